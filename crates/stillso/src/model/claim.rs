@@ -1,0 +1,83 @@
+//! What does an extractor propose?
+//!
+//! A claim is only a proposal. The reconciler decides what becomes of it.
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Time;
+
+/// What a statement does to its slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Act {
+    /// It is so.
+    #[default]
+    Assert,
+    /// It is so now, in place of something else.
+    Change,
+    /// It is so, and what it replaces was never true.
+    Correct,
+    /// It has stopped being so.
+    Retract,
+    /// It never was so.
+    Void,
+    /// It was so earlier.
+    Past,
+    /// It will be so.
+    Future,
+    /// It may be so.
+    Hedged,
+}
+
+impl Act {
+    pub(crate) fn removes(self) -> bool {
+        matches!(self, Self::Retract | Self::Void)
+    }
+
+    pub(crate) fn replaces(self) -> bool {
+        matches!(self, Self::Change | Self::Correct)
+    }
+}
+
+/// How many values a slot holds at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cardinality {
+    #[default]
+    One,
+    Many,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Claim {
+    /// `None` is the speaker, or the speaker's team or project.
+    pub subject: Option<String>,
+    /// `None` when the words do not say, as in "make it 10".
+    pub attribute: Option<String>,
+    pub scope: Option<String>,
+    /// `None` when a retraction names no value.
+    pub value: Option<Value>,
+    /// The value that this one replaces, if it was named.
+    pub old: Option<Value>,
+    pub act: Act,
+    pub negated: bool,
+    /// The extractor's guess.
+    pub cardinality: Cardinality,
+    /// The words say that the value joins others.
+    pub also: bool,
+    /// Whether it is about the user as a person, and so holds in every project, if the extractor can tell.
+    pub personal: Option<bool>,
+    /// The words that named the attribute, under which the fact can be found.
+    pub cues: Vec<String>,
+    /// The bytes of the text that support the claim.
+    pub quote: Range<usize>,
+    pub valid_from: Option<Time>,
+    pub valid_to: Option<Time>,
+    /// The extractor is not sure enough for the claim to retire anything.
+    pub unsure: bool,
+}

@@ -1,0 +1,139 @@
+//! When did it happen, and who says what time it is?
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use jiff::{Timestamp, civil, tz::TimeZone};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::{Error, Result};
+
+pub(crate) const DAY: i64 = 86_400;
+
+/// An instant between the years 1 and 9999, to the microsecond, written as RFC 3339.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(i64);
+
+impl Time {
+    pub(crate) const MIN: Self = Self(-62_135_596_800_000_000);
+    pub(crate) const MAX: Self = Self(253_402_128_000_000_000);
+
+    /// The instant so many microseconds after 1970 began, kept within range.
+    pub fn from_micros(micros: i64) -> Self {
+        Self(micros.clamp(Self::MIN.0, Self::MAX.0))
+    }
+
+    pub fn micros(self) -> i64 {
+        self.0
+    }
+
+    pub fn plus_seconds(self, seconds: i64) -> Self {
+        Self::from_micros(self.0.saturating_add(seconds.saturating_mul(1_000_000)))
+    }
+
+    pub(crate) fn seconds_since(self, earlier: Self) -> i64 {
+        (self.0 - earlier.0) / 1_000_000
+    }
+
+    pub(crate) fn date(self, zone: &TimeZone) -> civil::Date {
+        zone.to_datetime(self.into()).date()
+    }
+}
+
+impl From<Timestamp> for Time {
+    fn from(stamp: Timestamp) -> Self {
+        Self::from_micros(stamp.as_microsecond())
+    }
+}
+
+impl From<Time> for Timestamp {
+    fn from(time: Time) -> Self {
+        Timestamp::from_microsecond(time.0).unwrap_or_default()
+    }
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    /// Reads RFC 3339, or a bare date as its first instant in UTC.
+    fn from_str(text: &str) -> Result<Self> {
+        let stamp = if text.len() == 10 { format!("{text}T00:00:00Z").parse() } else { text.parse::<Timestamp>() };
+        stamp
+            .map(Self::from)
+            .map_err(|_| Error::invalid("a time is not in RFC 3339 form", "Write it like 2026-03-01T09:30:00Z."))
+    }
+}
+
+impl std::fmt::Display for Time {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Timestamp::from(*self).fmt(f)
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Parsed::new("a time such as 2026-03-01T09:30:00Z"))
+    }
+}
+
+impl JsonSchema for Time {
+    fn schema_name() -> Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "format": "date-time"})
+    }
+}
+
+/// Deserialises a string through `FromStr`, and never quotes it in the error.
+pub(super) struct Parsed<T>(&'static str, std::marker::PhantomData<T>);
+
+impl<T> Parsed<T> {
+    pub fn new(expected: &'static str) -> Self {
+        Self(expected, std::marker::PhantomData)
+    }
+}
+
+impl<T: FromStr> de::Visitor<'_> for Parsed<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(|_| E::custom(format_args!("expected {}", self.0)))
+    }
+}
+
+/// The source of the present time.
+pub trait Clock: Send + Sync {
+    fn now(&self) -> Time;
+}
+
+pub(crate) struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Time {
+        Timestamp::now().into()
+    }
+}
+
+pub(crate) fn zone(name: &str) -> Result<TimeZone> {
+    if name == "UTC" {
+        return Ok(TimeZone::UTC);
+    }
+    TimeZone::get(name).map_err(|_| Error::invalid("unknown time zone", "Use an IANA name such as Europe/Lisbon."))
+}

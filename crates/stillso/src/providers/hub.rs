@@ -1,0 +1,108 @@
+//! Where do a local model's files come from?
+//!
+//! From the user's folder, else the hub's cache, else one download into that cache. A download is checked
+//! against its pinned SHA-256 before it is given its name, so a file that is there is whole.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use crate::model::{Error, ErrorCode, Result};
+
+/// Told a file's name, the bytes downloaded so far, and its size.
+pub type Progress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;
+
+/// Where local models are found.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ModelSource {
+    /// A cache with the Hugging Face hub's layout.
+    pub cache: PathBuf,
+    /// The hub's address, or `None` to download nothing.
+    pub endpoint: Option<String>,
+    /// A folder that is searched first. It holds each model under its name, such as `all-MiniLM-L6-v2/`.
+    pub folder: Option<PathBuf>,
+    pub progress: Option<Progress>,
+}
+
+/// One file of a model, at a fixed revision.
+pub(crate) struct Pinned {
+    pub repository: &'static str,
+    pub revision: &'static str,
+    pub path: &'static str,
+    pub sha256: &'static str,
+    pub size: u64,
+}
+
+impl ModelSource {
+    /// Uses `cache`, and downloads what it lacks from huggingface.co.
+    pub fn new(cache: impl Into<PathBuf>) -> Self {
+        Self { cache: cache.into(), endpoint: Some("https://huggingface.co".into()), folder: None, progress: None }
+    }
+
+    /// The file's bytes, checked against its pin.
+    pub(crate) fn read(&self, file: &Pinned) -> Result<Vec<u8>> {
+        let path = self.locate(file)?;
+        let bytes = fs::read(&path).map_err(|cause| Error::io(&path, &cause))?;
+        if hex::encode(Sha256::digest(&bytes)) != file.sha256 {
+            let message = format!("{} is not the file that Stillso expects", path.display());
+            return Err(Error::new(ErrorCode::ModelUnavailable, message, "Delete it, and it is downloaded again."));
+        }
+        Ok(bytes)
+    }
+
+    fn locate(&self, file: &Pinned) -> Result<PathBuf> {
+        let name = file.repository.rsplit('/').next().unwrap_or_default();
+        let own = self.folder.iter().flat_map(|folder| [folder.join(name).join(file.path), folder.join(file.path)]);
+        let sized = |path: &PathBuf| fs::metadata(path).is_ok_and(|found| found.len() == file.size);
+        if let Some(path) = own.into_iter().find(sized) {
+            return Ok(path);
+        }
+        let model = format!("models--{}", file.repository.replace('/', "--"));
+        let path = self.cache.join(model).join("snapshots").join(file.revision).join(file.path);
+        if !path.exists() {
+            let part = path.with_extension(format!("{}.part", getrandom::u64().map_err(Error::internal)?));
+            let done = self.download(file, &part);
+            let done = done.and_then(|()| fs::rename(&part, &path).map_err(|cause| Error::io(&path, &cause)));
+            done.inspect_err(|_| drop(fs::remove_file(&part)))?;
+        }
+        Ok(path)
+    }
+
+    fn download(&self, file: &Pinned, to: &Path) -> Result<()> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::new(
+                ErrorCode::ModelUnavailable,
+                format!("could not download {} of {}: {cause}", file.path, file.repository),
+                "Connect to the network once, set HF_ENDPOINT to a mirror, or set STILLSO_MODEL_DIR to a copy.",
+            )
+        };
+        let io = |cause| Error::io(to, &cause);
+        let endpoint = self.endpoint.as_deref().ok_or_else(|| failed(&"downloads are turned off"))?;
+        let url =
+            format!("{}/{}/resolve/{}/{}", endpoint.trim_end_matches('/'), file.repository, file.revision, file.path);
+        let reply = super::http::agent(Duration::from_secs(3600)).get(url).call().map_err(|cause| failed(&cause))?;
+        if !reply.status().is_success() {
+            return Err(failed(&reply.status()));
+        }
+        fs::create_dir_all(to.parent().unwrap_or(to)).map_err(io)?;
+        let (mut body, mut out) = (reply.into_body().into_reader().take(file.size), File::create(to).map_err(io)?);
+        let (mut hash, mut done, mut buffer) = (Sha256::new(), 0, vec![0; 1 << 16]);
+        while let count @ 1.. = body.read(&mut buffer).map_err(|cause| failed(&cause))? {
+            out.write_all(&buffer[..count]).map_err(io)?;
+            hash.update(&buffer[..count]);
+            done += count as u64;
+            if let Some(progress) = &self.progress {
+                progress(file.path, done, file.size);
+            }
+        }
+        if hex::encode(hash.finalize()) != file.sha256 {
+            return Err(failed(&"its checksum is wrong"));
+        }
+        out.sync_all().map_err(io)
+    }
+}

@@ -1,0 +1,55 @@
+//! What does the engine ask of a model?
+
+use serde_json::Value;
+
+use crate::model::Result;
+
+/// Turns texts into vectors whose cosine says how related the texts are.
+pub trait Embedder: Send + Sync {
+    /// Names the model. It is stored with each vector, and vectors of different models are never compared.
+    fn id(&self) -> &str;
+
+    /// One vector for each text, all of one length.
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>>;
+}
+
+/// Scores passages against a query, more exactly and more slowly than an [`Embedder`].
+pub trait Reranker: Send + Sync {
+    /// One score for each passage. Higher is better.
+    fn score(&self, query: &str, passages: &[&str]) -> Result<Vec<f32>>;
+}
+
+/// A language model.
+pub trait Llm: Send + Sync {
+    fn complete(&self, prompt: &Prompt) -> Result<Completion>;
+
+    /// How many tokens the model holds, prompt and reply together.
+    fn context_size(&self) -> usize;
+}
+
+/// One question to an [`Llm`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The same from call to call, so that the provider can cache it.
+    pub system: String,
+    pub user: String,
+    /// A JSON schema that the reply should follow.
+    pub schema: Option<Value>,
+    pub max_tokens: usize,
+}
+
+/// An [`Llm`]'s reply. A refusal, an empty reply and a prompt that was cut are errors instead.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Completion {
+    pub text: String,
+    /// The reply stopped at the token limit.
+    pub truncated: bool,
+}
+
+impl Completion {
+    pub fn new(text: impl Into<String>, truncated: bool) -> Self {
+        Self { text: text.into(), truncated }
+    }
+}

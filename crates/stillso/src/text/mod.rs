@@ -1,0 +1,1 @@
+//! What do words mean, apart from any store or model?
