@@ -114,6 +114,15 @@ impl Error {
         Self::new(ErrorCode::Conflict, message, hint)
     }
 
+    /// The snapshot that a call worked on has gone. The engine starts such a call again.
+    pub(crate) fn stale() -> Self {
+        Self::conflict("the space changed during the call", "Try again.").with_details(Value::from("stale"))
+    }
+
+    pub(crate) fn is_stale(&self) -> bool {
+        self.code == ErrorCode::Conflict && self.details.as_deref().is_some_and(|details| details == "stale")
+    }
+
     pub(crate) fn damaged(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::Damaged, message, "Run `stillso verify`, then erase the item or restore a backup.")
     }

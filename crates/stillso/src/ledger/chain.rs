@@ -1,0 +1,1 @@
+//! Does a space's log hold together, and does it agree with the space's rows?

@@ -1,0 +1,112 @@
+//! What will one write change?
+//!
+//! However often an item changes in a draft, it gets one new version.
+
+use std::collections::BTreeMap;
+
+use super::{Raw, Space};
+use crate::model::*;
+use crate::store::{Commit, EventRow, SpaceRow};
+
+pub(crate) struct Draft<'a> {
+    pub space: &'a Space<'a>,
+    /// The number and the time of the event that this draft will be.
+    pub seq: i64,
+    pub at: Time,
+    last: Number,
+    changed: BTreeMap<Number, (Raw, Place)>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(space: &'a Space<'a>) -> Self {
+        let at = space.now.max(Time::from_micros(space.head.at.micros() + 1));
+        Self { space, seq: space.head.seq + 1, at, last: space.head.items, changed: BTreeMap::new() }
+    }
+
+    /// Numbers a new item. It is stored once it is [`put`](Self::put).
+    pub fn item<T: Record>(&mut self, record: T) -> Item<T> {
+        self.last += 1;
+        Item { number: self.last, version: 0, state: record.state(), record, vectors: Vectors::default() }
+    }
+
+    pub fn add<T: Record>(&mut self, record: T) -> Result<Number> {
+        let item = self.item(record);
+        let number = item.number;
+        self.put(item).map(|()| number)
+    }
+
+    /// Stores an item in the state that its record gives.
+    pub fn put<T: Record>(&mut self, item: Item<T>) -> Result<()> {
+        self.put_as(item.record.state(), item)
+    }
+
+    /// Stores an item's new content. One that is in history stays there.
+    pub fn update<T: Record>(&mut self, item: Item<T>) -> Result<()> {
+        if item.state.is_live() { self.put(item) } else { self.put_as(item.state, item) }
+    }
+
+    pub fn put_as<T: Record>(&mut self, state: State, item: Item<T>) -> Result<()> {
+        let place = item.place();
+        let place = Place { member: place.member.filter(|_| state.is_live()), ..place };
+        self.changed.insert(item.number, (Raw::next(Item { state, ..item })?, place));
+        Ok(())
+    }
+
+    /// Destroys the item whose stored version is `version`.
+    pub fn erase(&mut self, number: Number, version: i64, kind: Kind) {
+        self.changed.insert(number, (Raw::erased(number, version + 1, kind), Place::default()));
+    }
+
+    pub fn erase_item<T: Record>(&mut self, item: &Item<T>) {
+        self.erase(item.number, item.version, T::KIND);
+    }
+
+    /// An item as this draft leaves it.
+    pub fn get<T: Record>(&self, number: Number) -> Result<Option<Item<T>>> {
+        match self.changed.get(&number) {
+            Some((raw, _)) if raw.state == State::Erased || raw.kind != T::KIND => Ok(None),
+            Some((raw, _)) => Ok(Some(Item { version: raw.version - 1, ..raw.clone().typed()? })),
+            None => self.space.get(number),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty()
+    }
+
+    /// False, with nothing written, if another write came first.
+    pub fn commit(self, op: &str, actor: &str) -> Result<bool> {
+        self.commit_with(op, actor, |_| Ok(()))
+    }
+
+    /// Deletes the space's items, names and keys. Its log stays, under a signed tombstone.
+    pub fn erase_space(self, actor: &str) -> Result<bool> {
+        self.commit_with(ERASE_SPACE, actor, |row| {
+            (row.person, row.name, row.secret) = (None, None, None);
+            Ok(())
+        })
+    }
+
+    pub(super) fn commit_with(
+        mut self,
+        op: &str,
+        actor: &str,
+        change: impl FnOnce(&mut SpaceRow) -> Result<()>,
+    ) -> Result<bool> {
+        let (space, actor) = (self.space, ActorRecord { name: actor.into() });
+        let actor = match space.at::<ActorRecord>(&actor.place()) {
+            Ok(Some(known)) => known.number,
+            _ if op == ERASE_SPACE => 0,
+            Ok(None) => self.add(actor)?,
+            Err(error) => return Err(error),
+        };
+        let entries = self.changed.values().map(|(raw, _)| raw.entry()).collect();
+        let event = Event { seq: self.seq, at: self.at, op: op.into(), actor, items: entries };
+        let body = serde_json::to_vec(&event).map_err(Error::internal)?;
+        let mut row = space.row_at(space.head.after(&event, &body))?;
+        change(&mut row)?;
+        let events = vec![EventRow { seq: self.seq, hash: row.head.hash, body }];
+        let items = self.changed.values().map(|(raw, place)| space.seal(raw, place, self.seq)).collect::<Result<_>>()?;
+        space.ledger.store.commit(Commit { after: space.head.seq, space: row, events, items })
+    }
+}

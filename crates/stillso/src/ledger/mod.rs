@@ -1,0 +1,141 @@
+//! How do typed items become sealed rows and signed events, and come back?
+//!
+//! A [`Space`] is a view of one space at one head. A [`Draft`] gathers changes on top of it, and commits
+//! them as one event if the head has not moved. Nothing above this module touches ciphertext.
+
+pub(crate) mod chain;
+mod draft;
+mod raw;
+mod rotate;
+mod space;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use draft::Draft;
+pub(crate) use raw::Raw;
+pub(crate) use space::Space;
+
+use crate::model::{Clock, Error, ErrorCode, Result, SpaceId, SpaceName, Time};
+use crate::store::{Location, SpaceRow, Spaces, Store};
+use crate::vault::{Keyring, Lookup, Vault, random_id};
+
+/// The stored format that this release writes, and the newest that it reads.
+pub(crate) const FORMAT: u64 = 1;
+
+pub(crate) struct Ledger {
+    pub store: Store,
+    pub vault: Vault,
+    pub clock: Arc<dyn Clock>,
+}
+
+/// Written once, when the store is made.
+#[derive(Serialize, Deserialize)]
+struct Identity {
+    format: u64,
+    #[serde(default)]
+    store: i64,
+    #[serde(default)]
+    public_key: String,
+}
+
+impl Ledger {
+    pub fn open(store: Store, location: &Location, keyring: Option<&Path>, clock: Arc<dyn Clock>) -> Result<Self> {
+        // The store is read before the keyring, because whoever makes both makes the keyring first.
+        let known = identity(&store)?;
+        let path = keyring.filter(|_| *location != Location::Memory);
+        let keyring = match (path, location) {
+            (_, Location::Memory) => Keyring::generate()?,
+            (None, _) => return Err(needs_keyring()),
+            (Some(path), _) => match Keyring::read(path)? {
+                Some(keyring) => keyring,
+                None if known.is_some() => return Err(Keyring::missing(path)),
+                None if matches!(location, Location::File(_)) => Keyring::create(path)?,
+                None => return Err(needs_keyring()),
+            },
+        };
+        let identity = known.map_or_else(|| found(&store, &keyring), Ok)?;
+        if identity.public_key != keyring.public_key() {
+            return Err(Keyring::missing(path.unwrap_or(Path::new(""))));
+        }
+        Ok(Self { store, vault: Vault::new(identity.store, keyring, path.map(Into::into)), clock })
+    }
+
+    pub fn tenant_hash(&self, tenant: &str) -> Lookup {
+        self.vault.lookup(&[b"tenant", tenant.as_bytes()])
+    }
+
+    pub fn person_hash(&self, tenant: &str, user: &str) -> Lookup {
+        self.vault.lookup(&[b"user", tenant.as_bytes(), user.as_bytes()])
+    }
+
+    fn name_hash(&self, name: &SpaceName) -> Lookup {
+        let parts = serde_json::json!([name.tenant, name.kind, name.user, name.agent, name.run]);
+        self.vault.lookup(&[b"space", parts.to_string().as_bytes()])
+    }
+
+    /// The spaces with these names, in one read. One that does not exist yet is empty.
+    pub fn spaces<const N: usize>(&self, names: [&SpaceName; N]) -> Result<[Space<'_>; N]> {
+        let hashes = names.map(|name| self.name_hash(name));
+        let rows = self.store.spaces_named(&hashes)?;
+        let open = |(name, hash): (&&SpaceName, Lookup)| match rows.iter().find(|row| row.name == Some(hash)) {
+            Some(row) => Space::open(self, row.clone())?.ok_or_else(|| Error::damaged("a space has lost its keys")),
+            None => Space::empty(self, (*name).clone(), random_id()?),
+        };
+        let spaces = names.iter().zip(hashes).map(open).collect::<Result<Vec<_>>>()?;
+        spaces.try_into().map_err(|_| Error::internal("a space went missing"))
+    }
+
+    pub fn space(&self, name: &SpaceName) -> Result<Space<'_>> {
+        self.spaces([name]).map(|[space]| space)
+    }
+
+    pub fn space_by_id(&self, id: SpaceId) -> Result<Option<Space<'_>>> {
+        self.store.space(id)?.map_or(Ok(None), |row| Space::open(self, row))
+    }
+
+    /// Visits directory rows a page at a time, so `visit` may write. It returns whether to go on.
+    pub fn walk(&self, mut which: Spaces, mut visit: impl FnMut(SpaceRow) -> Result<bool>) -> Result<()> {
+        const PAGE: usize = 256;
+        loop {
+            let rows = self.store.spaces(which, PAGE)?;
+            let next = rows.get(PAGE - 1).and_then(|last| last.head.space.checked_add(1));
+            for row in rows {
+                if !visit(row)? {
+                    return Ok(());
+                }
+            }
+            let Some(from) = next else { return Ok(()) };
+            which.from = from;
+        }
+    }
+
+    /// Like [`Self::walk`], over the spaces that are not erased.
+    pub fn walk_spaces(&self, which: Spaces, mut visit: impl FnMut(Space<'_>) -> Result<bool>) -> Result<()> {
+        self.walk(which, |row| Space::open(self, row)?.map_or(Ok(true), &mut visit))
+    }
+}
+
+fn identity(store: &Store) -> Result<Option<Identity>> {
+    let Some(bytes) = store.meta("identity")? else { return Ok(None) };
+    let identity: Identity = serde_json::from_slice(&bytes).map_err(|_| Error::damaged("the store's header is damaged"))?;
+    if identity.format > FORMAT {
+        let message = format!("the store has format {}, and this release reads up to {FORMAT}", identity.format);
+        return Err(Error::new(ErrorCode::NewerFormat, message, "Upgrade Stillso."));
+    }
+    Ok(Some(identity))
+}
+
+/// Gives a new store its identity. Of several processes that try at once, one wins and all get its identity.
+fn found(store: &Store, keyring: &Keyring) -> Result<Identity> {
+    let ours = Identity { format: FORMAT, store: random_id()?, public_key: keyring.public_key() };
+    store.hold("identity", &serde_json::to_vec(&ours).map_err(Error::internal)?, Time::MIN, Time::MAX)?;
+    identity(store)?.ok_or_else(|| Error::internal("the store's header was not kept"))
+}
+
+fn needs_keyring() -> Error {
+    let hint = "Set STILLSO_KEYRING to a path, run `stillso init`, and give every server that file.";
+    Error::new(ErrorCode::InvalidConfig, "this store needs a keyring, and none is made for it unasked", hint)
+}

@@ -1,0 +1,68 @@
+//! How does a space get a new key?
+//!
+//! In three steps, after any of which the space is whole and the work can go on: add the key under the
+//! newest root, reseal the rows, and drop the old key.
+
+use super::{Draft, Ledger, Space};
+use crate::model::{Result, SpaceId};
+use crate::store::{Scan, States};
+use crate::vault::Keys;
+
+impl Space<'_> {
+    /// Whether it has one key, wrapped under the root of that epoch.
+    pub fn is_rotated(&self, root: u32) -> bool {
+        self.root() == Some(root) && self.secret.keys.epochs().len() == 1
+    }
+
+    fn root(&self) -> Option<u32> {
+        self.row.as_ref()?.secret.as_ref()?.epoch()
+    }
+
+    fn change_keys(&self, actor: &str, change: impl FnOnce(&mut Keys) -> Result<()>) -> Result<bool> {
+        let mut secret = self.secret.clone();
+        change(&mut secret.keys)?;
+        Draft::new(self).commit_with("rotate", actor, |row| {
+            row.secret = Some(self.ledger.vault.wrap(self.head.space, &secret)?);
+            Ok(())
+        })
+    }
+
+    fn reseal(&self) -> Result<()> {
+        let (store, mut batch) = (&self.ledger.store, Vec::new());
+        self.walk_rows(Scan { states: States::Kept, ..Scan::default() }, |row| {
+            if row.body.as_ref().is_some_and(|body| body.epoch() != Some(self.secret.keys.newest())) {
+                batch.push(self.seal(&self.unseal(&row)?, &Default::default(), row.seq)?);
+            }
+            if batch.len() == 500 {
+                store.reseal(self.head.space, std::mem::take(&mut batch))?;
+            }
+            Ok(true)
+        })?;
+        store.reseal(self.head.space, batch)
+    }
+}
+
+impl Ledger {
+    /// Brings a space under `root`, with a new key. False if it was there already.
+    pub fn rotate(&self, id: SpaceId, root: u32, actor: &str) -> Result<bool> {
+        let (mut worked, mut resealed) = (false, None);
+        while let Some(space) = self.space_by_id(id)? {
+            let newest = Some(space.secret.keys.newest());
+            if space.root() < Some(root) {
+                space.change_keys(actor, Keys::add)?;
+            } else if space.secret.keys.epochs().len() == 1 {
+                break;
+            } else if resealed != newest {
+                space.reseal()?;
+                resealed = newest;
+            } else {
+                space.change_keys(actor, |keys| {
+                    keys.drop_old();
+                    Ok(())
+                })?;
+            }
+            worked = true;
+        }
+        Ok(worked)
+    }
+}

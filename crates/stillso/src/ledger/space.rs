@@ -1,0 +1,202 @@
+//! What does a space hold, as of one head?
+//!
+//! A row that fails its seal is an error, and is never served.
+
+use super::{Ledger, Raw};
+use crate::model::*;
+use crate::store::{ItemRow, Scan, SpaceRow};
+use crate::vault::{Keys, Lookup, SpaceSecret};
+
+pub(crate) struct Space<'l> {
+    pub ledger: &'l Ledger,
+    pub head: Head,
+    /// The present, for everything done on this view. It is never before the head's time.
+    pub now: Time,
+    pub(super) secret: SpaceSecret,
+    /// `None` until the first write.
+    pub(super) row: Option<SpaceRow>,
+}
+
+impl<'l> Space<'l> {
+    /// `None` if the space was erased.
+    pub fn open(ledger: &'l Ledger, row: SpaceRow) -> Result<Option<Self>> {
+        let Some(wrapped) = &row.secret else { return Ok(None) };
+        let (head, secret) = (row.head, ledger.vault.unwrap(row.head.space, wrapped)?);
+        let space = Self { ledger, head, now: ledger.clock.now().max(head.at), secret, row: None };
+        if space.lookups() != (row.tenant, row.person, row.name) {
+            return Err(Error::damaged(format!("space {:016x} is filed under another's name", head.space)));
+        }
+        Ok(Some(Self { row: Some(row), ..space }))
+    }
+
+    pub(super) fn empty(ledger: &'l Ledger, name: SpaceName, id: SpaceId) -> Result<Self> {
+        let secret = SpaceSecret { name, keys: Keys::generate()? };
+        Ok(Self { ledger, head: Head::first(id), now: ledger.clock.now(), secret, row: None })
+    }
+
+    pub fn name(&self) -> &SpaceName {
+        &self.secret.name
+    }
+
+    pub fn exists(&self) -> bool {
+        self.row.is_some()
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.name().kind == SpaceKind::Shared
+    }
+
+    pub fn id(&self, number: Number) -> Id {
+        Id { space: self.head.space, number }
+    }
+
+    /// The fact as a caller sees it now.
+    pub fn view(&self, number: Number, fact: &FactRecord) -> Fact {
+        Fact::new(self.id(number), self.is_shared(), fact, &fact.now, self.now)
+    }
+
+    /// The items with these numbers, unless they were erased, in no order.
+    pub fn raws(&self, numbers: &[Number]) -> Result<Vec<Raw>> {
+        let rows = if self.exists() { self.ledger.store.numbered(self.head.space, numbers)? } else { Vec::new() };
+        rows.iter().filter(|row| row.state != State::Erased as i64).map(|row| self.unseal(row)).collect()
+    }
+
+    /// The item that `id` names, if it is in this space.
+    pub fn raw(&self, id: Id) -> Result<Option<Raw>> {
+        Ok(if id.space == self.head.space { self.raws(&[id.number])?.pop() } else { None })
+    }
+
+    /// Those of the items that are of `T`'s kind, in no order.
+    pub fn many<T: Record>(&self, numbers: &[Number]) -> Result<Vec<Item<T>>> {
+        self.raws(numbers)?.into_iter().filter(|raw| raw.kind == T::KIND).map(Raw::typed).collect()
+    }
+
+    pub fn get<T: Record>(&self, number: Number) -> Result<Option<Item<T>>> {
+        Ok(self.many(&[number])?.pop())
+    }
+
+    /// The live item that is this member of its group.
+    pub fn at<T: Record>(&self, place: &Place) -> Result<Option<Item<T>>> {
+        let (true, (Some(group), Some(member))) = (self.exists(), self.hashes(place)) else { return Ok(None) };
+        let Some(row) = self.ledger.store.member(self.head.space, group, member)? else { return Ok(None) };
+        let item = self.unseal(&row)?.typed::<T>()?;
+        if item.place() != *place || !item.state.is_live() {
+            return Err(Error::damaged(format!("item {} is filed in another's place", self.id(item.number))));
+        }
+        Ok(Some(item))
+    }
+
+    pub fn single<T: Single>(&self) -> Result<T> {
+        Ok(self.at::<T>(&T::only())?.map(|item| item.record).unwrap_or_default())
+    }
+
+    /// The items of `T`'s kind that `scan` picks.
+    pub fn list<T: Record>(&self, scan: Scan) -> Result<Vec<Item<T>>> {
+        let mut items = Vec::new();
+        self.rows(&Scan { kind: Some(T::KIND), ..scan }, |row| self.unseal(&row)?.typed().map(|item| items.push(item)))?;
+        Ok(items)
+    }
+
+    /// Visits the items that `scan` picks, a page at a time, while `visit` returns true.
+    pub fn walk<T: Record>(&self, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<bool>) -> Result<()> {
+        self.walk_rows(Scan { kind: Some(T::KIND), ..scan }, |row| visit(self.unseal(&row)?.typed()?))
+    }
+
+    pub fn walk_rows(&self, mut scan: Scan, mut visit: impl FnMut(ItemRow) -> Result<bool>) -> Result<()> {
+        // Pages grow, since most walks stop early and some go through everything.
+        let mut size = 32;
+        loop {
+            let mut rows = Vec::new();
+            scan.limit = Some(size);
+            self.rows(&scan, |row| {
+                rows.push(row);
+                Ok(())
+            })?;
+            scan.past = rows.get(size - 1).map(|last| last.number);
+            for row in rows {
+                if !visit(row)? {
+                    return Ok(());
+                }
+            }
+            if scan.past.is_none() {
+                return Ok(());
+            }
+            size = (size * 4).min(2048);
+        }
+    }
+
+    /// Streams one snapshot's rows. `each` must not use the store.
+    pub fn rows(&self, scan: &Scan, mut each: impl FnMut(ItemRow) -> Result<()>) -> Result<()> {
+        if !self.exists() {
+            return Ok(());
+        }
+        let group = self.hashes(&Place { group: scan.group.clone(), member: None }).0;
+        self.ledger.store.scan(self.head.space, scan, group, &mut each)
+    }
+
+    pub fn unseal(&self, row: &ItemRow) -> Result<Raw> {
+        let damaged = || Error::damaged(format!("item {} is damaged", self.id(row.number)));
+        let (kind, state) = Kind::from_number(row.kind).zip(State::from_number(row.state)).ok_or_else(damaged)?;
+        let raw = Raw::erased(row.number, row.version, kind);
+        match &row.body {
+            None if state == State::Erased => Ok(raw),
+            // A rotation that began after this view was opened has sealed it under the next key.
+            Some(body) if body.epoch() == self.secret.keys.newest().checked_add(1) => Err(Error::stale()),
+            body => (body.as_ref().and_then(|body| self.secret.keys.open(&self.context(&raw, state), body)))
+                .and_then(|body| raw.with_body(state, &body))
+                .ok_or_else(damaged),
+        }
+    }
+
+    pub(super) fn seal(&self, raw: &Raw, place: &Place, seq: i64) -> Result<ItemRow> {
+        let seal = || self.secret.keys.seal(&self.context(raw, raw.state), &raw.body());
+        let (body, (group, member)) = ((raw.state != State::Erased).then(seal).transpose()?, self.hashes(place));
+        let Raw { number, version, kind, state, .. } = *raw;
+        Ok(ItemRow { number, version, seq, kind: kind as i64, state: state as i64, group, member, body })
+    }
+
+    fn context(&self, raw: &Raw, state: State) -> [i64; 6] {
+        [self.ledger.vault.store(), self.head.space, raw.number, raw.version, raw.kind as i64, state as i64]
+    }
+
+    pub(super) fn hashes(&self, place: &Place) -> (Option<Lookup>, Option<Lookup>) {
+        let (vault, space) = (&self.ledger.vault, self.head.space.to_be_bytes());
+        let group = place.group.as_ref().map(|group| vault.lookup(&[b"group", &space, group.as_bytes()]));
+        let member = group.zip(place.member.as_ref());
+        (group, member.map(|(group, member)| vault.lookup(&[b"member", &group, member.as_bytes()])))
+    }
+
+    /// The hashes of the space's tenant, user and whole name.
+    fn lookups(&self) -> (Lookup, Option<Lookup>, Option<Lookup>) {
+        let (ledger, name) = (self.ledger, self.name());
+        let person = name.user.as_ref().map(|user| ledger.person_hash(&name.tenant, user));
+        (ledger.tenant_hash(&name.tenant), person, Some(ledger.name_hash(name)))
+    }
+
+    /// The space's row with `head` signed.
+    pub(super) fn row_at(&self, head: Head) -> Result<SpaceRow> {
+        let (vault, (tenant, person, name)) = (&self.ledger.vault, self.lookups());
+        let secret = match &self.row {
+            // Signing on top of a forged head would make the forgery ours.
+            Some(row) if !vault.signed(&row.head.signed_bytes(), &row.signature) => {
+                return Err(Error::damaged(format!("the head of space {:016x} is not signed", head.space)));
+            }
+            Some(row) => row.secret.clone(),
+            None => Some(vault.wrap(head.space, &self.secret)?),
+        };
+        Ok(SpaceRow { head, signature: vault.sign(&head.signed_bytes()), tenant, person, name, secret })
+    }
+
+    /// Up to `limit` events before `seq`, newest first, each with its hash.
+    pub fn events_before(&self, seq: i64, limit: usize) -> Result<Vec<(Event, Hash)>> {
+        let damaged = |_| Error::damaged(format!("the log of space {:016x} is damaged", self.head.space));
+        let rows = self.ledger.store.events(self.head.space, seq, true, limit)?;
+        rows.iter().map(|row| Ok((serde_json::from_slice(&row.body).map_err(damaged)?, row.hash))).collect()
+    }
+
+    /// Whether the log passes through `head`.
+    pub fn passed(&self, head: &Head) -> Result<bool> {
+        let rows = self.ledger.store.events(self.head.space, head.seq - 1, false, 1)?;
+        Ok(rows.first().is_some_and(|row| row.hash == head.hash))
+    }
+}

@@ -1,0 +1,187 @@
+//! How are a session and what it holds stored?
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Cardinality, Kind, Labels, Number, Origin, Place, Record, State, Time, is_default};
+
+/// A sentence that stated, repeated or echoed a fact. Erasure and `outdated` follow these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mention {
+    pub fact: Number,
+    pub sentence: Range<usize>,
+    /// The sentence gave the fact's claim, and did not merely echo its value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stated: bool,
+}
+
+/// How a message's facts are to be drawn. It is kept until they have been.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Job {
+    pub origin: Origin,
+    pub subject: Option<String>,
+    pub cardinality: Option<Cardinality>,
+    pub labels: Labels,
+    pub zone: Option<String>,
+    /// Only echoes are looked for.
+    pub echoes_only: bool,
+    pub attempts: u32,
+    pub retry_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct MessageRecord {
+    /// `None` for a text given to `remember`.
+    pub session: Option<String>,
+    /// Its place in the session, from 0.
+    pub position: u64,
+    /// As the caller gave it, without `at` and `metadata`.
+    pub message: Map<String, Value>,
+    pub at: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Map<String, Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub project: Option<String>,
+    pub actor: String,
+    /// The parts of [`Self::text`] that are searchable, one for each vector.
+    #[serde(skip_serializing_if = "is_default")]
+    pub passages: Vec<Range<usize>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mentions: Vec<Mention>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub job: Option<Job>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub batch: Option<String>,
+}
+
+impl MessageRecord {
+    pub fn role(&self) -> &str {
+        self.field("role").unwrap_or_default()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.message.get(name)?.as_str()
+    }
+
+    /// Its content, or its text parts with a newline between them.
+    pub fn text(&self) -> String {
+        match self.message.get("content") {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Array(parts)) => {
+                let texts = parts.iter().filter_map(|part| part.as_str().or_else(|| part.get("text")?.as_str()));
+                texts.collect::<Vec<_>>().join("\n")
+            }
+            _ => String::new(),
+        }
+    }
+
+    pub fn group(session: &str) -> String {
+        format!("messages:{session}")
+    }
+}
+
+impl Record for MessageRecord {
+    const KIND: Kind = Kind::Message;
+
+    fn state(&self) -> State {
+        if self.job.is_some() { State::Queued } else { State::Active }
+    }
+
+    fn place(&self) -> Place {
+        let place = |session: &String| Place::member(Self::group(session), self.position.to_string());
+        self.session.as_ref().map(place).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SessionRecord {
+    pub name: String,
+    pub project: Option<String>,
+    /// The position of the next message.
+    pub next: u64,
+    /// How many messages it holds.
+    pub messages: u64,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// How many of its latest messages a prompt may hold: all if `None`.
+    pub window: Option<usize>,
+    pub state: Map<String, Value>,
+    pub state_version: u64,
+}
+
+impl SessionRecord {
+    pub fn named(name: &str) -> Place {
+        Place::member("sessions", name)
+    }
+}
+
+impl Record for SessionRecord {
+    const KIND: Kind = Kind::Session;
+
+    fn place(&self) -> Place {
+        Self::named(&self.name)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ArtifactRecord {
+    pub session: String,
+    pub name: String,
+    pub text: String,
+    pub updated_at: Time,
+    /// The tool result that it holds.
+    pub source: Option<Number>,
+}
+
+impl ArtifactRecord {
+    pub fn group(session: &str) -> String {
+        format!("artifacts:{session}")
+    }
+}
+
+impl Record for ArtifactRecord {
+    const KIND: Kind = Kind::Artifact;
+
+    fn place(&self) -> Place {
+        Place::member(Self::group(&self.session), &self.name)
+    }
+}
+
+/// A cached summary of the messages at `positions`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SummaryRecord {
+    pub session: String,
+    pub positions: Range<u64>,
+    /// How many messages it covers.
+    pub messages: u64,
+    pub text: String,
+    pub mentions: Vec<Mention>,
+    pub by_llm: bool,
+}
+
+impl SummaryRecord {
+    pub fn group(session: &str) -> String {
+        format!("summaries:{session}")
+    }
+
+    pub fn over(session: &str, positions: &Range<u64>) -> Place {
+        Place::member(Self::group(session), format!("{}..{}", positions.start, positions.end))
+    }
+}
+
+impl Record for SummaryRecord {
+    const KIND: Kind = Kind::Summary;
+
+    fn place(&self) -> Place {
+        Self::over(&self.session, &self.positions)
+    }
+}

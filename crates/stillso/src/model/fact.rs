@@ -1,0 +1,311 @@
+//! What is a fact, as it is stored?
+//!
+//! A stored status says what was last written. [`FactRecord::status_at`] adds the clock, so that a
+//! schedule or an expiry takes effect with no write.
+
+use std::borrow::Cow;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Cardinality, Kind, Number, Place, Record, State, Time, is_default};
+
+/// The subject of a fact that names none.
+pub(crate) const USER: &str = "user";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    #[default]
+    Active,
+    Flagged,
+    Scheduled,
+    Superseded,
+    Retracted,
+    Expired,
+}
+
+/// How a fact came in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Origin {
+    /// A caller gave its fields.
+    #[default]
+    Stated,
+    /// It was read from text.
+    Extracted,
+    /// A model wrote it through a tool.
+    Agent,
+    Imported,
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Why a fact is no longer current.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// It was true, and then stopped.
+    Ended,
+    /// It never was true.
+    Void,
+}
+
+/// What accepting a flag would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Proposal {
+    /// Make the flag's value current.
+    Set,
+    /// Put the flag's value into history.
+    Backfill,
+    Retract,
+    Void,
+    Forget,
+    /// Give the fact the flag's tags, metadata, `critical` and expiry.
+    Amend,
+    Disable,
+    Enable,
+    Undo,
+    Erase,
+}
+
+/// Why a claim was flagged, and not applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The speaker was unsure.
+    Hedged,
+    /// It is not clear what the words change.
+    Unclear,
+    /// Its source may only propose, or ranks below the fact's.
+    Source,
+    /// The policy wants an approver.
+    Gated,
+}
+
+/// A slot's identity. It is fixed when the slot is first filled, whatever its names are later.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Slot {
+    #[serde(skip_serializing_if = "is_default")]
+    pub project: Option<String>,
+    pub subject: String,
+    pub attribute: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope: String,
+    /// It belongs to `put`, and `attribute` is the exact key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keyed: bool,
+}
+
+impl Slot {
+    pub fn group(&self) -> String {
+        json!(["slot", self.project, self.subject, self.attribute, self.scope, self.keyed]).to_string()
+    }
+
+    pub fn of_key(project: Option<String>, key: &str) -> Self {
+        Self { project, subject: USER.into(), attribute: key.into(), scope: String::new(), keyed: true }
+    }
+}
+
+/// What a caller may attach to a fact, and change without changing what it says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Labels {
+    #[serde(skip_serializing_if = "is_default")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Map<String, Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub critical: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
+}
+
+/// The part of a fact that later writes change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Standing {
+    /// The event that made it so, and that event's time.
+    pub seq: i64,
+    pub since: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Status,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cardinality: Cardinality,
+    #[serde(skip_serializing_if = "is_default")]
+    pub valid_to: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ending: Option<Ending>,
+    /// When the statement that ended it was made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ended_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub superseded_by: Option<Number>,
+    /// Its source sentences are out of recall.
+    #[serde(skip_serializing_if = "is_default")]
+    pub forgotten: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: Labels,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Flag {
+    pub proposal: Proposal,
+    pub doubt: Doubt,
+    pub conflicts_with: Option<Number>,
+    /// The event that a proposed undo would reverse.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub event: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct FactRecord {
+    pub slot: Slot,
+    pub subject: String,
+    pub attribute: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope: Option<String>,
+    pub value: Value,
+    #[serde(skip_serializing_if = "is_default")]
+    pub negated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub normalized: Option<Value>,
+    /// The value's identity within a many-valued slot.
+    pub member: String,
+    /// Other words under which the slot was stated.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cues: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub personal: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Origin,
+    pub actor: String,
+    /// The message that stated it, which knows the sentence.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<Number>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub supersedes: Option<Number>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub flag: Option<Box<Flag>>,
+    /// The import that brought it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub batch: Option<String>,
+    pub valid_from: Time,
+    /// The `at` of its latest statement.
+    pub confirmed_at: Time,
+    pub now: Standing,
+    /// What `now` was before, oldest first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier: Vec<Standing>,
+}
+
+impl Standing {
+    pub fn status_at(&self, valid_from: Time, time: Time) -> Status {
+        let ends = self.valid_to.filter(|&end| end <= time);
+        let expires = self.labels.expires_at.filter(|&end| end <= time);
+        match (self.status, ends, expires) {
+            (Status::Flagged, _, Some(_)) => Status::Expired,
+            (Status::Active | Status::Scheduled, _, Some(end)) if ends.is_none_or(|first| end < first) => Status::Expired,
+            (Status::Active | Status::Scheduled, Some(_), _) if self.superseded_by.is_some() => Status::Superseded,
+            (Status::Active | Status::Scheduled, Some(_), _) => Status::Retracted,
+            (Status::Scheduled, ..) if valid_from <= time => Status::Active,
+            (status, ..) => status,
+        }
+    }
+
+    /// Whether it says that the fact was true at `time`.
+    pub fn holds_at(&self, valid_from: Time, time: Time) -> bool {
+        self.status != Status::Flagged
+            && self.ending != Some(Ending::Void)
+            && valid_from <= time
+            && [self.valid_to, self.labels.expires_at].into_iter().flatten().all(|end| time < end)
+    }
+}
+
+impl FactRecord {
+    pub fn status_at(&self, time: Time) -> Status {
+        self.now.status_at(self.valid_from, time)
+    }
+
+    pub fn recorded_at(&self) -> Time {
+        self.earlier.first().unwrap_or(&self.now).since
+    }
+
+    /// The `at` of the last statement about it, its ending included.
+    pub fn last_stated(&self) -> Time {
+        self.now.ended_at.map_or(self.confirmed_at, |ended| ended.max(self.confirmed_at))
+    }
+
+    /// What was believed of it at `time`, if it was known by then.
+    pub fn believed_at(&self, time: Time) -> Option<&Standing> {
+        self.earlier.iter().chain([&self.now]).rfind(|standing| standing.since <= time)
+    }
+
+    pub fn conflicts_with(&self) -> Option<Number> {
+        self.flag.as_ref()?.conflicts_with
+    }
+
+    /// The slot in words.
+    pub fn label(&self) -> String {
+        let subject = if self.slot.subject == USER { String::new() } else { format!("{} · ", self.subject) };
+        let scope = self.scope.as_ref().map(|scope| format!(" ({scope})")).unwrap_or_default();
+        format!("{subject}{}{scope}", self.attribute)
+    }
+
+    /// The value in words.
+    pub fn said(&self) -> String {
+        let value = if self.value.is_null() && !self.slot.keyed { "?".into() } else { as_text(&self.value) };
+        format!("{}{value}", if self.negated { "not " } else { "" })
+    }
+
+    /// Made from the fact's own fields alone, so it cannot carry another fact with it.
+    pub fn text(&self) -> String {
+        format!("{}: {}", self.label(), self.said())
+    }
+}
+
+impl Record for FactRecord {
+    const KIND: Kind = Kind::Fact;
+
+    fn state(&self) -> State {
+        match self.now.status {
+            Status::Active => State::Active,
+            Status::Flagged => State::Flagged,
+            Status::Scheduled => State::Scheduled,
+            Status::Superseded => State::Superseded,
+            Status::Retracted => State::Retracted,
+            Status::Expired => State::Expired,
+        }
+    }
+
+    /// Every active value of a single-valued slot is the same member, so the database refuses a second.
+    fn place(&self) -> Place {
+        match (self.now.status, self.now.cardinality) {
+            (Status::Active, Cardinality::One) => Place::member(self.slot.group(), ""),
+            (Status::Active, Cardinality::Many) => Place::member(self.slot.group(), format!("={}", self.member)),
+            _ => Place::group(self.slot.group()),
+        }
+    }
+}
+
+pub(crate) fn as_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}

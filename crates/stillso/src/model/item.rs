@@ -1,0 +1,159 @@
+//! What do all stored things have in common?
+//!
+//! The numbers of [`Kind`] and [`State`] are part of the stored format.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Number;
+
+macro_rules! numbered {
+    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $number:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$note])* $variant = $number,)* }
+
+        impl $name {
+            pub(crate) fn from_number(number: i64) -> Option<Self> {
+                match number {
+                    $($number => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+numbered! {
+    /// What sort of thing an item is.
+    Kind {
+        Fact = 1,
+        Message = 2,
+        Session = 3,
+        Artifact = 4,
+        Note = 5,
+        Document = 6,
+        Chunk = 7,
+        Summary = 8,
+        Decision = 9,
+        Settings = 10,
+        Actor = 11,
+        Marker = 12,
+        Reply = 13,
+        Policy = 14,
+        Instructions = 15,
+        Key = 16,
+    }
+}
+
+numbered! {
+    /// Where an item is in its life.
+    State {
+        Active = 1,
+        Flagged = 2,
+        Scheduled = 3,
+        /// A message whose facts have not been drawn yet.
+        Queued = 4,
+        Superseded = 10,
+        Retracted = 11,
+        Expired = 12,
+        Erased = 20,
+    }
+}
+
+impl State {
+    /// Whether reads of the present may need the item.
+    pub(crate) fn is_live(self) -> bool {
+        self < Self::Superseded
+    }
+}
+
+/// Where an item is filed. A group lists its items in order, and holds each member at most once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub group: Option<String>,
+    pub member: Option<String>,
+}
+
+impl Place {
+    pub fn group(group: impl Into<String>) -> Self {
+        Self { group: Some(group.into()), member: None }
+    }
+
+    pub fn member(group: impl Into<String>, member: impl Into<String>) -> Self {
+        Self { group: Some(group.into()), member: Some(member.into()) }
+    }
+}
+
+/// The content of one kind of item. Its JSON is part of the stored format.
+pub(crate) trait Record: Serialize + DeserializeOwned {
+    const KIND: Kind;
+
+    fn state(&self) -> State {
+        State::Active
+    }
+
+    fn place(&self) -> Place {
+        Place::default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Item<T> {
+    pub number: Number,
+    /// The stored version, or 0 if there is none yet.
+    pub version: i64,
+    pub state: State,
+    pub record: T,
+    pub vectors: Vectors,
+}
+
+impl<T> std::ops::Deref for Item<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.record
+    }
+}
+
+impl<T> std::ops::DerefMut for Item<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.record
+    }
+}
+
+/// An item's embeddings, one for each of its passages.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Vectors {
+    pub model: String,
+    pub rows: Vec<Vector>,
+}
+
+/// A vector of length one, as `scale` times `values`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Vector {
+    pub scale: f32,
+    pub values: Vec<i8>,
+}
+
+impl Vector {
+    pub fn quantize(exact: &[f32]) -> Self {
+        let largest = exact.iter().fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+        let values: Vec<i8> = exact.iter().map(|x| (x / largest * 127.0).round() as i8).collect();
+        let length = values.iter().map(|&x| f32::from(x).powi(2)).sum::<f32>().sqrt();
+        Self { scale: if length > 0.0 { 1.0 / length } else { 0.0 }, values }
+    }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        let product: i64 = self.values.iter().zip(&other.values).map(|(&a, &b)| i64::from(a) * i64::from(b)).sum();
+        product as f32 * self.scale * other.scale
+    }
+}
+
+/// For `skip_serializing_if`.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,100 @@
+//! How are notes and documents stored?
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Kind, Labels, Mention, Number, Place, Record, Time, is_default};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct NoteRecord {
+    pub text: String,
+    pub labels: Labels,
+    pub user: Option<String>,
+    pub session: Option<String>,
+    pub project: Option<String>,
+    pub actor: String,
+    pub created_at: Time,
+    /// The parts of `text` that are searchable, one for each vector.
+    pub passages: Vec<Range<usize>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mentions: Vec<Mention>,
+    /// The notes that were rolled up into it, or the artifact that it files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub derived_from: Vec<Number>,
+}
+
+impl Record for NoteRecord {
+    const KIND: Kind = Kind::Note;
+}
+
+/// Who may read a document: these users, and keys in these groups.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Access {
+    pub users: Vec<String>,
+    pub groups: Vec<String>,
+}
+
+impl Access {
+    pub(crate) fn admits(&self, user: Option<&str>, groups: &[String]) -> bool {
+        self.users.iter().any(|listed| Some(listed.as_str()) == user) || self.groups.iter().any(|g| groups.contains(g))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct DocumentRecord {
+    pub name: String,
+    pub project: Option<String>,
+    /// `None` lets in every reader of the space.
+    pub access: Option<Access>,
+    pub tags: Vec<String>,
+    pub metadata: Map<String, Value>,
+    pub chunks: usize,
+    pub bytes: usize,
+    /// Tells whether an ingest brings anything new.
+    pub digest: String,
+    pub created_at: Time,
+}
+
+impl DocumentRecord {
+    /// Holds the document and its chunks, in every version.
+    pub fn group(project: &Option<String>, name: &str) -> String {
+        serde_json::json!(["document", project, name]).to_string()
+    }
+}
+
+impl Record for DocumentRecord {
+    const KIND: Kind = Kind::Document;
+
+    fn place(&self) -> Place {
+        Place::member(Self::group(&self.project, &self.name), "")
+    }
+}
+
+/// A piece of a document. Its chunks, in order, hold all of the document's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ChunkRecord {
+    pub document: Number,
+    pub name: String,
+    pub project: Option<String>,
+    pub text: String,
+    /// The headings above it, outermost first.
+    pub headings: Vec<String>,
+    pub line: usize,
+    pub page: Option<usize>,
+}
+
+impl Record for ChunkRecord {
+    const KIND: Kind = Kind::Chunk;
+
+    fn place(&self) -> Place {
+        Place::group(DocumentRecord::group(&self.project, &self.name))
+    }
+}

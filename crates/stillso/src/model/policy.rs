@@ -1,0 +1,72 @@
+//! What has a tenant declared about its attributes, its sources and how long things are kept?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Cardinality, Origin};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Policy {
+    pub attributes: Vec<AttributeRule>,
+    pub sources: Sources,
+    pub retention: Retention,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AttributeRule {
+    pub name: String,
+    /// Other names of the same slot.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    pub cardinality: Option<Cardinality>,
+    /// Its facts are in every context.
+    #[serde(default)]
+    pub critical: bool,
+    /// Every change waits for an approver who did not propose it.
+    #[serde(default)]
+    pub gated: bool,
+}
+
+/// A source is an origin (`stated`, `extracted`, `agent`, `imported`) or `actor:NAME`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sources {
+    /// The most trusted first, and unlisted sources last. A source only flags the facts of those above it.
+    pub rank: Vec<String>,
+    /// Whatever these say is only flagged.
+    pub propose_only: Vec<String>,
+}
+
+/// What `maintain` does. Ages are in days, and what has no age here is kept.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Retention {
+    /// Erase messages older than this.
+    pub message_days: Option<u32>,
+    /// Erase facts and notes that stopped being current longer ago than this.
+    pub history_days: Option<u32>,
+    /// Roll up notes older than this.
+    pub rollup_days: Option<u32>,
+}
+
+impl Sources {
+    /// Lower is more trusted. An actor's own entry comes before its origin's.
+    pub(crate) fn rank(&self, origin: Origin, actor: &str) -> usize {
+        Self::find(&self.rank, origin, actor).unwrap_or(self.rank.len())
+    }
+
+    pub(crate) fn only_proposes(&self, origin: Origin, actor: &str) -> bool {
+        Self::find(&self.propose_only, origin, actor).is_some()
+    }
+
+    fn find(sources: &[String], origin: Origin, actor: &str) -> Option<usize> {
+        let by_actor = sources.iter().position(|source| source.strip_prefix("actor:") == Some(actor));
+        by_actor.or_else(|| sources.iter().position(|source| *source == origin.to_string()))
+    }
+}

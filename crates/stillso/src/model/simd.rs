@@ -1,0 +1,71 @@
+//! How are dot products made fast on whatever processor this is?
+//!
+//! Each kernel is plain Rust, compiled once for each instruction set and chosen at run time.
+
+#![allow(unsafe_code)]
+
+macro_rules! dispatched {
+    ($(#[$doc:meta])* fn $name:ident($($arg:ident: $type:ty),*) $body:block) => {
+        $(#[$doc])*
+        pub(crate) fn $name($($arg: $type),*) {
+            #[inline(always)]
+            fn portable($($arg: $type),*) $body
+
+            #[cfg(target_arch = "x86_64")]
+            {
+                #[target_feature(enable = "avx512f,avx512bw,avx512vl")]
+                fn avx512($($arg: $type),*) { portable($($arg),*) }
+                #[target_feature(enable = "avx2")]
+                fn avx2($($arg: $type),*) { portable($($arg),*) }
+
+                if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
+                    // SAFETY: the processor has the features that the function was compiled for.
+                    return unsafe { avx512($($arg),*) };
+                }
+                if is_x86_feature_detected!("avx2") {
+                    // SAFETY: as above.
+                    return unsafe { avx2($($arg),*) };
+                }
+            }
+            portable($($arg),*)
+        }
+    };
+}
+
+dispatched! {
+    /// Adds to each of `out` the dot product of `vector` with one row of `matrix`.
+    fn add_products(matrix: &[f32], vector: &[f32], out: &mut [f32]) {
+        let (chunks, rest) = vector.as_chunks::<32>();
+        for (out, row) in out.iter_mut().zip(matrix.chunks_exact(vector.len().max(1))) {
+            let (row, row_rest) = row.as_chunks::<32>();
+            let mut lanes = [0.0; 32];
+            for (a, b) in row.iter().zip(chunks) {
+                for lane in 0..32 {
+                    lanes[lane] += a[lane] * b[lane];
+                }
+            }
+            for width in [16, 8, 4, 2, 1] {
+                for lane in 0..width {
+                    lanes[lane] += lanes[lane + width];
+                }
+            }
+            *out += lanes[0] + row_rest.iter().zip(rest).map(|(a, b)| a * b).sum::<f32>();
+        }
+    }
+}
+
+dispatched! {
+    /// Multiplies each of `out` by the dot product of `vector` with one row of `matrix`.
+    fn scale_by_products(matrix: &[i8], vector: &[i16], out: &mut [f32]) {
+        for (out, row) in out.iter_mut().zip(matrix.chunks_exact(vector.len().max(1))) {
+            let product = |sum: i32, (&a, &b): (&i8, &i16)| sum.wrapping_add(i32::from(a) * i32::from(b));
+            *out *= row.iter().zip(vector).fold(0, product) as f32;
+        }
+    }
+}
+
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let mut out = [0.0];
+    add_products(a, b, &mut out);
+    out[0]
+}

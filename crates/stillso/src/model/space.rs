@@ -1,0 +1,123 @@
+//! Whose memory is meant, and who is asking?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Result, limits};
+
+/// What a caller may do. Each role includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    #[default]
+    Reader,
+    Writer,
+    Approver,
+    Admin,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The fields that any request may hold beside its own: they name the space.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scope {
+    /// The organisation or application. A key fixes it.
+    pub tenant: Option<String>,
+    /// Whose memory it is.
+    pub user: Option<String>,
+    /// Gives one agent a memory apart from the user's own.
+    pub agent: Option<String>,
+    /// Gives one run a memory apart from the user's own.
+    pub run: Option<String>,
+    /// Labels what is written, and hides other projects' items from what is read.
+    pub project: Option<String>,
+    /// Use the tenant's shared space, which every user reads and only an admin writes.
+    pub shared: bool,
+    /// A write repeated with the same key within a day gets its first reply, and is not done again.
+    pub idempotency_key: Option<String>,
+}
+
+impl Scope {
+    pub(crate) const FIELDS: [&str; 7] = ["tenant", "user", "agent", "run", "project", "shared", "idempotency_key"];
+
+    /// The memory of `user`.
+    pub fn user(user: impl Into<String>) -> Self {
+        Self { user: Some(user.into()), ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { tenant, user, agent, run, project, shared: _, idempotency_key } = self;
+        limits::optional_name("`tenant`", tenant)?;
+        limits::optional_name("`user`", user)?;
+        limits::optional_name("`agent`", agent)?;
+        limits::optional_name("`run`", run)?;
+        limits::optional_name("`project`", project)?;
+        limits::optional_name("`idempotency_key`", idempotency_key)
+    }
+}
+
+/// Who makes a call, and what they may reach.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The name that the log records.
+    pub actor: String,
+    pub role: Role,
+    /// The one tenant that the caller may reach. `None` is the store's owner, who may name any.
+    pub tenant: Option<String>,
+    /// The one user that the caller may reach.
+    pub user: Option<String>,
+    /// For documents' access lists.
+    pub groups: Vec<String>,
+    /// A model makes the calls, so what it writes has the origin `agent`, and secrets in it are redacted.
+    pub agent: bool,
+}
+
+impl Caller {
+    /// The store's owner: an admin of every tenant, for whom `tenant` and `user` default to `default`.
+    pub fn owner(actor: impl Into<String>) -> Self {
+        Self { actor: actor.into(), role: Role::Admin, tenant: None, user: None, groups: Vec::new(), agent: false }
+    }
+
+    pub(crate) fn require(&self, role: Role, action: &str) -> Result<()> {
+        if self.role >= role {
+            return Ok(());
+        }
+        Err(Error::forbidden(format!("{action} needs the role {role}"), "Use a key that has that role."))
+    }
+}
+
+/// The exact names of a space.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SpaceName {
+    pub tenant: String,
+    pub kind: SpaceKind,
+    pub user: Option<String>,
+    pub agent: Option<String>,
+    pub run: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SpaceKind {
+    User,
+    /// What every user of the tenant reads.
+    Shared,
+    /// The tenant's policy, instructions and access keys.
+    Control,
+}
+
+impl SpaceName {
+    pub(crate) fn of_tenant(tenant: &str, kind: SpaceKind) -> Self {
+        Self { tenant: tenant.into(), kind, user: None, agent: None, run: None }
+    }
+}

@@ -1,0 +1,224 @@
+//! What may this call reach, and how does it write?
+//!
+//! A [`Call`] exists only once the caller's role, tenant and user have been checked against the request,
+//! and operations reach spaces only through it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use super::Engine;
+use super::table::{Effect, OperationInfo, Reach};
+use crate::ledger::{Draft, Ledger, Space};
+use crate::model::*;
+use crate::store::{Scan, Spaces};
+use crate::vault::random;
+
+/// How long a write keeps trying while others move the head.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub(crate) struct Call<'a> {
+    pub engine: &'a Engine,
+    pub caller: &'a Caller,
+    pub op: &'static str,
+    /// As asked, but with the tenant and the user that the caller is bound to.
+    pub scope: Scope,
+    /// The space that the call is about. For an operation that reaches further, the tenant's control space.
+    pub name: SpaceName,
+    /// The idempotency key and the request's hash, until a reply has been stored under them.
+    pub(super) unanswered: Mutex<Option<(String, String)>>,
+    notices: Mutex<Vec<String>>,
+}
+
+/// What a read sees.
+pub(crate) struct View<'a> {
+    pub own: Space<'a>,
+    /// The tenant's shared space, unless it is empty or is `own`.
+    pub shared: Option<Space<'a>>,
+    pub control: Space<'a>,
+}
+
+impl<'a> View<'a> {
+    pub fn spaces(&self) -> impl Iterator<Item = &Space<'a>> {
+        [&self.own].into_iter().chain(&self.shared)
+    }
+
+    /// The space that `id` is in, if this read sees it.
+    pub fn holding(&self, id: Id) -> Option<&Space<'a>> {
+        self.spaces().find(|space| space.head.space == id.space)
+    }
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(engine: &'a Engine, caller: &'a Caller, scope: &Scope, op: &OperationInfo) -> Result<Self> {
+        scope.validate()?;
+        limits::name("the actor", &caller.actor)?;
+        caller.require(op.role, &format!("`{}`", op.name))?;
+        let bound = |what: &str, fixed: &Option<String>, asked: &Option<String>| match (fixed, asked) {
+            (Some(fixed), Some(asked)) if fixed != asked => {
+                Err(Error::forbidden(format!("this caller is bound to another {what}"), format!("Leave `{what}` out.")))
+            }
+            _ => Ok(fixed.clone().or(asked.clone())),
+        };
+        let tenant = bound("tenant", &caller.tenant, &scope.tenant)?;
+        let scope = Scope { tenant, user: bound("user", &caller.user, &scope.user)?, ..scope.clone() };
+        let name = Self::space_for(caller, &scope, op)?;
+        Ok(Self { engine, caller, op: op.name, scope, name, unanswered: Mutex::default(), notices: Mutex::default() })
+    }
+
+    fn space_for(caller: &Caller, scope: &Scope, op: &OperationInfo) -> Result<SpaceName> {
+        let of_tenant = |kind| SpaceName::of_tenant(scope.tenant.as_deref().unwrap_or("default"), kind);
+        let beyond = |reach| Error::forbidden(format!("`{}` reaches a whole {reach}", op.name), "Use a wider key.");
+        match op.reach {
+            Reach::Store if caller.tenant.is_some() || caller.user.is_some() => {
+                Err(Error::forbidden(format!("`{}` reaches the whole store", op.name), "Run it on the command line."))
+            }
+            Reach::Tenant if caller.user.is_some() => Err(beyond("tenant")),
+            Reach::Spaces | Reach::Tenant | Reach::Store => Ok(of_tenant(SpaceKind::Control)),
+            Reach::Space if scope.shared && op.effect != Effect::Read && caller.user.is_some() => Err(beyond("tenant")),
+            Reach::Space if scope.shared => {
+                if op.effect != Effect::Read {
+                    caller.require(Role::Admin, "writing the shared space")?;
+                }
+                Ok(of_tenant(SpaceKind::Shared))
+            }
+            Reach::Space if scope.user.is_none() && caller.tenant.is_some() => {
+                Err(Error::invalid("this key serves many users, and the request names none", "Add `user`."))
+            }
+            Reach::Space => Ok(SpaceName {
+                user: Some(scope.user.clone().unwrap_or_else(|| "default".into())),
+                agent: scope.agent.clone(),
+                run: scope.run.clone(),
+                ..of_tenant(SpaceKind::User)
+            }),
+        }
+    }
+
+    pub fn ledger(&self) -> &'a Ledger {
+        &self.engine.ledger
+    }
+
+    pub fn space(&self) -> Result<Space<'a>> {
+        self.ledger().space(&self.name)
+    }
+
+    pub fn control(&self) -> Result<Space<'a>> {
+        self.ledger().space(&SpaceName::of_tenant(&self.name.tenant, SpaceKind::Control))
+    }
+
+    pub fn view(&self) -> Result<View<'a>> {
+        let [shared, control] = [SpaceKind::Shared, SpaceKind::Control].map(|k| SpaceName::of_tenant(&self.name.tenant, k));
+        let [own, shared, control] = self.ledger().spaces([&self.name, &shared, &control])?;
+        Ok(View { shared: Some(shared).filter(|shared| shared.exists() && !own.is_shared()), own, control })
+    }
+
+    /// The spaces that a wider operation covers: the tenant's, or its user's if it has one.
+    pub fn directory(&self) -> Spaces {
+        let (ledger, tenant) = (self.ledger(), &self.name.tenant);
+        let person = self.scope.user.as_ref().map(|user| ledger.person_hash(tenant, user));
+        Spaces { tenant: Some(ledger.tenant_hash(tenant)), person, ..Spaces::default() }
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        Ok(self.control()?.single::<PolicyRecord>()?.policy)
+    }
+
+    /// Whether an item with this project label is in sight.
+    pub fn sees(&self, project: &Option<String>) -> bool {
+        project.is_none() || self.scope.project.is_none() || *project == self.scope.project
+    }
+
+    pub fn zone(&self, settings: &SettingsRecord) -> Result<TimeZone> {
+        settings.time_zone.as_deref().map_or_else(|| Ok(self.engine.zone.clone()), zone)
+    }
+
+    /// Records something that the caller should know, though the call goes on.
+    pub fn notice(&self, notice: impl Into<String>) {
+        let (mut notices, notice) = (self.notices.lock(), notice.into());
+        if !notices.contains(&notice) {
+            notices.push(notice);
+        }
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.lock().clone()
+    }
+
+    /// Commits what `change` drafts as one event. If another write comes first, `change` runs again.
+    pub fn write<T>(&self, change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
+        self.write_to(&self.name, change)
+    }
+
+    pub fn write_to<T>(&self, name: &SpaceName, mut change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
+        self.contend(name, |space| {
+            let mut draft = Draft::new(space);
+            let result = change(&mut draft)?;
+            Ok((draft.is_empty() || draft.commit(self.op, &self.caller.actor)?).then_some(result))
+        })
+    }
+
+    /// Runs `attempt` on fresh views of a space, in turn with this process's other writers, until it gives a result.
+    pub fn contend<T>(&self, name: &SpaceName, mut attempt: impl FnMut(&Space) -> Result<Option<T>>) -> Result<T> {
+        self.engine.turns.take(name, || {
+            let start = Instant::now();
+            for tries in 1..u64::MAX {
+                match attempt(&self.ledger().space(name)?) {
+                    Ok(Some(result)) => return Ok(result),
+                    Err(error) if !error.is_stale() => return Err(error),
+                    _ if start.elapsed() > PATIENCE => break,
+                    _ => std::thread::sleep(Duration::from_micros(u64::from(random::<1>()?[0]) * 8 * tries.min(10))),
+                }
+            }
+            Err(Error::new(ErrorCode::Unavailable, "other writers kept the space busy", "Try again."))
+        })
+    }
+
+    /// Like [`Self::write`], for a write whose result is the operation's reply. The reply is stored under
+    /// the idempotency key in the same commit, so no crash can part them.
+    pub fn answer<T: Serialize>(&self, mut change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
+        let Some((key, request)) = self.unanswered.lock().clone() else { return self.write(change) };
+        let reply = self.write(|draft| {
+            if let Some(earlier) = draft.space.at::<ReplyRecord>(&ReplyRecord::keyed(&key))? {
+                if earlier.expires_at > draft.space.now {
+                    return Err(Error::conflict("the idempotency key is in use", "Try again."));
+                }
+                draft.erase_item(&earlier);
+            }
+            for old in draft.space.list::<ReplyRecord>(Scan { limit: Some(2), ..Scan::default() })? {
+                if old.expires_at <= draft.space.now {
+                    draft.erase_item(&old);
+                }
+            }
+            let result = change(draft)?;
+            let (reply, expires_at) = (serde_json::to_value(&result).map_err(Error::internal)?, draft.at.plus_seconds(DAY));
+            draft.add(ReplyRecord { key: key.clone(), request: request.clone(), reply, expires_at })?;
+            Ok(result)
+        })?;
+        *self.unanswered.lock() = None;
+        Ok(reply)
+    }
+}
+
+/// Lets this process's writers to one space go one at a time, so that they do not undo each other's work.
+#[derive(Default)]
+pub(super) struct Turns(Mutex<HashMap<SpaceName, Arc<Mutex<()>>>>);
+
+impl Turns {
+    fn take<T>(&self, name: &SpaceName, work: impl FnOnce() -> T) -> T {
+        let turn = self.0.lock().entry(name.clone()).or_default().clone();
+        let result = {
+            let _ours = turn.lock();
+            work()
+        };
+        let mut turns = self.0.lock();
+        drop(turn);
+        if turns.get(name).is_some_and(|turn| Arc::strong_count(turn) == 1) {
+            turns.remove(name);
+        }
+        result
+    }
+}

@@ -1,0 +1,90 @@
+//! What happens around every operation?
+//!
+//! Its request is parsed, its caller is checked, a repeat gets the first reply, and a fault inside
+//! Stillso becomes an error and not the end of the process.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::table::{Effect, Operation, OperationInfo};
+use super::{Call, Engine};
+use crate::model::{Caller, Error, ReplyRecord, Result, Scope, limits};
+
+pub(super) fn from_json<O: Operation>(engine: &Engine, caller: &Caller, request: Value) -> Result<Value> {
+    limits::shallow(&request)?;
+    let Value::Object(fields) = request else {
+        return Err(Error::invalid("the request is not a JSON object", "Send an object, such as {}."));
+    };
+    // Null means "not given", as clients generated from a schema expect, except where it is a value.
+    let given = fields.into_iter().filter(|(name, value)| !value.is_null() || name == "value");
+    let (scope, own): (Map<_, _>, Map<_, _>) = given.partition(|(name, _)| Scope::FIELDS.contains(&name.as_str()));
+    let reply = parse::<O>(own, O::NAME)?.execute(engine, caller, &parse(scope, O::NAME)?)?;
+    serde_json::to_value(reply).map_err(Error::internal)
+}
+
+fn parse<T: DeserializeOwned>(fields: Map<String, Value>, op: &str) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| {
+        // serde quotes a misplaced string, which may be somebody's words.
+        let cause = error.inner().to_string();
+        let cause = match (cause.split_once(" \""), cause.rsplit_once("\", expected")) {
+            (Some((before, _)), Some((_, after))) => format!("{before}, expected{after}"),
+            _ => cause,
+        };
+        let path = error.path().to_string();
+        let message = if cause.contains(" field `") && !path.contains('[') { cause } else { format!("`{path}`: {cause}") };
+        Error::invalid(&message[..message.floor_char_boundary(600)], format!("See the fields of `{op}` in the reference."))
+    })
+}
+
+pub(super) fn execute<O: Operation>(
+    request: &O,
+    info: &OperationInfo,
+    (engine, caller, scope): (&Engine, &Caller, &Scope),
+    run: fn(&O, &Call) -> Result<O::Reply>,
+) -> Result<O::Reply> {
+    let call = Call::new(engine, caller, scope, info)?;
+    let work = || match &call.scope.idempotency_key {
+        _ if info.effect == Effect::Read => match run(request, &call) {
+            Err(error) if error.is_stale() => run(request, &call),
+            result => result,
+        },
+        // An erasure can safely run again, and a new key's secret must not be stored.
+        Some(key) if !matches!(O::NAME, "erase" | "erase_tenant" | "create_key" | "restore") => {
+            once(request, &call, key, run)
+        }
+        _ => run(request, &call),
+    };
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal(format!("`{}` failed", O::NAME))))
+}
+
+fn once<O: Operation>(request: &O, call: &Call, key: &str, run: fn(&O, &Call) -> Result<O::Reply>) -> Result<O::Reply> {
+    let asked = serde_json::to_vec(&(O::NAME, &call.caller.actor, &call.scope, request)).map_err(Error::internal)?;
+    let hash = blake3::hash(&asked).to_hex().to_string();
+    let earlier = || {
+        let space = call.space()?;
+        match space.at::<ReplyRecord>(&ReplyRecord::keyed(key))?.filter(|earlier| earlier.expires_at > space.now) {
+            Some(earlier) if earlier.request != hash => {
+                Err(Error::conflict("the idempotency key was used for another request", "Use a new key."))
+            }
+            Some(earlier) if earlier.reply.is_null() => {
+                Err(Error::conflict("the write was done, and its reply has since been erased", "Do not send it again."))
+            }
+            earlier => earlier.map(|e| serde_json::from_value(e.record.reply).map_err(Error::internal)).transpose(),
+        }
+    };
+    if let Some(reply) = earlier()? {
+        return Ok(reply);
+    }
+    *call.unanswered.lock() = Some((key.into(), hash.clone()));
+    let result = run(request, call).and_then(|reply| {
+        if call.unanswered.lock().is_some() {
+            let json = serde_json::to_value(&reply).map_err(Error::internal)?;
+            call.answer(|_| Ok(json.clone()))?;
+        }
+        Ok(reply)
+    });
+    // The same request may have won a race, or our own commit may have gone through unconfirmed.
+    result.or_else(|error| earlier()?.ok_or(error))
+}

@@ -1,0 +1,20 @@
+//! What can be asked of the engine?
+//!
+//! Each operation is a request type with a `run` method, and a row in the [table](OPERATIONS). Operations
+//! own the transactions: the modules below them read and decide, and never commit.
+
+mod call;
+mod dispatch;
+pub(crate) mod engine;
+mod page;
+mod table;
+
+mod remember;
+
+pub(crate) use call::{Call, View};
+use engine::Engine;
+pub use page::Page;
+pub(crate) use page::Pager;
+pub use table::{Effect, OPERATIONS, Operation, OperationInfo, Reach, operation};
+
+pub use remember::*;

@@ -1,0 +1,129 @@
+//! Which operations are there?
+//!
+//! Each is defined once, here: a name, a request, a reply and the role that it needs. The command line,
+//! `pipe`, HTTP, OpenAPI, MCP and the clients are all derived from this table.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::*;
+use crate::model::{Caller, Error, ErrorCode, Result, Role, Scope};
+
+/// What an operation can do to the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Nothing, but for caches.
+    Read,
+    Write,
+    /// It can take things out of memory.
+    Remove,
+}
+
+/// How far an operation reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reach {
+    /// The space that the request names.
+    Space,
+    /// A user's spaces if there is a user, and else the tenant's.
+    Spaces,
+    /// The tenant. A caller who is bound to one user is refused.
+    Tenant,
+    /// The whole store. Only its owner may call it, so no key can.
+    Store,
+}
+
+/// A request, which [`Engine::run`] takes. It cannot be implemented outside this crate.
+pub trait Operation: Serialize + DeserializeOwned + JsonSchema + sealed::Sealed {
+    type Reply: Serialize + DeserializeOwned + JsonSchema;
+    const NAME: &'static str;
+
+    #[doc(hidden)]
+    fn execute(&self, engine: &Engine, caller: &Caller, scope: &Scope) -> Result<Self::Reply>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// One row of the table.
+#[non_exhaustive]
+pub struct OperationInfo {
+    pub name: &'static str,
+    pub role: Role,
+    pub effect: Effect,
+    pub reach: Reach,
+    request: fn() -> Value,
+    reply: fn() -> Value,
+    pub(super) call: fn(&Engine, &Caller, Value) -> Result<Value>,
+}
+
+impl OperationInfo {
+    /// The JSON Schema of the request's own fields. Its `description` describes the operation.
+    pub fn request_schema(&self) -> Value {
+        (self.request)()
+    }
+
+    pub fn reply_schema(&self) -> Value {
+        (self.reply)()
+    }
+}
+
+fn schema<T: JsonSchema>() -> Value {
+    SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<T>().into()
+}
+
+/// The operation with this name.
+pub fn operation(name: &str) -> Result<&'static OperationInfo> {
+    OPERATIONS.iter().find(|info| info.name == name).ok_or_else(|| {
+        let names: Vec<_> = OPERATIONS.iter().map(|info| info.name).collect();
+        Error::new(ErrorCode::UnknownOperation, "there is no such operation", format!("Use one of: {}.", names.join(", ")))
+    })
+}
+
+macro_rules! operations {
+    ($($name:literal: $request:ty => $reply:ty, $role:ident, $effect:ident, $reach:ident;)*) => {
+        /// Every operation.
+        pub static OPERATIONS: &[OperationInfo] = &[$(OperationInfo {
+            name: $name,
+            role: Role::$role,
+            effect: Effect::$effect,
+            reach: Reach::$reach,
+            request: schema::<$request>,
+            reply: schema::<$reply>,
+            call: dispatch::from_json::<$request>,
+        },)*];
+
+        $(impl sealed::Sealed for $request {}
+
+        impl Operation for $request {
+            type Reply = $reply;
+            const NAME: &'static str = $name;
+
+            fn execute(&self, engine: &Engine, caller: &Caller, scope: &Scope) -> Result<$reply> {
+                dispatch::execute(self, operation($name)?, (engine, caller, scope), Self::run)
+            }
+        })*
+    };
+}
+
+operations! {
+    // Facts
+    "remember": Remember => Remembered, Writer, Write, Space;
+
+    // Conversations, notes and documents
+
+    // Prompts
+
+    // Erasure
+
+    // The audit trail
+
+    // Tenants and stores
+}

@@ -1,0 +1,168 @@
+//! How does an index in memory keep up with the store?
+//!
+//! It is loaded from live rows, and remembers the head that it reflects. Each request brings it up to that
+//! request's head by reading the rows written since, so processes never disagree.
+//!
+//! Ask for every index that a request needs before reading any of them: catching up waits for readers.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
+
+use crate::ledger::{Raw, Space};
+use crate::model::{ErrorCode, Head, Kind, Number, Result, SpaceId};
+use crate::store::{ItemRow, Scan};
+
+pub(crate) trait Index: Send + Sync + 'static {
+    const KINDS: &[Kind];
+
+    /// An empty index, which will take the vectors of `model` only.
+    fn new(model: &str) -> Self;
+
+    /// Adds a live item that is not in the index.
+    fn insert(&mut self, raw: Raw) -> Result<()>;
+
+    fn remove(&mut self, number: Number);
+
+    /// Roughly how much memory it holds.
+    fn bytes(&self) -> usize;
+
+    /// Whether so much was removed that loading afresh would be better.
+    fn is_wasteful(&self) -> bool;
+}
+
+pub(crate) struct Handle<I>(Arc<RwLock<Loaded<I>>>);
+
+struct Loaded<I> {
+    head: Option<Head>,
+    index: I,
+    damaged: Vec<Number>,
+}
+
+impl<I> Handle<I> {
+    pub fn read(&self) -> MappedRwLockReadGuard<'_, I> {
+        RwLockReadGuard::map(self.0.read_recursive(), |loaded| &loaded.index)
+    }
+
+    /// How many rows were left out because they failed their seal.
+    pub fn damaged(&self) -> usize {
+        self.0.read_recursive().damaged.len()
+    }
+}
+
+pub(crate) struct Indexes {
+    model: String,
+    budget: usize,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    entries: HashMap<(SpaceId, TypeId), Cached>,
+    bytes: usize,
+    clock: u64,
+}
+
+struct Cached {
+    index: Arc<dyn Any + Send + Sync>,
+    bytes: usize,
+    used: u64,
+}
+
+impl Indexes {
+    pub fn new(model: &str, budget: usize) -> Self {
+        Self { model: model.into(), budget, cache: Mutex::default() }
+    }
+
+    /// The index of `space`, at its head or a later one.
+    pub fn of<I: Index>(&self, space: &Space) -> Result<Handle<I>> {
+        let empty = || Arc::new(RwLock::new(Loaded { head: None, index: I::new(&self.model), damaged: Vec::new() }));
+        if !space.exists() {
+            return Ok(Handle(empty()));
+        }
+        let key = (space.head.space, TypeId::of::<I>());
+        let shared = {
+            let cache = &mut *self.cache.lock();
+            let cached = cache.entries.entry(key).or_insert_with(|| Cached { index: empty(), bytes: 0, used: 0 });
+            cache.clock += 1;
+            cached.used = cache.clock;
+            cached.index.clone().downcast().unwrap_or_else(|_| empty())
+        };
+        if shared.read_recursive().head != Some(space.head) {
+            let mut loaded = shared.write();
+            loaded.catch_up(space, &self.model)?;
+            self.cache.lock().resize(key, 1024 + loaded.index.bytes(), self.budget);
+        }
+        Ok(Handle(shared))
+    }
+
+    /// Drops what this process holds of a space, as an erasure must.
+    pub fn evict(&self, space: SpaceId) {
+        self.cache.lock().retain(|(id, _), _| *id != space);
+    }
+}
+
+impl Cache {
+    fn resize(&mut self, key: (SpaceId, TypeId), bytes: usize, budget: usize) {
+        if let Some(cached) = self.entries.get_mut(&key) {
+            self.bytes = self.bytes + bytes - std::mem::replace(&mut cached.bytes, bytes);
+        }
+        if self.bytes > budget {
+            let mut newest: Vec<_> = self.entries.values().map(|cached| (cached.used, cached.bytes)).collect();
+            newest.sort_unstable_by(|a, b| b.cmp(a));
+            // Going well under the budget keeps this sort rare.
+            let mut kept = 0;
+            let oldest = newest.iter().find(|(_, bytes)| {
+                kept += bytes;
+                kept > budget / 4 * 3
+            });
+            let oldest = oldest.map_or(0, |&(used, _)| used);
+            self.retain(|other, cached| cached.used > oldest || other.0 == key.0);
+        }
+    }
+
+    fn retain(&mut self, keep: impl Fn(&(SpaceId, TypeId), &Cached) -> bool) {
+        self.entries.retain(|key, cached| keep(key, cached));
+        self.bytes = self.entries.values().map(|cached| cached.bytes).sum();
+    }
+}
+
+impl<I: Index> Loaded<I> {
+    fn catch_up(&mut self, space: &Space, model: &str) -> Result<()> {
+        // Taken, so that a failure half-way leaves an index that is loaded afresh.
+        match self.head.take() {
+            // A store that was put back from a backup has another past.
+            Some(head) if !self.index.is_wasteful() && (head == space.head || space.passed(&head)?) => {
+                if head.seq >= space.head.seq {
+                    self.head = Some(head);
+                    return Ok(());
+                }
+                for &kind in I::KINDS {
+                    for row in space.ledger.store.changed(space.head.space, kind, head.seq)? {
+                        self.index.remove(row.number);
+                        self.damaged.retain(|&number| number != row.number);
+                        self.take(space, &row)?;
+                    }
+                }
+            }
+            _ => {
+                (self.index, self.damaged) = (I::new(model), Vec::new());
+                for &kind in I::KINDS {
+                    space.rows(&Scan { kind: Some(kind), ..Scan::default() }, |row| self.take(space, &row))?;
+                }
+            }
+        }
+        self.head = Some(space.head);
+        Ok(())
+    }
+
+    fn take(&mut self, space: &Space, row: &ItemRow) -> Result<()> {
+        match space.unseal(row).and_then(|raw| if raw.state.is_live() { self.index.insert(raw) } else { Ok(()) }) {
+            Err(error) if error.code == ErrorCode::Damaged => self.damaged.push(row.number),
+            result => result?,
+        }
+        Ok(())
+    }
+}
