@@ -1,9 +1,19 @@
 //! Stillso is the memory of an AI agent. Tell it things; it gives back what is true now.
 
 mod extract;
+mod ledger;
 mod model;
+pub mod ops;
 pub mod providers;
 mod search;
+mod store;
 mod text;
+mod vault;
 
-pub use model::{Act, Cardinality, Clock, Error, ErrorCode, Id, Result, Time, limits};
+pub use model::{
+    Access, Act, Action, AttributeRule, Caller, Cardinality, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
+    Kind, Origin, Policy, Proposal, Result, Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time,
+    limits,
+};
+pub use ops::engine::{Engine, Extractor, Options};
+pub use store::Location;

@@ -106,7 +106,8 @@ impl<'a> Draft<'a> {
         let mut row = space.row_at(space.head.after(&event, &body))?;
         change(&mut row)?;
         let events = vec![EventRow { seq: self.seq, hash: row.head.hash, body }];
-        let items = self.changed.values().map(|(raw, place)| space.seal(raw, place, self.seq)).collect::<Result<_>>()?;
+        let items =
+            self.changed.values().map(|(raw, place)| space.seal(raw, place, self.seq)).collect::<Result<_>>()?;
         space.ledger.store.commit(Commit { after: space.head.seq, space: row, events, items })
     }
 }

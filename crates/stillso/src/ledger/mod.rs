@@ -120,7 +120,8 @@ impl Ledger {
 
 fn identity(store: &Store) -> Result<Option<Identity>> {
     let Some(bytes) = store.meta("identity")? else { return Ok(None) };
-    let identity: Identity = serde_json::from_slice(&bytes).map_err(|_| Error::damaged("the store's header is damaged"))?;
+    let identity: Identity =
+        serde_json::from_slice(&bytes).map_err(|_| Error::damaged("the store's header is damaged"))?;
     if identity.format > FORMAT {
         let message = format!("the store has format {}, and this release reads up to {FORMAT}", identity.format);
         return Err(Error::new(ErrorCode::NewerFormat, message, "Upgrade Stillso."));

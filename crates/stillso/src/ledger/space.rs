@@ -93,7 +93,9 @@ impl<'l> Space<'l> {
     /// The items of `T`'s kind that `scan` picks.
     pub fn list<T: Record>(&self, scan: Scan) -> Result<Vec<Item<T>>> {
         let mut items = Vec::new();
-        self.rows(&Scan { kind: Some(T::KIND), ..scan }, |row| self.unseal(&row)?.typed().map(|item| items.push(item)))?;
+        self.rows(&Scan { kind: Some(T::KIND), ..scan }, |row| {
+            self.unseal(&row)?.typed().map(|item| items.push(item))
+        })?;
         Ok(items)
     }
 

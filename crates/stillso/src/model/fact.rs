@@ -220,7 +220,9 @@ impl Standing {
         let expires = self.labels.expires_at.filter(|&end| end <= time);
         match (self.status, ends, expires) {
             (Status::Flagged, _, Some(_)) => Status::Expired,
-            (Status::Active | Status::Scheduled, _, Some(end)) if ends.is_none_or(|first| end < first) => Status::Expired,
+            (Status::Active | Status::Scheduled, _, Some(end)) if ends.is_none_or(|first| end < first) => {
+                Status::Expired
+            }
             (Status::Active | Status::Scheduled, Some(_), _) if self.superseded_by.is_some() => Status::Superseded,
             (Status::Active | Status::Scheduled, Some(_), _) => Status::Retracted,
             (Status::Scheduled, ..) if valid_from <= time => Status::Active,

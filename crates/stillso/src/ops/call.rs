@@ -111,7 +111,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn view(&self) -> Result<View<'a>> {
-        let [shared, control] = [SpaceKind::Shared, SpaceKind::Control].map(|k| SpaceName::of_tenant(&self.name.tenant, k));
+        let [shared, control] =
+            [SpaceKind::Shared, SpaceKind::Control].map(|k| SpaceName::of_tenant(&self.name.tenant, k));
         let [own, shared, control] = self.ledger().spaces([&self.name, &shared, &control])?;
         Ok(View { shared: Some(shared).filter(|shared| shared.exists() && !own.is_shared()), own, control })
     }
@@ -194,7 +195,8 @@ impl<'a> Call<'a> {
                 }
             }
             let result = change(draft)?;
-            let (reply, expires_at) = (serde_json::to_value(&result).map_err(Error::internal)?, draft.at.plus_seconds(DAY));
+            let (reply, expires_at) =
+                (serde_json::to_value(&result).map_err(Error::internal)?, draft.at.plus_seconds(DAY));
             draft.add(ReplyRecord { key: key.clone(), request: request.clone(), reply, expires_at })?;
             Ok(result)
         })?;

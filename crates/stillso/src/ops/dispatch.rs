@@ -33,8 +33,12 @@ fn parse<T: DeserializeOwned>(fields: Map<String, Value>, op: &str) -> Result<T>
             _ => cause,
         };
         let path = error.path().to_string();
-        let message = if cause.contains(" field `") && !path.contains('[') { cause } else { format!("`{path}`: {cause}") };
-        Error::invalid(&message[..message.floor_char_boundary(600)], format!("See the fields of `{op}` in the reference."))
+        let message =
+            if cause.contains(" field `") && !path.contains('[') { cause } else { format!("`{path}`: {cause}") };
+        Error::invalid(
+            &message[..message.floor_char_boundary(600)],
+            format!("See the fields of `{op}` in the reference."),
+        )
     })
 }
 

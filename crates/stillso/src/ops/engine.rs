@@ -37,7 +37,9 @@ pub struct Options {
     /// A SQLite store's first run makes it. A store in memory needs none.
     pub keyring: Option<PathBuf>,
     pub models: ModelSource,
-    /// `None` is the built-in [`MiniLm`].
+    /// The built-in model, for engines that should share one copy of it.
+    pub reader: Option<MiniLm>,
+    /// `None` is the built-in model.
     pub embedder: Option<Arc<dyn Embedder>>,
     pub reranker: Option<Arc<dyn Reranker>>,
     pub llm: Option<Arc<dyn Llm>>,
@@ -57,6 +59,7 @@ impl Options {
             store,
             keyring: None,
             models,
+            reader: None,
             embedder: None,
             reranker: None,
             llm: None,
@@ -93,7 +96,7 @@ impl Engine {
         }
         let zone = zone(&options.time_zone)?;
         let ledger = Ledger::open(store, &options.store, options.keyring.as_deref(), options.clock.clone())?;
-        let minilm = MiniLm::new(options.models.clone());
+        let minilm = options.reader.clone().unwrap_or_else(|| MiniLm::new(options.models.clone()));
         let embedder = options.embedder.clone().unwrap_or_else(|| Arc::new(minilm.clone()));
         let indexes = Indexes::new(embedder.id(), options.index_bytes);
         Ok(Self { ledger, options, minilm, embedder, zone, indexes, turns: Turns::default() })

@@ -83,7 +83,11 @@ fn schema<T: JsonSchema>() -> Value {
 pub fn operation(name: &str) -> Result<&'static OperationInfo> {
     OPERATIONS.iter().find(|info| info.name == name).ok_or_else(|| {
         let names: Vec<_> = OPERATIONS.iter().map(|info| info.name).collect();
-        Error::new(ErrorCode::UnknownOperation, "there is no such operation", format!("Use one of: {}.", names.join(", ")))
+        Error::new(
+            ErrorCode::UnknownOperation,
+            "there is no such operation",
+            format!("Use one of: {}.", names.join(", ")),
+        )
     })
 }
 

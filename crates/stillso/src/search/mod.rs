@@ -1,1 +1,5 @@
 //! Which items answer a question?
+
+mod cache;
+
+pub(crate) use cache::Indexes;

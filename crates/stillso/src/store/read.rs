@@ -136,7 +136,10 @@ impl Store {
 
     /// The items of a kind that were written after the event `seq`, erased ones too, in no order.
     pub fn changed(&self, space: SpaceId, kind: Kind, seq: i64) -> Result<Vec<ItemRow>> {
-        self.all(Select::new(ITEMS, "space =", space).and("seq >", Some(seq)).and("kind + 0 =", Some(kind as i64)), item)
+        self.all(
+            Select::new(ITEMS, "space =", space).and("seq >", Some(seq)).and("kind + 0 =", Some(kind as i64)),
+            item,
+        )
     }
 
     pub fn numbered(&self, space: SpaceId, numbers: &[Number]) -> Result<Vec<ItemRow>> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::backup::{Backup, StepResult};
-use rusqlite::types::{ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ToSql, ValueRef};
 use rusqlite::{Connection, ErrorCode as Code, OpenFlags, TransactionBehavior, params_from_iter};
 
 use super::backend::{Backend, Cell, Cells, Statement, schema};
@@ -161,7 +161,8 @@ impl Backend for Sqlite {
             return committed_by_another;
         }
         let writers = std::mem::take(&mut *self.waiting.lock());
-        let results = commit_together(&mut connection, &writers).unwrap_or_else(|error| vec![Err(error); writers.len()]);
+        let results =
+            commit_together(&mut connection, &writers).unwrap_or_else(|error| vec![Err(error); writers.len()]);
         for ((_, sender), result) in writers.into_iter().zip(results) {
             drop(sender.send(result));
         }
@@ -195,10 +196,10 @@ impl Backend for Sqlite {
 }
 
 impl ToSql for Cell {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
         match self {
-            Self::Int(number) => number.to_sql(),
-            Self::Bytes(bytes) => bytes.to_sql(),
+            Self::Int(number) => number.to_sql(assign),
+            Self::Bytes(bytes) => bytes.to_sql(assign),
         }
     }
 }

@@ -1,0 +1,1 @@
+//! The `stillso` command, and the servers and file formats behind it. Interfaces here only translate.

@@ -1,0 +1,3 @@
+//! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
+
+mod support;
