@@ -18,7 +18,7 @@ pub(crate) type SpaceId = i64;
 pub(crate) type Number = i64;
 
 /// The id of a fact, message, note, document or other item. Treat its text as opaque.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id {
     pub(crate) space: SpaceId,
     pub(crate) number: Number,

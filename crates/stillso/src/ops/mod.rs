@@ -9,6 +9,7 @@ pub(crate) mod engine;
 mod page;
 mod table;
 
+mod access_keys;
 mod remember;
 
 pub(crate) use call::{Call, View};
@@ -17,4 +18,5 @@ pub use page::Page;
 pub(crate) use page::Pager;
 pub use table::{Effect, OPERATIONS, Operation, OperationInfo, Reach, operation};
 
+pub use access_keys::*;
 pub use remember::*;

@@ -130,4 +130,7 @@ operations! {
     // The audit trail
 
     // Tenants and stores
+    "create_key": CreateKey => CreatedKey, Admin, Write, Tenant;
+    "list_keys": ListKeys => Page<KeyInfo>, Admin, Read, Tenant;
+    "revoke_key": RevokeKey => KeyInfo, Admin, Remove, Tenant;
 }

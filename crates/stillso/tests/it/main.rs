@@ -1,3 +1,4 @@
 //! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
 
+mod access_keys;
 mod support;
