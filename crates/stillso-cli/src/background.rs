@@ -1,0 +1,66 @@
+//! Who reads the text that a write with `wait: false` has left in the queue?
+//!
+//! One thread. The queue is stored, so work that it does not reach is there for the next process.
+
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+
+use serde_json::{Value, json};
+use stillso::{Caller, Engine, Result};
+
+/// Runs `drain` for the spaces that it is told of. Dropping it waits for that work.
+pub(crate) struct Drainer {
+    worker: Option<(mpsc::Sender<Value>, JoinHandle<()>)>,
+}
+
+impl Drainer {
+    pub fn start(engine: Arc<Engine>, caller: Caller) -> Self {
+        let (sender, receiver) = mpsc::channel::<Value>();
+        let thread = std::thread::spawn(move || {
+            while let Ok(first) = receiver.recv() {
+                let mut spaces: Vec<_> = [first].into_iter().chain(receiver.try_iter()).collect();
+                spaces.dedup();
+                for space in spaces {
+                    if let Err(error) = drain(&engine, &caller, &space) {
+                        crate::terminal::notice(&format!("queued text is kept, and not yet read: {error}"));
+                    }
+                }
+            }
+        });
+        Self { worker: Some((sender, thread)) }
+    }
+
+    /// The space that `request` leaves queued work in, if it does.
+    pub fn space_of(request: &Value) -> Option<Value> {
+        let fields = ["tenant", "user", "agent", "run", "shared"].into_iter();
+        (request["wait"] == false).then(|| fields.map(|name| (name, request[name].clone())).collect())
+    }
+
+    pub fn wake(&self, space: Value) {
+        if let Some((sender, _)) = &self.worker {
+            drop(sender.send(space));
+        }
+    }
+}
+
+impl Drop for Drainer {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.worker.take() {
+            drop(sender);
+            drop(thread.join());
+        }
+    }
+}
+
+fn drain(engine: &Engine, caller: &Caller, space: &Value) -> Result<()> {
+    let mut request = space.clone();
+    request["limit"] = json!(64);
+    let mut before = u64::MAX;
+    loop {
+        let left = engine.call(caller, "drain", request.clone())?["pending"].as_u64().unwrap_or(0);
+        if left == 0 || left >= before {
+            return Ok(());
+        }
+        before = left;
+    }
+}

@@ -1,0 +1,77 @@
+//! How does another program talk to the engine without a server?
+//!
+//! Every line that is not blank gets exactly one line back, in order, whatever is wrong with it.
+
+use std::io::{self, BufRead, Read, Write};
+use std::path::Path;
+
+use clap::{ArgMatches, Command};
+use serde_json::{Value, json};
+use stillso::{Error, ErrorCode, Result, limits};
+
+use crate::app::App;
+use crate::background::Drainer;
+use crate::terminal;
+
+/// Room for the largest document, with its escapes.
+const LINE: u64 = 4 * limits::DOCUMENT as u64;
+
+pub(super) fn command() -> Command {
+    Command::new("pipe").about("Answer one JSON request a line, from standard input").after_help(
+        "A request is an object such as {\"op\": \"recall\", \"query\": \"...\"}. Global options fill the fields that it \
+         leaves out. A failure is {\"error\": {\"code\", \"message\", \"hint\"}}, and the process goes on.",
+    )
+}
+
+pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
+    let (mut input, mut output, mut drainer) = (io::stdin().lock(), io::stdout(), None);
+    while let Some(line) = next_line(&mut input).map_err(|cause| Error::io(Path::new("standard input"), &cause))? {
+        if line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()) {
+            continue;
+        }
+        let reply = line.and_then(|line| answer(app, &line, &mut drainer));
+        let reply = reply.unwrap_or_else(|error| json!({"error": error}));
+        if !terminal::written(output.write_all(format!("{reply}\n").as_bytes()).and_then(|()| output.flush()))? {
+            break;
+        }
+    }
+    // A store that did not open has failed every request, and the status says so too.
+    app.engine().map(|_| 0)
+}
+
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
+    let mut line = Vec::new();
+    let length = input.take(LINE + 1).read_until(b'\n', &mut line)? as u64;
+    if length > LINE && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        let message = format!("the line is longer than {} MiB", LINE >> 20);
+        return Ok(Some(Err(Error::new(ErrorCode::TooLarge, message, "Split the request."))));
+    }
+    Ok((length > 0).then_some(Ok(line)))
+}
+
+fn answer(app: &App, line: &[u8], drainer: &mut Option<Drainer>) -> Result<Value> {
+    let mut request = app.scoped(parse(line)?);
+    let Some(Value::String(op)) = request.as_object_mut().and_then(|fields| fields.shift_remove("op")) else {
+        return Err(Error::invalid("the request names no operation", "Send an object such as {\"op\": \"facts\"}."));
+    };
+    let (engine, queued) = (app.engine()?, Drainer::space_of(&request));
+    let reply = engine.call(&app.caller, &op, request)?;
+    if let Some(space) = queued {
+        drainer.get_or_insert_with(|| Drainer::start(engine, app.caller.clone())).wake(space);
+    }
+    Ok(reply)
+}
+
+fn parse(line: &[u8]) -> Result<Value> {
+    let text = str::from_utf8(line).map_err(|cause| {
+        Error::invalid(format!("byte {} of the line is not UTF-8", cause.valid_up_to() + 1), "Send UTF-8.")
+    })?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}').trim_end()).map_err(|cause| {
+        if cause.to_string().starts_with("recursion limit") {
+            let message = format!("the JSON is nested more than {} deep", limits::DEPTH);
+            return Error::new(ErrorCode::TooLarge, message, "Flatten it.");
+        }
+        Error::invalid(format!("the line is not JSON: {cause}"), "Send one JSON object on each line.")
+    })
+}

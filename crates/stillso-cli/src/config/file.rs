@@ -1,0 +1,49 @@
+//! What may the configuration file say?
+//!
+//! The doc comments here are the configuration reference.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use stillso::{Error, Result};
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    /// A SQLite file, a `postgres://` URL, or `:memory:`.
+    pub store: Option<PathBuf>,
+    /// The file of keys that opens the store.
+    pub keyring: Option<PathBuf>,
+    /// A folder of local models, searched before the cache.
+    pub model_dir: Option<PathBuf>,
+    /// The IANA time zone of users who have not set their own. By default, the system's.
+    pub time_zone: Option<String>,
+    /// Beyond this size, the least recently used indexes leave memory. By default, 1024.
+    pub index_megabytes: Option<usize>,
+    /// The most connections to PostgreSQL. By default, 8.
+    pub connections: Option<NonZeroU32>,
+}
+
+impl File {
+    pub fn read(path: &Path, required: bool) -> Result<Self> {
+        let bytes = match std::fs::read(path) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound && !required => return Ok(Self::default()),
+            bytes => bytes.map_err(|cause| Error::io(path, &cause))?,
+        };
+        // Windows editors save UTF-16 or add a byte-order mark.
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            return Err(super::invalid(format!("{} is not UTF-8", path.display()), "Save it as UTF-8."));
+        }
+        toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            // A misplaced string is quoted, and may be a password.
+            let cause: Vec<_> = error.message().split('"').step_by(2).collect();
+            let message = format!("{}, line {line}: {}", path.display(), cause.join("…").trim());
+            super::invalid(message, "Correct the line. The configuration reference lists every key.")
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Where is the store, and which models does it use?
+//!
+//! A variable beats the file, and the file beats the default. A key that the file does not know is an error,
+//! and only the file turns a provider on.
+
+mod file;
+mod models;
+
+use std::path::{Path, PathBuf};
+
+use stillso::providers::ModelSource;
+use stillso::{Engine, Error, ErrorCode, Location, Options, Result};
+
+use file::File;
+
+/// The configuration file and the environment, resolved. Change a field to override both.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Config {
+    /// The configuration file, which need not exist.
+    pub path: PathBuf,
+    pub store: Location,
+    /// `None` for a PostgreSQL store whose keyring has not been named.
+    pub keyring: Option<PathBuf>,
+    pub models: ModelSource,
+    pub time_zone: String,
+    pub(crate) file: File,
+}
+
+impl Config {
+    /// Reads the environment and the configuration file. It writes nothing.
+    pub fn load() -> Result<Self> {
+        Self::resolve(path_variable("STILLSO_HOME"), true)
+    }
+
+    /// Like [`Self::load`], with the store, the keyring and the file under `home` whatever the environment says.
+    pub fn at(home: impl Into<PathBuf>) -> Result<Self> {
+        Self::resolve(Some(home.into()), false)
+    }
+
+    fn resolve(home: Option<PathBuf>, movable: bool) -> Result<Self> {
+        let (settings, data) = home.clone().map_or_else(standard_folders, |home| Ok((home.clone(), home)))?;
+        let moved = |name| path_variable(name).filter(|_| movable);
+        let path = moved("STILLSO_CONFIG").unwrap_or_else(|| settings.join("config.toml"));
+        let file = File::read(&path, moved("STILLSO_CONFIG").is_some())?;
+        let beside = |named: &Path| from_folder(path.parent().unwrap_or(&settings), named);
+        let store = match (moved("STILLSO_STORE"), &file.store) {
+            (Some(named), _) => location(&named, Path::to_path_buf)?,
+            (None, Some(named)) => location(named, beside)?,
+            (None, None) => Location::File(data.join("store.db")),
+        };
+        // Servers that share a database must share its keyring, so none of them may fall back on a personal one.
+        let usual = (home.is_some() || !matches!(store, Location::Postgres(_))).then(|| settings.join("keyring.json"));
+        let keyring = moved("STILLSO_KEYRING").or_else(|| file.keyring.as_deref().map(beside)).or(usual);
+        let folder = path_variable("STILLSO_MODEL_DIR").or_else(|| file.model_dir.as_deref().map(beside));
+        let time_zone = variable("STILLSO_TIME_ZONE").or_else(|| file.time_zone.clone()).unwrap_or_else(system_zone);
+        Ok(Self { models: models::source(folder, &data), path, store, keyring, time_zone, file })
+    }
+
+    /// What [`Self::open`] gives the engine.
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::new(self.store.clone(), self.models.clone());
+        options.keyring = self.keyring.clone().filter(|_| self.store != Location::Memory);
+        options.time_zone = self.time_zone.clone();
+        options.index_bytes =
+            self.file.index_megabytes.map_or(options.index_bytes, |size| size.saturating_mul(1 << 20));
+        options.connections = self.file.connections.map_or(options.connections, Into::into);
+        models::connect(&self.file, &mut options)?;
+        Ok(options)
+    }
+
+    /// Opens the store, and makes it if it is new.
+    pub fn open(&self) -> Result<Engine> {
+        Engine::open(self.options()?)
+    }
+}
+
+/// An environment variable, unless it is empty.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| from_folder(Path::new(""), value.as_ref()))
+}
+
+fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidConfig, message, hint)
+}
+
+/// The folders for settings and for data. They differ, so that a copy of the data does not take its keys along.
+fn standard_folders() -> Result<(PathBuf, PathBuf)> {
+    let settings =
+        if cfg!(target_os = "macos") { dirs::home_dir().map(|home| home.join(".config")) } else { dirs::config_dir() };
+    match (settings, dirs::data_local_dir()) {
+        (Some(settings), Some(data)) => Ok((settings.join("stillso"), data.join("stillso"))),
+        _ => Err(invalid("this account has no home folder", "Set STILLSO_HOME to a folder for the store.")),
+    }
+}
+
+fn from_folder(folder: &Path, named: &Path) -> PathBuf {
+    match (named.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => folder.join(named),
+    }
+}
+
+fn location(named: &Path, place: impl Fn(&Path) -> PathBuf) -> Result<Location> {
+    let text = named.to_string_lossy();
+    match Location::from(&*text) {
+        Location::File(_) if text.contains("://") => {
+            Err(invalid("the store's URL is of an unknown kind", "Give a path, or a URL that starts with postgres://."))
+        }
+        Location::File(_) => Ok(Location::File(place(named))),
+        other => Ok(other),
+    }
+}
+
+fn system_zone() -> String {
+    jiff::tz::TimeZone::system().iana_name().filter(|name| *name != "Etc/Unknown").unwrap_or("UTC").into()
+}

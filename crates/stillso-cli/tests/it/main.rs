@@ -1,0 +1,4 @@
+//! The command, run as people and programs run it.
+
+mod pipe;
+mod support;
