@@ -4,6 +4,8 @@ mod app;
 mod background;
 mod commands;
 pub mod config;
+mod http;
+mod mcp;
 mod project;
 mod terminal;
 

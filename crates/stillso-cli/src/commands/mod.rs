@@ -20,6 +20,9 @@ type Run = fn(&App, &ArgMatches) -> Result<u8>;
 const HANDWRITTEN: &[(fn() -> Command, Run)] = &[
     // One row a command. The help lists each under the topic that `topics.rs` gives it.
     (pipe::command, pipe::run),
+    (crate::mcp::command::command, crate::mcp::command::run),
+    (crate::http::command::serve_command, crate::http::command::serve),
+    (crate::http::command::openapi_command, crate::http::command::openapi),
 ];
 
 fn command() -> Command {

@@ -1,0 +1,161 @@
+//! How is the engine served over HTTP?
+//!
+//! A file of routes has a function `routes() -> Router<Arc<Server>>`, which [`router`] merges. A handler gets
+//! authentication and the limits by taking a [`Visit`], and the error shape by returning a [`Failure`]. The
+//! engine blocks, so it is opened, called and dropped outside the runtime's threads.
+
+pub(crate) mod command;
+mod failure;
+mod mcp;
+mod observe;
+mod openapi;
+mod operations;
+mod rate;
+mod visit;
+mod worker;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{StatusCode, Uri};
+use axum::serve::ListenerExt;
+pub(crate) use failure::Failure;
+use stillso::{Caller, Engine, Error, ErrorCode, Result};
+use tokio::sync::{Notify, Semaphore};
+pub(crate) use visit::{Visit, header_scope, header_text};
+
+/// How a server behaves.
+pub(crate) struct Settings {
+    /// Bytes in a request's body.
+    pub max_body: usize,
+    pub max_concurrent: u16,
+    /// Requests a minute for each key. 0 is no limit.
+    pub rate_limit: u32,
+    pub maintain_every: Option<Duration>,
+    /// How long requests may take to finish once the server is told to stop.
+    pub grace: Duration,
+    /// Whether `/mcp` offers every operation.
+    pub all_tools: bool,
+    /// Whether to log failures of the server alone.
+    pub quiet: bool,
+    /// The BLAKE3 hash of a key that only this process knows, and whom it stands for.
+    pub local_key: Option<(blake3::Hash, Caller)>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_body: 2 * stillso::limits::DOCUMENT,
+            max_concurrent: 64,
+            rate_limit: 60_000,
+            maintain_every: None,
+            grace: Duration::from_secs(25),
+            all_tools: false,
+            quiet: false,
+            local_key: None,
+        }
+    }
+}
+
+/// What all requests share. None of it outlives the process, or needs to.
+pub(crate) struct Server {
+    pub settings: Settings,
+    engine: Arc<Engine>,
+    room: Arc<Semaphore>,
+    rates: rate::Rates,
+    observations: observe::Observations,
+    worker: worker::Worker,
+}
+
+fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
+    more.merge(operations::routes())
+        .merge(openapi::routes())
+        .merge(observe::routes())
+        .merge(mcp::routes())
+        .fallback(no_such_path)
+        .method_not_allowed_fallback(no_such_method)
+        .layer(axum::middleware::from_fn_with_state(server.clone(), observe::watch))
+        .with_state(server)
+}
+
+async fn no_such_path(uri: Uri) -> Failure {
+    if !uri.path().starts_with("/v1/") {
+        return Failure::new(ErrorCode::NotFound, "there is no such path", "See /openapi.json.");
+    }
+    let names: Vec<_> = operations::served().map(|op| op.name).collect();
+    let hint = format!("Use one of: {}.", names.join(", "));
+    Failure::new(ErrorCode::UnknownOperation, "the server has no such operation", hint)
+}
+
+async fn no_such_method() -> Failure {
+    Failure::new(ErrorCode::InvalidRequest, "this path does not take that method", "See the Allow header.")
+        .with_status(StatusCode::METHOD_NOT_ALLOWED)
+}
+
+pub(crate) fn bind(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).map_err(|cause| {
+        let hint = "Give --listen a free address, such as 127.0.0.1:8080. Port 0 picks one.";
+        Error::new(ErrorCode::InvalidConfig, format!("cannot listen on {address}: {cause}"), hint)
+    })
+}
+
+/// Serves the usual routes and `more` until SIGINT or SIGTERM.
+pub(crate) fn serve(
+    engine: Arc<Engine>,
+    listener: TcpListener,
+    settings: Settings,
+    more: Router<Arc<Server>>,
+) -> Result<()> {
+    observe::start_log(settings.quiet);
+    let server = Arc::new(Server {
+        room: Arc::new(Semaphore::new(settings.max_concurrent.into())),
+        rates: rate::Rates::new(settings.rate_limit),
+        observations: observe::Observations::default(),
+        worker: worker::Worker::start(&engine, settings.maintain_every),
+        engine,
+        settings,
+    });
+    let failed = |cause| Error::new(ErrorCode::Io, format!("the server failed: {cause}"), "Check the system's limits.");
+    let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
+    let result = runtime.block_on(accept(listener, router(server.clone(), more), server.settings.grace));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    result.map_err(failed)
+}
+
+async fn accept(listener: TcpListener, router: Router, grace: Duration) -> std::io::Result<()> {
+    let (stop, address, stopping) = (stop_signal()?, listener.local_addr()?, Arc::new(Notify::new()));
+    listener.set_nonblocking(true)?;
+    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+    tracing::info!("listening on http://{address}");
+    let serving = axum::serve(listener, router).with_graceful_shutdown(stopping.clone().notified_owned());
+    let deadline = async {
+        stop.await;
+        stopping.notify_one();
+        tracing::info!("stopping");
+        tokio::time::sleep(grace).await;
+        tracing::warn!("stopped with requests unfinished");
+    };
+    tokio::select! {
+        result = serving => result,
+        () = deadline => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,139 @@
+//! Who is asking, and may they come in now?
+//!
+//! A handler that takes a [`Visit`] runs only for a valid key that is within its rate, and only while the
+//! server has room. The body is read after that, so a stranger costs no memory.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use serde_json::{Map, Value};
+use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::timeout;
+
+use super::{Failure, Server};
+use crate::mcp::off_runtime;
+
+/// How long a request waits for room.
+const QUEUE_TIME: Duration = Duration::from_secs(10);
+/// How long a body may take to arrive.
+const BODY_TIME: Duration = Duration::from_secs(60);
+
+/// An admitted request. It counts against `--max-concurrent` until its last clone is dropped.
+#[derive(Clone)]
+pub(crate) struct Visit {
+    pub caller: Caller,
+    pub server: Arc<Server>,
+    _room: Arc<OwnedSemaphorePermit>,
+}
+
+impl FromRequestParts<Arc<Server>> for Visit {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
+        let token = bearer(&parts.headers).ok_or_else(|| {
+            let hint = "Send `Authorization: Bearer KEY`. `stillso key create` makes a key.";
+            Error::new(ErrorCode::Unauthorized, "the request has no access key", hint)
+        })?;
+        let Ok(Ok(room)) = timeout(QUEUE_TIME, server.room.clone().acquire_owned()).await else {
+            let hint = "Try again, or raise --max-concurrent.";
+            return Err(Failure::new(ErrorCode::Unavailable, "the server is too busy", hint));
+        };
+        let (room, key) = (Arc::new(room), blake3::hash(token.as_bytes()));
+        let caller = match &server.settings.local_key {
+            Some((local, caller)) if *local == key => caller.clone(),
+            _ => {
+                let (engine, token, held) = (server.engine.clone(), token.to_owned(), room.clone());
+                off_runtime(move || (engine.authenticate(&token), held).0).await?
+            }
+        };
+        server.rates.take(key, Instant::now()).map_err(|wait| Failure {
+            retry_after: Some(wait.as_secs() + 1),
+            ..Failure::new(ErrorCode::RateLimited, "this key has sent too many requests", "Wait for Retry-After.")
+        })?;
+        Ok(Self { caller, server: server.clone(), _room: room })
+    }
+}
+
+impl Visit {
+    /// Runs blocking work. It keeps its room even if the client hangs up.
+    pub async fn work<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Engine, &Caller) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let visit = self.clone();
+        off_runtime(move || work(&visit.server.engine, &visit.caller)).await
+    }
+
+    /// Runs an operation as this caller, and wakes the worker if it left work in the queue.
+    pub async fn call(&self, op: &'static str, request: Value) -> Result<Value> {
+        let (queues, server) = (request["wait"] == false, self.server.clone());
+        self.work(move |engine, caller| {
+            let reply = engine.call(caller, op, request)?;
+            if queues {
+                server.worker.wake();
+            }
+            Ok(reply)
+        })
+        .await
+    }
+
+    /// Reads a body, within the limits on its size and time.
+    pub async fn bytes(&self, body: Body) -> Result<Bytes, Failure> {
+        let limit = self.server.settings.max_body;
+        let mut request = Request::new(body);
+        axum::extract::DefaultBodyLimit::max(limit).apply(&mut request);
+        let broken = |message| Failure::new(ErrorCode::InvalidRequest, message, "Send the request again.");
+        match timeout(BODY_TIME, Bytes::from_request(request, &())).await {
+            Ok(Ok(bytes)) => Ok(bytes),
+            Ok(Err(refusal)) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+                let message = format!("the body is larger than {limit} bytes");
+                Err(Failure::new(ErrorCode::TooLarge, message, "Send less, or raise --max-body."))
+            }
+            Ok(Err(_)) => Err(broken("the body broke off")),
+            Err(_) => Err(broken("the body came too slowly").with_status(StatusCode::REQUEST_TIMEOUT)),
+        }
+    }
+
+    /// Reads a body that is a JSON object, whatever its declared type. No body is `{}`.
+    pub async fn json(&self, body: Body) -> Result<Map<String, Value>, Failure> {
+        let bytes = self.bytes(body).await?;
+        let wrong = |message| Failure::new(ErrorCode::InvalidRequest, message, "Send a JSON object in UTF-8.");
+        match serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }) {
+            Ok(Value::Object(fields)) => Ok(fields),
+            Ok(_) => Err(wrong("the body is not a JSON object".into())),
+            // A syntax error gives a position, and quotes nothing.
+            Err(cause) => Err(wrong(format!("the body is not JSON: {cause}"))),
+        }
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// A header as UTF-8 text. One that is given twice is refused, as a proxy may have read the other.
+pub(crate) fn header_text(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
+    let wrong = |how| Error::invalid(format!("the header {name} is {how}"), "Send it once, in UTF-8.");
+    let mut values = headers.get_all(name).iter();
+    match (values.next(), values.next()) {
+        (None, _) => Ok(None),
+        (Some(value), None) => String::from_utf8(value.as_bytes().into()).map(Some).map_err(|_| wrong("not UTF-8")),
+        _ => Err(wrong("repeated")),
+    }
+}
+
+/// The space that headers name, for protocols whose bodies have no place for it.
+pub(crate) fn header_scope(headers: &HeaderMap) -> Result<Scope> {
+    let mut scope = Scope::default();
+    scope.user = header_text(headers, "X-Stillso-User")?;
+    scope.agent = header_text(headers, "X-Stillso-Agent")?;
+    scope.run = header_text(headers, "X-Stillso-Run")?;
+    scope.project = header_text(headers, "X-Stillso-Project")?;
+    Ok(scope)
+}

@@ -1,0 +1,99 @@
+//! Which operations does a model see, and with which fields?
+//!
+//! Tools are rows of the table of operations. Their schemas are paid for in every prompt, so the default set
+//! is small and trimmed. No tool has a field that names a space.
+
+use std::sync::LazyLock;
+
+use rmcp::model::{Tool, ToolAnnotations};
+use schemars::schema_for;
+use serde_json::{Map, Value};
+use stillso::ops::{Effect, OPERATIONS, OperationInfo, Reach};
+use stillso::{Error, Result, Scope};
+
+use super::schema::{plain, trim};
+
+/// The default tools, and the fields that each shows.
+const DEFAULT: &[(&str, &str)] = &[
+    ("remember", "text facts facts.subject facts.attribute facts.scope facts.value facts.cardinality at"),
+    ("recall", "query kinds limit as_of"),
+    ("facts", "limit cursor"),
+    ("history", "subject attribute cursor"),
+    ("forget", "id query"),
+    ("note", "text tags"),
+    ("related", "entity hops"),
+];
+
+/// Fields that are not the model's to set, beside those that name the space.
+const WITHHELD: [&str; 3] = ["origin", "wait", "near"];
+
+static RESERVED: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let scope = Value::from(schema_for!(Scope));
+    let scope = scope["properties"].as_object().into_iter().flat_map(Map::keys).cloned();
+    scope.chain(WITHHELD.map(String::from)).collect()
+});
+
+static FEW: LazyLock<Vec<Offer>> = LazyLock::new(|| {
+    let offer = |(name, fields): &(&str, &str)| Some(Offer::new(stillso::ops::operation(name).ok()?, Some(fields)));
+    DEFAULT.iter().filter_map(offer).collect()
+});
+
+/// A connection is one user's, so it cannot reach a tenant or the store.
+static ALL: LazyLock<Vec<Offer>> = LazyLock::new(|| {
+    let reachable = OPERATIONS.iter().filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces));
+    reachable.map(|op| Offer::new(op, None)).collect()
+});
+
+pub(super) fn offers(all: bool) -> &'static [Offer] {
+    if all { &ALL } else { &FEW }
+}
+
+/// An operation as a tool.
+pub(super) struct Offer {
+    pub op: &'static OperationInfo,
+    pub tool: Tool,
+    needs_session: bool,
+    /// The reply can list slots like those written, so that the model reuses their names.
+    shows_near: bool,
+}
+
+impl Offer {
+    fn new(op: &'static OperationInfo, shown: Option<&str>) -> Self {
+        let mut schema = plain(&op.request_schema());
+        let shows_near = schema["properties"].get("near").is_some();
+        let mut needs_session = false;
+        if let Some(Value::Array(required)) = schema.get_mut("required") {
+            needs_session = required.iter().any(|name| name == "session");
+            required.retain(|name| name != "session");
+        }
+        trim(&mut schema, "", &|path| {
+            let is_shown = shown.is_none_or(|shown| shown.split(' ').any(|field| field == path));
+            is_shown && !RESERVED.iter().any(|name| name == path)
+        });
+        let mut schema = schema.as_object().cloned().unwrap_or_default();
+        schema.entry("properties").or_insert(Map::new().into());
+        let about = schema.shift_remove("description");
+        let hints =
+            ToolAnnotations::new().read_only(op.effect == Effect::Read).destructive(op.effect == Effect::Remove);
+        let tool = Tool::new(op.name, about.as_ref().and_then(Value::as_str).unwrap_or(op.name).to_owned(), schema);
+        Self { op, tool: tool.with_annotations(hints.open_world(false)), needs_session, shows_near }
+    }
+
+    /// The model's arguments, with what the connection decides.
+    pub fn request(&self, mut arguments: Map<String, Value>, scope: &Scope, session: &str) -> Result<Value> {
+        arguments.retain(|name, value| !value.is_null() || name == "value");
+        if let Some(name) = RESERVED.iter().find(|name| arguments.contains_key(*name)) {
+            return Err(Error::invalid(format!("a tool cannot set `{name}`"), "Leave it out: the connection sets it."));
+        }
+        if self.needs_session {
+            arguments.entry("session").or_insert(session.into());
+        }
+        if self.shows_near {
+            arguments.insert("near".into(), true.into());
+        }
+        if let Value::Object(scope) = serde_json::json!(scope) {
+            arguments.extend(scope);
+        }
+        Ok(arguments.into())
+    }
+}
