@@ -1,0 +1,299 @@
+//! Which files does this path stand for?
+//!
+//! Folders and archives are read alike: one bad file in them is reported and the rest go on. Nothing is ever
+//! unpacked under a name that an archive gives, and no entry may grow past the size that it declares.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use stillso::{Error, ErrorCode, Result};
+use zip::ZipArchive;
+
+use super::stream::{self, Shape};
+use super::{ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Record, format};
+use crate::files::{about, too_large, unreadable, walk};
+
+const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "zip"];
+const UNPACK: &str = "Unpack it yourself, and import the files that you need.";
+
+/// Passes each record of a file, a folder, a zip archive or standard input (`-`) to `each`.
+///
+/// Returns the formats found, which are none only for an empty list. `progress` gets the bytes done and their
+/// total, which is 0 when it is not known. An error from `each` ends the import and is returned as it is.
+pub fn read(
+    path: &Path,
+    options: &Options,
+    each: &mut dyn FnMut(Record) -> Result<()>,
+    progress: &dyn Fn(u64, u64),
+) -> Result<Vec<Format>> {
+    let meter = Meter { progress, done: Cell::new(0), end: Cell::new(u64::MAX), total: Cell::new(0) };
+    let mut import = Import {
+        options,
+        each,
+        formats: Vec::new(),
+        recognised: false,
+        stop: None,
+        held: Vec::new(),
+        unpacked: 0,
+        entries: 0,
+    };
+    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let outcome = if path == "-" {
+        import.stream(&name, &mut Metered(io::stdin().lock(), &meter), 0)
+    } else if path.is_dir() {
+        import.folder(&name, path, &meter)
+    } else {
+        meter.total.set(size(path));
+        import.file(&name, path, &meter)
+    };
+    if let Some(error) = import.stop {
+        return Err(error);
+    }
+    outcome?;
+    if import.recognised {
+        import.release()?;
+        return Ok(import.formats);
+    }
+    let damage = import.held.into_iter().find_map(|record| match record {
+        Record::Skipped { place, cause, damaged: true, .. } => Some(format!("{place}: {cause}")),
+        _ => None,
+    });
+    Err(match damage {
+        Some(message) => Error::invalid(message, "Mend the file, or export it again."),
+        None => about(name, format::unknown(options.format)),
+    })
+}
+
+struct Import<'a> {
+    options: &'a Options,
+    each: &'a mut dyn FnMut(Record) -> Result<()>,
+    formats: Vec<Format>,
+    recognised: bool,
+    /// What ends the whole import, and not just one file of it.
+    stop: Option<Error>,
+    /// Skipped files, which are reported once some file has been recognised.
+    held: Vec<Record>,
+    unpacked: u64,
+    entries: usize,
+}
+
+impl Import<'_> {
+    fn halt(&mut self, error: Error) -> Error {
+        self.stop.get_or_insert(error).clone()
+    }
+
+    fn release(&mut self) -> Result<()> {
+        std::mem::take(&mut self.held).into_iter().try_for_each(&mut *self.each)
+    }
+
+    fn skip(&mut self, place: &str, cause: &str, damaged: bool, count: usize) {
+        if count > 0 {
+            self.held.push(Record::Skipped { place: place.into(), cause: cause.into(), damaged, count });
+        }
+    }
+
+    /// Lets the other files go on after one has failed.
+    fn survive(&mut self, name: &str, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if self.stop.is_none() => {
+                let cause =
+                    error.message.strip_prefix(name).unwrap_or(&error.message).trim_start_matches([':', ',', ' ']);
+                self.skip(name, &format!("{cause}. {}", error.hint), true, 1);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Keeps the entries that are worth reading, in the order of their names.
+    fn choose<T>(&mut self, place: &str, mut entries: Vec<(String, T)>) -> Vec<(String, T)> {
+        let all = entries.len();
+        // The other files of a chat export are settings and uploads, and an uploaded table is not the user's facts.
+        let exports: HashSet<_> =
+            entries.iter().filter_map(|(name, _)| export_folder(name)).map(str::to_owned).collect();
+        let beside_export = |name: &str| {
+            let mut folders = name.match_indices('/').map(|(at, _)| &name[..at]).chain([""]);
+            folders.any(|folder| exports.contains(folder)) && export_folder(name).is_none()
+        };
+        let chats = matches!(self.options.format, None | Some(Format::Chatgpt | Format::Claude));
+        entries.retain(|(name, _)| {
+            EXTENSIONS.contains(&walk::extension(name).as_str()) && !(chats && beside_export(name))
+        });
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        self.skip(place, "other files, such as attachments and settings", false, all - entries.len());
+        entries
+    }
+
+    fn folder(&mut self, name: &str, folder: &Path, meter: &Meter) -> Result<()> {
+        let mut files = Vec::new();
+        for (below, file) in walk::files(folder).map_err(|cause| Error::io(folder, &cause))? {
+            match file {
+                Ok(path) => files.push((below, path)),
+                Err(cause) => self.skip(&folder.join(below).display().to_string(), &cause.to_string(), true, 1),
+            }
+        }
+        let files = self.choose(name, files);
+        meter.total.set(files.iter().map(|(_, path)| size(path)).sum());
+        for (_, path) in files {
+            let name = path.display().to_string();
+            let outcome = self.file(&name, &path, meter);
+            self.survive(&name, outcome)?;
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, name: &str, path: &Path, meter: &Meter) -> Result<()> {
+        let mut file = File::open(path).map_err(|cause| Error::io(path, &cause))?;
+        let length = size(path);
+        if length == 0 {
+            // A pipe has no length, and cannot be rewound.
+            return self.stream(name, &mut file, 0);
+        }
+        meter.end.set(meter.done.get() + length);
+        let start = signature(&mut file).and_then(|start| file.rewind().map(|()| start));
+        let mut file = Metered(file, meter);
+        let outcome = match start.map_err(|cause| Error::io(path, &cause))? {
+            start if is_zip(&start) => self.archive(name, file, 1),
+            _ => self.text(name, &mut file),
+        };
+        meter.add(length);
+        outcome
+    }
+
+    /// Reads what cannot be rewound, inside `depth` archives.
+    fn stream(&mut self, name: &str, source: &mut dyn Read, depth: usize) -> Result<()> {
+        let failed = |cause| about(name, unreadable(cause));
+        let start = signature(source).map_err(failed)?;
+        let mut whole = start.as_slice().chain(source);
+        if !is_zip(&start) {
+            return self.text(name, &mut whole);
+        }
+        if depth >= ARCHIVE_DEPTH {
+            let message = format!("{name}: archives are nested beyond the limit of {ARCHIVE_DEPTH} levels");
+            return Err(self.halt(too_large(message, UNPACK)));
+        }
+        // An archive's index is at its end. The copy has no name, and goes when it is closed.
+        let mut copy = tempfile::tempfile().map_err(failed)?;
+        let copied = io::copy(&mut whole.take(ARCHIVE_BYTES + 1), &mut copy).map_err(failed)?;
+        self.charge(name, if depth == 0 { copied } else { 0 }, 0)?;
+        self.archive(name, copy, depth + 1)
+    }
+
+    /// Counts what is about to be unpacked against the limits.
+    fn charge(&mut self, name: &str, bytes: u64, entries: usize) -> Result<()> {
+        self.unpacked = self.unpacked.saturating_add(bytes);
+        self.entries += entries;
+        let limit = match () {
+            () if self.unpacked > ARCHIVE_BYTES => format!("{} GiB once unpacked", ARCHIVE_BYTES >> 30),
+            () if self.entries > ARCHIVE_ENTRIES => format!("{ARCHIVE_ENTRIES} entries"),
+            () => return Ok(()),
+        };
+        Err(self.halt(too_large(format!("{name}: the archive is over the limit of {limit}"), UNPACK)))
+    }
+
+    fn archive(&mut self, name: &str, source: impl Read + Seek, depth: usize) -> Result<()> {
+        let mut archive = ZipArchive::new(BufReader::new(source)).map_err(|_| {
+            Error::invalid(format!("{name}: the zip archive is damaged or incomplete"), "Download it again.")
+        })?;
+        self.charge(name, 0, archive.len())?;
+        let mut entries = Vec::new();
+        for index in 0..archive.len() {
+            let entry = archive.by_index_data(index).map_err(|cause| about(name, unreadable(cause)))?;
+            let path = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/").replace(char::is_control, "?");
+            if path == "[Content_Types].xml" || path == "mimetype" {
+                let message = format!("{name}: the file is a workbook or an office document");
+                return Err(Error::invalid(message, "Save the sheet as CSV."));
+            }
+            if entry.is_file() && !path.split('/').any(|part| part != "." && walk::is_hidden(part)) {
+                entries.push((path, (index, entry.size())));
+            }
+        }
+        let entries = self.choose(name, entries);
+        self.charge(name, entries.iter().fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size)), 0)?;
+        for (path, (index, size)) in entries {
+            let name = format!("{name}/{path}");
+            let outcome = match archive.by_index(index) {
+                // One byte more, so that the reader reaches the end and compares the checksum.
+                Ok(entry) => self.stream(&name, &mut entry.take(size.saturating_add(1)), depth),
+                Err(cause) => Err(Error::new(ErrorCode::Io, cause.to_string(), UNPACK)),
+            };
+            self.survive(&name, outcome)?;
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, name: &str, source: &mut dyn Read) -> Result<()> {
+        let Self { each, stop, recognised, .. } = self;
+        let mut pass = |record| {
+            *recognised = true;
+            each(record).inspect_err(|error| *stop = Some(error.clone()))
+        };
+        match stream::read(name, source, self.options, &mut pass)? {
+            Shape::Known(format) => {
+                self.recognised = true;
+                if !self.formats.contains(&format) {
+                    self.formats.push(format);
+                }
+            }
+            Shape::Empty => self.recognised = true,
+            Shape::Unknown => self.skip(name, "files in no known format", false, 1),
+            Shape::Broken(place, cause) => self.skip(&place, &cause, true, 1),
+        }
+        Ok(())
+    }
+}
+
+/// The folder of a chat export's `conversations.json`, or of a part such as `conversations-001.zip`.
+fn export_folder(path: &str) -> Option<&str> {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let file = file.to_lowercase();
+    let rest =
+        file.strip_prefix("conversations")?.trim_start_matches(|c: char| c.is_ascii_digit() || "-_ ()".contains(c));
+    [".json", ".zip"].contains(&rest).then_some(folder)
+}
+
+fn size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |file| if file.is_file() { file.len() } else { 0 })
+}
+
+fn signature(source: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    source.take(4).read_to_end(&mut start).map(|_| start)
+}
+
+fn is_zip(start: &[u8]) -> bool {
+    start == b"PK\x03\x04" || start == b"PK\x05\x06"
+}
+
+/// Progress through the bytes on disk.
+struct Meter<'a> {
+    progress: &'a dyn Fn(u64, u64),
+    done: Cell<u64>,
+    /// Where the current file ends. Parts of an archive are read twice.
+    end: Cell<u64>,
+    total: Cell<u64>,
+}
+
+impl Meter<'_> {
+    fn add(&self, bytes: u64) {
+        self.done.set(self.done.get().saturating_add(bytes).min(self.end.get()));
+        (self.progress)(self.done.get(), self.total.get());
+    }
+}
+
+struct Metered<'a, R>(R, &'a Meter<'a>);
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&bytes| self.1.add(bytes as u64))
+    }
+}
+
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}

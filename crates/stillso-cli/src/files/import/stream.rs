@@ -1,0 +1,191 @@
+//! Which format is this file in, and who reads its rows?
+//!
+//! The first row that fits a format decides for the file. Until then nothing is passed on, so a file of
+//! unknown shape gives one error and no records.
+
+use std::io::{BufRead, Read};
+
+use stillso::Result;
+
+use super::dates::Dates;
+use super::fields::{Outcome, Row, damaged};
+use super::json::{Event, NOT_AN_OBJECT, Scanner};
+use super::sink::Sink;
+use super::table::{Header, Table};
+use super::{Format, Options, Record, chats, claude_code, facts, memories, messages, vayl};
+use crate::files::{Decoder, about, unreadable};
+
+/// Bytes in which a header, and dates that show their order, are looked for.
+const HEAD: u64 = 1 << 20;
+/// Rows that may fit no format before the file is given up on.
+const PATIENCE: usize = 200;
+
+/// What a file turned out to be.
+pub(super) enum Shape {
+    Known(Format),
+    /// A list of no records.
+    Empty,
+    Unknown,
+    /// JSON that is damaged before any format shows: where, and how.
+    Broken(String, String),
+}
+
+/// Turns the rows of one format into records.
+pub(super) trait Reader {
+    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome;
+
+    /// A list of rows starts or ends, in a wrapper with these fields.
+    fn boundary(&mut self, _wrapper: &Row, _starts: bool, _sink: &mut Sink) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, _sink: &mut Sink) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<F: Fn(&Row, &mut Sink) -> Outcome> Reader for F {
+    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
+        self(row, sink)
+    }
+}
+
+fn reader(format: Format) -> Box<dyn Reader> {
+    match format {
+        Format::Chatgpt => Box::new(chats::chatgpt),
+        Format::Claude => Box::new(chats::claude),
+        Format::ClaudeCode => Box::<claude_code::Transcript>::default(),
+        Format::Mcp => Box::new(memories::mcp),
+        Format::Mem0 => Box::new(memories::mem0),
+        Format::Vayl => Box::<vayl::Export>::default(),
+        Format::Messages => Box::<messages::List>::default(),
+        Format::Facts => Box::new(facts::fact),
+    }
+}
+
+pub(super) fn read(
+    name: &str,
+    bytes: impl Read,
+    options: &Options,
+    each: &mut dyn FnMut(Record) -> Result<()>,
+) -> Result<Shape> {
+    let mut text = Decoder::new(bytes).map_err(|error| about(name, error))?;
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD).read_to_end(&mut head).map_err(|cause| about(name, unreadable(cause)))?;
+    let mut dates = Dates::new(options.day_first);
+    if dates.need_survey(&head) {
+        // A later date may show the order of an earlier one. If none does, fail before passing anything on.
+        for surveying in [true, false] {
+            if surveying || (dates.doubted && dates.order().is_none()) {
+                dates.surveying = surveying;
+                let mut discard = |_| Ok(());
+                let mut sink = Sink::new(name, dates, &mut discard);
+                rows(&head[..], &head, options.format, &mut sink).map_err(|error| sink.locate(error))?;
+                dates = sink.dates;
+            }
+        }
+        dates.surveying = false;
+    }
+    let mut sink = Sink::new(name, dates, each);
+    rows(head.as_slice().chain(text), &head, options.format, &mut sink).map_err(|error| sink.locate(error))
+}
+
+fn rows(text: impl BufRead, head: &[u8], only: Option<Format>, sink: &mut Sink) -> Result<Shape> {
+    let opens_json = |line: &[u8]| match line.trim_ascii() {
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
+        line => line.starts_with(b"{"),
+    };
+    let json_line = head.split(|&byte| byte == b'\n').take(50).position(opens_json);
+    let above_json = head.split_inclusive(|&byte| byte == b'\n').take(json_line.unwrap_or(50)).map(<[u8]>::len).sum();
+    if let Some(header) = Header::find(&head[..above_json], only) {
+        let mut file = File::new(only, Some(header.format));
+        let mut table = Table::new(text, header)?;
+        return file.drain(sink, || Ok(table.next()?.map(|event| (event, (table.start, None)))));
+    }
+    if json_line.is_none() {
+        return Ok(Shape::Unknown);
+    }
+    let mut scanner = Scanner::new(text, head);
+    File::new(only, None).drain(sink, || Ok(scanner.next()?.map(|event| (event, scanner.position()))))
+}
+
+type Located = (Event, (usize, Option<usize>));
+
+struct File {
+    only: Option<Format>,
+    reader: Option<(Format, Box<dyn Reader>)>,
+    /// What came before the format was known.
+    held: Vec<Located>,
+}
+
+impl File {
+    fn new(only: Option<Format>, format: Option<Format>) -> Self {
+        Self { only, reader: format.map(|format| (format, reader(format))), held: Vec::new() }
+    }
+
+    fn drain(&mut self, sink: &mut Sink, mut next: impl FnMut() -> Result<Option<Located>>) -> Result<Shape> {
+        let mut failure = None;
+        while self.held.len() < PATIENCE {
+            match next() {
+                Ok(Some(event)) => self.take(event, sink)?,
+                Ok(None) => break,
+                // What was read before the failure is still passed on.
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            }
+        }
+        if let Some((_, reader)) = &mut self.reader {
+            reader.finish(sink)?;
+            sink.finish()?;
+        }
+        failure.map_or_else(|| Ok(self.shape(sink)), Err)
+    }
+
+    fn take(&mut self, (mut event, position): Located, sink: &mut Sink) -> Result<()> {
+        if let (None, Event::Row(row)) = (&self.reader, &mut event) {
+            self.reader = detect(row, self.only).map(|format| (format, reader(format)));
+            if self.reader.is_none() {
+                // Only its place is needed, and it may be large.
+                row.clear();
+            }
+        }
+        self.held.push((event, position));
+        let Some((_, reader)) = &mut self.reader else { return Ok(()) };
+        for (event, position) in self.held.drain(..) {
+            sink.position = position;
+            let outcome = match event {
+                Event::Row(row) => reader.row(&row, sink),
+                Event::Damaged(cause) => Err(damaged(cause)),
+                Event::Open(wrapper) => Ok(reader.boundary(&wrapper, true, sink)?),
+                Event::Close(wrapper) => Ok(reader.boundary(&wrapper, false, sink)?),
+            };
+            sink.settle(outcome)?;
+        }
+        Ok(())
+    }
+
+    fn shape(&self, sink: &mut Sink) -> Shape {
+        if let Some((format, _)) = self.reader {
+            return Shape::Known(format);
+        }
+        let mut shape = if self.held.is_empty() { Shape::Unknown } else { Shape::Empty };
+        for (event, position) in self.held.iter().rev() {
+            sink.position = *position;
+            match event {
+                Event::Row(_) => return Shape::Unknown,
+                Event::Damaged(cause) if cause == NOT_AN_OBJECT => return Shape::Unknown,
+                Event::Damaged(cause) => shape = Shape::Broken(sink.place(), cause.clone()),
+                Event::Open(_) | Event::Close(_) => {}
+            }
+        }
+        shape
+    }
+}
+
+/// A row that holds a whole list of messages is in that list's format.
+fn detect(row: &Row, only: Option<Format>) -> Option<Format> {
+    let listed = || messages::listed(row)?.iter().find_map(|message| Format::of(message.as_object()?, only));
+    Format::of(row, only).or_else(|| listed().filter(|&format| format == Format::Messages))
+}

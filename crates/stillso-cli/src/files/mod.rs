@@ -1,0 +1,30 @@
+//! How do people's files become text and records?
+//!
+//! Nothing here touches the engine. A file gives the result of its clean twin however it was saved, or an
+//! error that names the cause and quotes none of its content.
+
+mod document;
+mod html;
+pub mod import;
+mod pdf;
+mod text;
+mod walk;
+
+pub use document::{documents, read_document};
+pub use text::{Decoder, decode};
+
+/// Says which file an error is about.
+fn about(name: impl std::fmt::Display, mut error: stillso::Error) -> stillso::Error {
+    error.message = format!("{name}: {}", error.message);
+    error
+}
+
+fn too_large(message: String, hint: &str) -> stillso::Error {
+    stillso::Error::new(stillso::ErrorCode::TooLarge, message, hint)
+}
+
+/// A failure to read, for a caller that adds the file's name.
+fn unreadable(cause: impl std::fmt::Display) -> stillso::Error {
+    let hint = "Check the path, its permissions, and that the file was copied whole.";
+    stillso::Error::new(stillso::ErrorCode::Io, cause.to_string(), hint)
+}
