@@ -4,9 +4,11 @@ mod app;
 mod background;
 mod commands;
 pub mod config;
+mod files;
 mod http;
 mod mcp;
 mod project;
+mod render;
 mod terminal;
 
 use std::ffi::OsString;

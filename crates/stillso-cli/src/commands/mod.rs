@@ -3,13 +3,21 @@
 //! Every operation of the engine's table is one, with no code of its own. A command that does more is a
 //! file with a `command` and a `run` function, and a row in [`HANDWRITTEN`]; it replaces an operation of its name.
 
+mod fields;
+mod input;
+mod install;
+mod key;
+mod operation;
 mod pipe;
+mod topics;
 
 use std::ffi::OsString;
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, Command};
 use serde_json::json;
-use stillso::Result;
+use stillso::ops::OPERATIONS;
+use stillso::{Error, Result};
 
 use crate::app::App;
 use crate::terminal;
@@ -20,36 +28,73 @@ type Run = fn(&App, &ArgMatches) -> Result<u8>;
 const HANDWRITTEN: &[(fn() -> Command, Run)] = &[
     // One row a command. The help lists each under the topic that `topics.rs` gives it.
     (pipe::command, pipe::run),
+    (key::command, key::run),
+    (install::init_command, install::init),
+    (install::paths_command, install::paths),
+    (install::completions_command, install::completions),
     (crate::mcp::command::command, crate::mcp::command::run),
     (crate::http::command::serve_command, crate::http::command::serve),
     (crate::http::command::openapi_command, crate::http::command::openapi),
 ];
 
-fn command() -> Command {
-    Command::new("stillso")
+/// The whole command. Operations that are not `wanted` get only their names, as schemas take time to make.
+fn command(wanted: impl Fn(&str) -> bool) -> Command {
+    let mut root = Command::new("stillso")
+        .bin_name("stillso")
         .about("The memory of an AI agent. Tell it things; it gives back what is true now.")
         .version(env!("CARGO_PKG_VERSION"))
+        .max_term_width(120)
         .arg_required_else_help(true)
         .subcommand_required(true)
         .args(App::flags())
-        .subcommands(HANDWRITTEN.iter().map(|(command, _)| command()))
+        .subcommands(HANDWRITTEN.iter().map(|(command, _)| command()));
+    for op in OPERATIONS.iter().map(|info| info.name) {
+        let name = op.replace('_', "-");
+        if root.find_subcommand(&name).is_none() && key::VERBS.iter().all(|(_, nested)| *nested != op) {
+            let bare = Command::new(&name).aliases((name != op).then_some(op));
+            root = root.subcommand(if wanted(&name) || wanted(op) { operation::describe(bare, op, &[]) } else { bare });
+        }
+    }
+    let overview = topics::overview(&root);
+    root.help_template(overview)
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> u8 {
-    let flags = match command().try_get_matches_from(args) {
+    let given = |word: &str| args.iter().any(|arg| arg == word);
+    let parsed = command(given).try_get_matches_from(&args).or_else(|_| command(|_| true).try_get_matches_from(&args));
+    let flags = match parsed {
         Ok(flags) => flags,
         Err(usage) => {
-            drop(usage.print());
-            return if usage.use_stderr() { 2 } else { 0 };
+            let status = misused(&usage, given("--json"));
+            // To Claude Code, a hook's status 2 means that the prompt is to be thrown away.
+            return if given("hook") { status.min(1) } else { status };
         }
     };
     let Some((name, flags)) = flags.subcommand() else { return 2 };
-    let Some((_, run)) = HANDWRITTEN.iter().find(|(command, _)| command().get_name() == name) else { return 2 };
     let app = App::new(flags);
-    run(&app, flags).unwrap_or_else(|error| {
-        if !app.json || terminal::print(json!({"error": error})).is_err() {
-            terminal::report(&error);
-        }
+    let outcome = match HANDWRITTEN.iter().find(|(command, _)| command().get_name() == name) {
+        Some((_, run)) => run(&app, flags),
+        None => operation::run(&app, &name.replace('-', "_"), flags),
+    };
+    outcome.unwrap_or_else(|error| {
+        fail(&error, app.json);
         1
     })
+}
+
+fn misused(usage: &clap::Error, json: bool) -> u8 {
+    if usage.use_stderr() && (json || usage.kind() == ErrorKind::InvalidUtf8) {
+        let text = usage.to_string();
+        let cause: Vec<_> = text.split("\n\n").next().unwrap_or_default().split_whitespace().skip(1).collect();
+        fail(&Error::invalid(cause.join(" "), "Add --help to see what the command takes."), json);
+    } else {
+        drop(usage.print());
+    }
+    if usage.use_stderr() { 2 } else { 0 }
+}
+
+fn fail(error: &Error, json: bool) {
+    if !json || terminal::print(json!({"error": error})).is_err() {
+        terminal::report(error);
+    }
 }

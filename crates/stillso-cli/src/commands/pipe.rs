@@ -7,14 +7,12 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
-use stillso::{Error, ErrorCode, Result, limits};
+use stillso::{Error, ErrorCode, Result};
 
+use super::input::{self, MOST};
 use crate::app::App;
 use crate::background::Drainer;
 use crate::terminal;
-
-/// Room for the largest document, with its escapes.
-const LINE: u64 = 4 * limits::DOCUMENT as u64;
 
 pub(super) fn command() -> Command {
     Command::new("pipe").about("Answer one JSON request a line, from standard input").after_help(
@@ -41,10 +39,10 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
 
 fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
     let mut line = Vec::new();
-    let length = input.take(LINE + 1).read_until(b'\n', &mut line)? as u64;
-    if length > LINE && !line.ends_with(b"\n") {
+    let length = input.take(MOST + 1).read_until(b'\n', &mut line)? as u64;
+    if length > MOST && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
-        let message = format!("the line is longer than {} MiB", LINE >> 20);
+        let message = format!("the line is longer than {} MiB", MOST >> 20);
         return Ok(Some(Err(Error::new(ErrorCode::TooLarge, message, "Split the request."))));
     }
     Ok((length > 0).then_some(Ok(line)))
@@ -67,11 +65,5 @@ fn parse(line: &[u8]) -> Result<Value> {
     let text = str::from_utf8(line).map_err(|cause| {
         Error::invalid(format!("byte {} of the line is not UTF-8", cause.valid_up_to() + 1), "Send UTF-8.")
     })?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}').trim_end()).map_err(|cause| {
-        if cause.to_string().starts_with("recursion limit") {
-            let message = format!("the JSON is nested more than {} deep", limits::DEPTH);
-            return Error::new(ErrorCode::TooLarge, message, "Flatten it.");
-        }
-        Error::invalid(format!("the line is not JSON: {cause}"), "Send one JSON object on each line.")
-    })
+    input::json("the line", text)
 }

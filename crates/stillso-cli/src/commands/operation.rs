@@ -1,0 +1,93 @@
+//! How does an operation of the engine's table run as a command?
+
+use std::io::IsTerminal;
+
+use clap::{Arg, ArgMatches, Command};
+use serde_json::{Map, Value};
+use stillso::ops::{Effect, operation};
+use stillso::{Error, Result};
+
+use super::fields::{described, fields};
+use super::{input, topics};
+use crate::app::App;
+use crate::render;
+
+/// Fields that hold a person's words, and so may come from standard input.
+const PROSE: [&str; 7] = ["text", "query", "question", "value", "content", "messages", "policy"];
+/// Operations that may destroy more than one item.
+const GRAVE: [&str; 3] = ["erase", "erase_tenant", "destroy_old_keys"];
+
+/// Gives `command` the description and the fields of the operation `op`, apart from those in `except`.
+pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Command {
+    let Ok(info) = operation(op) else { return command };
+    let (schema, bare) = (info.request_schema(), topics::positionals(op));
+    let mut own = fields(&schema);
+    own.retain(|field| !except.contains(&field.name.as_str()) && field.name != "actor");
+    own.sort_by_key(|field| bare.iter().position(|name| *name == field.name).unwrap_or(bare.len()));
+    for field in own {
+        command = match bare.contains(&field.name.as_str()) {
+            true => command.arg(field.positional(PROSE.contains(&field.name.as_str()))),
+            false => command.args(field.flags()),
+        };
+    }
+    if info.effect != Effect::Read {
+        let help = "A write repeated with the same key within a day is not done again.";
+        command = command.arg(Arg::new("idempotency_key").long("idempotency-key").value_name("KEY").help(help));
+    }
+    command.about(described(&schema)).args(GRAVE.contains(&op).then(input::yes))
+}
+
+/// The request that the command line spells out.
+pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<Value> {
+    let mut request = Map::new();
+    let mut own = fields(&operation(op)?.request_schema());
+    own.retain(|field| !except.contains(&field.name.as_str()));
+    for field in own {
+        let name = field.name.as_str();
+        let prose = PROSE.contains(&name) && topics::positionals(op).contains(&name);
+        let needed = field.required || (op == "remember" && !flags.contains_id("facts"));
+        let piped = match flags.get_raw(name).filter(|_| prose).map(Iterator::collect::<Vec<_>>) {
+            Some(words) => words == ["-"],
+            None if prose && needed && std::io::stdin().is_terminal() => {
+                let message = format!("{} is missing", name.to_uppercase());
+                return Err(Error::invalid(message, "Give it as an argument, or on standard input."));
+            }
+            None => prose && needed,
+        };
+        let value = if piped { Some(field.parse(input::standard_input()?, false)?) } else { field.value(flags)? };
+        request.extend(value.map(|value| (field.name, value)));
+    }
+    if let Ok(Some(key)) = flags.try_get_one::<String>("idempotency_key") {
+        request.insert("idempotency_key".into(), key.as_str().into());
+    }
+    Ok(request.into())
+}
+
+pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
+    perform(app, op, flags, request(op, flags, &[])?)
+}
+
+/// Runs `request`, and shows its reply. The status is 1 if the reply's answer is no.
+pub(super) fn perform(app: &App, op: &str, flags: &ArgMatches, request: Value) -> Result<u8> {
+    if let Some(deed) = grave_deed(app, op, &request) {
+        input::confirm(flags, &deed)?;
+    }
+    let reply = app.call(op, request)?;
+    render::show(app, op, &reply)?;
+    Ok(["ok", "found", "safe"].iter().any(|verdict| reply[verdict] == false).into())
+}
+
+fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
+    let named = |name: &Option<String>| name.clone().unwrap_or_else(|| "default".into());
+    match op {
+        _ if request["dry_run"] == true => None,
+        "erase" if request["all"] != true => None,
+        "erase" if app.scope.shared => {
+            Some(format!("erase the shared space of the tenant `{}`", named(&app.scope.tenant)))
+        }
+        "erase" => Some(format!("erase the memory of the user `{}`", named(&app.scope.user))),
+        "erase_tenant" => Some(format!("erase the tenant `{}`, with all its users and keys", named(&app.scope.tenant))),
+        "destroy_old_keys" => Some("destroy the old root keys, so that no earlier backup can be read".into()),
+        _ => None,
+    }
+}
