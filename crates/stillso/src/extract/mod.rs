@@ -1,1 +1,4 @@
 //! What does a text claim?
+
+pub(crate) mod llm;
+pub(crate) mod salvage;

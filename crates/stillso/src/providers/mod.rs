@@ -1,11 +1,29 @@
 //! Which models does the engine use, and how are they reached?
 
+mod anthropic;
+mod chat;
+mod client;
+mod embeddings;
+mod endpoint;
+mod failure;
 mod http;
 mod hub;
 mod minilm;
+mod openai;
+#[cfg(test)]
+mod tests;
 mod traits;
+mod vectors;
+mod window;
 
+pub use anthropic::AnthropicChat;
+pub(crate) use client::mend_surrogates;
+pub use embeddings::OpenAiEmbeddings;
+pub use endpoint::Endpoint;
+pub(crate) use failure::failed;
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
 pub(crate) use minilm::{Encoded, Word};
+pub use openai::OpenAiChat;
 pub use traits::{Completion, Embedder, Llm, Prompt, Reranker};
+pub(crate) use window::estimate_tokens;

@@ -1,0 +1,132 @@
+//! Does the text bear out what the model proposed?
+//!
+//! A claim without a quote in its turn is dropped. Only a value that the turn holds can retire another, and only
+//! an old value that the turn names can be aimed at.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::batch::Piece;
+use super::prompt::EXAMPLE_VALUE;
+use super::quote::Haystack;
+use crate::model::{Act, Cardinality, Claim, Time, limits};
+
+/// Bytes in a value. A standing instruction can be a paragraph.
+const LONGEST_VALUE: usize = 8 * limits::NAME;
+
+const UNSUPPORTED: &str = "no quote from the text supports them";
+const MALFORMED: &str = "they are malformed";
+const OVERSIZED: &str = "a name or a value is too long";
+
+/// A piece that claims may quote.
+pub(super) struct Source<'a> {
+    piece: &'a Piece<'a>,
+    words: Haystack<'a>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(piece: &'a Piece<'a>) -> Self {
+        Self { piece, words: Haystack::new(piece.text) }
+    }
+
+    /// `words` as the user wrote them.
+    fn spelling(&self, words: &str, quote: &Range<usize>) -> Option<&'a str> {
+        self.piece.text.get(self.words.find(words, quote)?)
+    }
+
+    fn is_speaker(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        ["i", "me", "we", "user", "the user", "speaker", "the speaker"].contains(&name.as_str())
+            || self.piece.turn.speaker.is_some_and(|speaker| speaker.to_lowercase() == name)
+    }
+}
+
+/// The claim in `row` and the index of its turn, or why it is dropped.
+pub(super) fn claim(row: &Value, sources: &[Source], zone: &TimeZone) -> Result<(usize, Claim), &'static str> {
+    let (source, quote) = locate(row, sources).ok_or(if row.is_object() { UNSUPPORTED } else { MALFORMED })?;
+    let name = |key| field(row, key, limits::NAME).map(|name| name.map(one_line));
+    let act = name("act")?.map_or(Ok(Act::Assert), |act| Act::deserialize(Value::from(act.to_lowercase())));
+    let (known_act, act) = (act.is_ok(), act.unwrap_or_default());
+    let (mut value, mut old) = (field(row, "value", LONGEST_VALUE)?, field(row, "old", LONGEST_VALUE)?);
+    if act.removes() && value.is_none() {
+        value = old.take();
+    }
+    let written = value.as_deref().and_then(|value| source.spelling(value, &quote));
+    match value.as_deref() {
+        None if !act.removes() => return Err(MALFORMED),
+        Some(value) if written.is_none() && value.contains('\u{fffd}') => return Err(MALFORMED),
+        Some(value) if written.is_none() && value.eq_ignore_ascii_case(EXAMPLE_VALUE) => return Err(UNSUPPORTED),
+        _ => {}
+    }
+    let holds = name("holds")?.unwrap_or_default().to_lowercase();
+    let (valid_from, valid_to) = period(row, act, source.piece.turn.at, zone);
+    let claim = Claim {
+        subject: name("subject")?.filter(|subject| !source.is_speaker(subject)),
+        attribute: name("attribute")?,
+        scope: name("scope")?,
+        old: old.and_then(|old| source.spelling(&old, &quote)).filter(|old| Some(*old) != written).map(Value::from),
+        unsure: !known_act || value.is_some() && written.is_none(),
+        value: written.or(value.as_deref()).map(Value::from),
+        act,
+        negated: flag(&row["negated"]).unwrap_or_default(),
+        cardinality: if matches!(holds.as_str(), "many" | "also") { Cardinality::Many } else { Cardinality::One },
+        also: holds == "also",
+        personal: flag(&row["personal"]),
+        quote: source.piece.offset + quote.start..source.piece.offset + quote.end,
+        valid_from,
+        valid_to,
+        ..Claim::default()
+    };
+    Ok((source.piece.index, claim))
+}
+
+/// Finds the quote in the turn that the row names or, as models miscount, in the only turn that has it.
+fn locate<'s, 'a>(row: &Value, sources: &'s [Source<'a>]) -> Option<(&'s Source<'a>, Range<usize>)> {
+    let quote = row["quote"].as_str().filter(|quote| quote.chars().any(char::is_alphanumeric))?;
+    let trimmed = quote.trim_matches(|c: char| c.is_whitespace() || ".。…\"“”\u{fffd}".contains(c));
+    let search = |source: &'s Source<'a>| {
+        [quote, trimmed].into_iter().find_map(|quote| source.words.find(quote, &(0..0))).map(|place| (source, place))
+    };
+    let number = row["turn"].as_u64().or_else(|| row["turn"].as_str()?.parse().ok());
+    let named = number.and_then(|number| sources.get(usize::try_from(number).ok()?.checked_sub(1)?));
+    named.and_then(search).or_else(|| {
+        let mut places = sources.iter().filter_map(search);
+        places.next().filter(|_| places.next().is_none())
+    })
+}
+
+fn field(row: &Value, key: &str, limit: usize) -> Result<Option<String>, &'static str> {
+    let text = match &row[key] {
+        Value::Null => return Ok(None),
+        Value::String(text) => text.trim().to_owned(),
+        Value::Array(_) | Value::Object(_) => return Err(MALFORMED),
+        scalar => scalar.to_string(),
+    };
+    if text.len() > limit {
+        return Err(OVERSIZED);
+    }
+    Ok(Some(text).filter(|text| !text.is_empty()))
+}
+
+fn one_line(name: String) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn flag(value: &Value) -> Option<bool> {
+    value.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok())
+}
+
+/// When the claim holds. A date that is unreadable, or only repeats the turn's own, says nothing.
+fn period(row: &Value, act: Act, at: Time, zone: &TimeZone) -> (Option<Time>, Option<Time>) {
+    let day = |key: &str| row[key].as_str()?.get(..10)?.parse::<Date>().ok().filter(|day| *day != at.date(zone));
+    let start = |day: Date| zone.to_timestamp(day.at(0, 0, 0, 0)).ok().map(Time::from);
+    let from = day("from").and_then(start);
+    let to = day("until").and_then(|last| start(last.tomorrow().ok()?));
+    // What is stated as holding now cannot have ended already.
+    let may_have_ended = act == Act::Past || act.removes();
+    (from, to.filter(|to| from.is_none_or(|from| from < *to) && (may_have_ended || *to > at)))
+}
