@@ -10,6 +10,7 @@ mod store;
 mod text;
 mod vault;
 
+pub use ledger::chain::{Chain, verify_chain};
 pub use model::{
     Access, Act, Action, AttributeRule, Caller, Cardinality, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
     Kind, Origin, Policy, Proposal, Result, Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time,

@@ -5,9 +5,12 @@
 
 pub(crate) mod chain;
 mod draft;
+mod inspect;
+mod log;
 mod raw;
 mod rotate;
 mod space;
+mod transfer;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,8 +18,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use draft::Draft;
+pub(crate) use inspect::Inspection;
+pub use inspect::Problem;
 pub(crate) use raw::Raw;
 pub(crate) use space::Space;
+pub(crate) use transfer::Arrival;
+pub use transfer::{ExportedItem, ExportedSpace};
 
 use crate::model::{Clock, Error, ErrorCode, Result, SpaceId, SpaceName, Time};
 use crate::store::{Location, SpaceRow, Spaces, Store};
@@ -56,11 +63,17 @@ impl Ledger {
                 None => return Err(needs_keyring()),
             },
         };
+        let new = known.is_none();
         let identity = known.map_or_else(|| found(&store, &keyring), Ok)?;
         if identity.public_key != keyring.public_key() {
             return Err(Keyring::missing(path.unwrap_or(Path::new(""))));
         }
-        Ok(Self { store, vault: Vault::new(identity.store, keyring, path.map(Into::into)), clock })
+        let vault = Vault::new(identity.store, keyring, path.map(Into::into));
+        if new {
+            // The list only guards `destroy_old_keys`, which cannot change a read-only keyring either.
+            drop(vault.list_store());
+        }
+        Ok(Self { store, vault, clock })
     }
 
     pub fn tenant_hash(&self, tenant: &str) -> Lookup {

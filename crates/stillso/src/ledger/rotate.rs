@@ -4,7 +4,7 @@
 //! newest root, reseal the rows, and drop the old key.
 
 use super::{Draft, Ledger, Space};
-use crate::model::{Result, SpaceId};
+use crate::model::{Error, Result, SpaceId};
 use crate::store::{Scan, States};
 use crate::vault::Keys;
 
@@ -28,17 +28,22 @@ impl Space<'_> {
     }
 
     fn reseal(&self) -> Result<()> {
-        let (store, mut batch) = (&self.ledger.store, Vec::new());
+        let mut batch = Vec::new();
+        // Another rotation may have overtaken this one, and dropped the key that these rows are sealed under.
+        let write = |batch| match &self.row {
+            Some(row) if self.ledger.store.reseal(row, batch)? => Ok(()),
+            _ => Err(Error::stale()),
+        };
         self.walk_rows(Scan { states: States::Kept, ..Scan::default() }, |row| {
             if row.body.as_ref().is_some_and(|body| body.epoch() != Some(self.secret.keys.newest())) {
                 batch.push(self.seal(&self.unseal(&row)?, &Default::default(), row.seq)?);
             }
             if batch.len() == 500 {
-                store.reseal(self.head.space, std::mem::take(&mut batch))?;
+                write(std::mem::take(&mut batch))?;
             }
             Ok(true)
         })?;
-        store.reseal(self.head.space, batch)
+        write(batch)
     }
 }
 
@@ -48,18 +53,23 @@ impl Ledger {
         let (mut worked, mut resealed) = (false, None);
         while let Some(space) = self.space_by_id(id)? {
             let newest = Some(space.secret.keys.newest());
-            if space.root() < Some(root) {
-                space.change_keys(actor, Keys::add)?;
+            let step = if space.root() < Some(root) {
+                space.change_keys(actor, Keys::add).map(drop)
             } else if space.secret.keys.epochs().len() == 1 {
                 break;
             } else if resealed != newest {
-                space.reseal()?;
-                resealed = newest;
+                space.reseal().map(|()| resealed = newest)
             } else {
-                space.change_keys(actor, |keys| {
+                let drop_old = |keys: &mut Keys| {
                     keys.drop_old();
                     Ok(())
-                })?;
+                };
+                space.change_keys(actor, drop_old).map(drop)
+            };
+            // A step may fail because another process changed the keys, and then the next look decides.
+            if step.is_err() && self.store.space(id)?.map(|row| row.secret) == space.row.map(|row| row.secret) {
+                let misdated = || Error::damaged(format!("space {id:016x} has a row under a key that it never had"));
+                step.map_err(|error| if error.is_stale() { misdated() } else { error })?;
             }
             worked = true;
         }

@@ -10,8 +10,18 @@ mod page;
 mod table;
 
 mod access_keys;
+mod audit;
+mod decide;
+mod directory;
+mod export;
+mod policy;
 mod remember;
+mod restore;
+mod rotate;
+mod verify;
 
+pub use crate::ledger::chain::{Chain, SignedHead};
+pub use crate::ledger::{ExportedItem, ExportedSpace, Problem};
 pub(crate) use call::{Call, View};
 use engine::Engine;
 pub use page::Page;
@@ -19,4 +29,12 @@ pub(crate) use page::Pager;
 pub use table::{Effect, OPERATIONS, Operation, OperationInfo, Reach, operation};
 
 pub use access_keys::*;
+pub use audit::*;
+pub use decide::*;
+pub use directory::*;
+pub use export::*;
+pub use policy::*;
 pub use remember::*;
+pub use restore::*;
+pub use rotate::*;
+pub use verify::*;

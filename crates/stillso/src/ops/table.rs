@@ -128,9 +128,25 @@ operations! {
     // Erasure
 
     // The audit trail
+    "decide": Decide => Decision, Writer, Write, Space;
+    "decisions": Decisions => Page<Decision>, Reader, Read, Space;
+    "audit": Audit => Page<AuditEvent>, Reader, Read, Space;
+    "audit_tenant": AuditTenant => Page<AuditEvent>, Admin, Read, Tenant;
+    "chain": GetChain => Chain, Reader, Read, Spaces;
+    "checkpoint": TakeCheckpoint => Checkpoint, Reader, Read, Spaces;
+    "verify": Verify => Verified, Reader, Read, Spaces;
 
     // Tenants and stores
     "create_key": CreateKey => CreatedKey, Admin, Write, Tenant;
     "list_keys": ListKeys => Page<KeyInfo>, Admin, Read, Tenant;
     "revoke_key": RevokeKey => KeyInfo, Admin, Remove, Tenant;
+    "spaces": ListSpaces => Page<SpaceInfo>, Reader, Read, Spaces;
+    "stats": GetStats => Stats, Reader, Read, Spaces;
+    "policy": GetPolicy => PolicyVersion, Reader, Read, Spaces;
+    "set_policy": SetPolicy => PolicyVersion, Admin, Write, Tenant;
+    "export": Export => Exported, Reader, Read, Spaces;
+    "restore": Restore => Restored, Admin, Write, Tenant;
+    "backup": Backup => BackedUp, Admin, Write, Store;
+    "rotate": Rotate => Rotated, Admin, Write, Store;
+    "destroy_old_keys": DestroyOldKeys => DestroyedKeys, Admin, Remove, Store;
 }

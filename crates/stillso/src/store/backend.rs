@@ -32,24 +32,25 @@ impl Cells {
     pub fn int(&mut self) -> Result<i64> {
         match self.0.next() {
             Some(Cell::Int(number)) => Ok(number),
-            _ => Err(Self::wrong()),
+            _ => Err(Error::damaged("a column of the store holds the wrong type")),
         }
     }
 
-    pub fn bytes(&mut self) -> Result<Option<Vec<u8>>> {
+    pub fn int_or_negative(&mut self) -> i64 {
+        self.int().unwrap_or(-1)
+    }
+
+    /// A number here is damage, which `verify` reports, so it only reads as empty.
+    pub fn bytes(&mut self) -> Option<Vec<u8>> {
         match self.0.next() {
-            Some(Cell::Bytes(bytes)) => Ok(bytes),
-            _ => Err(Self::wrong()),
+            Some(Cell::Bytes(bytes)) => bytes,
+            _ => Some(Vec::new()),
         }
     }
 
-    /// Bytes of another length are damage, which `verify` reports, so here they only read as absent.
-    pub fn array<const N: usize>(&mut self) -> Result<Option<[u8; N]>> {
-        Ok(self.bytes()?.and_then(|bytes| bytes.try_into().ok()))
-    }
-
-    fn wrong() -> Error {
-        Error::damaged("a column of the store holds the wrong type")
+    /// Bytes of another length are damage too, and read as zeros.
+    pub fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.bytes().map(|bytes| bytes.try_into().unwrap_or([0; N]))
     }
 }
 

@@ -50,15 +50,18 @@ impl Store {
     }
 
     /// Replaces items' bodies by the same content under another key. An item written meanwhile is left alone.
-    pub fn reseal(&self, space: SpaceId, items: Vec<ItemRow>) -> Result<()> {
+    /// False, with nothing written, if the space's keys are no longer those of `row`.
+    pub fn reseal(&self, row: &SpaceRow, items: Vec<ItemRow>) -> Result<bool> {
+        let space = row.head.space;
         let update = |item: ItemRow| {
             let sql = "UPDATE stillso_items SET body = $4 WHERE space = $1 AND number = $2 AND version = $3";
             let body = item.body.map(Sealed::into_bytes);
             statement(sql, [space.into(), item.number.into(), item.version.into(), body.into()])
         };
         // Writers lock the head first, so this does too, or the two could deadlock.
-        let lock = statement("UPDATE stillso_spaces SET due = due WHERE id = $1", [space.into()]);
-        self.backend.transact([lock].into_iter().chain(items.into_iter().map(update)).collect()).map(drop)
+        let cells = [space.into(), row.secret.clone().map(Sealed::into_bytes).into()];
+        let lock = guard("UPDATE stillso_spaces SET due = due WHERE id = $1 AND secret = $2", cells);
+        self.backend.transact([lock].into_iter().chain(items.into_iter().map(update)).collect())
     }
 
     pub fn set_due(&self, space: SpaceId, due: Time) -> Result<()> {

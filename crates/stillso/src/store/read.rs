@@ -87,7 +87,7 @@ impl Store {
 
     pub fn meta(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let select = Select::new("SELECT value FROM stillso_meta", "name =", Some(name));
-        Ok(self.all(&select, |mut cells| cells.bytes())?.pop().flatten())
+        Ok(self.all(&select, |mut cells| Ok(cells.bytes()))?.pop().flatten())
     }
 
     pub fn spaces_named(&self, names: &[Lookup]) -> Result<Vec<SpaceRow>> {
@@ -163,8 +163,8 @@ impl Store {
         let (test, order) = if newest_first { ("seq <", "seq DESC") } else { ("seq >", "seq") };
         select.and(test, Some(seq)).order(order, limit);
         self.all(&select, |mut cells| {
-            let (seq, hash) = (cells.int()?, cells.array()?.unwrap_or_default());
-            Ok(EventRow { seq, hash, body: cells.bytes()?.unwrap_or_default() })
+            let (seq, hash) = (cells.int()?, cells.array().unwrap_or_default());
+            Ok(EventRow { seq, hash, body: cells.bytes().unwrap_or_default() })
         })
     }
 
@@ -179,6 +179,14 @@ impl Store {
         Ok(rows.into_iter().filter_map(known).collect())
     }
 
+    /// The spaces that have events or items, and no row in the directory.
+    pub fn orphans(&self) -> Result<Vec<SpaceId>> {
+        let used = "SELECT space FROM stillso_events WHERE seq = 1 UNION SELECT space FROM stillso_items";
+        let unlisted = "NOT EXISTS (SELECT 1 FROM stillso_spaces WHERE id = space AND id >= 0)";
+        let sql = format!("SELECT space FROM ({used}) AS used WHERE {unlisted} ORDER BY space");
+        self.all(&Select { sql, cells: Vec::new() }, |mut cells| cells.int())
+    }
+
     pub fn count_waiting(&self, space: SpaceId, state: State) -> Result<u64> {
         let mut select = Select::new("SELECT count(*) FROM stillso_items", "space =", space);
         select.sql += &format!(" AND state = {}", state as i64);
@@ -186,27 +194,30 @@ impl Store {
     }
 }
 
+// SQLite lets a column hold any type. Past a row's key, the wrong type reads as a value that fails the row's
+// signature or seal, so that one such row does not hide the others from `verify`.
+
 fn space(mut cells: Cells) -> Result<SpaceRow> {
-    let (space, seq, hash) = (cells.int()?, cells.int()?, cells.array()?.unwrap_or_default());
+    let (space, seq, hash) = (cells.int()?, cells.int_or_negative(), cells.array().unwrap_or_default());
     Ok(SpaceRow {
-        head: Head { space, seq, hash, items: cells.int()?, at: Time::from_micros(cells.int()?) },
-        signature: cells.bytes()?.unwrap_or_default(),
-        tenant: cells.array()?.unwrap_or_default(),
-        person: cells.array()?,
-        name: cells.array()?,
-        secret: cells.bytes()?.map(Sealed::from_store),
+        head: Head { space, seq, hash, items: cells.int_or_negative(), at: Time::from_micros(cells.int_or_negative()) },
+        signature: cells.bytes().unwrap_or_default(),
+        tenant: cells.array().unwrap_or_default(),
+        person: cells.array(),
+        name: cells.array(),
+        secret: cells.bytes().map(Sealed::from_store),
     })
 }
 
 fn item(mut cells: Cells) -> Result<ItemRow> {
     Ok(ItemRow {
         number: cells.int()?,
-        version: cells.int()?,
-        seq: cells.int()?,
-        kind: cells.int()?,
-        state: cells.int()?,
-        group: cells.array()?,
-        member: cells.array()?,
-        body: cells.bytes()?.map(Sealed::from_store),
+        version: cells.int_or_negative(),
+        seq: cells.int_or_negative(),
+        kind: cells.int_or_negative(),
+        state: cells.int_or_negative(),
+        group: cells.array(),
+        member: cells.array(),
+        body: cells.bytes().map(Sealed::from_store),
     })
 }

@@ -3,6 +3,7 @@
 //! In one JSON file that only its owner can read. It is written whole under another name and then moved
 //! into place, so it is never seen half written, and creating it never replaces one that exists.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -21,11 +22,15 @@ pub(crate) struct Keyring {
     signing: Secret,
     lookup: Secret,
     pub(super) roots: Keys,
+    /// The ids of the stores that were made with it.
+    #[serde(default)]
+    pub(super) stores: BTreeSet<String>,
 }
 
 impl Keyring {
     pub fn generate() -> Result<Self> {
-        Ok(Self { format: 1, signing: Secret::generate()?, lookup: Secret::generate()?, roots: Keys::generate()? })
+        let (signing, lookup) = (Secret::generate()?, Secret::generate()?);
+        Ok(Self { format: 1, signing, lookup, roots: Keys::generate()?, stores: BTreeSet::new() })
     }
 
     /// The keyring at `path`, if there is a file.

@@ -97,19 +97,41 @@ impl Vault {
 
     /// Changes the root keys, in the file first.
     pub fn change_roots(&self, change: impl FnOnce(&mut Keys) -> Result<()>) -> Result<()> {
-        let _alone = self.path.as_deref().map(Keyring::lock).transpose()?;
+        self.change(|keyring| change(&mut keyring.roots))
+    }
+
+    /// Notes in the keyring that this store needs it.
+    pub fn list_store(&self) -> Result<()> {
+        self.change(|keyring| {
+            keyring.stores.insert(format!("{:016x}", self.store));
+            Ok(())
+        })
+    }
+
+    /// How many other stores were made with this keyring.
+    pub fn other_stores(&self) -> Result<usize> {
+        self.reload()?;
+        Ok(self.keyring.read().stores.iter().filter(|&store| *store != format!("{:016x}", self.store)).count())
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Keyring) -> Result<()>) -> Result<()> {
+        // The file behind a link is the one to replace, or whoever else uses it would miss the change.
+        let path = self.path.as_ref().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
+        let _alone = path.as_deref().map(Keyring::lock).transpose()?;
         self.reload()?;
         let mut keyring = self.keyring.read().clone();
-        change(&mut keyring.roots)?;
-        self.path.as_deref().map(|path| keyring.replace(path)).transpose()?;
+        change(&mut keyring)?;
+        path.as_deref().map(|path| keyring.replace(path)).transpose()?;
         *self.keyring.write() = keyring;
         Ok(())
     }
 
     fn reload(&self) -> Result<()> {
         if let Some(path) = &self.path {
+            // Locked before the read, or a slow thread could put back a keyring from before a rotation.
+            let mut keyring = self.keyring.write();
             let fresh = Keyring::read(path)?.filter(|fresh| fresh.signing_key() == self.signing);
-            *self.keyring.write() = fresh.ok_or_else(|| Keyring::missing(path))?;
+            *keyring = fresh.ok_or_else(|| Keyring::missing(path))?;
         }
         Ok(())
     }
