@@ -10,6 +10,7 @@ use stillso::{Caller, Engine, Result, Scope};
 
 use crate::config::{Config, variable};
 
+#[derive(Clone)]
 pub(crate) struct App {
     /// The space that the global flags name.
     pub scope: Scope,

@@ -52,7 +52,7 @@ impl Drop for Drainer {
     }
 }
 
-fn drain(engine: &Engine, caller: &Caller, space: &Value) -> Result<()> {
+pub(crate) fn drain(engine: &Engine, caller: &Caller, space: &Value) -> Result<()> {
     let mut request = space.clone();
     request["limit"] = json!(64);
     let mut before = u64::MAX;

@@ -90,7 +90,7 @@ impl Shape {
 
     fn configure(&self, arg: Arg) -> Arg {
         match self {
-            _ if self.is_structured() => arg.value_name("JSON|@FILE"),
+            _ if self.is_structured() => arg.value_name("JSON|FILE"),
             Self::Time => arg.value_name("TIME"),
             Self::Integer => arg.value_name("N").value_parser(value_parser!(i64)),
             Self::Number => arg.value_name("NUMBER").value_parser(value_parser!(f64)),
@@ -158,10 +158,12 @@ impl Field {
         })
     }
 
-    /// The value that `text` stands for. Only text that was `typed` may name a file.
+    /// The value that `text` stands for. Only text that was `typed` may name a file, with or without `@`.
     pub fn parse(&self, text: String, typed: bool) -> Result<Value> {
         let what = format!("`{}`", self.name);
-        let value = match (&self.shape, text.strip_prefix('@').filter(|_| typed)) {
+        let path =
+            (typed && text != "-" && !text.trim_start().starts_with(['{', '['])).then(|| text.trim_start_matches('@'));
+        let value = match (&self.shape, path) {
             (Shape::Any, _) => return Ok(json_or_text(text)),
             (shape, _) if !shape.is_structured() => return Ok(text.into()),
             (_, Some(path)) => input::json_file(path.as_ref())?,

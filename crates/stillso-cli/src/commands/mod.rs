@@ -3,13 +3,20 @@
 //! Every operation of the engine's table is one, with no code of its own. A command that does more is a
 //! file with a `command` and a `run` function, and a row in [`HANDWRITTEN`]; it replaces an operation of its name.
 
+pub(crate) mod demo;
+mod doctor;
 mod fields;
+mod hook;
+mod import;
+mod ingest;
 mod input;
 mod install;
 mod key;
 mod operation;
 mod pipe;
+mod setup;
 mod topics;
+mod transfer;
 
 use std::ffi::OsString;
 
@@ -25,10 +32,21 @@ use crate::terminal;
 /// Runs a command, and gives its exit status.
 type Run = fn(&App, &ArgMatches) -> Result<u8>;
 
-const HANDWRITTEN: &[(fn() -> Command, Run)] = &[
+type Describe = fn() -> Command;
+
+const HANDWRITTEN: &[(Describe, Run)] = &[
     // One row a command. The help lists each under the topic that `topics.rs` gives it.
     (pipe::command, pipe::run),
     (key::command, key::run),
+    (demo::command, demo::run),
+    (doctor::command, doctor::run),
+    (hook::command, hook::run),
+    (setup::command, setup::run),
+    (import::command, import::run),
+    (ingest::command, ingest::run),
+    (transfer::export_command, transfer::export),
+    (transfer::restore_command, transfer::restore),
+    (transfer::verify_chain_command, transfer::verify_chain),
     (install::init_command, install::init),
     (install::paths_command, install::paths),
     (install::completions_command, install::completions),

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value};
-use stillso::ops::{Effect, operation};
+use stillso::ops::{Effect, Reach, operation};
 use stillso::{Error, Result};
 
 use super::fields::{described, fields};
@@ -22,7 +22,7 @@ pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Comma
     let Ok(info) = operation(op) else { return command };
     let (schema, bare) = (info.request_schema(), topics::positionals(op));
     let mut own = fields(&schema);
-    own.retain(|field| !except.contains(&field.name.as_str()) && field.name != "actor");
+    own.retain(|field| !except.contains(&field.name.as_str()) && !["actor", "confirm"].contains(&field.name.as_str()));
     own.sort_by_key(|field| bare.iter().position(|name| *name == field.name).unwrap_or(bare.len()));
     for field in own {
         command = match bare.contains(&field.name.as_str()) {
@@ -30,7 +30,7 @@ pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Comma
             false => command.args(field.flags()),
         };
     }
-    if info.effect != Effect::Read {
+    if info.effect != Effect::Read && info.reach != Reach::Store && !except.contains(&"idempotency_key") {
         let help = "A write repeated with the same key within a day is not done again.";
         command = command.arg(Arg::new("idempotency_key").long("idempotency-key").value_name("KEY").help(help));
     }
@@ -41,7 +41,7 @@ pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Comma
 pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<Value> {
     let mut request = Map::new();
     let mut own = fields(&operation(op)?.request_schema());
-    own.retain(|field| !except.contains(&field.name.as_str()));
+    own.retain(|field| !except.contains(&field.name.as_str()) && field.name != "confirm");
     for field in own {
         let name = field.name.as_str();
         let prose = PROSE.contains(&name) && topics::positionals(op).contains(&name);
@@ -63,14 +63,14 @@ pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<V
     Ok(request.into())
 }
 
+/// Runs the operation, and shows its reply. The status is 1 if the reply's answer is no.
 pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
-    perform(app, op, flags, request(op, flags, &[])?)
-}
-
-/// Runs `request`, and shows its reply. The status is 1 if the reply's answer is no.
-pub(super) fn perform(app: &App, op: &str, flags: &ArgMatches, request: Value) -> Result<u8> {
+    let mut request = request(op, flags, &[])?;
     if let Some(deed) = grave_deed(app, op, &request) {
         input::confirm(flags, &deed)?;
+    }
+    if op == "destroy_old_keys" {
+        request["confirm"] = true.into();
     }
     let reply = app.call(op, request)?;
     render::show(app, op, &reply)?;

@@ -2,12 +2,12 @@
 //!
 //! The doc comments here are the configuration reference.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use stillso::{Error, Result};
+use stillso::{Error, Extractor, Result};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,9 +24,53 @@ pub(crate) struct File {
     pub index_megabytes: Option<usize>,
     /// The most connections to PostgreSQL. By default, 8.
     pub connections: Option<NonZeroU32>,
+    /// What reads text into facts: `local`, `llm`, or `auto`, which asks the LLM only when the built-in reader is
+    /// unsure. By default, `auto` if there is an `[llm]`, and else `local`.
+    #[schemars(with = "Option<String>")]
+    extractor: Option<Extractor>,
+    /// A language model, for extraction, answers, summaries and rollups. There is none by default.
+    pub llm: Option<Model<LlmKind>>,
+    /// What turns text into vectors. After a change, run `stillso reembed`.
+    pub embedder: Option<Model<EmbedderKind>>,
+}
+
+/// A section that names a model.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Model<Kind> {
+    /// `openai` is any server with OpenAI's API, such as Ollama, llama.cpp, vLLM or OpenRouter.
+    pub provider: Kind,
+    /// The model's name at the provider.
+    pub model: Option<String>,
+    /// The address that the provider's own clients take. By default, OpenAI's or Anthropic's.
+    pub base_url: Option<String>,
+    /// The name of the environment variable that holds the API key. Without it, no key is sent.
+    pub api_key_env: Option<String>,
+    /// How long one request may take, with its retries. By default, 120.
+    pub timeout_seconds: Option<NonZeroU32>,
+    /// How many tokens the model holds. By default, the server is asked.
+    pub context_size: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LlmKind {
+    OpenAi,
+    Anthropic,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum EmbedderKind {
+    Local,
+    OpenAi,
 }
 
 impl File {
+    pub fn extractor(&self) -> Extractor {
+        self.extractor.unwrap_or(if self.llm.is_some() { Extractor::Auto } else { Extractor::Local })
+    }
+
     pub fn read(path: &Path, required: bool) -> Result<Self> {
         let bytes = match std::fs::read(path) {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound && !required => return Ok(Self::default()),

@@ -24,6 +24,8 @@ pub struct Config {
     pub keyring: Option<PathBuf>,
     pub models: ModelSource,
     pub time_zone: String,
+    /// The folder for whatever else the command keeps.
+    pub(crate) data: PathBuf,
     pub(crate) file: File,
 }
 
@@ -54,7 +56,7 @@ impl Config {
         let keyring = moved("STILLSO_KEYRING").or_else(|| file.keyring.as_deref().map(beside)).or(usual);
         let folder = path_variable("STILLSO_MODEL_DIR").or_else(|| file.model_dir.as_deref().map(beside));
         let time_zone = variable("STILLSO_TIME_ZONE").or_else(|| file.time_zone.clone()).unwrap_or_else(system_zone);
-        Ok(Self { models: models::source(folder, &data), path, store, keyring, time_zone, file })
+        Ok(Self { models: models::source(folder, &data), path, store, keyring, time_zone, data, file })
     }
 
     /// What [`Self::open`] gives the engine.

@@ -3,13 +3,18 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use indicatif::ProgressBar;
-use stillso::providers::{ModelSource, Progress};
+use stillso::providers::{AnthropicChat, Endpoint, ModelSource, OpenAiChat, OpenAiEmbeddings, Progress};
 use stillso::{Options, Result};
 
-use super::{File, path_variable, variable};
+use super::file::{EmbedderKind, File, LlmKind, Model};
+use super::{invalid, path_variable, variable};
 use crate::terminal;
+
+const OPENAI: &str = "https://api.openai.com/v1";
+const ANTHROPIC: &str = "https://api.anthropic.com";
 
 /// Follows the hub's own clients, so that a model which they have cached is not fetched again.
 pub(super) fn source(folder: Option<PathBuf>, data: &Path) -> ModelSource {
@@ -40,6 +45,49 @@ fn progress() -> Progress {
     })
 }
 
-pub(super) fn connect(_: &File, _: &mut Options) -> Result<()> {
+/// Gives `options` the models that `file` names. None of them is loaded or called yet.
+pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
+    options.extractor = file.extractor();
+    if let Some(llm) = &file.llm {
+        options.llm = Some(match llm.provider {
+            LlmKind::OpenAi => Arc::new(OpenAiChat::new(llm.endpoint("llm", OPENAI)?)),
+            LlmKind::Anthropic => Arc::new(AnthropicChat::new(llm.endpoint("llm", ANTHROPIC)?)),
+        });
+    }
+    if let Some(embedder) = &file.embedder {
+        options.embedder = match embedder.provider {
+            EmbedderKind::OpenAi => Some(Arc::new(OpenAiEmbeddings::new(embedder.endpoint("embedder", OPENAI)?))),
+            _ if embedder.model.is_some() || embedder.base_url.is_some() => {
+                let hint = "Leave out `model` and `base_url`, or set `provider` to \"openai\".";
+                return Err(invalid("[embedder] names a model, but its provider is a built-in one", hint));
+            }
+            EmbedderKind::Local => None,
+        };
+    }
     Ok(())
+}
+
+impl<Kind> Model<Kind> {
+    fn endpoint(&self, section: &str, usual: &str) -> Result<Endpoint> {
+        let unnamed = || invalid(format!("[{section}] names no model"), "Set `model` to its name at the provider.");
+        let mut endpoint =
+            Endpoint::new(self.base_url.as_deref().unwrap_or(usual), self.model.as_ref().ok_or_else(unnamed)?);
+        endpoint.api_key = self.api_key_env.as_deref().map(|name| key(section, name)).transpose()?;
+        endpoint.timeout =
+            self.timeout_seconds.map_or(endpoint.timeout, |limit| Duration::from_secs(limit.get().into()));
+        endpoint.context_size = self.context_size.map(Into::into);
+        Ok(endpoint)
+    }
+}
+
+fn key(section: &str, name: &str) -> Result<String> {
+    // People paste the key itself here, so only what looks like a variable's name is ever shown.
+    let is_name = name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    variable(name).ok_or_else(|| match is_name {
+        true => invalid(format!("[{section}] takes its key from {name}, which is not set"), format!("Set {name}.")),
+        false => invalid(
+            format!("`api_key_env` in [{section}] names no variable that is set"),
+            "Put the key in an environment variable, and that variable's name in the file.",
+        ),
+    })
 }

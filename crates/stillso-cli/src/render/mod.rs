@@ -65,6 +65,8 @@ impl Page {
         let all = |field: &str| !results.is_empty() && results.iter().all(|result| result.get(field).is_some());
         let (lines, shown) = match name {
             "create_key" => return vec![plain(&reply["key"])],
+            // These are for keeping, and are read back as they are.
+            "checkpoint" | "chain" => return vec![reply.to_string()],
             "get" if reply["found"] == false => return Vec::new(),
             "get" => return block(&reply["value"]),
             "recall" => return results.iter().flat_map(|hit| self.hit(hit)).collect(),

@@ -1,0 +1,113 @@
+//! What does Claude Code get from memory, and what does it leave there?
+//!
+//! Whatever fails, the status is 0 and the answer comes in time, so a prompt is never blocked. A failure is
+//! shown to the user as a warning, and never to the model as an empty memory.
+
+mod briefing;
+mod seen;
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use clap::{ArgMatches, Command};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stillso::{Error, ErrorCode, Extractor, Result};
+
+use super::input;
+use crate::app::App;
+use crate::files::import::strip_harness_tags;
+use crate::{background, project, render, terminal};
+use briefing::Briefing;
+use seen::Seen;
+
+/// The events that are acted on, and how long each may take.
+pub(super) const EVENTS: [(&str, Duration); 3] = [
+    ("SessionStart", Duration::from_secs(8)),
+    ("UserPromptSubmit", Duration::from_secs(8)),
+    ("Stop", Duration::from_secs(28)),
+];
+
+#[derive(Deserialize)]
+struct Event {
+    hook_event_name: String,
+    session_id: String,
+    cwd: Option<PathBuf>,
+    prompt: Option<String>,
+    prompt_id: Option<String>,
+    last_assistant_message: Option<String>,
+    /// Present when a subagent, and not the person, is speaking.
+    agent_id: Option<String>,
+}
+
+pub(super) fn command() -> Command {
+    Command::new("hook")
+        .about("Answer one Claude Code hook event from standard input. It gives current facts and records turns.")
+        .after_help("`stillso setup claude-code` installs it.")
+}
+
+pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
+    let output = read_event().and_then(|event| in_time(app, event)).unwrap_or_else(|error| {
+        terminal::report(&error);
+        Some(json!({"systemMessage": format!("Stillso skipped this turn: {error}. {}", error.hint)}))
+    });
+    drop(output.map(terminal::print));
+    Ok(0)
+}
+
+fn read_event() -> Result<Event> {
+    serde_json::from_value(input::json("the hook's input", &input::standard_input()?)?)
+        .map_err(|_| Error::invalid("the hook's input is not an event", "Let Claude Code run this command."))
+}
+
+/// Handles the event on a thread that can be left behind. Every write is atomic, so leaving it is safe.
+fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
+    let Some(&(_, patience)) = EVENTS.iter().find(|(name, _)| *name == event.hook_event_name) else { return Ok(None) };
+    let (mut app, (sender, receiver)) = (app.clone(), mpsc::channel());
+    app.caller.agent = true;
+    let folder = event.cwd.clone().or_else(|| std::env::current_dir().ok());
+    app.scope.project = app.scope.project.or_else(|| project::project(&folder?));
+    std::thread::spawn(move || sender.send(handle(&app, &event)));
+    let late = || Error::new(ErrorCode::Unavailable, "it did not finish in time", "Run `stillso doctor`.");
+    receiver.recv_timeout(patience).unwrap_or_else(|_| Err(late()))
+}
+
+fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
+    let session = format!("claude-code:{}", event.session_id);
+    if event.hook_event_name == "Stop" {
+        record(app, event, &session, "assistant", &event.last_assistant_message)?;
+        return background::drain(&*app.engine()?, &app.caller, &app.scoped(json!({}))).map(|()| None);
+    }
+    let mut seen = Seen::load(app, &session)?;
+    let mut briefing = Briefing::new(app, &mut seen);
+    if event.hook_event_name == "SessionStart" {
+        briefing.everything()?;
+    } else {
+        // The prompt goes in first, so that a fact which it has just changed is not served.
+        let (said, changed) = record(app, event, &session, "user", &event.prompt)?;
+        briefing.news(&changed)?;
+        briefing.relevant(&said, &session)?;
+    }
+    let block = briefing.finish();
+    seen.save()?;
+    Ok(block.map(
+        |block| json!({"hookSpecificOutput": {"hookEventName": event.hook_event_name, "additionalContext": block}}),
+    ))
+}
+
+/// Stores a turn, and gives its own words and the changes that they made.
+fn record(app: &App, event: &Event, session: &str, role: &str, text: &Option<String>) -> Result<(String, Vec<Value>)> {
+    let said = strip_harness_tags(text.as_deref().unwrap_or_default());
+    if said.is_empty() || event.agent_id.is_some() {
+        return Ok((said, Vec::new()));
+    }
+    let mut message = json!({"role": role, "content": said});
+    if let (Some(id), "user") = (&event.prompt_id, role) {
+        message["key"] = format!("{session}:{id}").into();
+    }
+    // An LLM is too slow to keep a prompt waiting, so it reads when the turn stops.
+    let wait = app.config()?.file.extractor() == Extractor::Local;
+    let reply = app.call("append", json!({"session": session, "messages": [message], "wait": wait}))?;
+    Ok((said, render::list(&reply["changes"]).to_vec()))
+}

@@ -1,0 +1,108 @@
+//! How does another tool's export become memory?
+//!
+//! First every turn is stored and searchable. Then the engine's queue reads facts from them in time order, so old
+//! values land in history. Every record has a key, so an import that is run again adds only what is new.
+
+mod tally;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use serde_json::json;
+use stillso::{Error, ErrorCode, Result};
+
+use super::input;
+use crate::app::App;
+use crate::files::import::{self, Format, Options};
+use crate::{render, terminal};
+use tally::Tally;
+use writer::Writer;
+
+/// Texts read in one call, between which the bar moves.
+const DRAIN: u64 = 64;
+
+pub(super) fn command() -> Command {
+    let paths = Arg::new("paths").value_name("PATH").num_args(1..).value_parser(value_parser!(PathBuf));
+    let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(value_parser!(Format));
+    let batch = |name, help| Arg::new(name).long(name).value_name("BATCH").help(help);
+    Command::new("import")
+        .about("Import chats and memories from ChatGPT, Claude, Claude Code, Mem0 and others. Only what is new is added.")
+        .after_help("The status is 1 if a record was damaged and skipped, or if facts are still to be read.")
+        .args([
+            paths.required_unless_present("undo").help("Files, folders or zip archives. `-` reads standard input."),
+            format.hide_possible_values(true).help(
+                "Read only this format: chatgpt, claude, claude-code, mcp, mem0, vayl, messages or facts. By default, it is detected.",
+            ),
+            input::switch("day-first", "Read 03/04/2024 as the 3rd of April.").conflicts_with("month-first"),
+            input::switch("month-first", "Read 03/04/2024 as March 4th."),
+            input::switch("dry-run", "Count what would be read, and the LLM calls that it would take. Store nothing."),
+            batch("batch", "The name under which it can be undone. By default, one is made."),
+            batch("undo", "Remove what that import added.").conflicts_with_all(["paths", "batch", "dry-run"]),
+        ])
+}
+
+pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
+    if let Some(batch) = flags.get_one::<String>("undo") {
+        return render::show(app, "undo_import", &app.call("undo_import", json!({"batch": batch}))?).map(|()| 0);
+    }
+    let day_first = [("day-first", true), ("month-first", false)].into_iter().find(|(flag, _)| flags.get_flag(flag));
+    let options = Options { format: flags.get_one("format").copied(), day_first: day_first.map(|(_, first)| first) };
+    let batch = (!flags.get_flag("dry-run")).then(|| flags.get_one("batch").cloned().unwrap_or_else(new_batch));
+    let mut writer = Writer::new(app, batch)?;
+    let mut paths = flags.get_many::<PathBuf>("paths").into_iter().flatten();
+    let read = paths.try_for_each(|path| read(path, &options, &mut writer));
+    let mut tally = writer.tally;
+    let outcome = read.and_then(|()| if tally.batch.is_some() { extract(app, &mut tally) } else { Ok(()) });
+    match outcome {
+        Ok(()) => tally.show(app).map(|()| (tally.damaged > 0 || tally.pending > 0).into()),
+        Err(mut error) => {
+            if let Some(batch) = tally.batch.as_ref().filter(|_| tally.stored > 0) {
+                error.hint +=
+                    &format!(" What came before is stored: import again to finish, or remove it with --undo {batch}.");
+            }
+            Err(error)
+        }
+    }
+}
+
+fn new_batch() -> String {
+    format!("{}-{:04x}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), getrandom::u32().unwrap_or(0) as u16)
+}
+
+fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
+    let bar = terminal::bar("reading", 0, "{decimal_bytes}/{decimal_total_bytes}");
+    writer.tally.bar = Some(bar.clone());
+    let progress = |done, total: u64| {
+        bar.set_length(total.max(done));
+        bar.set_position(done);
+    };
+    let formats = import::read(path, options, &mut |record| writer.write(record), &progress);
+    let flushed = writer.flush();
+    bar.finish_and_clear();
+    writer.tally.formats.extend(formats?.iter().map(ToString::to_string));
+    flushed
+}
+
+/// Runs the queue until it is empty, or until what is left has failed.
+fn extract(app: &App, tally: &mut Tally) -> Result<()> {
+    let bar = terminal::bar("finding facts", 0, "{pos}/{len} texts");
+    tally.bar = Some(bar.clone());
+    loop {
+        let reply = app.call("drain", json!({"limit": DRAIN})).map_err(|error| match error.code {
+            ErrorCode::ProviderFailed => {
+                Error::new(error.code, error.message, error.hint + " The turns are searchable already.")
+            }
+            _ => error,
+        })?;
+        tally.absorb(&reply);
+        let done = reply["done"].as_u64().unwrap_or(0);
+        tally.pending = reply["pending"].as_u64().unwrap_or(0);
+        bar.set_length(bar.position() + done + tally.pending);
+        bar.inc(done);
+        if done == 0 || tally.pending == 0 {
+            bar.finish_and_clear();
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Which request stores this record?
+//!
+//! A record that the engine refuses is reported and skipped, and never takes others with it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use stillso::{ErrorCode, Extractor, Result};
+
+use super::Tally;
+use crate::app::App;
+use crate::files::import::{Record, Turn};
+use crate::project::project;
+
+/// Facts in one request.
+const FACTS: usize = 500;
+
+pub(super) struct Writer<'a> {
+    app: &'a App,
+    /// Facts that have yet to be sent, and the fields of their request.
+    facts: Vec<Value>,
+    common: Value,
+    pub tally: Tally,
+}
+
+impl<'a> Writer<'a> {
+    /// With no `batch`, it only counts.
+    pub fn new(app: &'a App, batch: Option<String>) -> Result<Self> {
+        let extractor = app.config()?.file.extractor();
+        let llm_calls = batch.is_none().then_some(0);
+        let tally = Tally { batch, llm_calls, uses_llm: extractor != Extractor::Local, ..Tally::default() };
+        Ok(Self { app, facts: Vec::new(), common: Value::Null, tally })
+    }
+
+    pub fn write(&mut self, record: Record) -> Result<()> {
+        self.tally.count(&record);
+        match record {
+            Record::Conversation { session, title, folder, turns } => {
+                // A repository that is gone keeps its path, so that its facts do not spread to every project.
+                let named =
+                    |folder: String| if Path::new(&folder).is_dir() { project(folder.as_ref()) } else { Some(folder) };
+                let project = folder.filter(|_| self.app.scope.project.is_none()).and_then(named);
+                let messages = messages(turns, title);
+                self.send(
+                    "append",
+                    json!({"session": session, "project": project, "wait": false}),
+                    "messages",
+                    messages,
+                )
+            }
+            Record::Statement { key, text, subject, at, expires_at, metadata } => {
+                self.flush()?;
+                let request = json!({"key": key, "text": text, "subject": subject, "at": at, "expires_at": expires_at, "metadata": metadata, "wait": false});
+                self.attempt("remember", request, 1).map(drop)
+            }
+            Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata } => {
+                let common = json!({"at": at, "tags": tags, "metadata": metadata});
+                if common != self.common || self.facts.len() == FACTS {
+                    self.flush()?;
+                    self.common = common;
+                }
+                self.facts.push(json!({"key": key, "subject": subject, "attribute": attribute, "scope": scope, "value": value, "act": act, "cardinality": cardinality}));
+                Ok(())
+            }
+            Record::Skipped { .. } => Ok(()),
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        let facts = std::mem::take(&mut self.facts);
+        if facts.is_empty() { Ok(()) } else { self.send("remember", self.common.clone(), "facts", facts) }
+    }
+
+    /// Sends `items` together, or one by one if the engine refuses them together.
+    fn send(&mut self, op: &str, mut request: Value, field: &str, items: Vec<Value>) -> Result<()> {
+        request[field] = items.as_slice().into();
+        if !self.attempt(op, request.clone(), items.len())? && items.len() > 1 {
+            for item in items {
+                request[field] = json!([item]);
+                self.attempt(op, request.clone(), 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the engine took a request of `size` records.
+    fn attempt(&mut self, op: &str, mut request: Value, size: usize) -> Result<bool> {
+        let Some(batch) = &self.tally.batch else { return Ok(true) };
+        (request["batch"], request["origin"]) = (batch.as_str().into(), "imported".into());
+        match self.app.call(op, request) {
+            Ok(reply) => {
+                let known = reply["skipped"].as_u64().unwrap_or(0);
+                self.tally.known += known;
+                self.tally.stored += (size as u64).saturating_sub(known);
+                self.tally.absorb(&reply);
+                Ok(true)
+            }
+            Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge) => {
+                if size == 1 {
+                    self.tally.damage("a record was refused", &error.message, 1);
+                }
+                Ok(false)
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// A turn with no time takes its neighbour's: dated today, an old statement would replace newer ones.
+fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Value> {
+    let mut at = turns.iter().find_map(|turn| turn.at);
+    let metadata = title.map(|title| json!({"title": title}));
+    let message = |turn: Turn| {
+        at = turn.at.or(at);
+        let fields = [
+            ("key", json!(turn.key)),
+            ("role", json!(turn.role)),
+            ("name", json!(turn.name)),
+            ("content", turn.text.into()),
+            ("at", json!(at)),
+            ("metadata", json!(metadata)),
+        ];
+        fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+    };
+    turns.into_iter().map(message).collect()
+}

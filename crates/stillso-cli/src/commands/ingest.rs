@@ -1,0 +1,107 @@
+//! How do files and folders become documents?
+//!
+//! A file that cannot be read is named, and the rest go in.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use serde_json::{Value, json};
+use stillso::{Error, ErrorCode, Result};
+
+use super::{input, operation};
+use crate::app::App;
+use crate::render::{self, counted};
+use crate::{files, terminal};
+
+/// The fields of the operation that this command fills itself.
+const FILLED: [&str; 4] = ["name", "text", "access", "idempotency_key"];
+
+pub(super) fn command() -> Command {
+    let names = |name, help| Arg::new(name).long(name).value_name("NAME").action(ArgAction::Append).help(help);
+    let paths = Arg::new("paths").value_name("PATH").num_args(1..).required(true).value_parser(value_parser!(PathBuf));
+    operation::describe(Command::new("ingest"), "ingest", &FILLED)
+        .about("Store Markdown, text, HTML and PDF files as searchable documents. Ingesting one again replaces it.")
+        .after_help("With --shared, they are the tenant's knowledge. The status is 1 if any file could not be read.")
+        .args([
+            paths.help("Files and folders. `-` reads standard input, and needs --name."),
+            Arg::new("name")
+                .long("name")
+                .value_name("NAME")
+                .help("The name of the one document. By default, its file's."),
+            names("allow-user", "Only these users, and those in an allowed group, may read it. Repeat it for more."),
+            names("allow-group", "Only keys in these groups, and allowed users, may read it. Repeat it for more."),
+        ])
+}
+
+pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
+    let (documents, request) = (named_documents(flags)?, request(flags)?);
+    app.engine()?;
+    let bar = terminal::bar("ingesting", documents.len() as u64, "{pos}/{len} files");
+    let (mut stored, mut failed) = (Vec::new(), Vec::new());
+    for (name, path) in documents {
+        bar.set_message(terminal::escape(&name));
+        match path.and_then(|path| store(app, &name, &path, request.clone())) {
+            Ok(reply) => stored.push(reply),
+            Err(error) if !is_about_the_file(&error) => return Err(error),
+            Err(error) => {
+                bar.suspend(|| terminal::report(&error));
+                failed.push(json!({"name": name, "error": error}));
+            }
+        }
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    if app.json {
+        terminal::print(json!({"results": stored, "failed": failed}))?;
+    } else {
+        summarise(&stored, failed.len())?;
+    }
+    Ok((!failed.is_empty()).into())
+}
+
+fn named_documents(flags: &ArgMatches) -> Result<Vec<(String, Result<PathBuf>)>> {
+    let paths: Vec<PathBuf> = flags.get_many("paths").into_iter().flatten().cloned().collect();
+    match (flags.get_one::<String>("name"), &paths[..]) {
+        (Some(name), [path]) if !path.is_dir() => Ok(vec![(name.clone(), Ok(path.clone()))]),
+        (Some(_), _) => Err(Error::invalid("--name names one document", "Give one file, or leave --name out.")),
+        _ if paths.iter().any(|path| path == "-") => Err(Error::invalid("standard input has no name", "Add --name.")),
+        _ => Ok(files::documents(&paths)),
+    }
+}
+
+fn request(flags: &ArgMatches) -> Result<Value> {
+    let mut request = operation::request("ingest", flags, &FILLED)?;
+    let [users, groups] = ["allow-user", "allow-group"]
+        .map(|name| flags.get_many::<String>(name).into_iter().flatten().collect::<Vec<_>>());
+    if !users.is_empty() || !groups.is_empty() {
+        request["access"] = json!({"users": users, "groups": groups});
+    }
+    Ok(request)
+}
+
+fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Value> {
+    request["text"] = if path == "-" { input::standard_input()? } else { files::read_document(path)? }.into();
+    request["name"] = name.into();
+    app.call("ingest", request).map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))
+}
+
+/// Any other failure would meet every file alike.
+fn is_about_the_file(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge | ErrorCode::Io)
+}
+
+fn summarise(stored: &[Value], failed: usize) -> Result<()> {
+    for reply in stored {
+        let (action, document) = (reply["action"].as_str().unwrap_or("stored"), reply.get("document").unwrap_or(reply));
+        let name = terminal::escape(document["name"].as_str().unwrap_or_default());
+        terminal::print(format_args!(
+            "{action:<12}{name}   {}",
+            counted(document["chunks"].as_u64().unwrap_or(0), "chunk")
+        ))?;
+        render::asides(reply);
+    }
+    if failed > 0 {
+        terminal::tell(format_args!("{} could not be read.", counted(failed as u64, "file")));
+    }
+    Ok(())
+}
