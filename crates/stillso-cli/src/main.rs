@@ -1,6 +1,5 @@
 //! The `stillso` binary.
 
-mod files;
 fn main() -> std::process::ExitCode {
     stillso_cli::main(std::env::args_os().collect()).into()
 }

@@ -76,6 +76,8 @@ struct Page {
     breaks: usize,
     mark: String,
     space: bool,
+    /// A superscript has begun right after a digit.
+    raised: bool,
     /// Cells begun in this row since its last text.
     cells: usize,
     in_row: bool,
@@ -136,6 +138,8 @@ impl Page {
                 self.part(1);
                 self.cells += 1;
             }
+            // Run together, 2<sup>7</sup> would read as 27.
+            "sup" if !self.space && self.text.ends_with(|c: char| c.is_ascii_digit()) => self.raised = true,
             "tr" => self.end_row(),
             "li" => self.begin_item(),
             "pre" => {
@@ -242,10 +246,12 @@ impl Page {
             self.text.push_str(if escape { "\\" } else { &self.mark });
         } else if self.space {
             self.text.push(' ');
+        } else if self.raised && !["st", "nd", "rd", "th"].contains(&word) {
+            self.text.push('^');
         }
         self.text.push_str(word);
         self.mark.clear();
-        (self.breaks, self.cells, self.space) = (0, 0, false);
+        (self.breaks, self.cells, self.space, self.raised) = (0, 0, false, false);
     }
 
     fn finish(mut self) -> String {
@@ -279,6 +285,11 @@ mod tests {
         let expected = "# Leave & pay\n\nAsk first.\n\n\\# of days\n\n3. Plan\n  - early\n  - twice\n4. Go\n\n\
             | Years | Days | Note |\n| | 25 | |\n\n```\na\n  b\n```\n";
         assert_eq!(read(page), expected);
+    }
+
+    #[test]
+    fn a_power_does_not_join_its_base() {
+        assert_eq!(read("2<sup>7</sup> on the 4<sup>th</sup>"), "2^7 on the 4th\n");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde_json::Value;
 use stillso::{Act, Cardinality, limits};
 
 use super::dates::AT;
-use super::fields::{Fields, Outcome, Row, damaged, is_among, metadata, missing, scalar};
+use super::fields::{Fields, Outcome, Row, as_typed, damaged, is_among, metadata, missing, scalar, trim};
 use super::sink::{Sink, stamp};
 use super::{Format, Record};
 
@@ -51,7 +51,7 @@ pub(super) fn value(row: &Row) -> Outcome<Value> {
         Value::String(text) if FORMULA_ERRORS.contains(&text.trim()) => {
             Err(damaged("`value` is a spreadsheet's error"))
         }
-        Value::String(text) => Ok(text.trim().into()),
+        Value::String(text) => Ok(as_typed(trim(text)).into()),
         value => Ok(value.clone()),
     }
 }

@@ -2,8 +2,11 @@
 //!
 //! Names match whatever their case, spaces and punctuation. A null or blank field is an absent one.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 use stillso::{Error, limits};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub(super) type Row = Map<String, Value>;
 
@@ -44,13 +47,27 @@ pub(super) fn is_among(name: &str, names: &[&str]) -> bool {
 }
 
 pub(super) fn is_blank(value: &Value) -> bool {
-    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+    value.is_null() || value.as_str().is_some_and(|text| trim(text).is_empty())
+}
+
+/// Without the blanks around it, or the NULs that fixed-width exports pad with.
+pub(super) fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\0')
+}
+
+/// `text` with accents and spaces as a keyboard types them, so that two copies which look alike are equal.
+pub(super) fn as_typed(text: &str) -> Cow<'_, str> {
+    const NO_BREAK: [char; 2] = ['\u{a0}', '\u{202f}'];
+    if text.is_ascii() || (is_nfc(text) && !text.contains(NO_BREAK)) {
+        return text.into();
+    }
+    text.nfc().map(|c| if NO_BREAK.contains(&c) { ' ' } else { c }).collect()
 }
 
 /// A string, number or boolean as trimmed text.
 pub(super) fn scalar(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::String(text) => Some(as_typed(trim(text)).into_owned()).filter(|text| !text.is_empty()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
@@ -72,9 +89,11 @@ pub(super) trait Fields {
         self.field(names).and_then(scalar)
     }
 
-    /// A keyword in lower case, or the empty string.
+    /// A keyword in plain lower case, or the empty string.
     fn word(&self, names: &[&str]) -> String {
-        self.text(names).unwrap_or_default().to_lowercase()
+        let text = self.text(names).unwrap_or_default();
+        let plain = if text.is_ascii() { text } else { text.nfkc().collect() };
+        plain.trim_end_matches('.').to_lowercase()
     }
 
     fn flag(&self, names: &[&str]) -> bool {
@@ -132,7 +151,7 @@ pub(super) fn metadata(row: &Row, used: &[&[&str]]) -> Row {
 pub(super) fn spoken(content: Option<&Value>) -> Vec<&str> {
     const SPEECH: &[&str] = &["", "text", "input_text", "output_text", "audio_transcription", "voice_note"];
     match content {
-        Some(Value::String(text)) if !text.trim().is_empty() => vec![text.trim()],
+        Some(Value::String(text)) if !trim(text).is_empty() => vec![trim(text)],
         Some(Value::Array(parts)) => parts.iter().flat_map(|part| spoken(Some(part))).collect(),
         Some(Value::Object(block)) if SPEECH.contains(&block.word(&["type", "content_type"]).as_str()) => {
             spoken(block.field(&["text", "value"]))

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use stillso::{Result, Time, limits};
 
 use super::dates::Dates;
-use super::fields::{Fault, Outcome};
+use super::fields::{Fault, Outcome, as_typed};
 use super::{Format, Record, Turn};
 use crate::files::about;
 
@@ -96,7 +96,7 @@ impl<'a> Sink<'a> {
 
 fn digest(parts: &[&str]) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
-    for part in parts {
+    for part in parts.iter().map(|part| as_typed(part)) {
         hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
     }
     hasher.finalize()

@@ -17,6 +17,7 @@ use super::{ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Reco
 use crate::files::{about, too_large, unreadable, walk};
 
 const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "zip"];
+const BLANK: &str = "the file is empty";
 const UNPACK: &str = "Unpack it yourself, and import the files that you need.";
 
 /// Passes each record of a file, a folder, a zip archive or standard input (`-`) to `each`.
@@ -58,7 +59,9 @@ pub fn read(
         return Ok(import.formats);
     }
     let damage = import.held.into_iter().find_map(|record| match record {
-        Record::Skipped { place, cause, damaged: true, .. } => Some(format!("{place}: {cause}")),
+        Record::Skipped { place, cause, damaged, .. } if damaged || (cause == BLANK && place == name) => {
+            Some(format!("{place}: {cause}"))
+        }
         _ => None,
     });
     Err(match damage {
@@ -239,6 +242,7 @@ impl Import<'_> {
                 }
             }
             Shape::Empty => self.recognised = true,
+            Shape::Blank => self.skip(name, BLANK, false, 1),
             Shape::Unknown => self.skip(name, "files in no known format", false, 1),
             Shape::Broken(place, cause) => self.skip(&place, &cause, true, 1),
         }

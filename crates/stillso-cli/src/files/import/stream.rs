@@ -25,6 +25,7 @@ pub(super) enum Shape {
     Known(Format),
     /// A list of no records.
     Empty,
+    Blank,
     Unknown,
     /// JSON that is damaged before any format shows: where, and how.
     Broken(String, String),
@@ -72,6 +73,9 @@ pub(super) fn read(
     let mut text = Decoder::new(bytes).map_err(|error| about(name, error))?;
     let mut head = Vec::new();
     text.by_ref().take(HEAD).read_to_end(&mut head).map_err(|cause| about(name, unreadable(cause)))?;
+    if head.trim_ascii().is_empty() && (head.len() as u64) < HEAD {
+        return Ok(Shape::Blank);
+    }
     let mut dates = Dates::new(options.day_first);
     if dates.need_survey(&head) {
         // A later date may show the order of an earlier one. If none does, fail before passing anything on.

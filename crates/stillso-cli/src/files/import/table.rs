@@ -78,8 +78,8 @@ impl<R: BufRead> Table<R> {
                 Err(cause) => return Ok(Some(Event::Damaged(cause))),
             };
             let names = &self.header.names;
-            // Markdown rules a line under its header, and joined files repeat theirs.
-            let empty = cells.iter().all(|cell| cell.chars().all(|c| "-:\u{1a}".contains(c)));
+            // Markdown has a rule under its header and a fence below its last row, and joined files repeat theirs.
+            let empty = cells.iter().all(|cell| cell.chars().all(|c| "-:`\u{1a}".contains(c)));
             if empty || cells == *names {
                 continue;
             }
@@ -113,7 +113,7 @@ impl<R: BufRead> Table<R> {
             return Ok(Err("a quote is not closed".into()));
         }
         let unfinished =
-            !further.last().unwrap_or(&first).ends_with('\n') && !first.trim_matches([' ', '\u{1a}']).is_empty();
+            !further.last().unwrap_or(&first).ends_with('\n') && !first.trim_matches([' ', '`', '\u{1a}']).is_empty();
         if unfinished && cells.done.len() < self.header.names.len() {
             return Ok(Err("the file ends inside the row".into()));
         }

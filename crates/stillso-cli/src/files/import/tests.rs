@@ -210,6 +210,7 @@ const FACTS: &str =
 #[test]
 fn tables_read_the_same_however_they_were_saved() {
     let files = [
+        "```csv\nsubject,attribute,value,at,tags\nKit,city,\"Tartu,\u{a0}Estonia\",2024-04-03,home\nKit,pet,Zoe\u{308},2024-04-25,\n```",
         "My facts\n\nEntity; Predicate ;VALUE;Date;Tags;\r\n;;;;\r\nKit;city;Tartu, Estonia;03/04/2024;home;\r\nKit;pet;Zoë;25/04/2024;;",
         "value\tattribute\tsubject\tat\ttags\nTartu, Estonia\tcity\tKit\t4/3/24\thome\n\nZoë\tpet\tKit\t4/25/24\n",
         "sep=,\nsubject, attribute, value, at, tags\nKit, city, \"Tartu, Estonia\", 3 Apr 2024, home\nKit, pet, Zoë, 45407,\n",
@@ -271,6 +272,25 @@ fn reading_goes_on_after_damage_in_an_indented_array() {
 }
 
 #[test]
+fn no_damage_makes_an_import_panic() {
+    let samples =
+        [format!("{:#}", json!({"conversations": [chatgpt("c")]})), lines(&[chatgpt("c"), chatgpt("d")]), FACTS.into()];
+    let mut noise = blake3::Hasher::new().finalize_xof();
+    for sample in samples.iter().cycle().take(600) {
+        let mut file = sample.clone().into_bytes();
+        let mut edits = [0; 12];
+        noise.fill(&mut edits);
+        for edit in edits.chunks(3) {
+            let at = usize::from(u16::from_le_bytes([edit[0], edit[1]])) % file.len();
+            let marks = b"{}[]\",:\n\\/ \0\xE9-9#";
+            file[at] = marks[usize::from(edit[2]) % marks.len()];
+        }
+        // Nor may it pass for a file with nothing in it.
+        assert!(!import_with(&file, Options::default()).is_ok_and(|(_, records)| records.is_empty()));
+    }
+}
+
+#[test]
 fn half_a_surrogate_pair_is_not_damage() {
     assert_eq!(story(r#"{"role":"user","content":"\ud83d\ude00 \\ud83d \ud83d"}"#), ["user: 😀 \\ud83d \u{fffd}"]);
 }
@@ -314,7 +334,8 @@ fn limits_are_stated() {
 
 #[test]
 fn an_unknown_shape_is_an_error_that_lists_the_formats() {
-    for file in ["", "Dear diary,\nmemory\n", "name,age\nKit,3\n", r#"{"a":[{"b":1}]}"#, "[1,2]", r#"[{"b":1}]"#] {
+    assert!(failure(" \n").message.ends_with("the file is empty"));
+    for file in ["Dear diary,\nmemory\n", "name,age\nKit,3\n", r#"{"a":[{"b":1}]}"#, "[1,2]", r#"[{"b":1}]"#] {
         assert!(failure(file).message.contains("Mem0 and Vayl"), "{file}");
     }
     assert!(import_with(FACTS.as_bytes(), Options { format: Some(Format::Mem0), day_first: None }).is_err());

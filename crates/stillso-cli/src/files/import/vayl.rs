@@ -35,7 +35,7 @@ impl Reader for Export {
     fn row(&mut self, row: &Row, _: &mut Sink) -> Outcome {
         let id = row.text(&["id"]).and_then(|id| id.trim_end_matches(".0").parse().ok());
         let id = id.ok_or_else(|| damaged("`id` is not a whole number"))?;
-        let scope = row.name(&["scope"])?.filter(|scope| !scope.eq_ignore_ascii_case("global"));
+        let scope = row.name(&["scope"])?.filter(|_| row.word(&["scope"]) != "global");
         let slot = (row.required_name(&["subject"])?.replace('_', " "), scope);
         let (value, status) = (facts::value(row)?, row.word(&["status"]));
         let retracted = value.as_str().and_then(|text| text.strip_prefix("(retracted:")?.strip_suffix(')'));
