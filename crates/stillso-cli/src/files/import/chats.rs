@@ -15,6 +15,9 @@ use super::sink::{Said, Session, Sink};
 pub(super) const NOT_SPEECH: &str = "system, tool, hidden and empty messages";
 const ABANDONED: &str = "messages on branches that were edited away";
 
+/// A message's role and words, or `None` if it is not a turn.
+type Speech = Option<(&'static str, String)>;
+
 pub(super) fn chatgpt(conversation: &Row, sink: &mut Sink) -> Outcome {
     let mapping = conversation.row("mapping").ok_or_else(|| missing("mapping"))?;
     if conversation.flag(&["is_do_not_remember"]) {
@@ -41,7 +44,7 @@ pub(super) fn chatgpt(conversation: &Row, sink: &mut Sink) -> Outcome {
     converse(session, began, messages, chatgpt_speech, sink)
 }
 
-fn chatgpt_speech(message: &Row) -> Outcome<Option<(&'static str, String)>> {
+fn chatgpt_speech(message: &Row) -> Outcome<Speech> {
     let role = speaker(&message.row("author").ok_or_else(|| missing("author"))?.word(&["role"]))?;
     let content = message.row("content").ok_or_else(|| missing("content"))?;
     let shown = ["", "all"].contains(&message.word(&["recipient"]).as_str())
@@ -89,7 +92,7 @@ pub(super) fn claude(conversation: &Row, sink: &mut Sink) -> Outcome {
     converse(session, began, messages, claude_speech, sink)
 }
 
-fn claude_speech(message: &Row) -> Outcome<Option<(&'static str, String)>> {
+fn claude_speech(message: &Row) -> Outcome<Speech> {
     // `text` repeats the blocks with thoughts and placeholders mixed in, so it counts only if there are no others.
     let blocks = message.field(&["content"]);
     let mut words = spoken(blocks);
@@ -118,7 +121,7 @@ fn converse(
     mut session: Session,
     mut at: Option<Time>,
     messages: Vec<(Option<String>, &Row)>,
-    speech: fn(&Row) -> Outcome<Option<(&'static str, String)>>,
+    speech: fn(&Row) -> Outcome<Speech>,
     sink: &mut Sink,
 ) -> Outcome {
     sink.leave_out("empty conversations", usize::from(messages.is_empty()));
