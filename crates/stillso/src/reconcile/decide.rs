@@ -1,0 +1,114 @@
+//! What becomes of a claim, once its slot is known?
+//!
+//! Nothing is retired on a guess, by a late statement, or by a source that may not.
+
+use super::{Held, Statement, Target};
+use crate::model::{Act, Cardinality, Doubt, Number, Policy, Proposal, Time};
+
+/// The slot as the claim finds it.
+pub(crate) struct Situation<'a> {
+    pub statement: &'a Statement,
+    pub target: &'a Target,
+    pub policy: &'a Policy,
+    pub gated: bool,
+    pub cardinality: Cardinality,
+    /// Its active facts. Of a many-valued slot, only the newest few.
+    pub active: &'a [Held],
+    /// The active fact, or else the scheduled one, that has the claim's value.
+    pub same: Option<&'a Held>,
+    /// The `at` of the slot's last statement. In a many-valued slot, the last about this value.
+    pub last_stated: Option<Time>,
+    pub now: Time,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Decision {
+    /// Make the value current, and retire these.
+    Set(Vec<Number>),
+    /// The value is held already. Retire these others.
+    Confirm(Number, Vec<Number>),
+    /// Make the value current from its date, in place of this fact.
+    Schedule(Option<Number>),
+    End(Number),
+    Backfill,
+    Flag(Proposal, Doubt, Option<Number>),
+}
+
+pub(crate) fn decide(situation: &Situation) -> Decision {
+    let Situation { statement, target, same, .. } = *situation;
+    let claim = &statement.claim;
+    let denied = same.filter(|fact| claim.negated && !fact.negated);
+    let denied = denied.or(target.named.as_ref().filter(|_| claim.negated && claim.old.is_none()));
+    if claim.act.removes() || (denied.is_some() && claim.act != Act::Past) {
+        return situation.end(target.named.as_ref().or(same));
+    }
+    if claim.act == Act::Past || claim.valid_to.is_some_and(|end| end <= situation.now) {
+        // "I used to live in Berlin" does not quite say that Berlin has ended.
+        return match same.filter(|fact| claim.act == Act::Past && statement.at >= fact.confirmed_at) {
+            Some(fact) if statement.sentence.is_some() && claim.valid_to.is_none() => {
+                Decision::Flag(Proposal::Retract, Doubt::Unclear, Some(fact.number))
+            }
+            _ => situation.backfill(),
+        };
+    }
+    situation.set()
+}
+
+impl Situation<'_> {
+    fn is_late(&self) -> bool {
+        let named = self.target.named.as_ref().map(|fact| fact.confirmed_at);
+        !self.statement.approved && self.last_stated.max(named).is_some_and(|last| self.statement.at < last)
+    }
+
+    /// Why the statement may not do as it says, given the facts that it would end.
+    fn doubt(&self, ends: &[&Held]) -> Option<Doubt> {
+        let (Statement { claim, origin, actor, .. }, sources) = (self.statement, &self.policy.sources);
+        let outranks = |fact: &&Held| sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor);
+        let proposes = self.statement.proposes || sources.only_proposes(*origin, actor);
+        [
+            (self.gated, Doubt::Gated),
+            (proposes || ends.iter().any(outranks), Doubt::Source),
+            (!ends.is_empty() && claim.act == Act::Hedged, Doubt::Hedged),
+            (!ends.is_empty() && (claim.unsure || self.target.unclear), Doubt::Unclear),
+        ]
+        .into_iter()
+        .find_map(|(holds, doubt)| (holds && !self.statement.approved).then_some(doubt))
+    }
+
+    fn backfill(&self) -> Decision {
+        self.doubt(&[]).map_or(Decision::Backfill, |doubt| Decision::Flag(Proposal::Backfill, doubt, None))
+    }
+
+    fn end(&self, fact: Option<&Held>) -> Decision {
+        let Some(fact) = fact.filter(|_| !self.is_late()) else { return self.backfill() };
+        let proposal = if self.statement.claim.act == Act::Void { Proposal::Void } else { Proposal::Retract };
+        self.doubt(&[fact]).map_or(Decision::End(fact.number), |doubt| Decision::Flag(proposal, doubt, Some(fact.number)))
+    }
+
+    fn set(&self) -> Decision {
+        let claim = &self.statement.claim;
+        let starts = claim.valid_from.filter(|&start| start > self.now);
+        let stands = |fact: &&Held| match starts {
+            Some(start) => fact.valid_from <= start && fact.now.valid_to.is_none_or(|end| end > start),
+            None => fact.valid_from <= self.now || self.active.iter().any(|active| active.number == fact.number),
+        };
+        let same = self.same.filter(|fact| fact.negated == claim.negated).filter(stands);
+        let mut rivals: Vec<&Held> = match self.cardinality {
+            Cardinality::One => self.active.iter().collect(),
+            Cardinality::Many => self.same.filter(|fact| fact.negated != claim.negated).into_iter().collect(),
+        };
+        rivals.extend(&self.target.named);
+        rivals.sort_by_key(|fact| fact.number);
+        rivals.dedup_by_key(|fact| fact.number);
+        rivals.retain(|fact| same.is_none_or(|same| same.number != fact.number));
+        let numbers: Vec<_> = rivals.iter().map(|fact| fact.number).collect();
+        match (same, self.doubt(&rivals)) {
+            (Some(same), _) if rivals.is_empty() || self.is_late() => Decision::Confirm(same.number, Vec::new()),
+            _ if self.is_late() => self.backfill(),
+            (_, Some(doubt)) => Decision::Flag(Proposal::Set, doubt, numbers.last().copied()),
+            (Some(same), None) => Decision::Confirm(same.number, numbers),
+            (None, None) if starts.is_some() => Decision::Schedule(numbers.last().copied()),
+            (None, None) => Decision::Set(numbers),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Do these words mean that fact?
+//!
+//! Only shared words, known kinds of tool and the shapes of values count here. Vectors never do, because
+//! "allergic to peanuts" and "allergic to penicillin" are close and both true.
+
+use serde_json::Value;
+
+use super::keys::{member_key, signature};
+use crate::model::{FactRecord, USER, as_text};
+use crate::text::normalize::{Shape, shape};
+use crate::text::terms::{Term, is_within, occurrences, term_set};
+use crate::text::vocabulary::{common, tool};
+
+/// How closely `named` names the fact's value: 3 exactly, 2 by a part, 1 by more than all of it, else 0.
+pub(super) fn names_value(named: &Value, fact: &FactRecord) -> u8 {
+    if member_key(named, None, false) == member_key(&fact.value, None, false) {
+        return 3;
+    }
+    let (named, held) = (term_set(&as_text(named)), term_set(&as_text(&fact.value)));
+    match (is_within(&named, &held), is_within(&held, &named)) {
+        (true, true) => 3,
+        (true, false) => 2,
+        (false, within) => within.into(),
+    }
+}
+
+/// Whether one value could take the other's place, if their kinds or shapes tell.
+pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
+    let (new, old) = (as_text(new), as_text(old));
+    if let (Some(new), Some(old)) = (tool(&new), tool(&old)) {
+        return Some(new.kind == old.kind);
+    }
+    let measures = |shape| matches!(shape, Shape::Clock | Shape::Money | Shape::Quantity | Shape::Version);
+    match (shape(&new), shape(&old)) {
+        (Shape::Words, Shape::Words) => None,
+        (Shape::Number, other) | (other, Shape::Number) if measures(other) => Some(true),
+        (new, old) if new == old => Some(true),
+        // "Tuesday at 3" has no one shape.
+        (Shape::Words, _) | (_, Shape::Words) if [new, old].iter().all(|v| v.contains(|c: char| c.is_ascii_digit())) => None,
+        _ => Some(false),
+    }
+}
+
+/// Whether a claim on `attribute` may end a fact that it names by value. Giving up peanuts ends no
+/// allergy to them, and leaving Leeds does not change where one was born.
+pub(super) fn may_end(attribute: Option<&str>, corrects: bool, fact: &FactRecord) -> bool {
+    let Some(held) = common(&fact.slot.attribute).filter(|held| attribute != Some(held.name)) else {
+        return attribute.and_then(common).is_none_or(|claimed| claimed.name == fact.slot.attribute || !claimed.is_kept());
+    };
+    match attribute.map(common) {
+        None => corrects || !held.is_kept(),
+        Some(None) => !held.is_kept(),
+        Some(Some(claimed)) => !held.is_kept() && !held.is_firm() && !claimed.is_kept(),
+    }
+}
+
+fn names_slot(words: &[Term], fact: &FactRecord) -> bool {
+    let about = fact.slot.subject == USER || is_within(&term_set(&fact.slot.subject), words);
+    let common = common(&fact.slot.attribute).map_or(&[][..], |common| &common.terms);
+    about && signature(&fact.slot).iter().chain(common).any(|word| words.contains(word))
+}
+
+/// Whether a sentence repeats the fact. `just_said` is true right after it was stated, when the value
+/// alone is enough: "Noted, Redux it is".
+pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> bool {
+    let value = as_text(&fact.value);
+    value.len() < 200
+        && !term_set(&value).is_empty()
+        && !occurrences(sentence, &value).is_empty()
+        && (just_said || names_slot(&term_set(sentence), fact))
+}
+
+/// How strongly a sentence that changes something points at the fact: 2 by its value, 1 by its slot, else 0.
+pub(crate) fn seems_changed(sentence: &str, fact: &FactRecord) -> u8 {
+    let words = term_set(sentence);
+    let about = fact.slot.subject == USER || !fact.personal || is_within(&term_set(&fact.slot.subject), &words);
+    if !about || fact.slot.keyed || common(&fact.slot.attribute).is_some_and(|common| common.is_kept()) {
+        return 0;
+    }
+    match fact.value.as_str() {
+        Some(value) if shape(value) != Shape::Number && is_within(&term_set(value), &words) => 2,
+        _ => (fact.now.cardinality == crate::Cardinality::One && is_within(&signature(&fact.slot), &words)).into(),
+    }
+}

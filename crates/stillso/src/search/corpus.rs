@@ -1,0 +1,134 @@
+//! How near is each of some texts to a query, by vector and by keyword?
+//!
+//! Statistics are taken over the rows in sight alone, so a hidden or removed row changes no score.
+
+use crate::model::Vector;
+use crate::model::simd::scale_by_products;
+use crate::text::terms::{Term, TermMap};
+
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
+
+#[derive(Default)]
+pub(super) struct Corpus {
+    dimension: usize,
+    matrix: Vec<i8>,
+    /// 0 for a row with no vector of the engine's model.
+    scales: Vec<f32>,
+    lengths: Vec<u16>,
+    /// For each term, the rows that hold it and how often.
+    postings: TermMap<Vec<(u32, u16)>>,
+    posted: usize,
+}
+
+pub(super) struct Scores {
+    pub cosine: Vec<f32>,
+    pub bm25: Vec<f32>,
+    /// The share of the query's terms that the row holds, weighted by their rarity.
+    pub coverage: Vec<f32>,
+}
+
+impl Scores {
+    /// Unlike a fused score, this can tell that nothing is relevant.
+    pub fn relevance(&self, row: usize) -> f32 {
+        self.cosine[row] + 0.5 * self.coverage[row]
+    }
+}
+
+impl Corpus {
+    pub fn push(&mut self, vector: Option<&Vector>, mut terms: Vec<Term>) {
+        let row = self.scales.len();
+        if let Some(vector) = vector.filter(|_| self.dimension == 0) {
+            self.dimension = vector.values.len();
+        }
+        let vector = vector.filter(|vector| vector.values.len() == self.dimension);
+        self.matrix.resize(row * self.dimension, 0);
+        self.matrix.extend(vector.iter().flat_map(|vector| &vector.values));
+        self.scales.push(vector.map_or(0.0, |vector| vector.scale));
+        self.lengths.push(terms.len().try_into().unwrap_or(u16::MAX));
+        terms.sort_unstable();
+        for same in terms.chunk_by(|a, b| a == b) {
+            let rows = self.postings.entry(same[0]).or_insert_with(|| Vec::with_capacity(1));
+            rows.push((row as u32, same.len().try_into().unwrap_or(u16::MAX)));
+            self.posted += 1;
+        }
+    }
+
+    pub fn blank(&mut self, row: usize) {
+        if let Some(values) = self.matrix.get_mut(row * self.dimension..(row + 1) * self.dimension) {
+            values.fill(0);
+        }
+    }
+
+    pub fn has_vector(&self, row: usize) -> bool {
+        self.scales[row] > 0.0
+    }
+
+    pub fn length(&self, row: usize) -> f32 {
+        self.lengths[row].into()
+    }
+
+    pub fn postings(&self, term: Term) -> &[(u32, u16)] {
+        self.postings.get(&term).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.matrix.len() + 6 * self.scales.len() + 10 * self.posted + 64 * self.postings.len()
+    }
+
+    pub fn score(&self, vector: &Vector, terms: &[Term], visible: &[bool]) -> Scores {
+        let mut cosine = vec![0.0; self.scales.len()];
+        if vector.values.len() == self.dimension {
+            cosine.iter_mut().zip(&self.scales).for_each(|(cosine, scale)| *cosine = scale * vector.scale);
+            scale_by_products(&self.matrix, &vector.values.iter().map(|&x| x.into()).collect::<Vec<_>>(), &mut cosine);
+        }
+        let (mut bm25, mut coverage) = (vec![0.0; cosine.len()], vec![0.0; cosine.len()]);
+        let in_sight = self.lengths.iter().zip(visible).map(|(&length, &seen)| (u64::from(seen), u64::from(length)));
+        let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| (sum.0 + seen, sum.1 + seen * length));
+        let per_word = B * count as f32 / total.max(1) as f32;
+        let holders = |&term: &Term| self.postings(term).iter().filter(|(row, _)| visible[*row as usize]).count();
+        let weights: Vec<_> = terms.iter().map(|term| idf(holders(term), count as usize)).collect();
+        let share = 1.0 / weights.iter().sum::<f32>().max(1e-6);
+        for (&term, weight) in terms.iter().zip(weights) {
+            for &(row, times) in self.postings(term) {
+                bm25[row as usize] += weight * saturate(times.into(), self.length(row as usize) * per_word);
+                coverage[row as usize] += weight * share;
+            }
+        }
+        Scores { cosine, bm25, coverage }
+    }
+}
+
+/// A term's rarity. A small space is taken as part of a larger one, or a word that it holds would seem common.
+pub(super) fn idf(holders: usize, rows: usize) -> f32 {
+    ((rows.max(20) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
+}
+
+/// BM25's weight for a term that stands `times` in a text whose length, over the mean and times `B`, is `length`.
+fn saturate(times: f32, length: f32) -> f32 {
+    times * (K1 + 1.0) / (times + K1 * (1.0 - B + length))
+}
+
+pub(super) fn bm25_weight(times: f32, length_over_mean: f32) -> f32 {
+    saturate(times, B * length_over_mean)
+}
+
+/// Yields rows from the highest score down, sorting only as many as are asked for. Of equals, the greater `order` is first.
+pub(super) fn best_first(mut scored: Vec<(f32, u32)>, order: impl Fn(u32) -> i64) -> impl Iterator<Item = (f32, usize)> {
+    let (mut sorted, mut next) = (0, 0);
+    std::iter::from_fn(move || {
+        if next == sorted {
+            let compare = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then_with(|| order(b.1).cmp(&order(a.1)));
+            let (rest, step) = (&mut scored[sorted..], (3 * sorted).max(32));
+            if step < rest.len() {
+                rest.select_nth_unstable_by(step, compare);
+            }
+            let step = step.min(rest.len());
+            rest[..step].sort_by(compare);
+            sorted += step;
+        }
+        let &(score, row) = scored.get(next)?;
+        next += 1;
+        Some((score, row as usize))
+    })
+}

@@ -1,0 +1,229 @@
+//! Which live facts does a space hold, and under which words, names and vectors?
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Index;
+use super::corpus::Corpus;
+use crate::ledger::Raw;
+use crate::model::*;
+use crate::reconcile::{Held, Key};
+use crate::text::terms::{Term, hash, node, term_set, terms};
+use crate::text::vocabulary::{Common, common, tool};
+
+/// The most bytes of a value that are searchable by keyword.
+const SEARCHABLE: usize = 16 << 10;
+
+#[derive(Default)]
+pub(crate) struct FactIndex {
+    model: String,
+    /// One for each row of the corpus. Removed ones stay, and are never current.
+    pub(super) entries: Vec<Entry>,
+    /// Records stay as JSON until they are wanted, which halves the memory.
+    records: Vec<Box<[u8]>>,
+    pub(super) corpus: Corpus,
+    pub(super) attributes: Vec<Attribute>,
+    attribute_numbers: HashMap<String, u32>,
+    rows: std::collections::BTreeMap<Number, u32>,
+    filed: BTreeSet<(Term, u32)>,
+    record_bytes: usize,
+}
+
+/// What ranking needs of a fact.
+pub(super) struct Entry {
+    pub number: Number,
+    pub subject: Term,
+    pub value: Term,
+    /// 0 for none.
+    project: Term,
+    /// It is served from the first of these times, and before the second.
+    from: Time,
+    until: Time,
+    pub attribute: u32,
+    pub critical: bool,
+    /// Its value names something, so a path can go through it.
+    pub is_edge: bool,
+}
+
+pub(super) struct Attribute {
+    pub key: String,
+    pub terms: Vec<Term>,
+    pub common: Option<&'static Common>,
+}
+
+/// Which facts a read may see.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight {
+    now: Time,
+    project: Option<Term>,
+}
+
+impl Sight {
+    pub fn new(now: Time, project: &Option<String>) -> Self {
+        Self { now, project: project.as_ref().map(|project| hash([project])) }
+    }
+
+    pub(super) fn sees_project(&self, label: Term) -> bool {
+        label == 0 || self.project.is_none_or(|project| project == label)
+    }
+
+    pub(super) fn sees(&self, entry: &Entry) -> bool {
+        entry.from <= self.now && self.now < entry.until && self.sees_project(entry.project)
+    }
+
+    pub(super) fn is_before(&self, time: Time) -> bool {
+        self.now < time
+    }
+}
+
+pub(super) fn project_label(project: &Option<String>) -> Term {
+    project.as_ref().map_or(0, |project| hash([project]))
+}
+
+/// What is embedded for a fact.
+pub(crate) fn embedded_text(fact: &FactRecord) -> String {
+    fact.text().replacen(" · ", " ", 1)
+}
+
+impl FactIndex {
+    /// Adds a fact that is served at all times, whatever its status: for an index of the past.
+    pub fn insert_timeless(&mut self, item: &Item<FactRecord>) -> Result<()> {
+        let json = serde_json::to_vec(&item.record).map_err(Error::internal)?;
+        self.add(item.number, item, json, &item.vectors, (Time::MIN, Time::MAX));
+        Ok(())
+    }
+
+    fn add(&mut self, number: Number, fact: &FactRecord, json: Vec<u8>, vectors: &Vectors, served: (Time, Time)) {
+        let row = self.entries.len() as u32;
+        let flagged = fact.now.status == Status::Flagged;
+        let attribute = self.attribute(&fact.slot);
+        let value = as_text(&fact.value);
+        let value = &value[..value.floor_char_boundary(SEARCHABLE)];
+        let mut words = Vec::new();
+        if !flagged {
+            let subject = if fact.slot.subject == USER { "" } else { &fact.subject };
+            let (scope, kind) = (fact.scope.as_deref().unwrap_or_default(), tool(value).map_or("", |tool| tool.kind));
+            let others = fact.cues.iter().chain(&fact.now.labels.tags).map(String::as_str);
+            words = [subject, scope, value, kind].into_iter().chain(others).flat_map(terms).collect();
+            let named = &self.attributes[attribute as usize];
+            words.extend(named.common.map_or(&named.terms, |common| &common.terms));
+        }
+        self.corpus.push(vectors.rows.first().filter(|_| vectors.model == self.model), words);
+        self.entries.push(Entry {
+            number,
+            subject: node(&fact.slot.subject),
+            value: node(value),
+            project: project_label(&fact.slot.project),
+            from: served.0,
+            until: if flagged || fact.now.disabled { Time::MIN } else { served.1 },
+            attribute,
+            critical: fact.now.labels.critical,
+            is_edge: fact.value.is_string() && !fact.negated && !fact.slot.keyed,
+        });
+        self.filed.extend(filed(fact).map(|key| (key, row)));
+        self.record_bytes += json.len();
+        self.records.push(json.into());
+        self.rows.insert(number, row);
+    }
+
+    fn attribute(&mut self, slot: &Slot) -> u32 {
+        if let Some(&known) = self.attribute_numbers.get(&slot.attribute) {
+            return known;
+        }
+        let key = slot.attribute.clone();
+        self.attribute_numbers.insert(key.clone(), self.attributes.len() as u32);
+        self.attributes.push(Attribute { terms: term_set(&key), common: common(&key), key });
+        self.attributes.len() as u32 - 1
+    }
+
+    pub(super) fn held(&self, row: usize) -> Result<Held> {
+        let record: FactRecord = serde_json::from_slice(&self.records[row]).map_err(Error::internal)?;
+        let (number, state) = (self.entries[row].number, record.state());
+        Ok(Item { number, version: 0, state, record, vectors: Vectors::default() })
+    }
+
+    pub fn get(&self, number: Number) -> Result<Option<Held>> {
+        self.rows.get(&number).map(|&row| self.held(row as usize)).transpose()
+    }
+
+    /// The rows under `key`, the last added first.
+    pub(super) fn rows(&self, key: Key) -> Box<dyn Iterator<Item = usize> + '_> {
+        match key {
+            Key::Filed(key) => Box::new(self.filed.range((key, 0)..=(key, u32::MAX)).rev().map(|&(_, row)| row as usize)),
+            Key::Word(term) => {
+                let rows = self.corpus.postings(term).iter().rev().map(|&(row, _)| row as usize);
+                Box::new(rows.filter(|&row| !self.records[row].is_empty()))
+            }
+        }
+    }
+
+    /// Up to `limit` of the facts under `key`, the last added first, without those that `skip` names.
+    pub fn find(&self, key: Key, limit: usize, skip: impl Fn(Number) -> bool) -> Result<Vec<Held>> {
+        self.rows(key).filter(|&row| !skip(self.entries[row].number)).take(limit).map(|row| self.held(row)).collect()
+    }
+
+    /// The numbers of the facts in sight, newest first.
+    pub fn newest(&self, sight: Sight) -> impl Iterator<Item = Number> {
+        self.rows.iter().rev().filter(move |(_, row)| sight.sees(&self.entries[**row as usize])).map(|(number, _)| *number)
+    }
+
+    /// The facts in sight, in the order in which a prompt wants them: those that are marked or that
+    /// `may_be_critical` picks, then constraints, the user's own and the rest, each newest first.
+    pub fn by_priority(&self, sight: Sight, may_be_critical: impl Fn(&str) -> bool) -> Vec<(bool, Number)> {
+        let (user, picked) = (node(USER), self.attributes.iter().map(|a| may_be_critical(&a.key)).collect::<Vec<_>>());
+        let mut groups: [Vec<_>; 4] = Default::default();
+        for entry in self.rows.values().rev().map(|&row| &self.entries[row as usize]).filter(|entry| sight.sees(entry)) {
+            let constraint = self.attributes[entry.attribute as usize].common.is_some_and(Common::is_constraint);
+            let group = match entry.subject == user {
+                _ if entry.critical || picked[entry.attribute as usize] => 0,
+                true if constraint => 1,
+                true => 2,
+                false => 3,
+            };
+            groups[group].push((group == 0, entry.number));
+        }
+        groups.concat()
+    }
+
+    /// How many facts in sight have no vector of the engine's model.
+    pub(super) fn unembedded(&self, visible: &[bool]) -> usize {
+        (0..visible.len()).filter(|&row| visible[row] && !self.corpus.has_vector(row)).count()
+    }
+}
+
+fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {
+    Key::all(fact).into_iter().map(|(Key::Filed(key) | Key::Word(key))| key)
+}
+
+impl Index for FactIndex {
+    const KINDS: &[Kind] = &[Kind::Fact];
+
+    fn new(model: &str) -> Self {
+        Self { model: model.into(), ..Self::default() }
+    }
+
+    fn insert(&mut self, raw: Raw) -> Result<()> {
+        let fact: FactRecord = raw.record()?;
+        let from = if fact.now.status == Status::Scheduled { fact.valid_from } else { Time::MIN };
+        let until = [fact.now.valid_to, fact.now.labels.expires_at].into_iter().flatten().min().unwrap_or(Time::MAX);
+        self.add(raw.number, &fact, raw.json, &raw.vectors, (from, until));
+        Ok(())
+    }
+
+    fn remove(&mut self, number: Number) {
+        let Some(row) = self.rows.remove(&number) else { return };
+        for key in self.held(row as usize).iter().flat_map(|fact| filed(fact)) {
+            self.filed.remove(&(key, row));
+        }
+        self.record_bytes -= std::mem::take(&mut self.records[row as usize]).len();
+        self.entries[row as usize].until = Time::MIN;
+        self.corpus.blank(row as usize);
+    }
+
+    fn bytes(&self) -> usize {
+        self.corpus.bytes() + self.record_bytes + 120 * self.entries.len() + 24 * self.filed.len()
+    }
+
+    fn is_wasteful(&self) -> bool {
+        self.entries.len() > 256 + self.rows.len() * 5 / 4
+    }
+}

@@ -1,0 +1,192 @@
+//! Which passages of messages, notes and documents does a space hold?
+//!
+//! The index keeps no text. A hit's item is read from the store.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::Index;
+use super::corpus::Corpus;
+use super::facts::{Sight, project_label};
+use crate::ledger::Raw;
+use crate::model::*;
+use crate::text::dates::has_time_word;
+use crate::text::terms::{Term, terms};
+
+pub(crate) struct PassageIndex<R> {
+    model: String,
+    pub(super) passages: Vec<Passage>,
+    pub(super) corpus: Corpus,
+    rows: HashMap<Number, Range<usize>>,
+    /// Each session's rows, by position and part.
+    pub(super) threads: Vec<Vec<(u64, u32)>>,
+    thread_numbers: HashMap<String, u32>,
+    pub(super) speakers: Vec<String>,
+    /// The documents that have an access list.
+    access: HashMap<Number, Option<Access>>,
+    removed: usize,
+    record: PhantomData<fn() -> R>,
+}
+
+#[derive(Default)]
+pub(super) struct Passage {
+    pub number: Number,
+    /// Which of the item's passages it is.
+    pub part: u32,
+    pub at: Time,
+    pub thread: Option<u32>,
+    pub speaker: Option<u32>,
+    pub asks: bool,
+    pub tells_time: bool,
+    project: Term,
+    document: Number,
+    until: Time,
+}
+
+/// What an index needs to know of an item.
+#[derive(Default)]
+pub(crate) struct Facets<'a> {
+    pub at: Time,
+    pub project: Option<String>,
+    pub expires_at: Option<Time>,
+    pub thread: Option<(&'a str, u64)>,
+    pub speaker: Option<&'a str>,
+    pub document: Number,
+}
+
+/// An item that is searched by its text.
+pub(crate) trait Searchable: Record + 'static {
+    const KINDS: &[Kind] = &[Self::KIND];
+
+    /// What is embedded and indexed, one text for each vector.
+    fn passages(&self) -> Vec<String>;
+
+    fn facets(&self) -> Facets<'_>;
+}
+
+fn cut<'t>(text: &'t str, ranges: &[Range<usize>]) -> impl Iterator<Item = &'t str> {
+    ranges.iter().map(|range| text.get(range.clone()).unwrap_or_default())
+}
+
+impl Searchable for MessageRecord {
+    fn passages(&self) -> Vec<String> {
+        let speaker = self.field("name").map(|name| format!("{name}: ")).unwrap_or_default();
+        cut(&self.text(), &self.passages).map(|text| format!("{speaker}{text}")).collect()
+    }
+
+    fn facets(&self) -> Facets<'_> {
+        let thread = self.session.as_deref().map(|session| (session, self.position));
+        let (project, speaker) = (self.project.clone(), self.field("name"));
+        Facets { at: self.at, project, expires_at: self.expires_at, thread, speaker, document: 0 }
+    }
+}
+
+impl Searchable for NoteRecord {
+    fn passages(&self) -> Vec<String> {
+        cut(&self.text, &self.passages).map(Into::into).collect()
+    }
+
+    fn facets(&self) -> Facets<'_> {
+        Facets { at: self.created_at, project: self.project.clone(), expires_at: self.labels.expires_at, ..Facets::default() }
+    }
+}
+
+impl Searchable for ChunkRecord {
+    const KINDS: &[Kind] = &[Kind::Document, Kind::Chunk];
+
+    fn passages(&self) -> Vec<String> {
+        vec![[self.headings.join(" › "), self.text.trim().into()].join("\n").trim().into()]
+    }
+
+    fn facets(&self) -> Facets<'_> {
+        Facets { project: self.project.clone(), document: self.document, ..Facets::default() }
+    }
+}
+
+impl<R> PassageIndex<R> {
+    /// Which rows a reader sees. Access lists are applied here, before any ranking.
+    pub(super) fn visible(&self, sight: Sight, admits: &dyn Fn(&Access) -> bool) -> Vec<bool> {
+        let open = |access: &Option<Access>| access.as_ref().is_none_or(admits);
+        let allowed: HashMap<_, _> = self.access.iter().map(|(&document, access)| (document, open(access))).collect();
+        let sees = |passage: &Passage| {
+            sight.is_before(passage.until)
+                && sight.sees_project(passage.project)
+                && (passage.document == 0 || allowed.get(&passage.document) == Some(&true))
+        };
+        self.passages.iter().map(sees).collect()
+    }
+
+    fn thread(&mut self, session: &str) -> u32 {
+        *self.thread_numbers.entry(session.into()).or_insert_with(|| {
+            self.threads.push(Vec::new());
+            self.threads.len() as u32 - 1
+        })
+    }
+
+    fn speaker(&mut self, name: &str) -> u32 {
+        self.speakers.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.speakers.push(name.into());
+            self.speakers.len() - 1
+        }) as u32
+    }
+}
+
+impl<R: Searchable> Index for PassageIndex<R> {
+    const KINDS: &[Kind] = R::KINDS;
+
+    fn new(model: &str) -> Self {
+        let (passages, corpus, rows, threads, thread_numbers, speakers, access) = Default::default();
+        let model = model.into();
+        Self { model, passages, corpus, rows, threads, thread_numbers, speakers, access, removed: 0, record: PhantomData }
+    }
+
+    fn insert(&mut self, raw: Raw) -> Result<()> {
+        if raw.kind == Kind::Document {
+            self.access.insert(raw.number, raw.record::<DocumentRecord>()?.access);
+            return Ok(());
+        }
+        let (record, first) = (raw.record::<R>()?, self.passages.len());
+        let facets = record.facets();
+        let thread = facets.thread.map(|(session, _)| self.thread(session));
+        let speaker = facets.speaker.map(|name| self.speaker(name));
+        for (part, text) in record.passages().iter().enumerate() {
+            if let Some((thread, (_, position))) = thread.zip(facets.thread) {
+                let rows = &mut self.threads[thread as usize];
+                rows.insert(rows.partition_point(|&(other, _)| other <= position), (position, self.passages.len() as u32));
+            }
+            self.corpus.push(raw.vectors.rows.get(part).filter(|_| raw.vectors.model == self.model), terms(text));
+            self.passages.push(Passage {
+                number: raw.number,
+                part: part as u32,
+                at: facets.at,
+                thread,
+                speaker,
+                asks: text.contains('?'),
+                tells_time: thread.is_some() && has_time_word(text),
+                project: project_label(&facets.project),
+                document: facets.document,
+                until: facets.expires_at.unwrap_or(Time::MAX),
+            });
+        }
+        self.rows.insert(raw.number, first..self.passages.len());
+        Ok(())
+    }
+
+    fn remove(&mut self, number: Number) {
+        self.access.remove(&number);
+        for row in self.rows.remove(&number).unwrap_or_default() {
+            self.passages[row].until = Time::MIN;
+            self.corpus.blank(row);
+            self.removed += 1;
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.corpus.bytes() + 130 * self.passages.len()
+    }
+
+    fn is_wasteful(&self) -> bool {
+        self.removed > 256 + self.passages.len() / 3
+    }
+}

@@ -1,0 +1,90 @@
+//! What does a question ask?
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::model::{Vector, simd::dot};
+use crate::providers::Word;
+use crate::text::terms::{Term, node_of, plain, term, words};
+
+/// The most words in an entity's name, and in the part of a query that is searched for names.
+const NAME: usize = 12;
+const NAMES_WITHIN: usize = 200;
+
+pub(crate) struct Query {
+    pub text: String,
+    pub vector: Vector,
+    /// Distinct and sorted.
+    pub terms: Vec<Term>,
+    pub(super) words: Vec<QueryWord>,
+    /// The common attributes that it may be about, with their chances.
+    pub(super) asks: Vec<(&'static str, f32)>,
+}
+
+pub(super) struct QueryWord {
+    pub range: Range<usize>,
+    pub plain: String,
+    pub term: Option<Term>,
+    /// Its last-layer state, of length one.
+    pub state: Vec<f32>,
+}
+
+/// Some words of a query that name a known entity.
+#[derive(Clone)]
+pub(super) struct Named {
+    pub node: Term,
+    pub words: Range<usize>,
+}
+
+impl Query {
+    pub fn new(text: &str, vector: &[f32], states: &[Word], asks: Vec<(&'static str, f32)>) -> Self {
+        let word = |range: Range<usize>| {
+            let state = states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(word.last_layer()));
+            let word = &text[range.clone()];
+            QueryWord { plain: plain(word).into(), term: term(word), state: state.unwrap_or_default(), range }
+        };
+        let words: Vec<_> = words(text).into_iter().map(word).collect();
+        let mut terms: Vec<_> = words.iter().filter_map(|word| word.term).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        Self { text: text.into(), vector: Vector::quantize(vector), terms, words, asks }
+    }
+
+    pub(super) fn asks(&self, attribute: &str) -> f32 {
+        self.asks.iter().find(|(name, _)| *name == attribute).map_or(0.0, |(_, chance)| *chance)
+    }
+
+    pub(super) fn has(&self, wanted: &[&str]) -> bool {
+        self.words.iter().any(|word| wanted.contains(&&*word.plain))
+    }
+
+    pub(super) fn is_first_person(&self) -> bool {
+        self.has(&["i", "my", "we", "our", "us", "mine", "im"]) || (self.has(&["me"]) && !self.has(&["tell", "show", "remind"]))
+    }
+
+    /// The longest runs of words for which `exists` holds.
+    pub(super) fn named(&self, exists: impl Fn(Term) -> bool) -> Vec<Named> {
+        let words: Vec<Cow<str>> = self.words.iter().take(NAMES_WITHIN).map(|word| Cow::from(&word.plain)).collect();
+        let mut found: Vec<Named> = Vec::new();
+        for start in 0..words.len() {
+            let runs = (start + 1..=words.len().min(start + NAME)).rev().map(|end| start..end);
+            let mut named = runs.map(|run| Named { node: node_of(&words[run.clone()]), words: run });
+            // One small word is a name only when it is capitalised in mid-sentence.
+            let says = |at: usize| self.words[at].term.is_some() || (self.is_capitalised(at) && self.words[at].plain != "i");
+            let longest = named.find(|named| exists(named.node) && named.words.clone().any(says));
+            found.extend(longest.filter(|named| found.last().is_none_or(|last| last.words.end < named.words.end)));
+        }
+        found
+    }
+
+    pub(super) fn is_capitalised(&self, at: usize) -> bool {
+        let range = &self.words[at].range;
+        let before = self.text[..range.start].trim_end();
+        !before.is_empty() && !before.ends_with(['.', '?', '!']) && self.text[range.clone()].starts_with(char::is_uppercase)
+    }
+}
+
+pub(super) fn unit(vector: &[f32]) -> Vec<f32> {
+    let length = dot(vector, vector).sqrt().max(1e-9);
+    vector.iter().map(|x| x / length).collect()
+}
