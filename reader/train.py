@@ -81,7 +81,7 @@ def batches(rows: list[Row], rng: random.Random) -> list[list[Row]]:
 
 def run(network: Network, batch: list[Row], tally: Counter[str], acts: list[tuple[Tensor, Tensor]]) -> Tensor:
     """The batch's loss. Outside training, also counts what was right."""
-    states = torch.stack([row.states for row in batch]).float()
+    states = torch.stack([row.states.float() for row in batch])
     if network.training:
         states *= (torch.rand(len(batch), 1, WIDTH) > 0.15) / 0.85
         states *= torch.rand(*states.shape[:2], 1) > 0.02
@@ -105,7 +105,7 @@ def run(network: Network, batch: list[Row], tally: Counter[str], acts: list[tupl
         tally.update(claims=len(claims), acts=int((act.argmax(-1) == true_act).sum()))
         tally.update(attributes=int((attribute.argmax(-1) == true_attribute).sum()))
         tally.update(roles=int((roles.argmax(-1) == true_roles).all(1).sum()))
-        acts.append((act.detach().float(), true_act))
+        acts.append((act.detach(), true_act))
     return loss / 48
 
 
@@ -134,7 +134,7 @@ def calibrate(network: Network, logits: Tensor, truth: Tensor) -> None:
         print(f"confidence {low} to {min(high, 1)}: {int((guess == truth)[band].sum())} of {int(band.sum())} acts right")
 
 
-def train(network: Network, rows: list[Row], held: list[Row], epochs: int, half: bool) -> None:
+def train(network: Network, rows: list[Row], held: list[Row], epochs: int) -> None:
     rng = random.Random(0)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     steps = epochs * len(batches(rows, rng))
@@ -142,8 +142,7 @@ def train(network: Network, rows: list[Row], held: list[Row], epochs: int, half:
     for _ in range(epochs):
         network.train()
         for batch in batches(rows, rng):
-            with torch.autocast("cpu", torch.bfloat16, enabled=half):
-                loss = run(network, batch, Counter(), [])
+            loss = run(network, batch, Counter(), [])
             optimizer.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -158,7 +157,6 @@ def main() -> None:
     parser.add_argument("--each", type=int, default=14, help="sentences drawn from each template")
     parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--bf16", action="store_true", help="faster on processors that have bfloat16")
     args = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(args.threads)
@@ -172,7 +170,7 @@ def main() -> None:
         splits.append([row for row in rows if row])
         print(f"{len(part)} templates gave {len(splits[-1])} sentences", flush=True)
     network = Network()
-    train(network, splits[0], splits[1], args.epochs, args.bf16)
+    train(network, splits[0], splits[1], args.epochs)
     network.save(DATA / "reader.bin")
 
 

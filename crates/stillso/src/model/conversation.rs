@@ -15,6 +15,9 @@ pub(crate) struct Mention {
     /// The sentence gave the fact's claim, and did not merely echo its value.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stated: bool,
+    /// The sentence says that the fact is over, so it stays true when the fact is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub past: bool,
 }
 
 /// How a message's facts are to be drawn. It is kept until they have been.
@@ -25,7 +28,8 @@ pub(crate) struct Job {
     pub subject: Option<String>,
     pub cardinality: Option<Cardinality>,
     pub labels: Labels,
-    pub zone: Option<String>,
+    /// What it says may only raise flags.
+    pub proposes: bool,
     /// Only echoes are looked for.
     pub echoes_only: bool,
     pub attempts: u32,
@@ -90,7 +94,11 @@ impl Record for MessageRecord {
     const KIND: Kind = Kind::Message;
 
     fn state(&self) -> State {
-        if self.job.is_some() { State::Queued } else { State::Active }
+        match self.job {
+            Some(_) => State::Queued,
+            None if self.session.is_none() && self.passages.is_empty() => State::Source,
+            None => State::Active,
+        }
     }
 
     fn place(&self) -> Place {

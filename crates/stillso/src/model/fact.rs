@@ -160,6 +160,9 @@ pub(crate) struct Standing {
     pub disabled: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub labels: Labels,
+    /// The import that made it so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub batch: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,9 +205,6 @@ pub(crate) struct FactRecord {
     pub supersedes: Option<Number>,
     #[serde(skip_serializing_if = "is_default")]
     pub flag: Option<Box<Flag>>,
-    /// The import that brought it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub batch: Option<String>,
     pub valid_from: Time,
     /// The `at` of its latest statement.
     pub confirmed_at: Time,
@@ -212,6 +212,16 @@ pub(crate) struct FactRecord {
     /// What `now` was before, oldest first.
     #[serde(skip_serializing_if = "is_default")]
     pub earlier: Vec<Standing>,
+}
+
+impl Labels {
+    /// These labels, with `more` on top.
+    pub fn with(&self, more: &Self) -> Self {
+        let mut labels = self.clone();
+        labels.tags.extend(more.tags.iter().filter(|tag| !self.tags.contains(tag)).cloned());
+        labels.metadata.extend(more.metadata.clone());
+        Self { critical: self.critical || more.critical, expires_at: more.expires_at.or(self.expires_at), ..labels }
+    }
 }
 
 impl Standing {
@@ -244,8 +254,12 @@ impl FactRecord {
         self.now.status_at(self.valid_from, time)
     }
 
+    pub fn first(&self) -> &Standing {
+        self.earlier.first().unwrap_or(&self.now)
+    }
+
     pub fn recorded_at(&self) -> Time {
-        self.earlier.first().unwrap_or(&self.now).since
+        self.first().since
     }
 
     /// The `at` of the last statement about it, its ending included.

@@ -60,6 +60,8 @@ numbered! {
         Superseded = 10,
         Retracted = 11,
         Expired = 12,
+        /// A text that is kept only as the source of its facts.
+        Source = 13,
         Erased = 20,
     }
 }

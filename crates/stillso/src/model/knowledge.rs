@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Kind, Labels, Mention, Number, Place, Record, Time, is_default};
+use super::{Item, Kind, Labels, Mention, Number, Place, Record, Time, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,6 +25,16 @@ pub(crate) struct NoteRecord {
     /// The notes that were rolled up into it, or the artifact that it files.
     #[serde(skip_serializing_if = "is_default")]
     pub derived_from: Vec<Number>,
+    /// When it was forgotten, rolled up or expired.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ended_at: Option<Time>,
+}
+
+impl NoteRecord {
+    pub fn ended(mut note: Item<Self>, at: Time) -> Item<Self> {
+        note.ended_at = Some(at);
+        Item { vectors: Default::default(), ..note }
+    }
 }
 
 impl Record for NoteRecord {
@@ -60,6 +70,8 @@ pub(crate) struct DocumentRecord {
     /// Tells whether an ingest brings anything new.
     pub digest: String,
     pub created_at: Time,
+    /// When it was replaced or forgotten.
+    pub ended_at: Option<Time>,
 }
 
 impl DocumentRecord {

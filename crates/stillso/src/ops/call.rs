@@ -32,6 +32,8 @@ pub(crate) struct Call<'a> {
     /// The idempotency key and the request's hash, until a reply has been stored under them.
     pub(super) unanswered: Mutex<Option<(String, String)>>,
     notices: Mutex<Vec<String>>,
+    /// Kept so that a write which must start again embeds nothing twice.
+    embedded: Mutex<HashMap<String, Vector>>,
 }
 
 /// What a read sees.
@@ -67,7 +69,8 @@ impl<'a> Call<'a> {
         let tenant = bound("tenant", &caller.tenant, &scope.tenant)?;
         let scope = Scope { tenant, user: bound("user", &caller.user, &scope.user)?, ..scope.clone() };
         let name = Self::space_for(caller, &scope, op)?;
-        Ok(Self { engine, caller, op: op.name, scope, name, unanswered: Mutex::default(), notices: Mutex::default() })
+        let (unanswered, notices, embedded) = Default::default();
+        Ok(Self { engine, caller, op: op.name, scope, name, unanswered, notices, embedded })
     }
 
     fn space_for(caller: &Caller, scope: &Scope, op: &OperationInfo) -> Result<SpaceName> {
@@ -135,6 +138,23 @@ impl<'a> Call<'a> {
 
     pub fn zone(&self, settings: &SettingsRecord) -> Result<TimeZone> {
         settings.time_zone.as_deref().map_or_else(|| Ok(self.engine.zone.clone()), zone)
+    }
+
+    /// One vector for each text.
+    pub fn embed(&self, texts: &[String]) -> Result<Vectors> {
+        let (embedder, mut known) = (&self.engine.embedder, self.embedded.lock());
+        if known.len() > 2 * limits::BATCH {
+            known.clear();
+        }
+        let mut missing: Vec<_> = texts.iter().filter(|text| !known.contains_key(*text)).map(String::as_str).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        let vectors = if missing.is_empty() { Vec::new() } else { embedder.embed(&missing)? };
+        if vectors.len() != missing.len() || vectors.iter().any(|vector| vector.len() != vectors[0].len()) {
+            return Err(Error::new(ErrorCode::ProviderFailed, "the embedder gave the wrong vectors", "Run `stillso doctor`."));
+        }
+        known.extend(missing.into_iter().map(String::from).zip(vectors.iter().map(|vector| Vector::quantize(vector))));
+        Ok(Vectors { model: embedder.id().into(), rows: texts.iter().map(|text| known[text].clone()).collect() })
     }
 
     /// Records something that the caller should know, though the call goes on.

@@ -12,7 +12,7 @@ use super::table::{Operation, operation};
 use crate::ledger::Ledger;
 use crate::model::{Caller, Clock, Error, Result, Scope, SystemClock, zone};
 use crate::providers::{Embedder, Llm, MiniLm, ModelSource, Reranker};
-use crate::search::Indexes;
+use crate::search::{AttributeStates, Indexes};
 use crate::store::{Location, Store};
 use crate::vault::Keyring;
 
@@ -80,6 +80,7 @@ pub struct Engine {
     pub(crate) embedder: Arc<dyn Embedder>,
     pub(crate) zone: TimeZone,
     pub(crate) indexes: Indexes,
+    pub(crate) attribute_states: AttributeStates,
     pub(super) turns: Turns,
 }
 
@@ -99,7 +100,8 @@ impl Engine {
         let minilm = options.reader.clone().unwrap_or_else(|| MiniLm::new(options.models.clone()));
         let embedder = options.embedder.clone().unwrap_or_else(|| Arc::new(minilm.clone()));
         let indexes = Indexes::new(embedder.id(), options.index_bytes);
-        Ok(Self { ledger, options, minilm, embedder, zone, indexes, turns: Turns::default() })
+        let (attribute_states, turns) = Default::default();
+        Ok(Self { ledger, options, minilm, embedder, zone, indexes, attribute_states, turns })
     }
 
     /// Makes a keyring at `path`, unless there is one. Returns its public key.

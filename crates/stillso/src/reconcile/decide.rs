@@ -92,10 +92,11 @@ impl Situation<'_> {
             Some(start) => fact.valid_from <= start && fact.now.valid_to.is_none_or(|end| end > start),
             None => fact.valid_from <= self.now || self.active.iter().any(|active| active.number == fact.number),
         };
-        let same = self.same.filter(|fact| fact.negated == claim.negated).filter(stands);
+        let same = self.same.filter(|fact| fact.negated == claim.negated && stands(fact));
+        let same = same.filter(|fact| !self.statement.respells || claim.value.as_ref() == Some(&fact.value));
         let mut rivals: Vec<&Held> = match self.cardinality {
             Cardinality::One => self.active.iter().collect(),
-            Cardinality::Many => self.same.filter(|fact| fact.negated != claim.negated).into_iter().collect(),
+            Cardinality::Many => self.same.filter(stands).into_iter().collect(),
         };
         rivals.extend(&self.target.named);
         rivals.sort_by_key(|fact| fact.number);

@@ -90,6 +90,12 @@ pub(super) fn signature(slot: &Slot) -> Vec<Term> {
     words
 }
 
+/// A scope's identity: "at work" is "work".
+pub(crate) fn scope_key(scope: &str) -> String {
+    let key = name_key(scope);
+    ["at ", "in ", "on ", "for "].iter().find_map(|word| key.strip_prefix(word)).map_or(key.clone(), name_key)
+}
+
 /// A value's identity: "Postgres" is "PostgreSQL", and "two" is 2. Under `put`, only equal JSON is the same.
 pub(crate) fn member_key(value: &Value, normalized: Option<&Value>, keyed: bool) -> String {
     let key = match normalized.unwrap_or(value) {

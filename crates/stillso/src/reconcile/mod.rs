@@ -9,7 +9,7 @@ mod matching;
 mod resolve;
 
 pub(crate) use decide::{Decision, Situation, decide};
-pub(crate) use keys::{Key, member_key, rule_for};
+pub(crate) use keys::{Key, member_key, rule_for, scope_key};
 pub(crate) use matching::{is_echo, seems_changed};
 pub(crate) use resolve::{Target, resolve};
 
@@ -47,6 +47,8 @@ pub(crate) struct Statement {
     pub proposes: bool,
     /// An approver has accepted it.
     pub approved: bool,
+    /// Another spelling of the held value replaces it, and is no duplicate.
+    pub respells: bool,
     pub labels: Labels,
     pub source: Option<Number>,
     pub batch: Option<String>,

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::keys::{Key, rule_for, signature};
+use super::keys::{Key, rule_for, scope_key, signature};
 use super::matching::{fits, may_end, names_value};
 use super::{Held, Known, Statement};
 use crate::model::*;
@@ -137,7 +137,7 @@ impl Resolver<'_> {
         let usual = common(&key).is_some_and(|common| common.is_personal());
         let personal = claim.personal.filter(|_| claim.attribute.is_some()).unwrap_or(usual) || (usual && self.key != USER);
         let project = self.statement.project.clone().filter(|_| !(personal && self.key == USER));
-        let scope = claim.scope.as_deref().map(|scope| self.scope_key(scope)).unwrap_or_default();
+        let scope = claim.scope.as_deref().map(scope_key).unwrap_or_default();
         let mut slot = Slot { project, subject: self.key.clone(), attribute: key, scope, keyed: false };
         let mut attribute = attribute.to_owned();
         let named = |rule: &&AttributeRule| rule.aliases.iter().any(|alias| attribute_key(alias) == slot.attribute);
@@ -152,12 +152,6 @@ impl Resolver<'_> {
         let (subject, scope) = (self.subject.clone(), claim.scope.clone());
         let fresh = Target { slot, subject, attribute, scope, personal, ..Target::default() };
         Ok(self.known.find(Key::slot(&fresh.slot), 1)?.first().map_or(fresh, |fact| Target::slot_of(fact)))
-    }
-
-    fn scope_key(&self, scope: &str) -> String {
-        let key = name_key(scope);
-        let bare = ["at ", "in ", "on ", "for "].iter().find_map(|word| key.strip_prefix(word));
-        bare.map_or(key.clone(), name_key)
     }
 
     fn given(&self, attribute: &str) -> Result<Target> {

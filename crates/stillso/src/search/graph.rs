@@ -65,15 +65,14 @@ pub(crate) enum Chain {
     None,
     /// It is, but a link is missing.
     Broken,
-    /// Each fact with the index that it is in, and the entity or value at the end.
-    Found(Vec<(usize, Held)>, String),
+    /// Each fact, with the index that it is in.
+    Found(Vec<(usize, Held)>),
 }
 
 #[derive(Clone)]
 struct Path {
     edges: Vec<Edge>,
     nodes: Vec<Term>,
-    backward: bool,
     /// For each word of the question, how much of it is still unexplained.
     open: Vec<f32>,
     score: f32,
@@ -144,7 +143,7 @@ impl Graph<'_> {
             // Of two starts, the one that explains more of the question is the likelier.
             let score = name.clone().map(|at| if query.is_capitalised(at) { 0.8 } else { 0.3 }).sum();
             let relations = open.iter().sum::<f32>() as usize;
-            (2..24).contains(&relations).then(|| Path { edges: Vec::new(), nodes: vec![node], backward: false, open, score })
+            (2..24).contains(&relations).then(|| Path { edges: Vec::new(), nodes: vec![node], open, score })
         };
         let mut beam: Vec<_> = starts.into_iter().take(8).filter_map(start).collect();
         let (mut fits, mut best) = (HashMap::new(), None::<Path>);
@@ -190,7 +189,6 @@ impl Graph<'_> {
             edges: [&path.edges[..], &[edge]].concat(),
             nodes: [&path.nodes[..], &[self.far_end(edge, backward)]].concat(),
             score: path.score + gain,
-            backward,
             open,
         })
     }
@@ -213,9 +211,7 @@ impl Graph<'_> {
             return Ok(Chain::None);
         }
         let facts = path.edges.iter().map(|&(n, row)| Ok((n, self.indexes[n].held(row)?))).collect::<Result<Vec<_>>>()?;
-        let last = &facts[facts.len() - 1].1;
-        let end = if path.backward { last.subject.clone() } else { last.said() };
-        Ok(Chain::Found(facts, end))
+        Ok(Chain::Found(facts))
     }
 
     /// Walks outwards from `entity`, breadth first, giving `visit` each fact, its index, its distance and

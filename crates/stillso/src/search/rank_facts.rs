@@ -92,10 +92,10 @@ impl<'a> RankedFacts<'a> {
         Merits { subject, attribute, value: if value { 0.15 } else { 0.0 }, resolved, passes: resolved || relevant && !astray }
     }
 
-    /// The facts that pass, best first, each with its score and its row.
-    pub fn best(&self) -> impl Iterator<Item = (f32, usize)> {
+    /// The facts, best first, each with its score and its row. With `gated`, only those that pass.
+    pub fn best(&self, gated: bool) -> impl Iterator<Item = (f32, usize)> {
         let score = |(row, entry): (usize, &Entry)| {
-            let merits = self.visible[row].then(|| self.merits(row, entry)).filter(|merits| merits.passes)?;
+            let merits = self.visible[row].then(|| self.merits(row, entry)).filter(|merits| merits.passes || !gated)?;
             Some((self.scores.relevance(row) + merits.subject + merits.attribute + merits.value, row as u32))
         };
         let scored = self.index.entries.iter().enumerate().filter_map(score).collect();

@@ -162,7 +162,7 @@ impl<'a, R> RankedPassages<'a, R> {
 }
 
 /// Standard scores over the rows in sight, times `weight`.
-fn standard(values: &[f32], visible: &[bool], weight: f32) -> Vec<f32> {
+pub(crate) fn standard(values: &[f32], visible: &[bool], weight: f32) -> Vec<f32> {
     let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
     for (&value, _) in values.iter().zip(visible).filter(|(_, seen)| **seen) {
         (count, sum, squares) = (count + 1.0, sum + f64::from(value), squares + f64::from(value).powi(2));

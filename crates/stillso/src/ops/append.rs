@@ -1,0 +1,167 @@
+//! How do a conversation's turns go in?
+//!
+//! Whole, searchable, and in one commit with the facts that the user's turns state.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::facts_writer::FactsWriter;
+use super::intake::{self, Extraction};
+use super::{Call, queue};
+use crate::ledger::Draft;
+use crate::model::*;
+use crate::search::Searchable;
+
+/// Add messages to a session. They become searchable, and facts are drawn from the user's turns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Append {
+    pub session: String,
+    /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
+    pub messages: Vec<Map<String, Value>>,
+    /// With false, no facts are drawn.
+    pub extract: Option<bool>,
+    /// With false, reply once the messages are stored, and draw their facts later.
+    pub wait: Option<bool>,
+    /// `agent` or `imported`.
+    pub origin: Option<Origin>,
+    /// The import that they belong to.
+    pub batch: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Appended {
+    /// The stored messages.
+    pub ids: Vec<Id>,
+    /// One for each claim in the user's turns.
+    pub changes: Vec<Change>,
+    /// How many messages wait to be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queued: usize,
+    /// How many messages had a key that was seen before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extraction: Option<Extraction>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+/// A message that has been checked, with what its caller said of it.
+struct Incoming {
+    record: MessageRecord,
+    at: Option<Time>,
+    key: Option<String>,
+}
+
+/// A session, or a new one that is not stored yet.
+pub(crate) fn open_session(call: &Call, draft: &mut Draft, name: &str) -> Result<Item<SessionRecord>> {
+    limits::name("`session`", name)?;
+    if let Some(stored) = draft.space.at::<SessionRecord>(&SessionRecord::named(name))? {
+        return Ok(draft.get(stored.number)?.unwrap_or(stored));
+    }
+    let (project, now) = (call.scope.project.clone(), draft.at);
+    Ok(draft.item(SessionRecord { name: name.into(), project, created_at: now, updated_at: now, ..Default::default() }))
+}
+
+impl Append {
+    pub(super) fn run(&self, call: &Call) -> Result<Appended> {
+        limits::name("`session`", &self.session)?;
+        limits::optional_name("`batch`", &self.batch)?;
+        limits::within("`messages`", self.messages.len(), limits::BATCH)?;
+        if self.messages.is_empty() {
+            return Err(Error::invalid("`messages` is empty", "Give at least one message."));
+        }
+        let view = call.view()?;
+        let mut incoming = self.messages.iter().map(|m| self.check(call, m, view.own.now)).collect::<Result<Vec<_>>>()?;
+        if intake::is_disabled(call, &view.own)? {
+            return Ok(Appended { notices: call.notices(), ..Appended::default() });
+        }
+        // What was seen before is dropped here too, so that a second import embeds nothing.
+        let mut known = Vec::new();
+        for key in incoming.iter().filter_map(|message| message.key.as_ref()) {
+            known.extend(view.own.at::<MarkerRecord>(&MarkerRecord::new(key, None).place())?.map(|_| key.clone()));
+        }
+        incoming.retain(|message| message.key.as_ref().is_none_or(|key| !known.contains(key)));
+        let records: Vec<_> = incoming.iter().map(|message| message.record.clone()).collect();
+        call.embed(&records.iter().flat_map(Searchable::passages).collect::<Vec<_>>())?;
+        let readings = queue::read_now(call, &view.own, &records, self.wait)?;
+        let policy = view.control.single::<PolicyRecord>()?.policy;
+        call.answer(|draft| {
+            let (mut stored, mut reply) = (self.store(call, draft, &incoming)?, Appended::default());
+            (reply.skipped, reply.ids) = (self.messages.len() - stored.len(), stored.iter().map(|(_, m)| draft.space.id(m.number)).collect());
+            if let Some(readings) = &readings {
+                let turns = stored.iter_mut().map(|(n, message)| (message, &readings.each[*n][..]));
+                reply.changes = FactsWriter::within(call, draft, &policy, |writer| queue::absorb_all(writer, turns))?;
+                reply.extraction = call.engine.options.llm.is_some().then(|| readings.extraction.clone());
+            } else {
+                reply.queued = stored.len();
+            }
+            stored.into_iter().try_for_each(|(_, message)| draft.put(message))?;
+            Ok(Appended { notices: call.notices(), ..reply })
+        })
+    }
+
+    /// Gives the new messages their places in the session. Each comes with its index in `incoming`.
+    fn store(&self, call: &Call, draft: &mut Draft, incoming: &[Incoming]) -> Result<Vec<(usize, Item<MessageRecord>)>> {
+        let (mut session, mut keys, mut stored) = (open_session(call, draft, &self.session)?, Vec::new(), Vec::new());
+        for (n, message) in incoming.iter().enumerate() {
+            if intake::seen(draft, &mut keys, &message.key, &self.batch)? {
+                continue;
+            }
+            let at = message.at.map_or(draft.at, |at| at.min(draft.at));
+            let mut item = draft.item(MessageRecord { position: session.next, at, ..message.record.clone() });
+            item.vectors = call.embed(&item.record.passages())?;
+            session.updated_at = if session.next == 0 { at } else { session.updated_at.max(at) };
+            session.created_at = session.created_at.min(at);
+            (session.next, session.messages) = (session.next + 1, session.messages + 1);
+            stored.push((n, item));
+        }
+        if !stored.is_empty() {
+            draft.put(session)?;
+        }
+        Ok(stored)
+    }
+
+    fn check(&self, call: &Call, given: &Map<String, Value>, now: Time) -> Result<Incoming> {
+        let wrong = |what: &str| Error::invalid(format!("a message's {what}"), "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.");
+        let (origin, mut message) = (intake::origin(call, self.origin, Origin::Extracted)?, Value::Object(given.clone()));
+        limits::json("a message", &message)?;
+        intake::without_secrets(origin, &mut message);
+        let Value::Object(mut message) = message else { return Err(wrong("shape is wrong")) };
+        let mut take = |field: &str| message.shift_remove(field).filter(|value| !value.is_null());
+        let at = take("at").map(|at| at.as_str().unwrap_or_default().parse::<Time>()).transpose()?;
+        let metadata = take("metadata").map_or(Some(Map::new()), |metadata| metadata.as_object().cloned());
+        let key = take("key").and(given.get("key")).map(|key| as_text(key).into_owned());
+        limits::optional_name("a message's `key`", &key)?;
+        let role = message.get("role").and_then(Value::as_str).unwrap_or_default();
+        if !["user", "assistant", "system", "developer", "tool", "function"].contains(&role) {
+            return Err(wrong("`role` is missing or unknown"));
+        }
+        if !matches!(message.get("content"), None | Some(Value::Null | Value::String(_) | Value::Array(_))) {
+            return Err(wrong("`content` is neither text nor a list of parts"));
+        }
+        if let Some(name) = message.get("name").filter(|name| !name.is_null()) {
+            limits::name("a message's `name`", name.as_str().ok_or_else(|| wrong("`name` is not text"))?)?;
+        }
+        let mut record = MessageRecord {
+            session: Some(self.session.clone()),
+            // It has no place in the session until it is stored.
+            position: u64::MAX,
+            at: at.map_or(now, |at| at.min(now)),
+            metadata: metadata.ok_or_else(|| wrong("`metadata` is not an object"))?,
+            project: call.scope.project.clone(),
+            actor: call.caller.actor.clone(),
+            batch: self.batch.clone(),
+            job: Some(Job { origin, echoes_only: role != "user" || self.extract == Some(false), ..Job::default() }),
+            message,
+            ..MessageRecord::default()
+        };
+        intake::index_whole(&mut record);
+        Ok(Incoming { record, at, key })
+    }
+}

@@ -1,0 +1,232 @@
+//! How is something destroyed, and what can be said of it afterwards?
+//!
+//! An erased item's row keeps its number and loses its body. The log, which never held the content, stays
+//! whole. Erasing revives nothing: an older value was judged stale once, and stays so.
+
+mod redact;
+mod sweep;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) use sweep::{Reach, Swept, sweep};
+
+use super::forget::{as_hit, matching};
+use super::hit::HitKind;
+use super::{Call, Recall, recall};
+use crate::ledger::{Draft, Space};
+use crate::model::*;
+use crate::store::{Scan, Spaces, States};
+
+/// Destroy an item, what a filter picks, a session, or all of a user's memory, with whatever was derived from it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Erase {
+    pub id: Option<Id>,
+    /// Everything, history included, that meets a SQL-like condition.
+    pub filter: Option<String>,
+    /// What `filter` applies to. By default, everything.
+    pub kinds: Option<Vec<HitKind>>,
+    /// A session, with its messages, state, artifacts and the facts that only it stated.
+    pub session: Option<String>,
+    /// The user's whole memory, with that of their agents and runs.
+    pub all: bool,
+    /// With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
+    pub scrub: Option<bool>,
+}
+
+/// Destroy every space of the tenant, with its policy and its access keys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EraseTenant {
+    /// Must be true.
+    pub confirm: bool,
+    /// With false, a SQLite file is not rewritten.
+    pub scrub: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Erased {
+    /// How many items were destroyed.
+    pub erased: u64,
+    pub receipt: Receipt,
+    /// The flags that were raised for gated facts, which are not erased until an approver accepts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+/// What an erasure reached. It holds no content.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Receipt {
+    pub at: Time,
+    pub erased: u64,
+    /// The items that stay, with the erased words taken out.
+    pub redacted: u64,
+    /// `removed` from the database, or also `scrubbed` from the SQLite file and its log.
+    pub reached: String,
+    /// Where copies may remain.
+    pub not_reached: Vec<String>,
+    /// Items that may say the same in other words, for a person to look at.
+    pub review: Vec<Id>,
+    /// The log's event for each space that was changed, as `space:event`.
+    pub events: Vec<String>,
+    pub public_key: String,
+    /// Ed25519, over "stillso 1 receipt" and then this object's compact JSON with an empty signature.
+    pub signature: String,
+}
+
+impl Receipt {
+    fn signed_bytes(&self) -> Vec<u8> {
+        format!("stillso 1 receipt{}", serde_json::json!(Self { signature: String::new(), ..self.clone() })).into()
+    }
+
+    /// Whether the store with this public key signed it as it stands.
+    pub fn is_signed_by(&self, public_key: &str) -> bool {
+        crate::vault::signed_by(public_key, &self.signed_bytes(), &self.signature)
+    }
+
+    /// Clears the caches, scrubs the file, and signs.
+    fn seal(mut self, call: &Call, scrub: Option<bool>) -> Result<Self> {
+        let (ledger, backend) = (call.ledger(), &call.ledger().store.backend);
+        call.engine.attribute_states.clear();
+        // The erasure has been committed, so a scrub that fails is reported in the receipt and not as an error.
+        let scrubbed = scrub != Some(false) && backend.scrub().unwrap_or(false);
+        self.reached = if scrubbed { "scrubbed" } else { "removed" }.into();
+        self.not_reached = vec!["backups and exports made earlier".into(), "what was sent to a provider or a client".into()];
+        self.not_reached.push(match (scrubbed, backend.is_postgres()) {
+            (true, _) => "the disk's freed blocks and the file system's snapshots".into(),
+            (_, true) => "PostgreSQL's WAL, its replicas, and dead rows until they are vacuumed".into(),
+            _ => "free pages of the SQLite file and its log, until an erasure scrubs them".into(),
+        });
+        (self.at, self.public_key) = (ledger.clock.now(), ledger.vault.public_key());
+        Ok(Self { signature: hex::encode(ledger.vault.sign(&self.signed_bytes())), ..self })
+    }
+}
+
+impl Erase {
+    pub(super) fn run(&self, call: &Call) -> Result<Erased> {
+        let filter = recall::parse_filter(&self.filter)?;
+        limits::optional_name("`session`", &self.session)?;
+        if [self.id.is_some(), filter.is_some(), self.session.is_some(), self.all].iter().filter(|given| **given).count() != 1 {
+            return Err(Error::invalid("give one of `id`, `filter`, `session` and `all`", "Nothing is erased unless it is named."));
+        }
+        if self.all {
+            return self.everything(call);
+        }
+        let every = [HitKind::Fact, HitKind::Message, HitKind::Note, HitKind::Document];
+        erase_items(call, self.scrub, false, |space| match (self.id, &filter, &self.session) {
+            (Some(id), ..) => one(call, space, id).map(|number| vec![number]),
+            (_, Some(filter), _) => {
+                let hits = matching(call, space, filter, self.kinds.as_deref().unwrap_or(&every), States::Kept)?;
+                Ok(hits.iter().map(|hit| hit.id.number).collect())
+            }
+            (.., session) => of_session(space, session.as_deref().unwrap_or_default()),
+        })
+    }
+
+    fn everything(&self, call: &Call) -> Result<Erased> {
+        if call.scope.project.is_some() {
+            return Err(Error::invalid("`all` erases every project", "Leave `project` out, or use a filter such as project = 'x'."));
+        }
+        if call.policy()?.attributes.iter().any(|rule| rule.gated) {
+            call.caller.require(Role::Admin, "erasing a memory that may hold gated facts")?;
+        }
+        let (name, mut names) = (&call.name, Vec::new());
+        let person = name.user.as_ref().map(|user| call.ledger().person_hash(&name.tenant, user));
+        call.ledger().walk_spaces(Spaces { person, ..call.directory() }, |space| {
+            let (other, within) = (space.name(), |ours: &Option<String>, theirs: &Option<String>| ours.is_none() || ours == theirs);
+            names.extend((other.kind == name.kind && within(&name.agent, &other.agent) && within(&name.run, &other.run)).then(|| other.clone()));
+            Ok(true)
+        })?;
+        erase_spaces(call, &names, self.scrub)
+    }
+}
+
+impl EraseTenant {
+    pub(super) fn run(&self, call: &Call) -> Result<Erased> {
+        if !self.confirm || call.scope.user.is_some() {
+            return Err(Error::invalid("erasing a tenant needs `confirm: true`, and takes no user", "For one user, use `erase` with `all`."));
+        }
+        let mut names = Vec::new();
+        call.ledger().walk_spaces(call.directory(), |space| {
+            names.push(space.name().clone());
+            Ok(true)
+        })?;
+        // The keys go last, so that an erasure which is cut short can be asked for again.
+        names.sort_by_key(|name| name.kind == SpaceKind::Control);
+        erase_spaces(call, &names, self.scrub)
+    }
+}
+
+fn erase_spaces(call: &Call, names: &[SpaceName], scrub: Option<bool>) -> Result<Erased> {
+    let mut receipt = Receipt::default();
+    for name in names {
+        let (id, seq, count) = call.contend(name, |space| {
+            let counts = call.ledger().store.counts(Some(space.head.space), Spaces::default())?;
+            let count: u64 = counts.iter().filter(|(kind, ..)| sweep::is_content(*kind)).map(|(.., count)| count).sum();
+            let done = !space.exists() || Draft::new(space).erase_space(&call.caller.actor)?;
+            Ok(done.then_some((space.head.space, space.head.seq + 1, count)))
+        })?;
+        call.engine.indexes.evict(id);
+        receipt.erased += count;
+        receipt.events.push(format!("{id:016x}:{seq}"));
+    }
+    Ok(Erased { erased: receipt.erased, receipt: receipt.seal(call, scrub)?, changes: Vec::new() })
+}
+
+/// Erases facts whose erasure an approver has accepted.
+pub(super) fn approved(call: &Call, numbers: Vec<Number>) -> Result<Receipt> {
+    Ok(erase_items(call, None, true, |_| Ok(numbers.clone()))?.receipt)
+}
+
+fn erase_items(call: &Call, scrub: Option<bool>, approved: bool, targets: impl Fn(&Space) -> Result<Vec<Number>>) -> Result<Erased> {
+    let policy = call.policy()?;
+    let (id, seq, swept) = call.write(|draft| {
+        let swept = sweep(call, draft, &policy, &targets(draft.space)?, Reach::Lineage { approved })?;
+        Ok((draft.space.head.space, (!draft.is_empty()).then_some(draft.seq), swept))
+    })?;
+    call.engine.indexes.evict(id);
+    let Swept { erased, redacted, mut review, said, changes } = swept;
+    for text in said.iter().take(16) {
+        let request = Recall { kinds: Some(vec![HitKind::Message, HitKind::Note]), limit: Some(5), ..Recall::new(text) };
+        // With no model at hand there are no suggestions, and the erasure stands.
+        let hits = call.view().and_then(|view| recall::search(call, &view, &request)).unwrap_or_default();
+        review.extend(hits.iter().filter(|hit| hit.score > 0.45 && hit.id.space == id).map(|hit| hit.id));
+    }
+    review.sort();
+    review.dedup();
+    let events = seq.iter().map(|seq| format!("{id:016x}:{seq}")).collect();
+    let receipt = Receipt { erased, redacted: redacted.len() as u64, review, events, ..Receipt::default() };
+    Ok(Erased { erased, receipt: receipt.seal(call, scrub)?, changes })
+}
+
+fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {
+    match space.raw(id) {
+        // A damaged row cannot be read, but it can be removed.
+        Err(error) if error.code == ErrorCode::Damaged => call.caller.require(Role::Admin, "erasing a damaged item").map(|()| id.number),
+        Ok(Some(raw)) if matches!(raw.kind, Kind::Artifact | Kind::Decision | Kind::Summary) => Ok(raw.number),
+        raw => {
+            let hit = raw?.map(|raw| as_hit(call, space, raw)).transpose()?.flatten();
+            hit.map(|hit| hit.id.number).ok_or_else(|| Error::not_found("item"))
+        }
+    }
+}
+
+fn of_session(space: &Space, name: &str) -> Result<Vec<Number>> {
+    let mut numbers: Vec<_> = space.at::<SessionRecord>(&SessionRecord::named(name))?.iter().map(|session| session.number).collect();
+    for group in [MessageRecord::group(name), ArtifactRecord::group(name)] {
+        space.rows(&Scan { group: Some(group), states: States::Kept, ..Scan::default() }, |row| {
+            numbers.push(row.number);
+            Ok(())
+        })?;
+    }
+    space.walk(Scan { states: States::Kept, ..Scan::default() }, |note: Item<NoteRecord>| {
+        numbers.extend((note.session.as_deref() == Some(name)).then_some(note.number));
+        Ok(true)
+    })?;
+    Ok(numbers)
+}

@@ -1,0 +1,173 @@
+//! What can be done to a fact that is named by its id?
+//!
+//! Each of these is first a proposal. It is carried out at once unless the policy wants an approver.
+
+use super::FactsWriter;
+use super::apply::close;
+use crate::model::*;
+use crate::reconcile::{Held, Key, Known, Statement, Target};
+use crate::store::{Scan, States};
+
+impl FactsWriter<'_, '_> {
+    fn origin(&self) -> Origin {
+        if self.call.caller.agent { Origin::Agent } else { Origin::Stated }
+    }
+
+    /// Why this caller may not change the fact unasked.
+    pub fn objection(&self, fact: &FactRecord) -> Option<Doubt> {
+        let (sources, origin, actor) = (&self.policy.sources, self.origin(), &self.call.caller.actor);
+        let outranked = sources.rank(fact.origin, &fact.actor) < sources.rank(origin, actor);
+        let by_source = (outranked || sources.only_proposes(origin, actor)).then_some(Doubt::Source);
+        self.is_gated(&fact.slot).then_some(Doubt::Gated).or(by_source)
+    }
+
+    /// Raises a flag that asks for `proposal` to be done to `fact`.
+    pub fn propose(&mut self, fact: &Held, proposal: Proposal, fill: impl FnOnce(&mut FactRecord)) -> Result<Change> {
+        let doubt = self.objection(fact).unwrap_or(Doubt::Unclear);
+        let Target { slot, subject, attribute, scope, personal, .. } = Target::slot_of(fact);
+        let (actor, origin, now) = (self.call.caller.actor.clone(), self.origin(), self.now());
+        let mut record = FactRecord { slot, subject, attribute, scope, personal, actor, origin, ..FactRecord::default() };
+        (record.valid_from, record.confirmed_at, record.now.cardinality) = (now, now, fact.now.cardinality);
+        record.flag = Some(Box::new(Flag { proposal, doubt, conflicts_with: Some(fact.number), event: None }));
+        fill(&mut record);
+        let flag = record.flag.take().ok_or_else(|| Error::internal("a proposal lost its flag"))?;
+        self.flag(record, *flag)
+    }
+
+    /// Does what is proposed, or flags it. `labels` are for [`Proposal::Amend`].
+    pub fn request(&mut self, fact: Held, proposal: Proposal, labels: Labels) -> Result<Change> {
+        if fact.now.status == Status::Flagged {
+            return Err(Error::invalid("that is a flag, and not a fact", "Accept or reject it with `resolve`."));
+        }
+        match self.objection(&fact) {
+            Some(_) => self.propose(&fact, proposal, |flag| flag.now.labels = labels),
+            None => self.carry_out(fact, proposal, labels),
+        }
+    }
+
+    fn carry_out(&mut self, fact: Held, proposal: Proposal, labels: Labels) -> Result<Change> {
+        let (fact, now) = (self.settle(fact)?, self.now());
+        if !fact.state.is_live() && !matches!(proposal, Proposal::Forget | Proposal::Void) {
+            return Err(Error::conflict("the fact is no longer current", "Look at its slot with `history`."));
+        }
+        let (action, fact) = match proposal {
+            Proposal::Amend => (Action::Amended, self.amend(fact.number, |fact| fact.now.labels = labels)?),
+            Proposal::Disable => (Action::Disabled, self.amend(fact.number, |fact| fact.now.disabled = true)?),
+            Proposal::Enable => (Action::Enabled, self.amend(fact.number, |fact| fact.now.disabled = false)?),
+            _ => {
+                if fact.state.is_live() {
+                    self.retract(fact.number, proposal == Proposal::Void, now, now)?;
+                }
+                let ended = self.amend(fact.number, |fact| {
+                    fact.now.forgotten |= proposal != Proposal::Retract;
+                    fact.now.ending = if proposal == Proposal::Void { Some(Ending::Void) } else { fact.now.ending };
+                })?;
+                self.settle_flags(&ended.slot, &self.change(Action::Retracted, &ended, None))?;
+                (Action::Retracted, ended)
+            }
+        };
+        Ok(self.change(action, &fact, None))
+    }
+
+    pub fn reject(&mut self, flag: &Held) -> Result<Change> {
+        let now = self.now();
+        let flag = self.amend(flag.number, |flag| close(flag, Status::Retracted, true, now, now))?;
+        Ok(self.change(Action::Rejected, &flag, None))
+    }
+
+    /// Does what a flag proposes, but for an erasure. `value` stands in for the flag's own.
+    pub fn accept(&mut self, flag: &Held, raised: &Flag, value: Option<serde_json::Value>) -> Result<Vec<Change>> {
+        self.reject(flag)?;
+        let challenged = raised.conflicts_with.map(|number| self.get(number)).transpose()?.flatten();
+        let gone = || Error::conflict("the fact that it challenges is gone", "Reject the flag.");
+        let act = match (raised.proposal, raised.event) {
+            (Proposal::Set, _) => Act::Assert,
+            (Proposal::Retract, _) if value.is_some() => Act::Assert,
+            (Proposal::Backfill, _) => Act::Past,
+            (Proposal::Undo, Some(seq)) => return self.undo(seq, true),
+            (proposal, _) => return Ok(vec![self.carry_out(challenged.ok_or_else(gone)?, proposal, flag.now.labels.clone())?]),
+        };
+        let claim = Claim {
+            value: value.or(Some(flag.value.clone())),
+            negated: flag.negated,
+            cues: flag.cues.clone(),
+            valid_from: Some(flag.valid_from),
+            valid_to: flag.now.valid_to,
+            act,
+            ..Claim::default()
+        };
+        let statement = Statement {
+            at: self.now(),
+            cardinality: Some(flag.now.cardinality),
+            origin: flag.origin,
+            actor: flag.actor.clone(),
+            approved: true,
+            labels: flag.now.labels.clone(),
+            source: flag.source,
+            claim,
+            ..Statement::default()
+        };
+        let current = challenged.filter(|fact| matches!(fact.status_at(self.now()), Status::Active | Status::Scheduled));
+        let change = self.state(&statement, &Target { named: current, ..Target::slot_of(flag) })?;
+        self.amend(flag.number, |flag| (flag.now.status, flag.now.superseded_by) = (Status::Superseded, Some(change.fact.id.number)))?;
+        Ok(vec![change])
+    }
+
+    /// Puts back every fact that the event `seq` changed.
+    pub fn undo(&mut self, seq: i64, approved: bool) -> Result<Vec<Change>> {
+        let space = self.draft.space;
+        let event = space.events_before(seq.saturating_add(1), 1)?.pop().filter(|(event, _)| event.seq == seq);
+        let entries = event.ok_or_else(|| Error::not_found("event"))?.0.items;
+        let numbers: Vec<_> = entries.iter().filter(|entry| entry.2 == Kind::Fact).map(|entry| entry.0).collect();
+        let mut facts = space.many::<FactRecord>(&numbers)?;
+        if facts.len() < numbers.len() {
+            return Err(Error::conflict("a fact of that change has been erased", "An erasure cannot be undone."));
+        }
+        facts.retain(|fact| fact.earlier.iter().chain([&fact.now]).any(|standing| standing.seq == seq));
+        facts.sort_by_key(|fact| fact.number);
+        if facts.is_empty() || facts.iter().any(|fact| !self.call.sees(&fact.slot.project)) {
+            return Err(Error::not_found("change to a fact"));
+        }
+        for fact in &facts {
+            self.require_unchanged(fact, seq)?;
+        }
+        if let Some(guarded) = facts.iter().rfind(|fact| !approved && self.objection(fact).is_some()) {
+            let undoes = |flag: &mut FactRecord| flag.flag.iter_mut().for_each(|flag| flag.event = Some(seq));
+            return Ok(vec![self.propose(guarded, Proposal::Undo, undoes)?]);
+        }
+        facts.iter().map(|fact| self.step_back(fact, fact.earlier.last().cloned())).collect()
+    }
+
+    fn require_unchanged(&self, fact: &Held, seq: i64) -> Result<()> {
+        let mut changed = fact.now.seq != seq;
+        self.draft.space.walk(Scan { group: Some(fact.slot.group()), states: States::Kept, ..Scan::default() }, |other: Held| {
+            let contends = other.member == fact.member || [&other, fact].iter().any(|f| f.first().cardinality == Cardinality::One);
+            changed |= other.now.seq > seq && other.flag.is_none() && contends;
+            Ok(!changed)
+        })?;
+        match changed {
+            true => Err(Error::conflict("the slot has changed since", "State the right value with `remember` or `edit`.")),
+            false => Ok(()),
+        }
+    }
+
+    /// Gives a fact an earlier standing. With none, it was never true.
+    pub fn step_back(&mut self, fact: &Held, to: Option<Standing>) -> Result<Change> {
+        let now = self.now();
+        let fact = self.amend(fact.number, |fact| match to {
+            Some(standing) => fact.now = standing,
+            None => close(fact, Status::Retracted, true, now, now),
+        })?;
+        Ok(self.change(if fact.state.is_live() { Action::Restored } else { Action::Retracted }, &fact, None))
+    }
+
+    /// Whether another live fact holds the place that `fact` would take if it were active.
+    pub fn is_taken(&self, fact: &Held) -> Result<bool> {
+        let rival = |other: &Held| {
+            let single = other.now.cardinality == Cardinality::One || fact.now.cardinality == Cardinality::One;
+            other.number != fact.number && (single || other.member == fact.member)
+        };
+        let others = self.find(Key::slot(&fact.slot), usize::MAX)?.into_iter().filter(rival);
+        Ok(others.map(|other| self.get(other.number)).collect::<Result<Vec<_>>>()?.iter().any(Option::is_some))
+    }
+}

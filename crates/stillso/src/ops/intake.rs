@@ -1,0 +1,247 @@
+//! How does a stored message become facts?
+//!
+//! Reading happens before the write, as it may be slow. The write then reconciles each claim, and records
+//! in the message which sentences stated or echoed which facts.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::facts_writer::FactsWriter;
+use super::{Call, lineage, recall};
+use crate::Extractor;
+use crate::extract::llm::{self, Surroundings, Turn};
+use crate::extract::{Reading, reader};
+use crate::ledger::{Draft, Space};
+use crate::model::*;
+use crate::reconcile::{Held, Key, Known, Statement, Target, resolve, seems_changed};
+use crate::search::Searchable;
+use crate::store::Scan;
+use crate::text::secrets::redact_secrets;
+use crate::text::sentences::{passages, sentences};
+use crate::text::terms::term_set;
+
+/// About the most bytes that the embedder can take in well.
+pub(super) const PASSAGE: usize = 800;
+
+/// How a write's text was read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Extraction {
+    /// Texts that the built-in reader read alone.
+    pub local: usize,
+    /// Texts that went to the LLM, and the calls that took.
+    pub llm: usize,
+    pub llm_calls: usize,
+}
+
+/// What messages' sentences claim, in step with the messages.
+#[derive(Default)]
+pub(super) struct Readings {
+    pub each: Vec<Vec<Reading>>,
+    pub extraction: Extraction,
+}
+
+/// The origin of a write, given what its request says. A caller cannot claim a more trusted one.
+pub(super) fn origin(call: &Call, asked: Option<Origin>, usual: Origin) -> Result<Origin> {
+    match asked {
+        _ if call.caller.agent => Ok(Origin::Agent),
+        Some(Origin::Stated | Origin::Extracted) if asked != Some(usual) => {
+            Err(Error::invalid("`origin` can only be `agent` or `imported`", "Leave it out."))
+        }
+        asked => Ok(asked.unwrap_or(usual)),
+    }
+}
+
+/// What models and imports write has not been looked over by a person, so keys and tokens are taken out.
+pub(super) fn without_secrets(origin: Origin, value: &mut serde_json::Value) {
+    if matches!(origin, Origin::Agent | Origin::Imported) {
+        lineage::each_string(value, &mut |text| {
+            if let Cow::Owned(clean) = redact_secrets(text) {
+                *text = clean;
+            }
+        });
+    }
+}
+
+/// Whether an input with this key was taken in before. If not, it now has been.
+pub(super) fn seen(draft: &mut Draft, fresh: &mut Vec<String>, key: &Option<String>, batch: &Option<String>) -> Result<bool> {
+    let Some(key) = key else { return Ok(false) };
+    let marker = MarkerRecord::new(key, batch.clone());
+    if fresh.contains(key) || draft.space.at::<MarkerRecord>(&marker.place())?.is_some() {
+        return Ok(true);
+    }
+    fresh.push(key.clone());
+    draft.add(marker).map(|_| false)
+}
+
+pub(super) fn is_disabled(call: &Call, space: &Space) -> Result<bool> {
+    let disabled = space.single::<SettingsRecord>()?.disabled;
+    if disabled {
+        call.notice("This user's memory is disabled, so nothing was captured or recalled. `enable` turns it on.");
+    }
+    Ok(disabled)
+}
+
+/// Reads the messages that have a job. `extractor` stands in for the engine's own.
+pub(super) fn read(call: &Call, space: &Space, messages: &[MessageRecord], extractor: Extractor) -> Result<Readings> {
+    let (zone, texts) = (call.zone(&space.single()?)?, messages.iter().map(MessageRecord::text).collect::<Vec<_>>());
+    let mut readings = Readings { each: vec![Vec::new(); messages.len()], ..Readings::default() };
+    let mut hard = Vec::new();
+    for (n, message) in messages.iter().enumerate().filter(|(_, m)| m.job.as_ref().is_some_and(|job| !job.echoes_only)) {
+        if extractor != Extractor::Llm {
+            readings.each[n] = reader::read(&call.engine.minilm, &texts[n], message.at, &zone)?;
+        }
+        match extractor {
+            Extractor::Auto if readings.each[n].iter().any(|reading| reading.unsure) => hard.push(n),
+            Extractor::Llm if sentences(&texts[n]).iter().any(|sentence| sentence.spoken) => hard.push(n),
+            _ => readings.extraction.local += 1,
+        }
+    }
+    let (Some(model), Some(&first)) = (&call.engine.options.llm, hard.first()) else { return Ok(readings) };
+    let turn = |&n: &usize| Turn { text: &texts[n], speaker: messages[n].field("name"), at: messages[n].at };
+    let turns: Vec<_> = hard.iter().map(turn).collect();
+    let around = Surroundings { recent: recent(space, &messages[..=first])?, slots: nearest(call, space, &turns)?, zone };
+    let extracted = llm::extract(&**model, &turns, &around)?;
+    extracted.notices.into_iter().for_each(|notice| call.notice(notice));
+    (readings.extraction.llm, readings.extraction.llm_calls) = (hard.len(), extracted.calls);
+    for (n, claims) in hard.into_iter().zip(extracted.claims) {
+        readings.each[n] = by_sentence(&texts[n], claims);
+    }
+    Ok(readings)
+}
+
+/// Files each claim under the sentence that its quote starts in. One that quotes pasted text is dropped.
+fn by_sentence(text: &str, claims: Vec<Claim>) -> Vec<Reading> {
+    let reading = |sentence: Range<usize>| {
+        let claims = claims.iter().filter(|claim| sentence.contains(&claim.quote.start)).cloned().collect();
+        Reading { sentence, claims, ..Reading::default() }
+    };
+    sentences(text).into_iter().filter(|sentence| sentence.spoken).map(|sentence| reading(sentence.range)).collect()
+}
+
+/// The turns before the last of `messages`.
+fn recent(space: &Space, messages: &[MessageRecord]) -> Result<Vec<String>> {
+    let Some((last, given)) = messages.split_last() else { return Ok(Vec::new()) };
+    let stored = before(space, &messages[0], 4)?;
+    let turns = stored.iter().rev().chain(given).filter(|turn| turn.session == last.session && turn.role() != "tool");
+    let lines: Vec<_> = turns.map(|turn| format!("{}: {}", turn.role(), turn.text())).collect();
+    Ok(lines[lines.len().saturating_sub(4)..].into())
+}
+
+/// Up to `count` stored messages before this one in its session, the nearest first.
+pub(super) fn before(space: &Space, message: &MessageRecord, count: u64) -> Result<Vec<MessageRecord>> {
+    let Some(session) = &message.session else { return Ok(Vec::new()) };
+    let group = MessageRecord::group(session);
+    if message.position == u64::MAX {
+        let scan = Scan { group: Some(group), newest_first: true, limit: Some(count as usize), ..Scan::default() };
+        return Ok(space.list::<MessageRecord>(scan)?.into_iter().map(|item| item.record).collect());
+    }
+    let at = |position: u64| space.at::<MessageRecord>(&Place::member(&group, position.to_string())).transpose();
+    (message.position.saturating_sub(count)..message.position).rev().filter_map(at).map(|item| Ok(item?.record)).collect()
+}
+
+fn nearest(call: &Call, space: &Space, turns: &[Turn]) -> Result<Vec<String>> {
+    let text = turns.iter().map(|turn| turn.text).collect::<Vec<_>>().join(" ");
+    let line = |fact: Fact| {
+        format!("{} | {} | {} | {}", fact.subject, fact.attribute, fact.scope.unwrap_or_default(), as_text(&fact.value))
+    };
+    Ok(recall::nearest(call, space, &text, 12)?.into_iter().map(line).collect())
+}
+
+/// What came of one message.
+#[derive(Default)]
+pub(super) struct Absorbed {
+    pub changes: Vec<Change>,
+    pub unread: Vec<String>,
+}
+
+/// Reconciles a message's claims, and finishes its job. `just_said` are the facts of the turns before it.
+pub(super) fn absorb(
+    writer: &mut FactsWriter,
+    message: &mut Item<MessageRecord>,
+    readings: &[Reading],
+    just_said: &[Number],
+) -> Result<Absorbed> {
+    let (job, text) = (message.job.take().unwrap_or_default(), message.text());
+    let base = Statement {
+        at: message.at,
+        speaker: job.subject.or(message.field("name").map(Into::into)),
+        project: message.project.clone(),
+        cardinality: job.cardinality,
+        origin: job.origin,
+        actor: message.actor.clone(),
+        proposes: job.proposes,
+        labels: job.labels,
+        source: Some(message.number),
+        batch: message.batch.clone(),
+        ..Statement::default()
+    };
+    let mut absorbed = Absorbed::default();
+    for reading in readings {
+        let sentence = text.get(reading.sentence.clone()).unwrap_or_default();
+        for (change, past) in reconcile(writer, &Statement { sentence: Some(sentence.into()), ..base.clone() }, reading)? {
+            let (fact, sentence) = (change.fact.id.number, reading.sentence.clone());
+            message.mentions.push(Mention { fact, sentence, stated: true, past });
+            absorbed.changes.push(change);
+        }
+    }
+    let read = |range: &Range<usize>| {
+        let gave = |(mention, change): (&Mention, &Change)| mention.sentence == *range && !change.fact.value.is_null();
+        message.mentions.iter().zip(&absorbed.changes).any(gave)
+    };
+    let unread: Vec<_> = sentences(&text).into_iter().map(|sentence| sentence.range).filter(|range| !read(range)).collect();
+    message.mentions.extend(lineage::echoes(writer, &text, &unread, just_said)?);
+    if message.session.is_none() {
+        absorbed.unread = unread.iter().map(|range| text[range.clone()].to_owned()).collect();
+        message.passages = unread;
+        message.vectors = writer.call.embed(&message.record.passages())?;
+    }
+    Ok(absorbed)
+}
+
+/// The changes that one sentence makes, each with whether the sentence says that its fact is over.
+fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> Result<Vec<(Change, bool)>> {
+    let (mut changes, mut sibling) = (Vec::new(), None::<Target>);
+    for claim in &reading.claims {
+        let statement = Statement { claim: claim.clone(), ..base.clone() };
+        if let Some(target) = resolve(writer, writer.policy, &statement, sibling.as_ref())? {
+            let change = writer.state(&statement, &target)?;
+            let past = claim.act == Act::Past || claim.act.removes() || change.action == Action::Retracted;
+            changes.push((change, past));
+            sibling = Some(target);
+        }
+    }
+    let landed = |(change, _): &(Change, bool)| !matches!(change.action, Action::Added | Action::Backfilled);
+    if reading.shifts && !changes.iter().any(landed) && let Some(fact) = likely_changed(writer, base, changes.is_empty())? {
+        let fill = |flag: &mut FactRecord| (flag.source, flag.origin, flag.actor) = (base.source, base.origin, base.actor.clone());
+        changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
+    }
+    Ok(changes)
+}
+
+/// The safety net: the fact that a sentence seems to change, though no claim said how.
+fn likely_changed(writer: &FactsWriter, statement: &Statement, unread: bool) -> Result<Option<Held>> {
+    let sentence = statement.sentence.as_deref().unwrap_or_default();
+    let mut best = None;
+    for word in term_set(sentence) {
+        for fact in writer.find(Key::Word(word), 8)? {
+            let ours = fact.slot.project.is_none() || fact.slot.project == statement.project;
+            let spoken_by = statement.speaker.as_ref().is_none_or(|speaker| *speaker == fact.subject);
+            let earlier = fact.source != statement.source && fact.confirmed_at <= statement.at;
+            let strength = seems_changed(sentence, &fact);
+            let open = ours && spoken_by && earlier && fact.status_at(writer.now()) == Status::Active;
+            if open && strength > u8::from(!unread) && best.as_ref().is_none_or(|(most, _)| (strength, fact.number) > *most) {
+                best = Some(((strength, fact.number), fact));
+            }
+        }
+    }
+    Ok(best.map(|(_, fact)| fact))
+}
+
+/// Makes all of a message's text searchable.
+pub(super) fn index_whole(message: &mut MessageRecord) {
+    message.passages = passages(&message.text(), PASSAGE);
+}

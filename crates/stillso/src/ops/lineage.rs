@@ -1,0 +1,130 @@
+//! Which sentences carry a fact, and is that fact still so?
+//!
+//! A text records its mentions when it is written. A read looks each one's fact up, so retiring, forgetting
+//! or disabling a fact rewrites no text, and undoing that needs none rewritten back.
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::ledger::Space;
+use crate::model::*;
+use crate::reconcile::{Held, Key, Known, is_echo};
+use crate::store::Scan;
+use crate::text::terms::{node_of, plain, words};
+
+/// A sentence that should not be served as it stands.
+pub(crate) struct Stale {
+    pub sentence: Range<usize>,
+    pub fact: Number,
+    /// Its fact was forgotten or disabled, so it is not served at all.
+    pub hidden: bool,
+    pub outdated: Outdated,
+}
+
+/// A value that a text holds, and that is no longer so.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Outdated {
+    /// The retired fact, and its text.
+    pub fact: Id,
+    pub was: String,
+    /// What its slot holds now, if anything.
+    pub current: Option<Value>,
+}
+
+/// The mentions among `sentences` of facts that are known. `just_said` need only their value repeated.
+pub(super) fn echoes(known: &dyn Known, text: &str, sentences: &[Range<usize>], just_said: &[Number]) -> Result<Vec<Mention>> {
+    const LONGEST: usize = 6;
+    let mut mentions = Vec::new();
+    for range in sentences {
+        let sentence = &text[range.clone()];
+        let words: Vec<_> = words(sentence).into_iter().map(|word| plain(&sentence[word])).collect();
+        let runs = (1..=LONGEST).flat_map(|size| words.windows(size));
+        let mut facts = Vec::new();
+        for run in runs {
+            facts.extend(known.find(Key::value(node_of(run)), 8)?);
+        }
+        facts.sort_by_key(|fact| fact.number);
+        facts.dedup_by_key(|fact| fact.number);
+        let echoed = facts.iter().filter(|fact| is_echo(sentence, fact, just_said.contains(&fact.number)));
+        mentions.extend(echoed.map(|fact| Mention { fact: fact.number, sentence: range.clone(), stated: false, past: false }));
+    }
+    Ok(mentions)
+}
+
+pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
+    let mut numbers: Vec<_> = mentions.iter().map(|mention| mention.fact).collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    let mut found = Vec::new();
+    for fact in space.many::<FactRecord>(&numbers)? {
+        let hidden = fact.now.forgotten || fact.now.disabled;
+        let retired = matches!(fact.status_at(space.now), Status::Superseded | Status::Retracted | Status::Expired);
+        if !(hidden || retired) {
+            continue;
+        }
+        let (again, current) = successor(space, &fact)?;
+        // A plan whose date has come was not wrong to say.
+        let lapsed = fact.slot.attribute == "plan" && fact.now.ending != Some(Ending::Void) && fact.now.superseded_by.is_none();
+        let outdated = Outdated { fact: space.id(fact.number), was: fact.text(), current };
+        let carried = mentions.iter().filter(|mention| mention.fact == fact.number);
+        found.extend(carried.filter(|mention| hidden || !(again || lapsed || mention.past)).map(|mention| Stale {
+            sentence: mention.sentence.clone(),
+            fact: fact.number,
+            hidden,
+            outdated: outdated.clone(),
+        }));
+    }
+    found.sort_by_key(|stale| (stale.sentence.start, stale.fact));
+    Ok(found)
+}
+
+/// Whether a retired fact's value is current again, and the value that has taken its place.
+fn successor(space: &Space, fact: &Held) -> Result<(bool, Option<Value>)> {
+    let scan = Scan { group: Some(fact.slot.group()), newest_first: true, limit: Some(64), ..Scan::default() };
+    let mut live = space.list::<FactRecord>(scan)?;
+    live.retain(|other| other.status_at(space.now) == Status::Active && !other.now.disabled);
+    let again = live.iter().any(|other| other.member == fact.member && other.negated == fact.negated);
+    let follows = |other: &Held| other.now.cardinality == Cardinality::One || fact.now.superseded_by == Some(other.number);
+    Ok((again, live.into_iter().find(follows).map(|other| other.record.value)))
+}
+
+/// The part `within` of `text`, without the sentences `omitted`, which are in order.
+pub(crate) fn without<'r>(text: &str, within: Range<usize>, omitted: impl Iterator<Item = &'r Range<usize>>) -> String {
+    let (mut kept, mut from) = (Vec::new(), within.start);
+    for range in omitted.filter(|range| range.end > within.start && range.start < within.end) {
+        kept.extend(text.get(from..range.start));
+        from = from.max(range.end);
+    }
+    kept.extend(text.get(from..within.end));
+    kept.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Visits every string in some JSON.
+pub(super) fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, visit)),
+        _ => {}
+    }
+}
+
+/// Fills in the sentence that stated each fact.
+pub(super) fn quote<'f>(space: &Space, facts: impl Iterator<Item = &'f mut Fact>) -> Result<()> {
+    let mut facts: Vec<_> = facts.filter(|fact| fact.id.space == space.head.space).collect();
+    let sources: Vec<_> = facts.iter().filter_map(|fact| Some(fact.source?.number)).collect();
+    for message in space.many::<MessageRecord>(&sources)? {
+        let text = message.text();
+        for fact in facts.iter_mut().filter(|fact| fact.source == Some(space.id(message.number))) {
+            // A fact that came from an accepted flag is mentioned under the flag's number.
+            let stated = || message.mentions.iter().filter(|mention| mention.stated);
+            let mention = stated().find(|mention| mention.fact == fact.id.number).or_else(|| stated().next());
+            fact.quote = mention.and_then(|mention| text.get(mention.sentence.clone())).map(Into::into);
+        }
+    }
+    Ok(())
+}

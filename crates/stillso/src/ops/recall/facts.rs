@@ -1,0 +1,113 @@
+//! Where do facts stand among the results?
+
+use std::collections::HashMap;
+
+use super::{Recalled, Search, understand};
+use crate::ledger::Space;
+use crate::model::*;
+use crate::ops::Call;
+use crate::ops::hit::{Hit, HitKind};
+use crate::reconcile::{Held, Key};
+use crate::search::{Chain, FactIndex, Graph, Handle, Index, Query, RankedFacts, Sight, Why};
+use crate::store::{Scan, States};
+
+/// The current facts of one space that are nearest to a text, relevant or not.
+pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> Result<Vec<Fact>> {
+    if !space.exists() {
+        return Ok(Vec::new());
+    }
+    let query = understand(call.engine, &text[..text.floor_char_boundary(limits::QUERY)])?;
+    let index = call.engine.indexes.of::<FactIndex>(space)?;
+    let index = index.read();
+    let ranked = RankedFacts::new(&index, &query, Sight::new(space.now, &call.scope.project));
+    ranked.best(false).take(count).map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact))).collect()
+}
+
+/// The facts that were true at `as_of`, by what was believed at `known_at`, each with its standing of then.
+pub(crate) fn facts_then(space: &Space, as_of: Option<Time>, known_at: Option<Time>) -> Result<Vec<Held>> {
+    let (time, mut facts, mut single) = (as_of.or(known_at).unwrap_or(space.now), Vec::new(), HashMap::<Slot, Held>::new());
+    space.walk(Scan { states: States::Kept, ..Scan::default() }, |mut fact: Held| {
+        let hidden = fact.now.disabled || fact.flag.is_some();
+        let standing = fact.believed_at(known_at.unwrap_or(Time::MAX)).filter(|s| !hidden && s.holds_at(fact.valid_from, time));
+        if let Some(standing) = standing.cloned() {
+            fact.now = Standing { status: Status::Active, ..standing };
+            // Statements can date their values so that two overlap. The later statement wins.
+            let order = |fact: &Held| (fact.first().status != Status::Superseded, fact.confirmed_at, fact.number);
+            match fact.now.cardinality {
+                Cardinality::Many => facts.push(fact),
+                _ if single.get(&fact.slot).is_some_and(|other| order(other) > order(&fact)) => {}
+                _ => drop(single.insert(fact.slot.clone(), fact)),
+            }
+        }
+        Ok(true)
+    })?;
+    facts.extend(single.into_values());
+    facts.sort_by_key(|fact| fact.number);
+    Ok(facts)
+}
+
+impl Search<'_> {
+    fn view(&self, space: &Space, fact: &Held) -> Fact {
+        let time = self.request.as_of.or(self.request.known_at).unwrap_or(space.now);
+        Fact::new(space.id(fact.number), space.is_shared(), fact, &fact.now, time)
+    }
+
+    fn past_index(&self, space: &Space) -> Result<FactIndex> {
+        let mut index = FactIndex::new(self.call.engine.embedder.id());
+        facts_then(space, self.request.as_of, self.request.known_at)?.iter().try_for_each(|fact| index.insert_timeless(fact))?;
+        Ok(index)
+    }
+
+    /// Ranks the facts, and merges them with the passages.
+    pub(super) fn with_facts(&self, spaces: &[&Space], live: &[Handle<FactIndex>], query: &Query, mut hits: Vec<Hit>) -> Result<Recalled> {
+        let past = spaces.iter().filter(|_| self.is_past() && self.request.wants(HitKind::Fact));
+        let past = past.map(|space| self.past_index(space)).collect::<Result<Vec<_>>>()?;
+        let live: Vec<_> = live.iter().map(Handle::read).collect();
+        let indexes: Vec<&FactIndex> = live.iter().map(|index| &**index).chain(&past).collect();
+        let mut flags = HashMap::new();
+        let mut remember_flags = |n: usize, fact: &Held| {
+            let raised = indexes[n].find(Key::flags(&fact.slot), 64, |_| false)?;
+            let against = raised.into_iter().filter(|flag| flag.conflicts_with() == Some(fact.number) && flag.status_at(self.now) == Status::Flagged);
+            flags.insert(spaces[n].id(fact.number), against.map(|flag| self.view(spaces[n], &flag)).collect::<Vec<_>>());
+            Ok::<_, Error>(())
+        };
+        let mut lowest_fact = f32::MAX;
+        for (n, index) in indexes.iter().enumerate() {
+            let (ranked, before) = (RankedFacts::new(index, query, self.sight()), hits.len());
+            self.note_unembedded(ranked.unembedded());
+            for (score, row) in ranked.best(true) {
+                let fact = ranked.fact(row)?;
+                let Some(mut hit) = self.admit(Hit::of_fact(self.view(spaces[n], &fact)), score, || ranked.why(row)) else { continue };
+                (hit.answers, lowest_fact) = (ranked.resolves(row), lowest_fact.min(score));
+                remember_flags(n, &fact)?;
+                hits.push(hit);
+                if hits.len() - before == self.limit {
+                    break;
+                }
+            }
+        }
+        // What is true now comes before any text that says otherwise.
+        for hit in hits.iter_mut().filter(|hit| !hit.outdated.is_empty() && !self.is_past()) {
+            hit.score = (0.7 * hit.score).min(lowest_fact - 0.01);
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let graph = Graph { indexes: indexes.clone(), sight: self.sight() };
+        let chain = graph.chain(query, &self.call.engine.minilm, &self.call.engine.attribute_states)?;
+        if let Chain::Found(links) = &chain && let Some((n, last)) = links.last() {
+            let mut hit = Hit::of_fact(self.view(spaces[*n], last));
+            (hit.path, hit.answers) = (links.iter().map(|(n, fact)| self.view(spaces[*n], fact)).collect(), true);
+            let score = hits.first().map_or(1.0, |top| top.score + 0.01);
+            if let Some(hit) = self.admit(hit, score, || Why::from([("hops", links.len() as f32)])) {
+                remember_flags(*n, last)?;
+                hits.retain(|other| other.id != hit.id);
+                hits.insert(0, hit);
+            }
+        }
+        let followed = |hit: Hit| {
+            let (score, flags) = (hit.score, flags.remove(&hit.id).unwrap_or_default());
+            [hit].into_iter().chain(flags.into_iter().map(move |flag| Hit::of_fact(flag).scored(score)))
+        };
+        let results = hits.into_iter().take(self.limit).flat_map(followed).collect();
+        Ok(Recalled { results, broken_chain: matches!(chain, Chain::Broken), ..Recalled::default() })
+    }
+}

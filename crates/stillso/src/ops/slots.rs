@@ -1,0 +1,75 @@
+//! Which facts do a subject and an attribute mean, and which belong in every prompt?
+
+use super::{Call, View};
+use crate::model::*;
+use crate::reconcile::{Key, rule_for};
+use crate::search::{FactIndex, Sight};
+use crate::store::Scan;
+use crate::text::terms::name_key;
+use crate::text::vocabulary::attribute_key;
+
+/// The keys that an attribute goes by: its own, and those of the policy's rule for it.
+pub(super) fn attribute_keys(policy: &Policy, attribute: &str) -> Vec<String> {
+    let slot = Slot { subject: USER.into(), attribute: attribute_key(attribute), ..Slot::default() };
+    let aliases = rule_for(policy, &slot).into_iter().flat_map(|rule| rule.aliases.iter().chain([&rule.name]));
+    let mut keys: Vec<_> = aliases.map(|name| attribute_key(name)).chain([slot.attribute.clone()]).collect();
+    keys.sort();
+    keys.dedup();
+    keys
+}
+
+/// The active facts and the flags of a slot, in every space and project that the call sees. It loads no index.
+pub(crate) fn current(call: &Call, view: &View, subject: Option<&str>, attribute: &str, scope: Option<&str>) -> Result<Vec<Fact>> {
+    let policy = view.control.single::<PolicyRecord>()?.policy;
+    let (subject, scope) = (name_key(subject.unwrap_or(USER)), scope.map(crate::reconcile::scope_key).unwrap_or_default());
+    let mut projects = vec![call.scope.project.clone(), None];
+    projects.dedup();
+    let mut facts = Vec::new();
+    for (space, project) in view.spaces().flat_map(|space| projects.iter().map(move |project| (space, project))) {
+        for attribute in attribute_keys(&policy, attribute) {
+            let slot = Slot { project: project.clone(), subject: subject.clone(), attribute, scope: scope.clone(), keyed: false };
+            let live = space.list::<FactRecord>(Scan { group: Some(slot.group()), ..Scan::default() })?;
+            facts.extend(live.iter().map(|fact| space.view(fact.number, fact)));
+        }
+    }
+    facts.retain(|fact| matches!(fact.status, Status::Active | Status::Flagged));
+    Ok(facts)
+}
+
+/// The facts that a prompt carries whatever is asked.
+#[derive(Default)]
+pub(crate) struct Profile {
+    pub critical: Vec<Fact>,
+    /// The user's own space's other facts: constraints and instructions first, and then the newest.
+    pub others: Vec<Fact>,
+    /// The flags against any of those.
+    pub flags: Vec<Fact>,
+    /// How many of the user's facts were beyond the limit.
+    pub left_out: usize,
+}
+
+pub(crate) fn profile(call: &Call, view: &View, limit: usize) -> Result<Profile> {
+    let policy = view.control.single::<PolicyRecord>()?.policy;
+    let disabled = super::intake::is_disabled(call, &view.own)?;
+    let declared = |attribute: &str| {
+        let slot = Slot { subject: USER.into(), attribute: attribute.into(), ..Slot::default() };
+        rule_for(&policy, &slot).is_some_and(|rule| rule.critical)
+    };
+    let mut profile = Profile::default();
+    for space in view.spaces().skip(disabled.into()) {
+        let (index, own) = (call.engine.indexes.of::<FactIndex>(space)?, space.head.space == view.own.head.space);
+        let index = index.read();
+        for (critical, number) in index.by_priority(Sight::new(space.now, &call.scope.project), declared) {
+            if !critical && (!own || profile.others.len() >= limit) {
+                profile.left_out += usize::from(own);
+                continue;
+            }
+            let Some(fact) = index.get(number)? else { continue };
+            let flags = index.find(Key::flags(&fact.slot), 16, |_| false)?;
+            let against = flags.iter().filter(|flag| flag.conflicts_with() == Some(number));
+            profile.flags.extend(against.map(|flag| space.view(flag.number, flag)).filter(|flag| flag.status == Status::Flagged));
+            (if critical { &mut profile.critical } else { &mut profile.others }).push(Fact { critical, ..space.view(number, &fact) });
+        }
+    }
+    Ok(profile)
+}

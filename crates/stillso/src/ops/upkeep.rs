@@ -1,0 +1,233 @@
+//! What work keeps a store in order: retention, a new embedding model, and taking an import back?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::erase::{Reach, sweep};
+use super::facts_writer::FactsWriter;
+use super::queue::{leased, spaces_or_all};
+use super::{Call, Rollup};
+use crate::ledger::{Draft, Space};
+use crate::model::*;
+use crate::reconcile::Held;
+use crate::search::{Searchable, embedded_text};
+use crate::store::{Scan, Spaces, States};
+
+/// Apply the tenant's retention policy to the spaces that are due. A space is due once a day.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Maintain {
+    /// Every tenant. For the store's owner.
+    pub all: bool,
+    /// Also the spaces that are not due.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Maintained {
+    pub spaces: u64,
+    /// Facts and notes whose end the clock had already brought, now moved into history.
+    pub expired: u64,
+    /// Notes that were merged.
+    pub rolled_up: u64,
+    pub erased: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+fn kept() -> Scan {
+    Scan { states: States::Kept, ..Scan::default() }
+}
+
+fn every<T: Record>(space: &Space, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<()>) -> Result<()> {
+    space.walk(scan, |item| visit(item).map(|()| true))
+}
+
+impl Maintain {
+    pub(super) fn run(&self, call: &Call) -> Result<Maintained> {
+        let (ledger, mut done) = (call.ledger(), Maintained::default());
+        let which = Spaces { due: (!self.force).then(|| ledger.clock.now()), ..spaces_or_all(call, self.all)? };
+        let lease = format!("maintain {}", which.tenant.map(hex::encode).unwrap_or_default());
+        let work = || {
+            ledger.walk_spaces(which, |space| {
+                match maintain(call, space.name(), &mut done) {
+                    Err(error) if error.code == ErrorCode::Damaged => call.notice(format!("A space was skipped: {error}.")),
+                    result => result?,
+                }
+                ledger.store.set_due(space.head.space, space.now.plus_seconds(DAY)).map(|()| true)
+            })
+        };
+        if leased(call, &lease, 3600, work)?.is_none() {
+            call.notice("Another process is running maintenance, so nothing was done.");
+        }
+        Ok(Maintained { notices: call.notices(), ..done })
+    }
+}
+
+fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> {
+    let control = call.ledger().space(&SpaceName::of_tenant(&name.tenant, SpaceKind::Control))?;
+    let policy = control.single::<PolicyRecord>()?.policy;
+    let cutoff = |days: Option<u32>| days.map(|days| control.now.plus_seconds(-i64::from(days) * DAY));
+    done.expired += call.write_to(name, |draft| expire(call, draft, &policy))?;
+    if let before @ Some(_) = cutoff(policy.retention.rollup_days) {
+        while let merged @ 2.. = (Rollup { before, filter: None }).merge(call, name, None)?.merged.len() {
+            done.rolled_up += merged as u64;
+        }
+    }
+    let (messages, history) = (cutoff(policy.retention.message_days), cutoff(policy.retention.history_days));
+    done.erased += call.write_to(name, |draft| Ok(sweep(call, draft, &policy, &aged(draft.space, messages, history)?, Reach::Items)?.erased))?;
+    done.spaces += 1;
+    Ok(())
+}
+
+fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
+    let (space, mut count, mut moved) = (draft.space, 0, Vec::new());
+    every(space, Scan::default(), |note: Item<NoteRecord>| match note.labels.expires_at.filter(|&end| end <= space.now) {
+        Some(end) => draft.put_as(State::Expired, NoteRecord::ended(note, end)).map(|()| count += 1),
+        None => Ok(()),
+    })?;
+    every(space, Scan::default(), |fact: Held| Ok(moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact))))?;
+    if !moved.is_empty() {
+        FactsWriter::within(call, draft, policy, |writer| {
+            moved.iter().try_for_each(|fact| writer.settle(fact.clone()).map(|fact| count += u64::from(!fact.state.is_live())))
+        })?;
+    }
+    Ok(count)
+}
+
+/// The items that retention, or their own expiry, says should go.
+fn aged(space: &Space, messages: Option<Time>, history: Option<Time>) -> Result<Vec<Number>> {
+    let mut numbers = Vec::new();
+    let mut take = |number: Number, time: Option<Time>, cutoff: Option<Time>| {
+        numbers.extend(time.zip(cutoff).filter(|(time, cutoff)| time < cutoff).map(|_| number));
+        Ok(())
+    };
+    every(space, Scan::default(), |reply: Item<ReplyRecord>| take(reply.number, Some(reply.expires_at), Some(space.now)))?;
+    if messages.is_some() {
+        every(space, kept(), |message: Item<MessageRecord>| take(message.number, message.job.is_none().then_some(message.at), messages))?;
+    }
+    if history.is_some() {
+        every(space, kept(), |fact: Held| take(fact.number, (!fact.state.is_live()).then_some(fact.now.since), history))?;
+        every(space, kept(), |note: Item<NoteRecord>| take(note.number, note.ended_at, history))?;
+        every(space, kept(), |document: Item<DocumentRecord>| take(document.number, document.ended_at, history))?;
+    }
+    Ok(numbers)
+}
+
+/// Give new vectors to whatever another embedding model embedded. It can be stopped, and run again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Reembed {
+    /// Every tenant. For the store's owner.
+    pub all: bool,
+    /// Stop after about this many items.
+    pub limit: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reembedded {
+    pub model: String,
+    pub reembedded: u64,
+    /// False if it stopped at `limit`.
+    pub finished: bool,
+}
+
+impl Reembed {
+    pub(super) fn run(&self, call: &Call) -> Result<Reembedded> {
+        let mut reply = Reembedded { model: call.engine.embedder.id().into(), ..Reembedded::default() };
+        call.ledger().walk_spaces(spaces_or_all(call, self.all)?, |space| {
+            let fact = |fact: &FactRecord| if fact.flag.is_none() { vec![embedded_text(fact)] } else { Vec::new() };
+            self.kind(call, &space, kept(), fact, &mut reply)?;
+            self.kind(call, &space, Scan::default(), MessageRecord::passages, &mut reply)?;
+            self.kind(call, &space, Scan::default(), NoteRecord::passages, &mut reply)?;
+            self.kind(call, &space, Scan::default(), ChunkRecord::passages, &mut reply)?;
+            Ok(self.has_room(&reply))
+        })?;
+        Ok(Reembedded { finished: self.has_room(&reply), ..reply })
+    }
+
+    fn has_room(&self, reply: &Reembedded) -> bool {
+        self.limit.is_none_or(|limit| reply.reembedded < limit)
+    }
+
+    fn kind<T: Record>(&self, call: &Call, space: &Space, scan: Scan, texts: impl Fn(&T) -> Vec<String>, reply: &mut Reembedded) -> Result<()> {
+        let mut numbers = Vec::new();
+        every(space, scan, |item: Item<T>| Ok(numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number))))?;
+        for numbers in numbers.chunks(self.limit.unwrap_or(256).clamp(1, 256) as usize) {
+            if !self.has_room(reply) {
+                break;
+            }
+            reply.reembedded += call.write_to(space.name(), |draft| {
+                let items = draft.space.many::<T>(numbers)?;
+                call.embed(&items.iter().flat_map(|item| texts(item)).collect::<Vec<_>>())?;
+                items.into_iter().try_fold(0, |count, item| draft.update(Item { vectors: call.embed(&texts(&item))?, ..item }).map(|()| count + 1))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Remove what an import brought, and put back the facts that it replaced.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct UndoImport {
+    pub batch: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ImportUndone {
+    pub erased: u64,
+    /// The facts that are current again, and the flags raised for gated ones.
+    pub changes: Vec<Change>,
+}
+
+impl UndoImport {
+    pub(super) fn run(&self, call: &Call) -> Result<ImportUndone> {
+        limits::name("`batch`", &self.batch)?;
+        let (policy, batch) = (call.policy()?, Some(self.batch.clone()));
+        call.answer(|draft| {
+            let (space, mut numbers, mut facts, mut sessions) = (draft.space, Vec::new(), Vec::new(), Vec::new());
+            every(space, kept(), |marker: Item<MarkerRecord>| Ok(numbers.extend((marker.batch == batch).then_some(marker.number))))?;
+            every(space, kept(), |message: Item<MessageRecord>| {
+                sessions.extend(message.session.clone().filter(|session| message.batch == batch && sessions.last() != Some(session)));
+                Ok(numbers.extend((message.batch == batch).then_some(message.number)))
+            })?;
+            every(space, kept(), |fact: Held| Ok(facts.extend((fact.first().batch == batch || fact.now.batch == batch).then_some(fact))))?;
+            if numbers.is_empty() && facts.is_empty() {
+                return Err(Error::not_found("import"));
+            }
+            let erased = sweep(call, draft, &policy, &numbers, Reach::Items)?.erased;
+            for name in sessions {
+                let stored = space.at::<SessionRecord>(&SessionRecord::named(&name))?;
+                let session = stored.map(|stored| draft.get::<SessionRecord>(stored.number)).transpose()?.flatten();
+                session.iter().filter(|session| session.messages == 0 && session.state.is_empty()).for_each(|session| draft.erase_item(session));
+            }
+            FactsWriter::within(call, draft, &policy, |writer| self.unwind(writer, &facts, erased))
+        })
+    }
+
+    fn unwind(&self, writer: &mut FactsWriter, facts: &[Held], erased: u64) -> Result<ImportUndone> {
+        let (mut undone, ours) = (ImportUndone { erased, changes: Vec::new() }, |standing: &Standing| standing.batch.as_ref() == Some(&self.batch));
+        for fact in facts.iter().filter(|fact| ours(fact.first())) {
+            if fact.flag.is_none() && writer.is_gated(&fact.slot) {
+                undone.changes.push(writer.propose(fact, Proposal::Erase, |_| {})?);
+            } else {
+                writer.draft.erase_item(fact);
+                undone.erased += 1;
+            }
+        }
+        for fact in facts.iter().filter(|fact| !ours(fact.first()) && !fact.state.is_live()) {
+            if !writer.is_taken(fact)? && !writer.is_gated(&fact.slot) {
+                undone.changes.push(writer.step_back(fact, fact.earlier.iter().rfind(|standing| !ours(standing)).cloned())?);
+            }
+        }
+        Ok(undone)
+    }
+}
