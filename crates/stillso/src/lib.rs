@@ -5,6 +5,7 @@ mod ledger;
 mod model;
 pub mod ops;
 pub mod providers;
+mod reconcile;
 mod search;
 mod store;
 mod text;

@@ -126,13 +126,15 @@ impl Parser<'_> {
         while self.is_glued(run.end) && (inside(run.end) || "%+#".contains(self.word(run.end))) {
             run.end += 1;
         }
-        if self.is_glued(run.start) && "$€£¥#@/.-~".contains(self.word(run.start - 1)) && !self.is_glued(run.start - 1) {
+        if self.is_glued(run.start) && "$€£¥#@/.-~".contains(self.word(run.start - 1)) && !self.is_glued(run.start - 1)
+        {
             run.start -= 1;
         }
         let count = |mark: &str| run.clone().filter(|&at| self.word(at) == mark).count();
         let unclosed = (self.word(run.end) == ")" && count("(") > count(")"))
             || (self.word(run.end) == ">" && count("<") + count(">") > 0)
-            || (self.word(run.end) == "." && (self.word(run.end + 1) == "." || self.word(run.end - 1).len() == 1 && count(".") > 0));
+            || (self.word(run.end) == "."
+                && (self.word(run.end + 1) == "." || self.word(run.end - 1).len() == 1 && count(".") > 0));
         Some(run.start..run.end + usize::from(unclosed))
     }
 
@@ -229,7 +231,12 @@ impl Parser<'_> {
         let free = |at: &usize| !anchors.iter().any(|other| other.contains(at)) && self.word(*at) != ",";
         let before = (anchor.start.saturating_sub(4)..anchor.start).rev().take_while(free).map(|at| self.word(at));
         let cue = |word: &&str| word.len() > 2 && word.chars().all(char::is_lowercase) && term(word).is_some();
-        before.take_while(|word| !taken(word)).filter(cue).take(if old.is_some() { 0 } else { 1 }).map(Into::into).collect()
+        before
+            .take_while(|word| !taken(word))
+            .filter(cue)
+            .take(if old.is_some() { 0 } else { 1 })
+            .map(Into::into)
+            .collect()
     }
 
     /// Gives the claim the time that the sentence names, unless that time is its value.

@@ -23,6 +23,12 @@ pub(crate) fn final_object(reply: &str) -> Option<Value> {
     candidates(reply).into_iter().map(|found| found.value).rfind(has_fields)
 }
 
+/// A plain reply without its reasoning. One that is still reasoning when it ends is empty.
+pub(crate) fn without_thinking(reply: &str) -> &str {
+    let after = THINKING.iter().fold(reply, |rest, (_, end)| rest.rsplit(end).next().unwrap_or(rest));
+    THINKING.iter().fold(after, |rest, (start, _)| rest.split(start).next().unwrap_or(rest)).trim()
+}
+
 /// Every outermost object and list after the reasoning, in order.
 pub(super) fn candidates(reply: &str) -> Vec<Salvaged> {
     let reply = mend_surrogates(reply);

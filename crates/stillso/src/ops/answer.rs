@@ -56,7 +56,8 @@ struct Evidence {
 
 impl Answer {
     pub(super) fn run(&self, call: &Call) -> Result<Answered> {
-        let (view, request) = (call.view()?, Recall { as_of: self.as_of, filter: self.filter.clone(), ..Recall::new(&self.query) });
+        let (view, request) =
+            (call.view()?, Recall { as_of: self.as_of, filter: self.filter.clone(), ..Recall::new(&self.query) });
         let found = recall::find(call, &view, &request)?;
         queue::report(call, &view.own)?;
         let is_flag = |hit: &Hit| hit.fact.as_ref().is_some_and(|fact| fact.status == Status::Flagged);
@@ -74,7 +75,11 @@ impl Answer {
         let against = |flag: &Fact| flag.conflicts_with.is_some_and(|id| citations.contains(&id));
         let disputed: Vec<_> = flags.into_iter().filter_map(|hit| hit.fact).filter(against).collect();
         for flag in &disputed {
-            let rival = if flag.value.is_null() { "it may have changed".into() } else { format!("it may be {}", as_text(&flag.value)) };
+            let rival = if flag.value.is_null() {
+                "it may have changed".into()
+            } else {
+                format!("it may be {}", as_text(&flag.value))
+            };
             answer += &format!(" (disputed: {rival})");
         }
         Ok(Answered { answer, known: true, citations, disputed, notices: call.notices() })
@@ -82,9 +87,15 @@ impl Answer {
 
     /// With no LLM: the best fact, with the other values of its slot, or else the best passage.
     fn best(&self, view: &View, hits: &[Hit]) -> Result<Evidence> {
-        let slot = |hit: &Hit| hit.fact.as_ref().map(|fact| (fact.subject.clone(), fact.attribute.clone(), fact.scope.clone(), fact.shared));
+        let slot = |hit: &Hit| {
+            hit.fact
+                .as_ref()
+                .map(|fact| (fact.subject.clone(), fact.attribute.clone(), fact.scope.clone(), fact.shared))
+        };
         let first = hits.iter().find(|hit| hit.answers).unwrap_or(&hits[0]);
-        let same = |hit: &&Hit| hit.id == first.id || (first.path.is_empty() && hit.kind == HitKind::Fact && slot(hit) == slot(first));
+        let same = |hit: &&Hit| {
+            hit.id == first.id || (first.path.is_empty() && hit.kind == HitKind::Fact && slot(hit) == slot(first))
+        };
         let parts = self.evidence(view, &hits.iter().filter(same).cloned().collect::<Vec<_>>())?;
         let text = parts.iter().map(|part| &*part.text).collect::<Vec<_>>().join("; ");
         Ok(Evidence { ids: parts.into_iter().flat_map(|part| part.ids).collect(), text })
@@ -94,14 +105,27 @@ impl Answer {
         let mut all: Vec<Evidence> = Vec::new();
         for hit in hits {
             let (ids, text) = match (&hit.path[..], &hit.document, hit.at) {
-                ([_, ..], ..) => (hit.path.iter().map(|fact| fact.id).collect(), hit.path.iter().map(|fact| &*fact.text).collect::<Vec<_>>().join(" → ")),
+                ([_, ..], ..) => (
+                    hit.path.iter().map(|fact| fact.id).collect(),
+                    hit.path.iter().map(|fact| &*fact.text).collect::<Vec<_>>().join(" → "),
+                ),
                 (_, Some(document), _) => (vec![hit.id], format!("{} ({document})", hit.text)),
-                (_, _, Some(at)) => (vec![hit.id], format!("{} ({}, {})", hit.current_text(), hit.name.as_ref().or(hit.role.as_ref()).map_or("note", |who| who), &at.to_string()[..10])),
+                (_, _, Some(at)) => (
+                    vec![hit.id],
+                    format!(
+                        "{} ({}, {})",
+                        hit.current_text(),
+                        hit.name.as_ref().or(hit.role.as_ref()).map_or("note", |who| who),
+                        &at.to_string()[..10]
+                    ),
+                ),
                 _ => (vec![hit.id], hit.text.clone()),
             };
             all.push(Evidence { ids, text: text[..text.floor_char_boundary(1200)].into() });
             if self.history && hit.kind == HitKind::Fact {
-                let earlier = earlier_values(view, hit.id)?.into_iter().filter(|old| all.iter().all(|known| known.ids != old.ids));
+                let earlier = earlier_values(view, hit.id)?
+                    .into_iter()
+                    .filter(|old| all.iter().all(|known| known.ids != old.ids));
                 all.extend(earlier.collect::<Vec<_>>());
             }
         }
@@ -110,13 +134,21 @@ impl Answer {
 
     fn ask(&self, call: &Call, llm: &dyn Llm, evidence: &[Evidence]) -> Result<Option<Evidence>> {
         let mut room = llm.context_size().saturating_sub(600) * 3 / 2;
-        let fits = evidence.iter().take_while(|piece| room.checked_sub(piece.text.len()).inspect(|left| room = *left).is_some());
+        let fits = evidence
+            .iter()
+            .take_while(|piece| room.checked_sub(piece.text.len()).inspect(|left| room = *left).is_some());
         let lines: Vec<_> = fits.enumerate().map(|(n, piece)| format!("{}. {}", n + 1, json!(piece.text))).collect();
         let schema = json!({"type": "object", "additionalProperties": false, "required": ["evidence", "answer"],
             "properties": {"evidence": {"type": "array", "items": {"type": "integer"}}, "answer": {"type": "string"}}});
         let user = format!("Evidence:\n{}\n\nQuestion: {}", lines.join("\n"), json!(self.query));
         let reply = llm.complete(&Prompt { system: SYSTEM.into(), user, schema: Some(schema), max_tokens: 400 })?;
-        let unusable = || Error::new(ErrorCode::ProviderFailed, "the LLM's answer was not the JSON asked for", "Try again, or use another model.");
+        let unusable = || {
+            Error::new(
+                ErrorCode::ProviderFailed,
+                "the LLM's answer was not the JSON asked for",
+                "Try again, or use another model.",
+            )
+        };
         let reply = final_object(&reply.text).ok_or_else(unusable)?;
         let (text, cited) = reply["answer"].as_str().zip(reply["evidence"].as_array()).ok_or_else(unusable)?;
         let shown = |number: &Value| evidence[..lines.len()].get((number.as_u64()? as usize).checked_sub(1)?);
@@ -133,7 +165,13 @@ impl Answer {
 fn earlier_values(view: &View, id: Id) -> Result<Vec<Evidence>> {
     let Some(space) = view.holding(id) else { return Ok(Vec::new()) };
     let Some(fact) = space.get::<FactRecord>(id.number)? else { return Ok(Vec::new()) };
-    let scan = Scan { group: Some(fact.slot.group()), states: States::Kept, newest_first: true, limit: Some(8), ..Scan::default() };
+    let scan = Scan {
+        group: Some(fact.slot.group()),
+        states: States::Kept,
+        newest_first: true,
+        limit: Some(8),
+        ..Scan::default()
+    };
     let was_true = |old: &Item<FactRecord>| old.now.ending == Some(Ending::Ended) && !old.now.forgotten;
     let evidence = |old: Item<FactRecord>| {
         let until = old.now.valid_to.unwrap_or(space.now).to_string();

@@ -77,7 +77,8 @@ impl Append {
             return Err(Error::invalid("`messages` is empty", "Give at least one message."));
         }
         let view = call.view()?;
-        let mut incoming = self.messages.iter().map(|m| self.check(call, m, view.own.now)).collect::<Result<Vec<_>>>()?;
+        let mut incoming =
+            self.messages.iter().map(|m| self.check(call, m, view.own.now)).collect::<Result<Vec<_>>>()?;
         if intake::is_disabled(call, &view.own)? {
             return Ok(Appended { notices: call.notices(), ..Appended::default() });
         }
@@ -93,7 +94,8 @@ impl Append {
         let policy = view.control.single::<PolicyRecord>()?.policy;
         call.answer(|draft| {
             let (mut stored, mut reply) = (self.store(call, draft, &incoming)?, Appended::default());
-            (reply.skipped, reply.ids) = (self.messages.len() - stored.len(), stored.iter().map(|(_, m)| draft.space.id(m.number)).collect());
+            (reply.skipped, reply.ids) =
+                (self.messages.len() - stored.len(), stored.iter().map(|(_, m)| draft.space.id(m.number)).collect());
             if let Some(readings) = &readings {
                 let turns = stored.iter_mut().map(|(n, message)| (message, &readings.each[*n][..]));
                 reply.changes = FactsWriter::within(call, draft, &policy, |writer| queue::absorb_all(writer, turns))?;
@@ -107,7 +109,12 @@ impl Append {
     }
 
     /// Gives the new messages their places in the session. Each comes with its index in `incoming`.
-    fn store(&self, call: &Call, draft: &mut Draft, incoming: &[Incoming]) -> Result<Vec<(usize, Item<MessageRecord>)>> {
+    fn store(
+        &self,
+        call: &Call,
+        draft: &mut Draft,
+        incoming: &[Incoming],
+    ) -> Result<Vec<(usize, Item<MessageRecord>)>> {
         let (mut session, mut keys, mut stored) = (open_session(call, draft, &self.session)?, Vec::new(), Vec::new());
         for (n, message) in incoming.iter().enumerate() {
             if intake::seen(draft, &mut keys, &message.key, &self.batch)? {
@@ -128,8 +135,14 @@ impl Append {
     }
 
     fn check(&self, call: &Call, given: &Map<String, Value>, now: Time) -> Result<Incoming> {
-        let wrong = |what: &str| Error::invalid(format!("a message's {what}"), "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.");
-        let (origin, mut message) = (intake::origin(call, self.origin, Origin::Extracted)?, Value::Object(given.clone()));
+        let wrong = |what: &str| {
+            Error::invalid(
+                format!("a message's {what}"),
+                "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.",
+            )
+        };
+        let (origin, mut message) =
+            (intake::origin(call, self.origin, Origin::Extracted)?, Value::Object(given.clone()));
         limits::json("a message", &message)?;
         intake::without_secrets(origin, &mut message);
         let Value::Object(mut message) = message else { return Err(wrong("shape is wrong")) };

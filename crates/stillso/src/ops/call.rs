@@ -151,7 +151,11 @@ impl<'a> Call<'a> {
         missing.dedup();
         let vectors = if missing.is_empty() { Vec::new() } else { embedder.embed(&missing)? };
         if vectors.len() != missing.len() || vectors.iter().any(|vector| vector.len() != vectors[0].len()) {
-            return Err(Error::new(ErrorCode::ProviderFailed, "the embedder gave the wrong vectors", "Run `stillso doctor`."));
+            return Err(Error::new(
+                ErrorCode::ProviderFailed,
+                "the embedder gave the wrong vectors",
+                "Run `stillso doctor`.",
+            ));
         }
         known.extend(missing.into_iter().map(String::from).zip(vectors.iter().map(|vector| Vector::quantize(vector))));
         Ok(Vectors { model: embedder.id().into(), rows: texts.iter().map(|text| known[text].clone()).collect() })

@@ -69,7 +69,9 @@ fn view(space: &Space, document: Item<DocumentRecord>) -> Document {
 }
 
 pub(super) fn may_read(call: &Call, document: &Item<DocumentRecord>) -> bool {
-    document.state.is_live() && call.sees(&document.project) && document.access.as_ref().is_none_or(|access| admits(call, access))
+    document.state.is_live()
+        && call.sees(&document.project)
+        && document.access.as_ref().is_none_or(|access| admits(call, access))
 }
 
 fn chunks_of(space: &Space, document: &DocumentRecord) -> Result<Vec<Item<ChunkRecord>>> {
@@ -90,16 +92,37 @@ impl Ingest {
         limits::name("`name`", &self.name)?;
         limits::text("`text`", &self.text, limits::DOCUMENT)?;
         let Labels { tags, metadata, .. } = super::remember::labels(call, (&self.tags, &self.metadata), None, None)?;
-        self.access.iter().flat_map(|access| access.users.iter().chain(&access.groups)).try_for_each(|name| limits::name("a name in `access`", name))?;
+        self.access
+            .iter()
+            .flat_map(|access| access.users.iter().chain(&access.groups))
+            .try_for_each(|name| limits::name("a name in `access`", name))?;
         let (name, project, access) = (self.name.clone(), call.scope.project.clone(), self.access.clone());
         let chunk = |chunk: crate::text::chunks::Chunk| {
             let (text, name, project) = (self.text[chunk.range].into(), name.clone(), project.clone());
-            ChunkRecord { document: 0, name, project, text, headings: chunk.headings, line: chunk.line, page: chunk.page }
+            ChunkRecord {
+                document: 0,
+                name,
+                project,
+                text,
+                headings: chunk.headings,
+                line: chunk.line,
+                page: chunk.page,
+            }
         };
         let chunks: Vec<_> = chunks(&self.text, intake::PASSAGE).into_iter().map(chunk).collect();
         let digest = blake3::hash(json!(self).to_string().as_bytes()).to_hex().to_string();
         let (count, bytes) = (chunks.len(), self.text.len());
-        let record = DocumentRecord { name, project, access, tags, metadata, chunks: count, bytes, digest, ..Default::default() };
+        let record = DocumentRecord {
+            name,
+            project,
+            access,
+            tags,
+            metadata,
+            chunks: count,
+            bytes,
+            digest,
+            ..Default::default()
+        };
         call.answer(|draft| {
             if intake::is_disabled(call, draft.space)? {
                 return Ok(Ingested { notices: call.notices(), ..Ingested::default() });
@@ -108,7 +131,11 @@ impl Ingest {
             let replaced = earlier.is_some();
             match earlier {
                 Some(same) if same.digest == record.digest => {
-                    return Ok(Ingested { document: Some(view(draft.space, same)), unchanged: true, ..Ingested::default() });
+                    return Ok(Ingested {
+                        document: Some(view(draft.space, same)),
+                        unchanged: true,
+                        ..Ingested::default()
+                    });
                 }
                 earlier => earlier.map_or(Ok(()), |earlier| retire(draft, earlier, State::Superseded))?,
             }
@@ -142,7 +169,8 @@ impl Documents {
         let (filter, mut pager) = (parse_filter(&self.filter)?, Pager::new(self.limit, self.cursor)?);
         for space in call.view()?.spaces() {
             pager.fill(space, Scan::default(), |document: Item<DocumentRecord>| {
-                let passes = filter.as_ref().is_none_or(|filter| filter.matches(&Hit::of_document(space, &document).fields()));
+                let passes =
+                    filter.as_ref().is_none_or(|filter| filter.matches(&Hit::of_document(space, &document).fields()));
                 Ok((passes && may_read(call, &document)).then(|| view(space, document)))
             })?;
         }
@@ -163,13 +191,17 @@ impl ReadDocument {
         limits::name("`name`", &self.name)?;
         for space in call.view()?.spaces() {
             for project in [&call.scope.project, &None] {
-                let found = space.at::<DocumentRecord>(&Place::member(DocumentRecord::group(project, &self.name), ""))?;
+                let found =
+                    space.at::<DocumentRecord>(&Place::member(DocumentRecord::group(project, &self.name), ""))?;
                 if let Some(document) = found.filter(|document| may_read(call, document)) {
                     let chunks = chunks_of(space, &document)?;
                     if chunks.iter().any(|chunk| chunk.document != document.number) {
                         return Err(Error::stale());
                     }
-                    return Ok(Document { text: Some(chunks.iter().map(|chunk| &*chunk.text).collect()), ..view(space, document) });
+                    return Ok(Document {
+                        text: Some(chunks.iter().map(|chunk| &*chunk.text).collect()),
+                        ..view(space, document)
+                    });
                 }
             }
         }

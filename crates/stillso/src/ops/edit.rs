@@ -21,7 +21,9 @@ pub struct Changed {
 /// Answers with the changes that `work` makes to facts.
 pub(super) fn change_facts(call: &Call, work: impl Fn(&mut FactsWriter) -> Result<Vec<Change>>) -> Result<Changed> {
     let policy = call.policy()?;
-    call.answer(|draft| Ok(Changed { changes: FactsWriter::within(call, draft, &policy, &work)?, notices: call.notices() }))
+    call.answer(|draft| {
+        Ok(Changed { changes: FactsWriter::within(call, draft, &policy, &work)?, notices: call.notices() })
+    })
 }
 
 /// Correct a fact's value, or change its tags, metadata or expiry. The old value stays in history as never true.
@@ -51,13 +53,17 @@ impl Edit {
         change_facts(call, |writer| {
             let fact = writer.named(self.id)?;
             let old = &fact.now.labels;
-            let attached = (&self.tags.as_ref().unwrap_or(&old.tags)[..], self.metadata.as_ref().unwrap_or(&old.metadata));
+            let attached =
+                (&self.tags.as_ref().unwrap_or(&old.tags)[..], self.metadata.as_ref().unwrap_or(&old.metadata));
             let new = labels(call, attached, self.expires_at, self.ttl)?;
             let expires_at = new.expires_at.or(old.expires_at).filter(|_| self.ttl != Some(0));
             let labels = Labels { critical: self.critical.unwrap_or(old.critical), expires_at, ..new };
             let Some(mut value) = self.value.clone().filter(|value| *value != fact.value) else {
                 if labels == *old && self.value.is_none() {
-                    return Err(Error::invalid("the edit changes nothing", "Give a new value, tags, metadata or expiry."));
+                    return Err(Error::invalid(
+                        "the edit changes nothing",
+                        "Give a new value, tags, metadata or expiry.",
+                    ));
                 }
                 return Ok(vec![writer.request(fact, Proposal::Amend, labels)?]);
             };
@@ -108,16 +114,22 @@ switch! {
 
 fn switch(call: &Call, id: Option<Id>, all: bool, proposal: Proposal, disabled: bool) -> Result<Changed> {
     match (id, all) {
-        (Some(id), false) => change_facts(call, |writer| Ok(vec![writer.request(writer.named(id)?, proposal, Labels::default())?])),
+        (Some(id), false) => {
+            change_facts(call, |writer| Ok(vec![writer.request(writer.named(id)?, proposal, Labels::default())?]))
+        }
         (None, true) if !call.scope.shared => {
             if disabled && call.policy()?.attributes.iter().any(|rule| rule.gated) {
                 call.caller.require(Role::Admin, "disabling a memory that may hold gated facts")?;
             }
             change_settings(call, |settings| settings.disabled = disabled)?;
-            let state = if disabled { "disabled: capture and recall have stopped, and the data stays" } else { "enabled" };
+            let state =
+                if disabled { "disabled: capture and recall have stopped, and the data stays" } else { "enabled" };
             Ok(Changed { changes: Vec::new(), notices: vec![format!("This user's memory is {state}.")] })
         }
-        _ => Err(Error::invalid("give either `id` or `all`", "`all` is for a user's whole memory, and not the shared space.")),
+        _ => Err(Error::invalid(
+            "give either `id` or `all`",
+            "`all` is for a user's whole memory, and not the shared space.",
+        )),
     }
 }
 
@@ -151,8 +163,13 @@ pub struct SpaceSettings {
 impl Settings {
     pub(super) fn run(&self, call: &Call) -> Result<SpaceSettings> {
         self.time_zone.as_deref().map(zone).transpose()?;
-        let set = change_settings(call, |settings| settings.time_zone = self.time_zone.clone().or(settings.time_zone.take()))?;
-        Ok(SpaceSettings { time_zone: set.time_zone.unwrap_or_else(|| call.engine.options.time_zone.clone()), disabled: set.disabled })
+        let set = change_settings(call, |settings| {
+            settings.time_zone = self.time_zone.clone().or(settings.time_zone.take())
+        })?;
+        Ok(SpaceSettings {
+            time_zone: set.time_zone.unwrap_or_else(|| call.engine.options.time_zone.clone()),
+            disabled: set.disabled,
+        })
     }
 }
 
@@ -187,7 +204,9 @@ fn latest_change(writer: &FactsWriter) -> Result<i64> {
     for (event, _) in space.events_before(i64::MAX, 256)?.into_iter().filter(|(event, _)| event.op != "maintain") {
         let facts: Vec<_> = event.items.iter().filter(|entry| entry.2 == Kind::Fact).map(|entry| entry.0).collect();
         let kept = space.many::<FactRecord>(&facts)?;
-        if kept.len() < facts.len() || kept.iter().any(|fact| fact.now.seq == event.seq && writer.call.sees(&fact.slot.project)) {
+        if kept.len() < facts.len()
+            || kept.iter().any(|fact| fact.now.seq == event.seq && writer.call.sees(&fact.slot.project))
+        {
             return Ok(event.seq);
         }
     }

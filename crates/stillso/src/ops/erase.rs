@@ -9,7 +9,7 @@ mod sweep;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(super) use sweep::{Reach, Swept, sweep};
+pub(super) use sweep::{Extent, Swept, sweep};
 
 use super::forget::{as_hit, matching};
 use super::hit::HitKind;
@@ -96,7 +96,8 @@ impl Receipt {
         // The erasure has been committed, so a scrub that fails is reported in the receipt and not as an error.
         let scrubbed = scrub != Some(false) && backend.scrub().unwrap_or(false);
         self.reached = if scrubbed { "scrubbed" } else { "removed" }.into();
-        self.not_reached = vec!["backups and exports made earlier".into(), "what was sent to a provider or a client".into()];
+        self.not_reached =
+            vec!["backups and exports made earlier".into(), "what was sent to a provider or a client".into()];
         self.not_reached.push(match (scrubbed, backend.is_postgres()) {
             (true, _) => "the disk's freed blocks and the file system's snapshots".into(),
             (_, true) => "PostgreSQL's WAL, its replicas, and dead rows until they are vacuumed".into(),
@@ -111,8 +112,16 @@ impl Erase {
     pub(super) fn run(&self, call: &Call) -> Result<Erased> {
         let filter = recall::parse_filter(&self.filter)?;
         limits::optional_name("`session`", &self.session)?;
-        if [self.id.is_some(), filter.is_some(), self.session.is_some(), self.all].iter().filter(|given| **given).count() != 1 {
-            return Err(Error::invalid("give one of `id`, `filter`, `session` and `all`", "Nothing is erased unless it is named."));
+        if [self.id.is_some(), filter.is_some(), self.session.is_some(), self.all]
+            .iter()
+            .filter(|given| **given)
+            .count()
+            != 1
+        {
+            return Err(Error::invalid(
+                "give one of `id`, `filter`, `session` and `all`",
+                "Nothing is erased unless it is named.",
+            ));
         }
         if self.all {
             return self.everything(call);
@@ -130,7 +139,10 @@ impl Erase {
 
     fn everything(&self, call: &Call) -> Result<Erased> {
         if call.scope.project.is_some() {
-            return Err(Error::invalid("`all` erases every project", "Leave `project` out, or use a filter such as project = 'x'."));
+            return Err(Error::invalid(
+                "`all` erases every project",
+                "Leave `project` out, or use a filter such as project = 'x'.",
+            ));
         }
         if call.policy()?.attributes.iter().any(|rule| rule.gated) {
             call.caller.require(Role::Admin, "erasing a memory that may hold gated facts")?;
@@ -138,8 +150,12 @@ impl Erase {
         let (name, mut names) = (&call.name, Vec::new());
         let person = name.user.as_ref().map(|user| call.ledger().person_hash(&name.tenant, user));
         call.ledger().walk_spaces(Spaces { person, ..call.directory() }, |space| {
-            let (other, within) = (space.name(), |ours: &Option<String>, theirs: &Option<String>| ours.is_none() || ours == theirs);
-            names.extend((other.kind == name.kind && within(&name.agent, &other.agent) && within(&name.run, &other.run)).then(|| other.clone()));
+            let (other, within) =
+                (space.name(), |ours: &Option<String>, theirs: &Option<String>| ours.is_none() || ours == theirs);
+            names.extend(
+                (other.kind == name.kind && within(&name.agent, &other.agent) && within(&name.run, &other.run))
+                    .then(|| other.clone()),
+            );
             Ok(true)
         })?;
         erase_spaces(call, &names, self.scrub)
@@ -149,7 +165,10 @@ impl Erase {
 impl EraseTenant {
     pub(super) fn run(&self, call: &Call) -> Result<Erased> {
         if !self.confirm || call.scope.user.is_some() {
-            return Err(Error::invalid("erasing a tenant needs `confirm: true`, and takes no user", "For one user, use `erase` with `all`."));
+            return Err(Error::invalid(
+                "erasing a tenant needs `confirm: true`, and takes no user",
+                "For one user, use `erase` with `all`.",
+            ));
         }
         let mut names = Vec::new();
         call.ledger().walk_spaces(call.directory(), |space| {
@@ -183,16 +202,22 @@ pub(super) fn approved(call: &Call, numbers: Vec<Number>) -> Result<Receipt> {
     Ok(erase_items(call, None, true, |_| Ok(numbers.clone()))?.receipt)
 }
 
-fn erase_items(call: &Call, scrub: Option<bool>, approved: bool, targets: impl Fn(&Space) -> Result<Vec<Number>>) -> Result<Erased> {
+fn erase_items(
+    call: &Call,
+    scrub: Option<bool>,
+    approved: bool,
+    targets: impl Fn(&Space) -> Result<Vec<Number>>,
+) -> Result<Erased> {
     let policy = call.policy()?;
     let (id, seq, swept) = call.write(|draft| {
-        let swept = sweep(call, draft, &policy, &targets(draft.space)?, Reach::Lineage { approved })?;
+        let swept = sweep(call, draft, &policy, &targets(draft.space)?, Extent::Lineage { approved })?;
         Ok((draft.space.head.space, (!draft.is_empty()).then_some(draft.seq), swept))
     })?;
     call.engine.indexes.evict(id);
     let Swept { erased, redacted, mut review, said, changes } = swept;
     for text in said.iter().take(16) {
-        let request = Recall { kinds: Some(vec![HitKind::Message, HitKind::Note]), limit: Some(5), ..Recall::new(text) };
+        let request =
+            Recall { kinds: Some(vec![HitKind::Message, HitKind::Note]), limit: Some(5), ..Recall::new(text) };
         // With no model at hand there are no suggestions, and the erasure stands.
         let hits = call.view().and_then(|view| recall::search(call, &view, &request)).unwrap_or_default();
         review.extend(hits.iter().filter(|hit| hit.score > 0.45 && hit.id.space == id).map(|hit| hit.id));
@@ -207,7 +232,9 @@ fn erase_items(call: &Call, scrub: Option<bool>, approved: bool, targets: impl F
 fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {
     match space.raw(id) {
         // A damaged row cannot be read, but it can be removed.
-        Err(error) if error.code == ErrorCode::Damaged => call.caller.require(Role::Admin, "erasing a damaged item").map(|()| id.number),
+        Err(error) if error.code == ErrorCode::Damaged => {
+            call.caller.require(Role::Admin, "erasing a damaged item").map(|()| id.number)
+        }
         Ok(Some(raw)) if matches!(raw.kind, Kind::Artifact | Kind::Decision | Kind::Summary) => Ok(raw.number),
         raw => {
             let hit = raw?.map(|raw| as_hit(call, space, raw)).transpose()?.flatten();
@@ -217,7 +244,8 @@ fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {
 }
 
 fn of_session(space: &Space, name: &str) -> Result<Vec<Number>> {
-    let mut numbers: Vec<_> = space.at::<SessionRecord>(&SessionRecord::named(name))?.iter().map(|session| session.number).collect();
+    let mut numbers: Vec<_> =
+        space.at::<SessionRecord>(&SessionRecord::named(name))?.iter().map(|session| session.number).collect();
     for group in [MessageRecord::group(name), ArtifactRecord::group(name)] {
         space.rows(&Scan { group: Some(group), states: States::Kept, ..Scan::default() }, |row| {
             numbers.push(row.number);

@@ -50,7 +50,8 @@ fn finish(call: &Call, view: &View, pager: Pager<Fact>, quotes: bool) -> Result<
 
 impl Facts {
     pub(super) fn run(&self, call: &Call) -> Result<Page<Fact>> {
-        let (filter, view, mut pager) = (parse_filter(&self.filter)?, call.view()?, Pager::new(self.limit, self.cursor)?);
+        let (filter, view, mut pager) =
+            (parse_filter(&self.filter)?, call.view()?, Pager::new(self.limit, self.cursor)?);
         if view.own.single::<SettingsRecord>()?.disabled {
             call.notice("This user's memory is disabled: these facts are kept, but not recalled.");
         }
@@ -59,7 +60,8 @@ impl Facts {
             let mut facts = Vec::new();
             for space in view.spaces() {
                 let then = facts_then(space, self.as_of, self.known_at)?;
-                let mut then: Vec<_> = then.iter().map(|f| Fact::new(space.id(f.number), space.is_shared(), f, &f.now, time)).collect();
+                let mut then: Vec<_> =
+                    then.iter().map(|f| Fact::new(space.id(f.number), space.is_shared(), f, &f.now, time)).collect();
                 then.sort_by_key(|fact| if self.newest_first { -fact.id.number } else { fact.id.number });
                 facts.extend(then);
             }
@@ -106,23 +108,29 @@ impl History {
         for name in [&self.subject, &self.attribute, &self.scope, &self.key] {
             limits::optional_name("a name", name)?;
         }
-        let (filter, view, mut pager) = (parse_filter(&self.filter)?, call.view()?, Pager::new(self.limit, self.cursor)?);
+        let (filter, view, mut pager) =
+            (parse_filter(&self.filter)?, call.view()?, Pager::new(self.limit, self.cursor)?);
         let policy = view.control.single::<PolicyRecord>()?.policy;
         let (subject, scope) = (self.subject.as_deref().map(name_key), self.scope.as_deref().map(scope_key));
-        let attributes = self.attribute.as_ref().map(|name| [attribute_keys(&policy, name), vec![name.clone()]].concat());
+        let attributes =
+            self.attribute.as_ref().map(|name| [attribute_keys(&policy, name), vec![name.clone()]].concat());
         let of_id = self.id.map(|id| {
             let fact = view.holding(id).map(|space| space.get::<FactRecord>(id.number)).transpose()?.flatten();
             fact.map(|fact| fact.record.slot).ok_or_else(|| Error::not_found("fact"))
         });
         let slot = of_id.transpose()?.or(self.key.as_ref().map(|key| Slot::of_key(call.scope.project.clone(), key)));
         for space in view.spaces().filter(|space| self.id.is_none_or(|id| id.space == space.head.space)) {
-            pager.fill(space, Scan { group: slot.as_ref().map(Slot::group), states: States::Kept, ..Scan::default() }, |fact: Held| {
-                let named = subject.as_ref().is_none_or(|subject| *subject == fact.slot.subject)
-                    && scope.as_ref().is_none_or(|scope| *scope == fact.slot.scope)
-                    && attributes.as_ref().is_none_or(|keys| keys.contains(&fact.slot.attribute));
-                let fact = (named && call.sees(&fact.slot.project)).then(|| space.view(fact.number, &fact));
-                Ok(fact.filter(|fact| passes(&filter, fact)))
-            })?;
+            pager.fill(
+                space,
+                Scan { group: slot.as_ref().map(Slot::group), states: States::Kept, ..Scan::default() },
+                |fact: Held| {
+                    let named = subject.as_ref().is_none_or(|subject| *subject == fact.slot.subject)
+                        && scope.as_ref().is_none_or(|scope| *scope == fact.slot.scope)
+                        && attributes.as_ref().is_none_or(|keys| keys.contains(&fact.slot.attribute));
+                    let fact = (named && call.sees(&fact.slot.project)).then(|| space.view(fact.number, &fact));
+                    Ok(fact.filter(|fact| passes(&filter, fact)))
+                },
+            )?;
         }
         finish(call, &view, pager, self.quotes)
     }
@@ -185,9 +193,13 @@ impl Related {
             return Err(Error::invalid("`depth` is not between 1 and 16", "Ask for 1 to 16 hops."));
         }
         let spaces: Vec<&Space> = view.spaces().skip(intake::is_disabled(call, &view.own)?.into()).collect();
-        let handles = spaces.iter().map(|space| call.engine.indexes.of::<FactIndex>(space)).collect::<Result<Vec<_>>>()?;
+        let handles =
+            spaces.iter().map(|space| call.engine.indexes.of::<FactIndex>(space)).collect::<Result<Vec<_>>>()?;
         let indexes: Vec<_> = handles.iter().map(Handle::read).collect();
-        let graph = Graph { indexes: indexes.iter().map(|index| &**index).collect(), sight: Sight::new(view.own.now, &call.scope.project) };
+        let graph = Graph {
+            indexes: indexes.iter().map(|index| &**index).collect(),
+            sight: Sight::new(view.own.now, &call.scope.project),
+        };
         let directions: &[bool] = match self.direction.unwrap_or_default() {
             Direction::Out => &[false],
             Direction::In => &[true],
@@ -196,8 +208,14 @@ impl Related {
         let mut links = Links { notices: call.notices(), ..Links::default() };
         graph.spread(&self.entity, self.attribute.as_deref(), (directions, depth), |n, fact, hops, backward| {
             links.truncated = links.results.len() == limit;
-            let (entity, direction) = if backward { (fact.subject.clone(), Direction::In) } else { (fact.said(), Direction::Out) };
-            links.results.extend((!links.truncated).then(|| Link { entity, hops, direction, fact: spaces[n].view(fact.number, &fact) }));
+            let (entity, direction) =
+                if backward { (fact.subject.clone(), Direction::In) } else { (fact.said(), Direction::Out) };
+            links.results.extend((!links.truncated).then(|| Link {
+                entity,
+                hops,
+                direction,
+                fact: spaces[n].view(fact.number, &fact),
+            }));
             !links.truncated
         })?;
         Ok(links)

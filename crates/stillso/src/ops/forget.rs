@@ -55,21 +55,38 @@ pub(super) fn as_hit(call: &Call, space: &Space, raw: Raw) -> Result<Option<Hit>
         Kind::Note => NoteRecord::hit(&raw.typed()?, space, None)?,
         Kind::Document => {
             let document = raw.typed::<DocumentRecord>()?;
-            if document.access.as_ref().is_some_and(|access| !recall::admits(call, access)) && call.caller.role < Role::Admin {
+            if document.access.as_ref().is_some_and(|access| !recall::admits(call, access))
+                && call.caller.role < Role::Admin
+            {
                 return Ok(None);
             }
             Hit::of_document(space, &document)
         }
-        Kind::Chunk => return space.raw(space.id(raw.record::<ChunkRecord>()?.document))?.map_or(Ok(None), |raw| as_hit(call, space, raw)),
+        Kind::Chunk => {
+            return space
+                .raw(space.id(raw.record::<ChunkRecord>()?.document))?
+                .map_or(Ok(None), |raw| as_hit(call, space, raw));
+        }
         _ => return Ok(None),
     };
     Ok(call.sees(&hit.project).then_some(hit))
 }
 
 /// The items of these kinds that meet a filter.
-pub(super) fn matching(call: &Call, space: &Space, filter: &Filter, kinds: &[HitKind], states: States) -> Result<Vec<Hit>> {
+pub(super) fn matching(
+    call: &Call,
+    space: &Space,
+    filter: &Filter,
+    kinds: &[HitKind],
+    states: States,
+) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    for (shown, kind) in [(HitKind::Fact, Kind::Fact), (HitKind::Message, Kind::Message), (HitKind::Note, Kind::Note), (HitKind::Document, Kind::Document)] {
+    for (shown, kind) in [
+        (HitKind::Fact, Kind::Fact),
+        (HitKind::Message, Kind::Message),
+        (HitKind::Note, Kind::Note),
+        (HitKind::Document, Kind::Document),
+    ] {
         if kinds.contains(&shown) {
             space.walk_rows(Scan { kind: Some(kind), states, ..Scan::default() }, |row| {
                 hits.extend(as_hit(call, space, space.unseal(&row)?)?.filter(|hit| filter.matches(&hit.fields())));
@@ -86,7 +103,12 @@ impl Forget {
         let (id, near) = match (self.id, &self.query, &filter) {
             (id @ Some(_), None, None) | (id @ None, None, Some(_)) => (id, Vec::new()),
             (None, Some(query), None) => named(call, query)?,
-            _ => return Err(Error::invalid("give one of `id`, `query` and `filter`", "Nothing is forgotten unless it is named.")),
+            _ => {
+                return Err(Error::invalid(
+                    "give one of `id`, `query` and `filter`",
+                    "Nothing is forgotten unless it is named.",
+                ));
+            }
         };
         if id.is_none() && filter.is_none() {
             call.notice("Nothing was forgotten: those words do not name exactly one fact. Give an `id`.");
@@ -97,10 +119,18 @@ impl Forget {
             let results = match (id, &filter) {
                 (Some(id), _) => {
                     let raw = space.raw(id)?.filter(|raw| raw.state.is_live() || raw.kind == Kind::Fact);
-                    vec![raw.map(|raw| as_hit(call, space, raw)).transpose()?.flatten().ok_or_else(|| Error::not_found("item"))?]
+                    vec![
+                        raw.map(|raw| as_hit(call, space, raw))
+                            .transpose()?
+                            .flatten()
+                            .ok_or_else(|| Error::not_found("item"))?,
+                    ]
                 }
                 (None, filter) => {
-                    let hits = filter.iter().map(|filter| matching(call, space, filter, kinds, States::Live)).collect::<Result<Vec<_>>>()?;
+                    let hits = filter
+                        .iter()
+                        .map(|filter| matching(call, space, filter, kinds, States::Live))
+                        .collect::<Result<Vec<_>>>()?;
                     let current = |fact: &Fact| matches!(fact.status, Status::Active | Status::Scheduled);
                     hits.into_iter().flatten().filter(|hit| hit.fact.as_ref().is_none_or(current)).collect()
                 }
@@ -119,7 +149,9 @@ impl Forget {
             let (number, gone) = (hit.id.number, Error::stale);
             match hit.kind {
                 HitKind::Fact => {}
-                HitKind::Note => draft.put_as(State::Retracted, NoteRecord::ended(draft.get(number)?.ok_or_else(gone)?, draft.at))?,
+                HitKind::Note => {
+                    draft.put_as(State::Retracted, NoteRecord::ended(draft.get(number)?.ok_or_else(gone)?, draft.at))?
+                }
                 HitKind::Document => documents::retire(draft, draft.get(number)?.ok_or_else(gone)?, State::Retracted)?,
                 HitKind::Message => {
                     let message = draft.get::<MessageRecord>(number)?.ok_or_else(gone)?;
@@ -139,13 +171,18 @@ impl Forget {
 /// Takes a message out of its session's count and out of the summaries that cover it.
 pub(super) fn leave_session(draft: &mut Draft, message: &Item<MessageRecord>) -> Result<()> {
     let Some(name) = message.session.as_ref().filter(|_| message.state.is_live()) else { return Ok(()) };
-    for summary in draft.space.list::<SummaryRecord>(Scan { group: Some(SummaryRecord::group(name)), ..Scan::default() })? {
+    for summary in
+        draft.space.list::<SummaryRecord>(Scan { group: Some(SummaryRecord::group(name)), ..Scan::default() })?
+    {
         if summary.positions.contains(&message.position) {
             draft.erase_item(&summary);
         }
     }
     let stored = draft.space.at::<SessionRecord>(&SessionRecord::named(name))?;
-    let Some(mut session) = stored.map(|stored| draft.get::<SessionRecord>(stored.number)).transpose()?.flatten() else { return Ok(()) };
+    let Some(mut session) = stored.map(|stored| draft.get::<SessionRecord>(stored.number)).transpose()?.flatten()
+    else {
+        return Ok(());
+    };
     session.messages = session.messages.saturating_sub(1);
     draft.put(session)
 }
@@ -155,9 +192,15 @@ fn named(call: &Call, query: &str) -> Result<(Option<Id>, Vec<Hit>)> {
     let request = Recall { kinds: Some(vec![HitKind::Fact]), ..Recall::new(query) };
     let (view, words) = (call.view()?, term_set(query));
     let mut hits = recall::search(call, &view, &request)?;
-    hits.retain(|hit| hit.id.space == view.own.head.space && hit.fact.as_ref().is_some_and(|fact| fact.status == Status::Active));
+    hits.retain(|hit| {
+        hit.id.space == view.own.head.space && hit.fact.as_ref().is_some_and(|fact| fact.status == Status::Active)
+    });
     let holds = |hit: &&Hit| {
-        let usual = hit.fact.as_ref().and_then(|fact| common(&attribute_key(&fact.attribute))).map_or(&[][..], |common| &common.terms);
+        let usual = hit
+            .fact
+            .as_ref()
+            .and_then(|fact| common(&attribute_key(&fact.attribute)))
+            .map_or(&[][..], |common| &common.terms);
         is_within(&words, &[&term_set(&hit.text), usual].concat())
     };
     if let [only] = hits.iter().filter(holds).collect::<Vec<_>>()[..] {

@@ -104,11 +104,23 @@ impl Hit {
 
     pub(super) fn of_fact(fact: Fact) -> Self {
         let hit = Self::new(HitKind::Fact, fact.id, fact.shared, fact.text.clone());
-        Self { metadata: fact.metadata.clone(), tags: fact.tags.clone(), project: fact.project.clone(), fact: Some(fact), ..hit }
+        Self {
+            metadata: fact.metadata.clone(),
+            tags: fact.tags.clone(),
+            project: fact.project.clone(),
+            fact: Some(fact),
+            ..hit
+        }
     }
 
     /// The part `within` of a text, without what was forgotten and with what is outdated marked.
-    fn of_text(kind: HitKind, space: &Space, number: Number, (text, within): (&str, Range<usize>), mentions: &[Mention]) -> Result<Self> {
+    fn of_text(
+        kind: HitKind,
+        space: &Space,
+        number: Number,
+        (text, within): (&str, Range<usize>),
+        mentions: &[Mention],
+    ) -> Result<Self> {
         let inside = |mention: &&Mention| mention.sentence.start < within.end && within.start < mention.sentence.end;
         let stale = lineage::stale(space, &mentions.iter().filter(inside).cloned().collect::<Vec<_>>())?;
         let shown = lineage::without(text, within.clone(), stale.iter().filter(|s| s.hidden).map(|s| &s.sentence));
@@ -123,7 +135,11 @@ impl Hit {
     pub(super) fn fields(&self) -> Value {
         let mut fields = serde_json::to_value(self).unwrap_or_default();
         let created = self.fact.as_ref().map(|fact| fact.recorded_at).or(self.at);
-        fields.as_object_mut().into_iter().zip(created).for_each(|(fields, at)| drop(fields.insert("created_at".into(), at.to_string().into())));
+        fields
+            .as_object_mut()
+            .into_iter()
+            .zip(created)
+            .for_each(|(fields, at)| drop(fields.insert("created_at".into(), at.to_string().into())));
         fields
     }
 }
@@ -164,7 +180,13 @@ impl Shown for NoteRecord {
             at: Some(note.created_at),
             session: note.session.clone(),
             user: note.user.clone(),
-            ..Hit::of_text(HitKind::Note, space, note.number, (&note.text, part_of(&note.text, &note.passages, part)), &note.mentions)?
+            ..Hit::of_text(
+                HitKind::Note,
+                space,
+                note.number,
+                (&note.text, part_of(&note.text, &note.passages, part)),
+                &note.mentions,
+            )?
         })
     }
 }
@@ -174,7 +196,12 @@ impl Shown for ChunkRecord {
         let document = space.get::<DocumentRecord>(chunk.document)?.ok_or_else(Error::stale)?;
         let spot = chunk.page.map_or_else(|| format!("line {}", chunk.line), |page| format!("page {page}"));
         let place = if chunk.headings.is_empty() { spot } else { format!("{}, {spot}", chunk.headings.join(" › ")) };
-        Ok(Hit { id: space.id(chunk.number), text: chunk.text.trim().into(), place: Some(place), ..Hit::of_document(space, &document) })
+        Ok(Hit {
+            id: space.id(chunk.number),
+            text: chunk.text.trim().into(),
+            place: Some(place),
+            ..Hit::of_document(space, &document)
+        })
     }
 }
 

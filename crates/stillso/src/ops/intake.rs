@@ -67,7 +67,12 @@ pub(super) fn without_secrets(origin: Origin, value: &mut serde_json::Value) {
 }
 
 /// Whether an input with this key was taken in before. If not, it now has been.
-pub(super) fn seen(draft: &mut Draft, fresh: &mut Vec<String>, key: &Option<String>, batch: &Option<String>) -> Result<bool> {
+pub(super) fn seen(
+    draft: &mut Draft,
+    fresh: &mut Vec<String>,
+    key: &Option<String>,
+    batch: &Option<String>,
+) -> Result<bool> {
     let Some(key) = key else { return Ok(false) };
     let marker = MarkerRecord::new(key, batch.clone());
     if fresh.contains(key) || draft.space.at::<MarkerRecord>(&marker.place())?.is_some() {
@@ -90,7 +95,8 @@ pub(super) fn read(call: &Call, space: &Space, messages: &[MessageRecord], extra
     let (zone, texts) = (call.zone(&space.single()?)?, messages.iter().map(MessageRecord::text).collect::<Vec<_>>());
     let mut readings = Readings { each: vec![Vec::new(); messages.len()], ..Readings::default() };
     let mut hard = Vec::new();
-    for (n, message) in messages.iter().enumerate().filter(|(_, m)| m.job.as_ref().is_some_and(|job| !job.echoes_only)) {
+    for (n, message) in messages.iter().enumerate().filter(|(_, m)| m.job.as_ref().is_some_and(|job| !job.echoes_only))
+    {
         if extractor != Extractor::Llm {
             readings.each[n] = reader::read(&call.engine.minilm, &texts[n], message.at, &zone)?;
         }
@@ -103,7 +109,8 @@ pub(super) fn read(call: &Call, space: &Space, messages: &[MessageRecord], extra
     let (Some(model), Some(&first)) = (&call.engine.options.llm, hard.first()) else { return Ok(readings) };
     let turn = |&n: &usize| Turn { text: &texts[n], speaker: messages[n].field("name"), at: messages[n].at };
     let turns: Vec<_> = hard.iter().map(turn).collect();
-    let around = Surroundings { recent: recent(space, &messages[..=first])?, slots: nearest(call, space, &turns)?, zone };
+    let around =
+        Surroundings { recent: recent(space, &messages[..=first])?, slots: nearest(call, space, &turns)?, zone };
     let extracted = llm::extract(&**model, &turns, &around)?;
     extracted.notices.into_iter().for_each(|notice| call.notice(notice));
     (readings.extraction.llm, readings.extraction.llm_calls) = (hard.len(), extracted.calls);
@@ -140,7 +147,11 @@ pub(super) fn before(space: &Space, message: &MessageRecord, count: u64) -> Resu
         return Ok(space.list::<MessageRecord>(scan)?.into_iter().map(|item| item.record).collect());
     }
     let at = |position: u64| space.at::<MessageRecord>(&Place::member(&group, position.to_string())).transpose();
-    (message.position.saturating_sub(count)..message.position).rev().filter_map(at).map(|item| Ok(item?.record)).collect()
+    (message.position.saturating_sub(count)..message.position)
+        .rev()
+        .filter_map(at)
+        .map(|item| Ok(item?.record))
+        .collect()
 }
 
 fn nearest(call: &Call, space: &Space, turns: &[Turn]) -> Result<Vec<String>> {
@@ -182,7 +193,9 @@ pub(super) fn absorb(
     let mut absorbed = Absorbed::default();
     for reading in readings {
         let sentence = text.get(reading.sentence.clone()).unwrap_or_default();
-        for (change, past) in reconcile(writer, &Statement { sentence: Some(sentence.into()), ..base.clone() }, reading)? {
+        for (change, past) in
+            reconcile(writer, &Statement { sentence: Some(sentence.into()), ..base.clone() }, reading)?
+        {
             let (fact, sentence) = (change.fact.id.number, reading.sentence.clone());
             message.mentions.push(Mention { fact, sentence, stated: true, past });
             absorbed.changes.push(change);
@@ -192,7 +205,8 @@ pub(super) fn absorb(
         let gave = |(mention, change): (&Mention, &Change)| mention.sentence == *range && !change.fact.value.is_null();
         message.mentions.iter().zip(&absorbed.changes).any(gave)
     };
-    let unread: Vec<_> = sentences(&text).into_iter().map(|sentence| sentence.range).filter(|range| !read(range)).collect();
+    let unread: Vec<_> =
+        sentences(&text).into_iter().map(|sentence| sentence.range).filter(|range| !read(range)).collect();
     message.mentions.extend(lineage::echoes(writer, &text, &unread, just_said)?);
     if message.session.is_none() {
         absorbed.unread = unread.iter().map(|range| text[range.clone()].to_owned()).collect();
@@ -215,8 +229,13 @@ fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> R
         }
     }
     let landed = |(change, _): &(Change, bool)| !matches!(change.action, Action::Added | Action::Backfilled);
-    if reading.shifts && !changes.iter().any(landed) && let Some(fact) = likely_changed(writer, base, changes.is_empty())? {
-        let fill = |flag: &mut FactRecord| (flag.source, flag.origin, flag.actor) = (base.source, base.origin, base.actor.clone());
+    if reading.shifts
+        && !changes.iter().any(landed)
+        && let Some(fact) = likely_changed(writer, base, changes.is_empty())?
+    {
+        let fill = |flag: &mut FactRecord| {
+            (flag.source, flag.origin, flag.actor) = (base.source, base.origin, base.actor.clone())
+        };
         changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
     }
     Ok(changes)
@@ -233,7 +252,10 @@ fn likely_changed(writer: &FactsWriter, statement: &Statement, unread: bool) -> 
             let earlier = fact.source != statement.source && fact.confirmed_at <= statement.at;
             let strength = seems_changed(sentence, &fact);
             let open = ours && spoken_by && earlier && fact.status_at(writer.now()) == Status::Active;
-            if open && strength > u8::from(!unread) && best.as_ref().is_none_or(|(most, _)| (strength, fact.number) > *most) {
+            if open
+                && strength > u8::from(!unread)
+                && best.as_ref().is_none_or(|(most, _)| (strength, fact.number) > *most)
+            {
                 best = Some(((strength, fact.number), fact));
             }
         }

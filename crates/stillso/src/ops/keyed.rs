@@ -79,9 +79,15 @@ impl Get {
         projects.dedup();
         for space in view.spaces().skip(intake::is_disabled(call, &view.own)?.into()) {
             for project in &projects {
-                let stored = space.at::<FactRecord>(&Place::member(Slot::of_key(project.clone(), &self.key).group(), ""))?;
+                let stored =
+                    space.at::<FactRecord>(&Place::member(Slot::of_key(project.clone(), &self.key).group(), ""))?;
                 if let Some(fact) = stored.and_then(|fact| served(space, &fact)) {
-                    return Ok(Got { found: true, value: fact.value.clone(), fact: Some(fact), notices: call.notices() });
+                    return Ok(Got {
+                        found: true,
+                        value: fact.value.clone(),
+                        fact: Some(fact),
+                        notices: call.notices(),
+                    });
                 }
             }
         }
@@ -129,7 +135,8 @@ impl Keys {
         let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in view.spaces().skip(intake::is_disabled(call, &view.own)?.into()) {
             pager.fill(space, Scan::default(), |fact: Held| {
-                let named = fact.slot.keyed && fact.slot.attribute.starts_with(self.prefix.as_deref().unwrap_or_default());
+                let named =
+                    fact.slot.keyed && fact.slot.attribute.starts_with(self.prefix.as_deref().unwrap_or_default());
                 Ok(served(space, &fact).filter(|fact| named && call.sees(&fact.project) && passes(&filter, fact)))
             })?;
         }

@@ -36,7 +36,12 @@ pub struct Outdated {
 }
 
 /// The mentions among `sentences` of facts that are known. `just_said` need only their value repeated.
-pub(super) fn echoes(known: &dyn Known, text: &str, sentences: &[Range<usize>], just_said: &[Number]) -> Result<Vec<Mention>> {
+pub(super) fn echoes(
+    known: &dyn Known,
+    text: &str,
+    sentences: &[Range<usize>],
+    just_said: &[Number],
+) -> Result<Vec<Mention>> {
     const LONGEST: usize = 6;
     let mut mentions = Vec::new();
     for range in sentences {
@@ -50,7 +55,12 @@ pub(super) fn echoes(known: &dyn Known, text: &str, sentences: &[Range<usize>], 
         facts.sort_by_key(|fact| fact.number);
         facts.dedup_by_key(|fact| fact.number);
         let echoed = facts.iter().filter(|fact| is_echo(sentence, fact, just_said.contains(&fact.number)));
-        mentions.extend(echoed.map(|fact| Mention { fact: fact.number, sentence: range.clone(), stated: false, past: false }));
+        mentions.extend(echoed.map(|fact| Mention {
+            fact: fact.number,
+            sentence: range.clone(),
+            stated: false,
+            past: false,
+        }));
     }
     Ok(mentions)
 }
@@ -68,7 +78,8 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         }
         let (again, current) = successor(space, &fact)?;
         // A plan whose date has come was not wrong to say.
-        let lapsed = fact.slot.attribute == "plan" && fact.now.ending != Some(Ending::Void) && fact.now.superseded_by.is_none();
+        let lapsed =
+            fact.slot.attribute == "plan" && fact.now.ending != Some(Ending::Void) && fact.now.superseded_by.is_none();
         let outdated = Outdated { fact: space.id(fact.number), was: fact.text(), current };
         let carried = mentions.iter().filter(|mention| mention.fact == fact.number);
         found.extend(carried.filter(|mention| hidden || !(again || lapsed || mention.past)).map(|mention| Stale {
@@ -88,7 +99,8 @@ fn successor(space: &Space, fact: &Held) -> Result<(bool, Option<Value>)> {
     let mut live = space.list::<FactRecord>(scan)?;
     live.retain(|other| other.status_at(space.now) == Status::Active && !other.now.disabled);
     let again = live.iter().any(|other| other.member == fact.member && other.negated == fact.negated);
-    let follows = |other: &Held| other.now.cardinality == Cardinality::One || fact.now.superseded_by == Some(other.number);
+    let follows =
+        |other: &Held| other.now.cardinality == Cardinality::One || fact.now.superseded_by == Some(other.number);
     Ok((again, live.into_iter().find(follows).map(|other| other.record.value)))
 }
 

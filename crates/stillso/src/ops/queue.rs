@@ -54,13 +54,20 @@ pub struct Drained {
 }
 
 /// Reads messages now, or gives `None` if they are to be queued.
-pub(super) fn read_now(call: &Call, space: &Space, messages: &[MessageRecord], wait: Option<bool>) -> Result<Option<Readings>> {
+pub(super) fn read_now(
+    call: &Call,
+    space: &Space,
+    messages: &[MessageRecord],
+    wait: Option<bool>,
+) -> Result<Option<Readings>> {
     if wait == Some(false) {
         return Ok(None);
     }
     match intake::read(call, space, messages, call.engine.options.extractor) {
         Err(error) if error.code == ErrorCode::ProviderFailed => {
-            call.notice(format!("The text is kept and searchable, but no facts were drawn yet: {error}. `drain` tries again."));
+            call.notice(format!(
+                "The text is kept and searchable, but no facts were drawn yet: {error}. `drain` tries again."
+            ));
             Ok(None)
         }
         readings => readings.map(Some),
@@ -72,7 +79,8 @@ pub(super) fn absorb_all<'m>(
     writer: &mut FactsWriter,
     turns: impl Iterator<Item = (&'m mut Item<MessageRecord>, &'m [Reading])>,
 ) -> Result<Vec<Change>> {
-    let stated = |message: &MessageRecord| message.mentions.iter().filter(|m| m.stated).map(|m| m.fact).collect::<Vec<_>>();
+    let stated =
+        |message: &MessageRecord| message.mentions.iter().filter(|m| m.stated).map(|m| m.fact).collect::<Vec<_>>();
     let (mut changes, mut recent) = (Vec::new(), HashMap::<Option<String>, Vec<Vec<Number>>>::new());
     for (message, readings) in turns {
         if !recent.contains_key(&message.session) {
@@ -117,12 +125,14 @@ pub(super) fn leased<T>(call: &Call, name: &str, seconds: i64, work: impl FnOnce
 
 impl Drain {
     pub(super) fn run(&self, call: &Call) -> Result<Drained> {
-        let (which, mut reply) = (Spaces { waiting: Some(State::Queued), ..spaces_or_all(call, self.all)? }, Drained::default());
+        let (which, mut reply) =
+            (Spaces { waiting: Some(State::Queued), ..spaces_or_all(call, self.all)? }, Drained::default());
         call.ledger().walk_spaces(which, |space| {
             let step = |reply: &mut Drained| match call.engine.options.extractor {
                 Extractor::Local => self.step(call, space.name(), reply),
                 // The write is safe without the lease, which only keeps two servers from paying for one call.
-                _ => leased(call, &format!("drain {}", space.head.space), 120, || self.step(call, space.name(), reply)).map(|done| done == Some(true)),
+                _ => leased(call, &format!("drain {}", space.head.space), 120, || self.step(call, space.name(), reply))
+                    .map(|done| done == Some(true)),
             };
             while self.limit.is_none_or(|limit| reply.processed < limit) && step(&mut reply)? {}
             reply.remaining += call.ledger().store.count_waiting(space.head.space, State::Queued)?;
@@ -134,7 +144,8 @@ impl Drain {
     /// Reads the head of a space's queue. False if there is nothing more to do for now.
     fn step(&self, call: &Call, name: &SpaceName, reply: &mut Drained) -> Result<bool> {
         let space = call.ledger().space(name)?;
-        let next: Vec<_> = call.engine.indexes.of::<Queue>(&space)?.read().order.iter().take(STEP).map(|(_, n)| *n).collect();
+        let next: Vec<_> =
+            call.engine.indexes.of::<Queue>(&space)?.read().order.iter().take(STEP).map(|(_, n)| *n).collect();
         let mut messages = space.many::<MessageRecord>(&next)?;
         messages.sort_by_key(|message| (message.at, message.number));
         let Some(job) = messages.first().and_then(|message| message.job.clone()) else { return Ok(false) };
@@ -147,14 +158,21 @@ impl Drain {
         }
         let records: Vec<_> = messages.iter().map(|message| message.record.clone()).collect();
         let readings = match intake::read(call, &space, &records, extractor) {
-            Err(error) if error.code == ErrorCode::ProviderFailed => return postpone(call, name, &messages[0], &error).map(|()| false),
+            Err(error) if error.code == ErrorCode::ProviderFailed => {
+                return postpone(call, name, &messages[0], &error).map(|()| false);
+            }
             readings => readings?,
         };
-        let policy = call.ledger().space(&SpaceName::of_tenant(&name.tenant, SpaceKind::Control))?.single::<PolicyRecord>()?.policy;
+        let policy = call
+            .ledger()
+            .space(&SpaceName::of_tenant(&name.tenant, SpaceKind::Control))?
+            .single::<PolicyRecord>()?
+            .policy;
         let (count, changes) = call.write_to(name, |draft| {
             // One that was erased, redacted or read by another process meanwhile ends this step.
             let stored = draft.space.many::<MessageRecord>(&next)?;
-            let unchanged = |message: &&Item<MessageRecord>| draft.space.head.space == space.head.space && stored.contains(message);
+            let unchanged =
+                |message: &&Item<MessageRecord>| draft.space.head.space == space.head.space && stored.contains(message);
             let mut turns: Vec<_> = messages.iter().take_while(unchanged).cloned().collect();
             let pairs = turns.iter_mut().zip(readings.each.iter().map(Vec::as_slice));
             let changes = FactsWriter::within(call, draft, &policy, |writer| absorb_all(writer, pairs))?;

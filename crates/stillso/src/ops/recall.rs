@@ -174,20 +174,35 @@ impl Search<'_> {
     fn admit(&self, mut hit: Hit, score: f32, why: impl FnOnce() -> Why) -> Option<Hit> {
         hit.score = score;
         if self.request.explain {
-            hit.explain = why().into_iter().map(|(part, share)| (part.into(), (share * 1000.0).round() / 1000.0)).collect();
+            hit.explain =
+                why().into_iter().map(|(part, share)| (part.into(), (share * 1000.0).round() / 1000.0)).collect();
         }
         self.filter.as_ref().is_none_or(|filter| filter.matches(&hit.fields())).then_some(hit)
     }
 
     fn note_unembedded(&self, count: usize) {
         if count > 0 {
-            self.call.notice(format!("{count} items have another model's vectors, and are found by keyword only. Run `stillso reembed`."));
+            self.call.notice(format!(
+                "{count} items have another model's vectors, and are found by keyword only. Run `stillso reembed`."
+            ));
         }
     }
 
-    fn passages<R: Shown>(&self, spaces: &[&Space], indexes: &[Handle<PassageIndex<R>>], query: &Query, zone: &jiff::tz::TimeZone) -> Result<Vec<Hit>> {
+    fn passages<R: Shown>(
+        &self,
+        spaces: &[&Space],
+        indexes: &[Handle<PassageIndex<R>>],
+        query: &Query,
+        zone: &jiff::tz::TimeZone,
+    ) -> Result<Vec<Hit>> {
         let embed = |text: &str| Ok(self.call.engine.embedder.embed(&[text])?.pop().unwrap_or_default());
-        let around = Surroundings { sight: self.sight(), now: self.now, zone, admits: &|access| admits(self.call, access), embed: &embed };
+        let around = Surroundings {
+            sight: self.sight(),
+            now: self.now,
+            zone,
+            admits: &|access| admits(self.call, access),
+            embed: &embed,
+        };
         let wanted = if self.call.engine.options.reranker.is_some() { self.limit.max(30) } else { self.limit };
         let until = [self.request.as_of, self.request.known_at].into_iter().flatten().min();
         let mut all = Vec::new();
@@ -197,13 +212,21 @@ impl Search<'_> {
             self.note_unembedded(ranked.unembedded());
             let (mut best, mut hits) = (ranked.best(), Vec::<Hit>::new());
             while hits.len() < wanted {
-                let found: Vec<_> = best.by_ref().take(if self.filter.is_some() { 128 } else { wanted - hits.len() }).collect();
+                let found: Vec<_> =
+                    best.by_ref().take(if self.filter.is_some() { 128 } else { wanted - hits.len() }).collect();
                 let items = space.many::<R>(&found.iter().map(|found| found.number).collect::<Vec<_>>())?;
                 for found in &found {
-                    let Some(item) = items.iter().find(|item| item.number == found.number && item.state.is_live()) else { continue };
+                    let Some(item) = items.iter().find(|item| item.number == found.number && item.state.is_live())
+                    else {
+                        continue;
+                    };
                     let hit = R::hit(item, space, Some(found.part))?;
                     let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
-                    if hits.len() < wanted && timely && !hit.text.is_empty() && hits.iter().all(|other| other.id != hit.id) {
+                    if hits.len() < wanted
+                        && timely
+                        && !hit.text.is_empty()
+                        && hits.iter().all(|other| other.id != hit.id)
+                    {
                         hits.extend(self.admit(hit, found.score, || ranked.why(found)));
                     }
                 }
@@ -218,13 +241,17 @@ impl Search<'_> {
 
     /// Reorders passages by the first score and the reranker's together. The scores themselves stay in place.
     fn rerank(&self, hits: &mut Vec<Hit>) -> Result<()> {
-        let Some(reranker) = self.call.engine.options.reranker.as_ref().filter(|_| hits.len() > 1) else { return Ok(()) };
+        let Some(reranker) = self.call.engine.options.reranker.as_ref().filter(|_| hits.len() > 1) else {
+            return Ok(());
+        };
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let scores: Vec<_> = hits.iter().map(|hit| hit.score).collect();
         let second = reranker.score(&self.request.query, &hits.iter().map(|hit| &*hit.text).collect::<Vec<_>>())?;
         let everything = vec![true; hits.len()];
-        let [first, second] = [(&scores, 1.0), (&second, 0.6)].map(|(scores, weight)| crate::search::standard(scores, &everything, weight));
-        let mut fused: Vec<_> = hits.drain(..).enumerate().map(|(n, hit)| (first[n] + second.get(n).unwrap_or(&0.0), hit)).collect();
+        let [first, second] = [(&scores, 1.0), (&second, 0.6)]
+            .map(|(scores, weight)| crate::search::standard(scores, &everything, weight));
+        let mut fused: Vec<_> =
+            hits.drain(..).enumerate().map(|(n, hit)| (first[n] + second.get(n).unwrap_or(&0.0), hit)).collect();
         fused.sort_by(|a, b| b.0.total_cmp(&a.0));
         hits.extend(fused.into_iter().zip(scores).map(|((_, hit), score)| hit.scored(score)));
         Ok(())

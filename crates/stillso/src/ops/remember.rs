@@ -147,7 +147,12 @@ impl Remember {
         let mut reply = match (&self.text, &self.facts) {
             (Some(text), None) => self.read(call, text, labels)?,
             (None, Some(facts)) => self.take(call, facts, &labels)?,
-            _ => return Err(Error::invalid("give either `text` or `facts`", "For example: {\"text\": \"I live in Oslo.\"}")),
+            _ => {
+                return Err(Error::invalid(
+                    "give either `text` or `facts`",
+                    "For example: {\"text\": \"I live in Oslo.\"}",
+                ));
+            }
         };
         if self.near && !reply.changes.is_empty() {
             let written: Vec<_> = reply.changes.iter().map(|change| &change.fact).collect();
@@ -233,7 +238,9 @@ impl Remember {
                         let at = fact.at.or(self.at).map_or(writer.draft.at, |at| at.min(writer.draft.at));
                         let statement = Statement { at, ..statement.clone() };
                         let target = resolve(writer, &policy, &statement, None)?;
-                        reply.changes.push(writer.state(&statement, &target.ok_or_else(|| Error::internal("no slot"))?)?);
+                        reply
+                            .changes
+                            .push(writer.state(&statement, &target.ok_or_else(|| Error::internal("no slot"))?)?);
                     }
                     Ok(())
                 })?;
@@ -258,7 +265,8 @@ impl NewFact {
         intake::without_secrets(base.origin, &mut value);
         let named_user = self.subject.as_ref().is_some_and(|subject| subject.eq_ignore_ascii_case(USER));
         let usual = crate::text::vocabulary::common(&crate::text::vocabulary::attribute_key(&self.attribute));
-        let of_tools = value.as_str().and_then(crate::text::vocabulary::tool).is_some() && usual.is_none_or(|c| !c.is_personal());
+        let of_tools =
+            value.as_str().and_then(crate::text::vocabulary::tool).is_some() && usual.is_none_or(|c| !c.is_personal());
         let claim = Claim {
             subject: self.subject.clone(),
             attribute: Some(self.attribute.clone()),
@@ -272,6 +280,11 @@ impl NewFact {
             ..Claim::default()
         };
         let own = Labels { critical: self.critical, ..labels(call, (&self.tags, &self.metadata), None, None)? };
-        Ok(Statement { claim, cardinality: self.cardinality.or(base.cardinality), labels: base.labels.with(&own), ..base.clone() })
+        Ok(Statement {
+            claim,
+            cardinality: self.cardinality.or(base.cardinality),
+            labels: base.labels.with(&own),
+            ..base.clone()
+        })
     }
 }

@@ -41,8 +41,10 @@ impl Pending {
             let mut room = true;
             space.walk(Scan { states: States::Waiting(State::Flagged), past, ..Scan::default() }, |flag: Held| {
                 if flag.status_at(space.now) == Status::Flagged && call.sees(&flag.slot.project) {
-                    let current = flag.conflicts_with().map(|number| space.get::<FactRecord>(number)).transpose()?.flatten();
-                    let (mut flag, mut current) = (space.view(flag.number, &flag), current.map(|fact| space.view(fact.number, &fact)));
+                    let current =
+                        flag.conflicts_with().map(|number| space.get::<FactRecord>(number)).transpose()?.flatten();
+                    let (mut flag, mut current) =
+                        (space.view(flag.number, &flag), current.map(|fact| space.view(fact.number, &fact)));
                     lineage::quote(&space, [&mut flag].into_iter().chain(&mut current))?;
                     room = pager.push(flag.id, PendingFlag { flag, current, space: space.name().clone() });
                 }
@@ -75,34 +77,55 @@ impl Resolve {
     pub(super) fn run(&self, call: &Call) -> Result<Changed> {
         self.value.iter().try_for_each(super::remember::check_value)?;
         let (space, policy) = (call.space()?, call.policy()?);
-        let asked = space.raw(self.id)?.filter(|raw| raw.kind == Kind::Fact).map(|raw| raw.typed::<FactRecord>()).transpose()?;
-        if let Some(flag) = asked.filter(|flag| self.accept && flag.flag.as_ref().is_some_and(|f| f.proposal == Proposal::Erase)) {
+        let asked = space
+            .raw(self.id)?
+            .filter(|raw| raw.kind == Kind::Fact)
+            .map(|raw| raw.typed::<FactRecord>())
+            .transpose()?;
+        if let Some(flag) =
+            asked.filter(|flag| self.accept && flag.flag.as_ref().is_some_and(|f| f.proposal == Proposal::Erase))
+        {
             let raised = self.permit(call, &flag, &policy, space.now)?;
             let receipt = erase::approved(call, raised.conflicts_with.into_iter().chain([flag.number]).collect())?;
             let change = Change { action: Action::Erased, fact: space.view(flag.number, &flag), previous: None };
-            return Ok(Changed { changes: vec![change], notices: vec![format!("Receipt: {}", serde_json::json!(receipt))] });
+            return Ok(Changed {
+                changes: vec![change],
+                notices: vec![format!("Receipt: {}", serde_json::json!(receipt))],
+            });
         }
         change_facts(call, |writer| {
             let flag = writer.named(self.id)?;
             let raised = self.permit(call, &flag, &policy, writer.now())?;
-            if self.accept { writer.accept(&flag, &raised, self.value.clone()) } else { Ok(vec![writer.reject(&flag)?]) }
+            if self.accept {
+                writer.accept(&flag, &raised, self.value.clone())
+            } else {
+                Ok(vec![writer.reject(&flag)?])
+            }
         })
     }
 
     /// The flag's request, if it is open and this caller may settle it.
     fn permit(&self, call: &Call, flag: &Held, policy: &Policy, now: Time) -> Result<Flag> {
-        let open = flag.flag.as_deref().filter(|_| flag.status_at(now) == Status::Flagged && call.sees(&flag.slot.project));
+        let open =
+            flag.flag.as_deref().filter(|_| flag.status_at(now) == Status::Flagged && call.sees(&flag.slot.project));
         let raised = open.ok_or_else(|| Error::not_found("open flag"))?;
-        let gated = raised.doubt == Doubt::Gated || crate::reconcile::rule_for(policy, &flag.slot).is_some_and(|rule| rule.gated);
+        let gated = raised.doubt == Doubt::Gated
+            || crate::reconcile::rule_for(policy, &flag.slot).is_some_and(|rule| rule.gated);
         // With no policy on sources, such a flag came from `propose`, and whoever may write may settle it.
         let ranked = raised.doubt == Doubt::Source && policy.sources != Sources::default();
         if gated || ranked {
             call.caller.require(Role::Approver, "settling this flag")?;
             if flag.actor == call.caller.actor || call.caller.agent {
-                return Err(Error::forbidden("a change cannot be approved by its proposer or by a model", "Ask another approver."));
+                return Err(Error::forbidden(
+                    "a change cannot be approved by its proposer or by a model",
+                    "Ask another approver.",
+                ));
             }
             if self.value.is_some() {
-                return Err(Error::invalid("an approver cannot change the proposed value", "Reject it, and propose the other."));
+                return Err(Error::invalid(
+                    "an approver cannot change the proposed value",
+                    "Reject it, and propose the other.",
+                ));
             }
         }
         Ok(raised.clone())

@@ -41,8 +41,13 @@ impl Messages {
         if self.last == Some(0) {
             return Ok(Pager::new(None, None)?.finish(Vec::new()));
         }
-        let (space, mut pager) = (call.space()?, Pager::new(self.last.or(self.limit).or(Some(limits::BATCH)), self.cursor)?);
-        let scan = Scan { group: Some(MessageRecord::group(&self.session)), newest_first: self.last.is_some(), ..Scan::default() };
+        let (space, mut pager) =
+            (call.space()?, Pager::new(self.last.or(self.limit).or(Some(limits::BATCH)), self.cursor)?);
+        let scan = Scan {
+            group: Some(MessageRecord::group(&self.session)),
+            newest_first: self.last.is_some(),
+            ..Scan::default()
+        };
         pager.fill(&space, scan, |item: Item<MessageRecord>| {
             let MessageRecord { position, at, metadata, mut message, project, .. } = item.record;
             // The store's own fields stand first, so a message's fields of those names move aside.
@@ -82,10 +87,14 @@ pub struct Session {
 impl Sessions {
     pub(super) fn run(&self, call: &Call) -> Result<Page<Session>> {
         let mut pager = Pager::new(self.limit, self.cursor)?;
-        pager.fill(&call.space()?, Scan { newest_first: true, ..Scan::default() }, |session: Item<SessionRecord>| {
-            let SessionRecord { name: id, project, messages, created_at, updated_at, .. } = session.record;
-            Ok(call.sees(&project).then_some(Session { id, project, messages, created_at, updated_at }))
-        })?;
+        pager.fill(
+            &call.space()?,
+            Scan { newest_first: true, ..Scan::default() },
+            |session: Item<SessionRecord>| {
+                let SessionRecord { name: id, project, messages, created_at, updated_at, .. } = session.record;
+                Ok(call.sees(&project).then_some(Session { id, project, messages, created_at, updated_at }))
+            },
+        )?;
         Ok(pager.finish(call.notices()))
     }
 }

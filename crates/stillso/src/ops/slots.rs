@@ -19,15 +19,28 @@ pub(super) fn attribute_keys(policy: &Policy, attribute: &str) -> Vec<String> {
 }
 
 /// The active facts and the flags of a slot, in every space and project that the call sees. It loads no index.
-pub(crate) fn current(call: &Call, view: &View, subject: Option<&str>, attribute: &str, scope: Option<&str>) -> Result<Vec<Fact>> {
+pub(crate) fn current(
+    call: &Call,
+    view: &View,
+    subject: Option<&str>,
+    attribute: &str,
+    scope: Option<&str>,
+) -> Result<Vec<Fact>> {
     let policy = view.control.single::<PolicyRecord>()?.policy;
-    let (subject, scope) = (name_key(subject.unwrap_or(USER)), scope.map(crate::reconcile::scope_key).unwrap_or_default());
+    let (subject, scope) =
+        (name_key(subject.unwrap_or(USER)), scope.map(crate::reconcile::scope_key).unwrap_or_default());
     let mut projects = vec![call.scope.project.clone(), None];
     projects.dedup();
     let mut facts = Vec::new();
     for (space, project) in view.spaces().flat_map(|space| projects.iter().map(move |project| (space, project))) {
         for attribute in attribute_keys(&policy, attribute) {
-            let slot = Slot { project: project.clone(), subject: subject.clone(), attribute, scope: scope.clone(), keyed: false };
+            let slot = Slot {
+                project: project.clone(),
+                subject: subject.clone(),
+                attribute,
+                scope: scope.clone(),
+                keyed: false,
+            };
             let live = space.list::<FactRecord>(Scan { group: Some(slot.group()), ..Scan::default() })?;
             facts.extend(live.iter().map(|fact| space.view(fact.number, fact)));
         }
@@ -67,8 +80,11 @@ pub(crate) fn profile(call: &Call, view: &View, limit: usize) -> Result<Profile>
             let Some(fact) = index.get(number)? else { continue };
             let flags = index.find(Key::flags(&fact.slot), 16, |_| false)?;
             let against = flags.iter().filter(|flag| flag.conflicts_with() == Some(number));
-            profile.flags.extend(against.map(|flag| space.view(flag.number, flag)).filter(|flag| flag.status == Status::Flagged));
-            (if critical { &mut profile.critical } else { &mut profile.others }).push(Fact { critical, ..space.view(number, &fact) });
+            profile.flags.extend(
+                against.map(|flag| space.view(flag.number, flag)).filter(|flag| flag.status == Status::Flagged),
+            );
+            (if critical { &mut profile.critical } else { &mut profile.others })
+                .push(Fact { critical, ..space.view(number, &fact) });
         }
     }
     Ok(profile)

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::*;
-use crate::model::{Caller, Error, ErrorCode, Result, Role, Scope};
+use crate::model::{Caller, Error, ErrorCode, Fact, Result, Role, Scope};
 
 /// What an operation can do to the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -120,12 +120,44 @@ macro_rules! operations {
 operations! {
     // Facts
     "remember": Remember => Remembered, Writer, Write, Space;
+    "recall": Recall => Recalled, Reader, Read, Space;
+    "answer": Answer => Answered, Reader, Read, Space;
+    "facts": Facts => Page<Fact>, Reader, Read, Space;
+    "history": History => Page<Fact>, Reader, Read, Space;
+    "related": Related => Links, Reader, Read, Space;
+    "edit": Edit => Changed, Writer, Write, Space;
+    "forget": Forget => Forgotten, Writer, Remove, Space;
+    "disable": Disable => Changed, Writer, Write, Space;
+    "enable": Enable => Changed, Writer, Write, Space;
+    "undo": Undo => Changed, Writer, Write, Space;
+    "pending": Pending => Page<PendingFlag>, Reader, Read, Spaces;
+    "resolve": Resolve => Changed, Writer, Write, Space;
+    "settings": Settings => SpaceSettings, Writer, Write, Space;
+    "put": Put => Changed, Writer, Write, Space;
+    "get": Get => Got, Reader, Read, Space;
+    "delete": Delete => Changed, Writer, Remove, Space;
+    "keys": Keys => Page<Fact>, Reader, Read, Space;
 
     // Conversations, notes and documents
+    "append": Append => Appended, Writer, Write, Space;
+    "messages": Messages => Page<Message>, Reader, Read, Space;
+    "sessions": Sessions => Page<Session>, Reader, Read, Space;
+    "note": WriteNote => Noted, Writer, Write, Space;
+    "notes": Notes => Page<Note>, Reader, Read, Space;
+    "rollup": Rollup => Noted, Writer, Write, Space;
+    "ingest": Ingest => Ingested, Writer, Write, Space;
+    "documents": Documents => Page<Document>, Reader, Read, Space;
+    "document": ReadDocument => Document, Reader, Read, Space;
+    "drain": Drain => Drained, Writer, Write, Spaces;
+    "reembed": Reembed => Reembedded, Admin, Write, Spaces;
+    "maintain": Maintain => Maintained, Admin, Remove, Spaces;
 
     // Prompts
 
     // Erasure
+    "erase": Erase => Erased, Writer, Remove, Space;
+    "erase_tenant": EraseTenant => Erased, Admin, Remove, Tenant;
+    "undo_import": UndoImport => ImportUndone, Writer, Remove, Space;
 
     // The audit trail
     "decide": Decide => Decision, Writer, Write, Space;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::erase::{Reach, sweep};
+use super::erase::{Extent, sweep};
 use super::facts_writer::FactsWriter;
 use super::queue::{leased, spaces_or_all};
 use super::{Call, Rollup};
@@ -54,7 +54,9 @@ impl Maintain {
         let work = || {
             ledger.walk_spaces(which, |space| {
                 match maintain(call, space.name(), &mut done) {
-                    Err(error) if error.code == ErrorCode::Damaged => call.notice(format!("A space was skipped: {error}.")),
+                    Err(error) if error.code == ErrorCode::Damaged => {
+                        call.notice(format!("A space was skipped: {error}."))
+                    }
                     result => result?,
                 }
                 ledger.store.set_due(space.head.space, space.now.plus_seconds(DAY)).map(|()| true)
@@ -78,21 +80,29 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
         }
     }
     let (messages, history) = (cutoff(policy.retention.message_days), cutoff(policy.retention.history_days));
-    done.erased += call.write_to(name, |draft| Ok(sweep(call, draft, &policy, &aged(draft.space, messages, history)?, Reach::Items)?.erased))?;
+    done.erased += call.write_to(name, |draft| {
+        Ok(sweep(call, draft, &policy, &aged(draft.space, messages, history)?, Extent::Items)?.erased)
+    })?;
     done.spaces += 1;
     Ok(())
 }
 
 fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
     let (space, mut count, mut moved) = (draft.space, 0, Vec::new());
-    every(space, Scan::default(), |note: Item<NoteRecord>| match note.labels.expires_at.filter(|&end| end <= space.now) {
-        Some(end) => draft.put_as(State::Expired, NoteRecord::ended(note, end)).map(|()| count += 1),
-        None => Ok(()),
+    every(space, Scan::default(), |note: Item<NoteRecord>| {
+        match note.labels.expires_at.filter(|&end| end <= space.now) {
+            Some(end) => draft.put_as(State::Expired, NoteRecord::ended(note, end)).map(|()| count += 1),
+            None => Ok(()),
+        }
     })?;
-    every(space, Scan::default(), |fact: Held| Ok(moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact))))?;
+    every(space, Scan::default(), |fact: Held| {
+        Ok(moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact)))
+    })?;
     if !moved.is_empty() {
         FactsWriter::within(call, draft, policy, |writer| {
-            moved.iter().try_for_each(|fact| writer.settle(fact.clone()).map(|fact| count += u64::from(!fact.state.is_live())))
+            moved
+                .iter()
+                .try_for_each(|fact| writer.settle(fact.clone()).map(|fact| count += u64::from(!fact.state.is_live())))
         })?;
     }
     Ok(count)
@@ -105,12 +115,18 @@ fn aged(space: &Space, messages: Option<Time>, history: Option<Time>) -> Result<
         numbers.extend(time.zip(cutoff).filter(|(time, cutoff)| time < cutoff).map(|_| number));
         Ok(())
     };
-    every(space, Scan::default(), |reply: Item<ReplyRecord>| take(reply.number, Some(reply.expires_at), Some(space.now)))?;
+    every(space, Scan::default(), |reply: Item<ReplyRecord>| {
+        take(reply.number, Some(reply.expires_at), Some(space.now))
+    })?;
     if messages.is_some() {
-        every(space, kept(), |message: Item<MessageRecord>| take(message.number, message.job.is_none().then_some(message.at), messages))?;
+        every(space, kept(), |message: Item<MessageRecord>| {
+            take(message.number, message.job.is_none().then_some(message.at), messages)
+        })?;
     }
     if history.is_some() {
-        every(space, kept(), |fact: Held| take(fact.number, (!fact.state.is_live()).then_some(fact.now.since), history))?;
+        every(space, kept(), |fact: Held| {
+            take(fact.number, (!fact.state.is_live()).then_some(fact.now.since), history)
+        })?;
         every(space, kept(), |note: Item<NoteRecord>| take(note.number, note.ended_at, history))?;
         every(space, kept(), |document: Item<DocumentRecord>| take(document.number, document.ended_at, history))?;
     }
@@ -155,9 +171,18 @@ impl Reembed {
         self.limit.is_none_or(|limit| reply.reembedded < limit)
     }
 
-    fn kind<T: Record>(&self, call: &Call, space: &Space, scan: Scan, texts: impl Fn(&T) -> Vec<String>, reply: &mut Reembedded) -> Result<()> {
+    fn kind<T: Record>(
+        &self,
+        call: &Call,
+        space: &Space,
+        scan: Scan,
+        texts: impl Fn(&T) -> Vec<String>,
+        reply: &mut Reembedded,
+    ) -> Result<()> {
         let mut numbers = Vec::new();
-        every(space, scan, |item: Item<T>| Ok(numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number))))?;
+        every(space, scan, |item: Item<T>| {
+            Ok(numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number)))
+        })?;
         for numbers in numbers.chunks(self.limit.unwrap_or(256).clamp(1, 256) as usize) {
             if !self.has_room(reply) {
                 break;
@@ -165,7 +190,9 @@ impl Reembed {
             reply.reembedded += call.write_to(space.name(), |draft| {
                 let items = draft.space.many::<T>(numbers)?;
                 call.embed(&items.iter().flat_map(|item| texts(item)).collect::<Vec<_>>())?;
-                items.into_iter().try_fold(0, |count, item| draft.update(Item { vectors: call.embed(&texts(&item))?, ..item }).map(|()| count + 1))
+                items.into_iter().try_fold(0, |count, item| {
+                    draft.update(Item { vectors: call.embed(&texts(&item))?, ..item }).map(|()| count + 1)
+                })
             })?;
         }
         Ok(())
@@ -194,27 +221,41 @@ impl UndoImport {
         let (policy, batch) = (call.policy()?, Some(self.batch.clone()));
         call.answer(|draft| {
             let (space, mut numbers, mut facts, mut sessions) = (draft.space, Vec::new(), Vec::new(), Vec::new());
-            every(space, kept(), |marker: Item<MarkerRecord>| Ok(numbers.extend((marker.batch == batch).then_some(marker.number))))?;
+            every(space, kept(), |marker: Item<MarkerRecord>| {
+                Ok(numbers.extend((marker.batch == batch).then_some(marker.number)))
+            })?;
             every(space, kept(), |message: Item<MessageRecord>| {
-                sessions.extend(message.session.clone().filter(|session| message.batch == batch && sessions.last() != Some(session)));
+                sessions.extend(
+                    message
+                        .session
+                        .clone()
+                        .filter(|session| message.batch == batch && sessions.last() != Some(session)),
+                );
                 Ok(numbers.extend((message.batch == batch).then_some(message.number)))
             })?;
-            every(space, kept(), |fact: Held| Ok(facts.extend((fact.first().batch == batch || fact.now.batch == batch).then_some(fact))))?;
+            every(space, kept(), |fact: Held| {
+                Ok(facts.extend((fact.first().batch == batch || fact.now.batch == batch).then_some(fact)))
+            })?;
             if numbers.is_empty() && facts.is_empty() {
                 return Err(Error::not_found("import"));
             }
-            let erased = sweep(call, draft, &policy, &numbers, Reach::Items)?.erased;
+            let erased = sweep(call, draft, &policy, &numbers, Extent::Items)?.erased;
             for name in sessions {
                 let stored = space.at::<SessionRecord>(&SessionRecord::named(&name))?;
                 let session = stored.map(|stored| draft.get::<SessionRecord>(stored.number)).transpose()?.flatten();
-                session.iter().filter(|session| session.messages == 0 && session.state.is_empty()).for_each(|session| draft.erase_item(session));
+                session
+                    .iter()
+                    .filter(|session| session.messages == 0 && session.record.state.is_empty())
+                    .for_each(|session| draft.erase_item(session));
             }
             FactsWriter::within(call, draft, &policy, |writer| self.unwind(writer, &facts, erased))
         })
     }
 
     fn unwind(&self, writer: &mut FactsWriter, facts: &[Held], erased: u64) -> Result<ImportUndone> {
-        let (mut undone, ours) = (ImportUndone { erased, changes: Vec::new() }, |standing: &Standing| standing.batch.as_ref() == Some(&self.batch));
+        let (mut undone, ours) = (ImportUndone { erased, changes: Vec::new() }, |standing: &Standing| {
+            standing.batch.as_ref() == Some(&self.batch)
+        });
         for fact in facts.iter().filter(|fact| ours(fact.first())) {
             if fact.flag.is_none() && writer.is_gated(&fact.slot) {
                 undone.changes.push(writer.propose(fact, Proposal::Erase, |_| {})?);
@@ -225,7 +266,9 @@ impl UndoImport {
         }
         for fact in facts.iter().filter(|fact| !ours(fact.first()) && !fact.state.is_live()) {
             if !writer.is_taken(fact)? && !writer.is_gated(&fact.slot) {
-                undone.changes.push(writer.step_back(fact, fact.earlier.iter().rfind(|standing| !ours(standing)).cloned())?);
+                undone
+                    .changes
+                    .push(writer.step_back(fact, fact.earlier.iter().rfind(|standing| !ours(standing)).cloned())?);
             }
         }
         Ok(undone)

@@ -82,7 +82,8 @@ impl Situation<'_> {
     fn end(&self, fact: Option<&Held>) -> Decision {
         let Some(fact) = fact.filter(|_| !self.is_late()) else { return self.backfill() };
         let proposal = if self.statement.claim.act == Act::Void { Proposal::Void } else { Proposal::Retract };
-        self.doubt(&[fact]).map_or(Decision::End(fact.number), |doubt| Decision::Flag(proposal, doubt, Some(fact.number)))
+        self.doubt(&[fact])
+            .map_or(Decision::End(fact.number), |doubt| Decision::Flag(proposal, doubt, Some(fact.number)))
     }
 
     fn set(&self) -> Decision {

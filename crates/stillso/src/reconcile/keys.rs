@@ -18,7 +18,15 @@ pub(crate) enum Key {
 impl Key {
     fn of(sort: &str, slot: &Slot, rest: &str) -> Self {
         let project = slot.project.as_deref().unwrap_or_default();
-        Self::Filed(hash([sort, project, &slot.subject, &slot.attribute, &slot.scope, if slot.keyed { "key" } else { "" }, rest]))
+        Self::Filed(hash([
+            sort,
+            project,
+            &slot.subject,
+            &slot.attribute,
+            &slot.scope,
+            if slot.keyed { "key" } else { "" },
+            rest,
+        ]))
     }
 
     /// The slot's active and scheduled facts.

@@ -36,7 +36,11 @@ pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
         (Shape::Number, other) | (other, Shape::Number) if measures(other) => Some(true),
         (new, old) if new == old => Some(true),
         // "Tuesday at 3" has no one shape.
-        (Shape::Words, _) | (_, Shape::Words) if [new, old].iter().all(|v| v.contains(|c: char| c.is_ascii_digit())) => None,
+        (Shape::Words, _) | (_, Shape::Words)
+            if [&new, &old].iter().all(|v| v.contains(|c: char| c.is_ascii_digit())) =>
+        {
+            None
+        }
         _ => Some(false),
     }
 }
@@ -45,7 +49,9 @@ pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
 /// allergy to them, and leaving Leeds does not change where one was born.
 pub(super) fn may_end(attribute: Option<&str>, corrects: bool, fact: &FactRecord) -> bool {
     let Some(held) = common(&fact.slot.attribute).filter(|held| attribute != Some(held.name)) else {
-        return attribute.and_then(common).is_none_or(|claimed| claimed.name == fact.slot.attribute || !claimed.is_kept());
+        return attribute
+            .and_then(common)
+            .is_none_or(|claimed| claimed.name == fact.slot.attribute || !claimed.is_kept());
     };
     match attribute.map(common) {
         None => corrects || !held.is_kept(),

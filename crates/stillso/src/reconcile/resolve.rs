@@ -83,7 +83,8 @@ fn subject(known: &dyn Known, statement: &Statement) -> Result<Option<(String, S
     if statement.sentence.is_none() {
         return Ok(if key == "i" || key == "me" { speaker } else { named(name) });
     }
-    let recent = || Ok::<_, Error>(known.latest()?.filter(|fact| statement.at.seconds_since(fact.confirmed_at) < RECENT));
+    let recent =
+        || Ok::<_, Error>(known.latest()?.filter(|fact| statement.at.seconds_since(fact.confirmed_at) < RECENT));
     let is_name = |fact: &Held| fact.value.as_str().is_some_and(|value| value.split(' ').count() <= 4);
     Ok(match key.strip_prefix("this ").unwrap_or(&key) {
         "i" | "me" | "we" | "us" | "you" | "user" | "project" | "repo" | "repository" | "codebase" | "team" => speaker,
@@ -92,11 +93,13 @@ fn subject(known: &dyn Known, statement: &Statement) -> Result<Option<(String, S
             subject if subject != USER => named(&fact.subject),
             _ => named(if common(&fact.slot.attribute).is_some() { fact.value.as_str()? } else { &fact.attribute }),
         }),
-        "he" | "she" | "him" | "her" | "his" | "they" | "their" | "them" => recent()?.and_then(|fact| match is_name(&fact) {
-            _ if fact.slot.subject != USER && fact.personal => named(&fact.subject),
-            true if fact.value.as_str()?.starts_with(char::is_uppercase) => named(fact.value.as_str()?),
-            _ => named(&fact.subject).filter(|_| fact.slot.subject != USER),
-        }),
+        "he" | "she" | "him" | "her" | "his" | "they" | "their" | "them" => {
+            recent()?.and_then(|fact| match is_name(&fact) {
+                _ if fact.slot.subject != USER && fact.personal => named(&fact.subject),
+                true if fact.value.as_str()?.starts_with(char::is_uppercase) => named(fact.value.as_str()?),
+                _ => named(&fact.subject).filter(|_| fact.slot.subject != USER),
+            })
+        }
         _ => entity(known, &key)?.or_else(|| named(name)),
     })
 }
@@ -135,13 +138,15 @@ impl Resolver<'_> {
     fn slot(&self, attribute: &str) -> Result<Target> {
         let (claim, key) = (self.claim, attribute_key(attribute));
         let usual = common(&key).is_some_and(|common| common.is_personal());
-        let personal = claim.personal.filter(|_| claim.attribute.is_some()).unwrap_or(usual) || (usual && self.key != USER);
+        let personal =
+            claim.personal.filter(|_| claim.attribute.is_some()).unwrap_or(usual) || (usual && self.key != USER);
         let project = self.statement.project.clone().filter(|_| !(personal && self.key == USER));
         let scope = claim.scope.as_deref().map(scope_key).unwrap_or_default();
         let mut slot = Slot { project, subject: self.key.clone(), attribute: key, scope, keyed: false };
         let mut attribute = attribute.to_owned();
         let named = |rule: &&AttributeRule| rule.aliases.iter().any(|alias| attribute_key(alias) == slot.attribute);
-        let rule = rule_for(self.policy, &slot).filter(|rule| named(rule) || attribute_key(&rule.name) == slot.attribute);
+        let rule =
+            rule_for(self.policy, &slot).filter(|rule| named(rule) || attribute_key(&rule.name) == slot.attribute);
         // A slot that was filled before the policy came is still under one of its aliases.
         for name in rule.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.name])) {
             (slot.attribute, attribute) = (attribute_key(name), name.clone());
@@ -158,7 +163,8 @@ impl Resolver<'_> {
         let target = self.slot(attribute)?;
         let Some(old) = self.old_value() else { return Ok(target) };
         let member = Key::member(&target.slot, &super::member_key(old, None, false));
-        let named = self.current([member, Key::slot(&target.slot)])?.into_iter().find(|fact| names_value(old, fact) == 3);
+        let named =
+            self.current([member, Key::slot(&target.slot)])?.into_iter().find(|fact| names_value(old, fact) == 3);
         Ok(Target { named, ..target })
     }
 
@@ -181,7 +187,8 @@ impl Resolver<'_> {
 
     /// Like [`Self::current`], within this project, and outside the keys of `put`.
     fn reachable(&self, keys: impl IntoIterator<Item = Key>) -> Result<Vec<Held>> {
-        let ours = |fact: &Held| fact.slot.project == self.statement.project || fact.slot.project.is_none() && fact.personal;
+        let ours =
+            |fact: &Held| fact.slot.project == self.statement.project || fact.slot.project.is_none() && fact.personal;
         Ok(self.current(keys)?.into_iter().filter(|fact| ours(fact) && !fact.slot.keyed).collect())
     }
 
@@ -207,10 +214,15 @@ impl Resolver<'_> {
         }
         let Some(value) = &claim.value else { return Ok(None) };
         let filled = !self.current([Key::slot(&own.slot)])?.is_empty();
-        if attribute.is_none() && let Some(sibling) = sibling {
+        if attribute.is_none()
+            && let Some(sibling) = sibling
+        {
             return Ok(Some(Target { named: None, unclear: false, ..sibling.clone() }));
         }
-        if claim.act.replaces() && claim.old.is_none() && let Some(target) = self.by_mention(sentence, value, &own)? {
+        if claim.act.replaces()
+            && claim.old.is_none()
+            && let Some(target) = self.by_mention(sentence, value, &own)?
+        {
             return Ok(Some(target));
         }
         if filled && attribute.is_some() {
@@ -219,7 +231,10 @@ impl Resolver<'_> {
         if let Some(target) = self.by_words(value, &own, vague)? {
             return Ok(Some(target));
         }
-        if self.attribute.is_none() && claim.old.is_none() && let Some(target) = self.by_recency(value, tool.is_some())? {
+        if self.attribute.is_none()
+            && claim.old.is_none()
+            && let Some(target) = self.by_recency(value, tool.is_some())?
+        {
             return Ok(Some(target));
         }
         // "Make it 10" says nothing that could stand alone.
@@ -235,7 +250,9 @@ impl Resolver<'_> {
         }
         match (held.subject == self.key, self.claim.subject.is_some() && self.key != USER) {
             (true, _) => 2,
-            (false, true) => (held.subject == USER && is_within(&term_set(core_name(&self.key)), &signature(held))).into(),
+            (false, true) => {
+                (held.subject == USER && is_within(&term_set(core_name(&self.key)), &signature(held))).into()
+            }
             (false, false) => (!personal(held) && !personal(own) && self.statement.speaker.is_none()).into(),
         }
     }
@@ -254,7 +271,8 @@ impl Resolver<'_> {
             let counts = named > 0 && agrees > 0 && allowed && !fact.negated;
             counts.then_some(((same, agrees, named, shared), fact))
         };
-        let facts = self.reachable(keys.into_iter().chain([Key::value(node(&as_text(old)))]).chain(Self::words(&words)))?;
+        let facts =
+            self.reachable(keys.into_iter().chain([Key::value(node(&as_text(old)))]).chain(Self::words(&words)))?;
         Ok(Target::best(facts.into_iter().filter_map(rank)))
     }
 
@@ -264,7 +282,8 @@ impl Resolver<'_> {
         let words = named.as_deref().map_or_else(|| signature(&own.slot), term_set);
         let keys = [Key::slot(&own.slot)].into_iter().chain(Self::words(&words));
         let rank = |fact: Held| {
-            let (slot, kept) = (signature(&fact.slot), !may_end(self.attribute.as_deref(), self.claim.act == Act::Void, &fact));
+            let (slot, kept) =
+                (signature(&fact.slot), !may_end(self.attribute.as_deref(), self.claim.act == Act::Void, &fact));
             let rank = match named.as_deref() {
                 _ if kept || self.agrees(&fact, &own.slot) == 0 => return None,
                 None if fact.slot == own.slot && self.attribute.is_some() => 3,
@@ -278,7 +297,8 @@ impl Resolver<'_> {
             Some((rank, fact))
         };
         let of_name = named.as_deref().map(|name| Slot { attribute: attribute_key(name), ..own.slot.clone() });
-        let facts = self.reachable(keys.chain(of_name.as_ref().map(Key::slot)).chain([Key::subject(node(&self.key))]))?;
+        let facts =
+            self.reachable(keys.chain(of_name.as_ref().map(Key::slot)).chain([Key::subject(node(&self.key))]))?;
         let bare = named.is_none() && self.attribute.is_none() && self.key == USER;
         Ok(if bare { self.recent()?.map(Target::naming) } else { Target::best(facts.into_iter().filter_map(rank)) })
     }
@@ -292,7 +312,8 @@ impl Resolver<'_> {
             let mentioned = is_within(&words, &said) && !is_within(&words, &own_words) && !fact.negated;
             let related = fact.slot == own.slot || self.attribute.is_none() || fits(value, &fact.value) == Some(true);
             let allowed = may_end(self.attribute.as_deref(), false, &fact) && fits(value, &fact.value) != Some(false);
-            (mentioned && related && allowed && self.agrees(&fact, &own.slot) == 2).then_some((fact.slot == own.slot, fact))
+            (mentioned && related && allowed && self.agrees(&fact, &own.slot) == 2)
+                .then_some((fact.slot == own.slot, fact))
         };
         let facts = self.reachable([Key::slot(&own.slot), Key::subject(node(&self.key))])?;
         Ok(Target::best(facts.into_iter().filter_map(rank)))
@@ -302,13 +323,16 @@ impl Resolver<'_> {
     fn by_words(&self, value: &Value, own: &Target, vague: bool) -> Result<Option<Target>> {
         let words = signature(&own.slot);
         let keys = [Key::signature(&words), Key::subject(node(&self.key))].into_iter().chain(Self::words(&words));
-        let ranked = self.reachable(keys)?.into_iter().filter_map(|fact| Some((self.nearness(value, own, vague, &fact)?, fact)));
+        let ranked =
+            self.reachable(keys)?.into_iter().filter_map(|fact| Some((self.nearness(value, own, vague, &fact)?, fact)));
         let mut ranked: Vec<_> = ranked.collect();
         // Several values of one slot are one candidate.
         ranked.sort_by_key(|(rank, fact)| (std::cmp::Reverse(*rank), fact.slot.group()));
         ranked.dedup_by(|a, b| a.1.slot == b.1.slot);
         let (rank, latest) = (ranked.first().map(|(rank, _)| *rank), self.recent()?.map(|fact| fact.number));
-        let ranked = ranked.into_iter().map(|(rank, fact)| ((rank, self.attribute.is_none() && Some(fact.number) == latest), fact));
+        let ranked = ranked
+            .into_iter()
+            .map(|(rank, fact)| ((rank, self.attribute.is_none() && Some(fact.number) == latest), fact));
         Ok(Target::best(ranked).map(|target| match rank {
             Some(Nearness::Possible) => Target { unclear: true, ..target },
             _ if target.unclear => target,
@@ -320,7 +344,8 @@ impl Resolver<'_> {
         let (ours, theirs) = (signature(&own.slot), signature(&fact.slot));
         let (fit, changes) = (fits(value, &fact.value), self.claim.act.replaces() || self.claim.act == Act::Hedged);
         let (our_common, their_common) = (common(&own.slot.attribute), common(&fact.slot.attribute));
-        let generic = |common: Option<&crate::text::vocabulary::Common>| common.is_none_or(|common| common.is_generic());
+        let generic =
+            |common: Option<&crate::text::vocabulary::Common>| common.is_none_or(|common| common.is_generic());
         let same_subject = fact.slot.subject == self.key;
         let scopes_agree = own.slot.scope == fact.slot.scope || (own.slot.scope.is_empty() && changes);
         let both_common = our_common.is_some() && their_common.is_some() && self.attribute.is_some();
@@ -330,7 +355,10 @@ impl Resolver<'_> {
         if strangers || (about_user && !same_subject) || (fit == Some(false) && ours != theirs) {
             return None;
         }
-        if same_subject && names_value(value, fact) == 3 && (vague || (scopes_agree && !both_common && is_within(&ours, &theirs))) {
+        if same_subject
+            && names_value(value, fact) == 3
+            && (vague || (scopes_agree && !both_common && is_within(&ours, &theirs)))
+        {
             return Some(Nearness::Same).filter(|_| may_end(Some("uses"), false, fact) && scopes_agree);
         }
         if !ours.is_empty() && ours == theirs {
@@ -341,19 +369,32 @@ impl Resolver<'_> {
             return None;
         }
         let single = fact.now.cardinality == Cardinality::One;
-        let coded = |slot: &Slot| [&slot.subject, &slot.attribute].iter().any(|name| name.contains(|c: char| c.is_ascii_digit()));
+        let coded = |slot: &Slot| {
+            [&slot.subject, &slot.attribute].iter().any(|name| name.contains(|c: char| c.is_ascii_digit()))
+        };
         let same_tool = fit == Some(true) && value.as_str().and_then(tool).is_some();
         if !changes {
             let shorter = is_within(&ours, &theirs) && our_common.is_none() && fit == Some(true);
             return (shorter && single && !coded(&fact.slot)).then_some(Nearness::Possible);
         }
         if is_within(&ours, &theirs) && (self.attribute.is_some() || fit == Some(true) || same_subject) {
-            Some(if same_subject || fit == Some(true) || our_common.is_none() { Nearness::Part } else { Nearness::Possible })
-        } else if is_within(&theirs, &ours) && single && coded(&own.slot) == coded(&fact.slot) && generic(their_common) {
+            Some(if same_subject || fit == Some(true) || our_common.is_none() {
+                Nearness::Part
+            } else {
+                Nearness::Possible
+            })
+        } else if is_within(&theirs, &ours) && single && coded(&own.slot) == coded(&fact.slot) && generic(their_common)
+        {
             Some(if fit == Some(true) { Nearness::Part } else { Nearness::Possible })
-        } else if same_tool && (same_subject || self.key == USER) && (vague || !generic(our_common) || own.slot.attribute == "hosted on") {
+        } else if same_tool
+            && (same_subject || self.key == USER)
+            && (vague || !generic(our_common) || own.slot.attribute == "hosted on")
+        {
             Some(if same_subject { Nearness::Kind } else { Nearness::Elsewhere })
-        } else if same_tool && same_subject && value.as_str().and_then(tool).is_some_and(|tool| tool.kind.to_lowercase() == fact.slot.attribute) {
+        } else if same_tool
+            && same_subject
+            && value.as_str().and_then(tool).is_some_and(|tool| tool.kind.to_lowercase() == fact.slot.attribute)
+        {
             Some(Nearness::Kind)
         } else {
             let overlap = ours.iter().any(|word| theirs.contains(word));

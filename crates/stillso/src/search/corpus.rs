@@ -114,11 +114,15 @@ pub(super) fn bm25_weight(times: f32, length_over_mean: f32) -> f32 {
 }
 
 /// Yields rows from the highest score down, sorting only as many as are asked for. Of equals, the greater `order` is first.
-pub(super) fn best_first(mut scored: Vec<(f32, u32)>, order: impl Fn(u32) -> i64) -> impl Iterator<Item = (f32, usize)> {
+pub(super) fn best_first(
+    mut scored: Vec<(f32, u32)>,
+    order: impl Fn(u32) -> i64,
+) -> impl Iterator<Item = (f32, usize)> {
     let (mut sorted, mut next) = (0, 0);
     std::iter::from_fn(move || {
         if next == sorted {
-            let compare = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then_with(|| order(b.1).cmp(&order(a.1)));
+            let compare =
+                |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then_with(|| order(b.1).cmp(&order(a.1)));
             let (rest, step) = (&mut scored[sorted..], (3 * sorted).max(32));
             if step < rest.len() {
                 rest.select_nth_unstable_by(step, compare);

@@ -148,7 +148,9 @@ impl FactIndex {
     /// The rows under `key`, the last added first.
     pub(super) fn rows(&self, key: Key) -> Box<dyn Iterator<Item = usize> + '_> {
         match key {
-            Key::Filed(key) => Box::new(self.filed.range((key, 0)..=(key, u32::MAX)).rev().map(|&(_, row)| row as usize)),
+            Key::Filed(key) => {
+                Box::new(self.filed.range((key, 0)..=(key, u32::MAX)).rev().map(|&(_, row)| row as usize))
+            }
             Key::Word(term) => {
                 let rows = self.corpus.postings(term).iter().rev().map(|&(row, _)| row as usize);
                 Box::new(rows.filter(|&row| !self.records[row].is_empty()))
@@ -163,7 +165,11 @@ impl FactIndex {
 
     /// The numbers of the facts in sight, newest first.
     pub fn newest(&self, sight: Sight) -> impl Iterator<Item = Number> {
-        self.rows.iter().rev().filter(move |(_, row)| sight.sees(&self.entries[**row as usize])).map(|(number, _)| *number)
+        self.rows
+            .iter()
+            .rev()
+            .filter(move |(_, row)| sight.sees(&self.entries[**row as usize]))
+            .map(|(number, _)| *number)
     }
 
     /// The facts in sight, in the order in which a prompt wants them: those that are marked or that
@@ -171,7 +177,8 @@ impl FactIndex {
     pub fn by_priority(&self, sight: Sight, may_be_critical: impl Fn(&str) -> bool) -> Vec<(bool, Number)> {
         let (user, picked) = (node(USER), self.attributes.iter().map(|a| may_be_critical(&a.key)).collect::<Vec<_>>());
         let mut groups: [Vec<_>; 4] = Default::default();
-        for entry in self.rows.values().rev().map(|&row| &self.entries[row as usize]).filter(|entry| sight.sees(entry)) {
+        for entry in self.rows.values().rev().map(|&row| &self.entries[row as usize]).filter(|entry| sight.sees(entry))
+        {
             let constraint = self.attributes[entry.attribute as usize].common.is_some_and(Common::is_constraint);
             let group = match entry.subject == user {
                 _ if entry.critical || picked[entry.attribute as usize] => 0,

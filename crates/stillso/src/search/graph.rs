@@ -128,7 +128,11 @@ impl Graph<'_> {
                 }
             }
         };
-        self.with_longer_names(node).into_iter().flat_map(|node| self.edges(node, backward)).filter(|edge| few(edge)).collect()
+        self.with_longer_names(node)
+            .into_iter()
+            .flat_map(|node| self.edges(node, backward))
+            .filter(|edge| few(edge))
+            .collect()
     }
 
     pub fn chain(&self, query: &Query, model: &MiniLm, states: &AttributeStates) -> Result<Chain> {
@@ -138,7 +142,8 @@ impl Graph<'_> {
         }
         starts.extend(query.has(&["my", "our", "i", "we"]).then(|| (node(USER), 0..0)));
         let start = |(node, name): (Term, Range<usize>)| {
-            let is_open = |(at, word): (usize, &super::query::QueryWord)| f32::from(word.term.is_some() && !name.contains(&at));
+            let is_open =
+                |(at, word): (usize, &super::query::QueryWord)| f32::from(word.term.is_some() && !name.contains(&at));
             let open: Vec<_> = query.words.iter().enumerate().map(is_open).collect();
             // Of two starts, the one that explains more of the question is the likelier.
             let score = name.clone().map(|at| if query.is_capitalised(at) { 0.8 } else { 0.3 }).sum();
@@ -183,7 +188,8 @@ impl Graph<'_> {
         gains.sort_by(|a, b| b.total_cmp(a));
         let explained: f32 = gains.iter().zip([1.0, 0.4, 0.2]).map(|(gain, weight)| gain * weight).sum();
         let repeats = path.edges.iter().any(|&earlier| self.attribute(earlier).key == self.attribute(edge).key);
-        let gain = explained + if repeats { 0.0 } else { 0.7 * fit.asked } - HOP_COST - BACKWARD_COST * f32::from(backward);
+        let gain =
+            explained + if repeats { 0.0 } else { 0.7 * fit.asked } - HOP_COST - BACKWARD_COST * f32::from(backward);
         // A hop that the words barely explain may still bridge to one that they do.
         (gain > -0.4).then(|| Path {
             edges: [&path.edges[..], &[edge]].concat(),
@@ -196,21 +202,32 @@ impl Graph<'_> {
     fn conclude(&self, path: Path, query: &Query) -> Result<Chain> {
         let walked = |name: &str| path.edges.iter().any(|&edge| self.attribute(edge).key == name);
         let unexplained = |terms: &[Term]| {
-            query.words.iter().zip(&path.open).filter(|(word, open)| **open > 0.9 && word.term.is_some_and(|t| terms.contains(&t))).count() > 0
+            query
+                .words
+                .iter()
+                .zip(&path.open)
+                .filter(|(word, open)| **open > 0.9 && word.term.is_some_and(|t| terms.contains(&t)))
+                .count()
+                > 0
         };
         let missing = query.asks.iter().filter(|(name, chance)| *chance > 0.5 && !walked(name)).any(|(name, _)| {
-            crate::text::vocabulary::common(name).is_some_and(|common| !common.is_generic() && unexplained(&common.terms))
+            crate::text::vocabulary::common(name)
+                .is_some_and(|common| !common.is_generic() && unexplained(&common.terms))
         });
-        let known_relation = self.indexes.iter().flat_map(|index| index.attributes.iter().take(1024)).any(|attribute| {
-            !attribute.terms.is_empty() && attribute.terms.iter().all(|&term| unexplained(&[term])) && attribute.common.is_none_or(|c| query.asks(c.name) > 0.2)
-        });
+        let known_relation =
+            self.indexes.iter().flat_map(|index| index.attributes.iter().take(1024)).any(|attribute| {
+                !attribute.terms.is_empty()
+                    && attribute.terms.iter().all(|&term| unexplained(&[term]))
+                    && attribute.common.is_none_or(|c| query.asks(c.name) > 0.2)
+            });
         if missing || known_relation {
             return Ok(Chain::Broken);
         }
         if path.edges.len() < 2 {
             return Ok(Chain::None);
         }
-        let facts = path.edges.iter().map(|&(n, row)| Ok((n, self.indexes[n].held(row)?))).collect::<Result<Vec<_>>>()?;
+        let facts =
+            path.edges.iter().map(|&(n, row)| Ok((n, self.indexes[n].held(row)?))).collect::<Result<Vec<_>>>()?;
         Ok(Chain::Found(facts))
     }
 
@@ -227,12 +244,17 @@ impl Graph<'_> {
         let (mut queue, mut seen, mut walked) = (VecDeque::from([(key, 1)]), HashSet::new(), HashSet::new());
         while let Some((name, distance)) = queue.pop_front() {
             let nodes = [self.with_longer_names(node(&name)), vec![node(core_name(&name))]].concat();
-            for (node, &backward) in nodes.into_iter().filter(|&node| seen.insert(node)).flat_map(|n| directions.iter().map(move |d| (n, d))) {
+            for (node, &backward) in
+                nodes.into_iter().filter(|&node| seen.insert(node)).flat_map(|n| directions.iter().map(move |d| (n, d)))
+            {
                 let wanted = |edge: &Edge| attribute.as_ref().is_none_or(|key| self.attribute(*edge).key == *key);
                 for (n, row) in self.edges(node, backward).filter(|edge| wanted(edge) && walked.insert(*edge)) {
                     let fact = self.indexes[n].held(row)?;
                     if distance < depth && self.indexes[n].entries[row].is_edge {
-                        queue.push_back((if backward { fact.slot.subject.clone() } else { name_key(&fact.said()) }, distance + 1));
+                        queue.push_back((
+                            if backward { fact.slot.subject.clone() } else { name_key(&fact.said()) },
+                            distance + 1,
+                        ));
                     }
                     if !visit(n, fact, distance, backward) {
                         return Ok(());
@@ -250,14 +272,20 @@ impl Fit {
         let fit = |word: &super::query::QueryWord| match word.term {
             Some(term) if attribute.terms.contains(&term) => 1.0,
             Some(term) => {
-                let near = states.iter().filter(|_| !word.state.is_empty()).map(|state| dot(state, &word.state)).fold(0.0, f32::max);
+                let near = states
+                    .iter()
+                    .filter(|_| !word.state.is_empty())
+                    .map(|state| dot(state, &word.state))
+                    .fold(0.0, f32::max);
                 let listed = attribute.common.is_some_and(|common| common.terms.contains(&term));
                 ((near - 0.3) / 0.5).clamp(if listed { 0.6 } else { 0.0 }, 0.9)
             }
             None => 0.0,
         };
         let words: Vec<f32> = query.words.iter().map(fit).collect();
-        let asked = attribute.common.map_or_else(|| words.iter().copied().fold(0.0, f32::max).powi(2), |common| query.asks(common.name));
+        let asked = attribute
+            .common
+            .map_or_else(|| words.iter().copied().fold(0.0, f32::max).powi(2), |common| query.asks(common.name));
         Ok(Self { words, asked })
     }
 }

@@ -1,6 +1,22 @@
 //! Which items answer a question?
+//!
+//! Each space has an index in memory for each kind, over live items only. Ranking reads indexes and
+//! nothing else.
 
 mod cache;
+mod corpus;
+mod facts;
 pub(crate) mod filter;
+mod graph;
+mod passages;
+mod query;
+mod rank_facts;
+mod rank_passages;
 
-pub(crate) use cache::Indexes;
+pub(crate) use cache::{Handle, Index, Indexes};
+pub(crate) use facts::{FactIndex, Sight, embedded_text};
+pub(crate) use graph::{AttributeStates, Chain, Graph};
+pub(crate) use passages::{PassageIndex, Searchable};
+pub(crate) use query::Query;
+pub(crate) use rank_facts::{RankedFacts, Why};
+pub(crate) use rank_passages::{RankedPassages, Surroundings, standard};

@@ -88,7 +88,12 @@ impl Searchable for NoteRecord {
     }
 
     fn facets(&self) -> Facets<'_> {
-        Facets { at: self.created_at, project: self.project.clone(), expires_at: self.labels.expires_at, ..Facets::default() }
+        Facets {
+            at: self.created_at,
+            project: self.project.clone(),
+            expires_at: self.labels.expires_at,
+            ..Facets::default()
+        }
     }
 }
 
@@ -138,7 +143,18 @@ impl<R: Searchable> Index for PassageIndex<R> {
     fn new(model: &str) -> Self {
         let (passages, corpus, rows, threads, thread_numbers, speakers, access) = Default::default();
         let model = model.into();
-        Self { model, passages, corpus, rows, threads, thread_numbers, speakers, access, removed: 0, record: PhantomData }
+        Self {
+            model,
+            passages,
+            corpus,
+            rows,
+            threads,
+            thread_numbers,
+            speakers,
+            access,
+            removed: 0,
+            record: PhantomData,
+        }
     }
 
     fn insert(&mut self, raw: Raw) -> Result<()> {
@@ -153,7 +169,10 @@ impl<R: Searchable> Index for PassageIndex<R> {
         for (part, text) in record.passages().iter().enumerate() {
             if let Some((thread, (_, position))) = thread.zip(facets.thread) {
                 let rows = &mut self.threads[thread as usize];
-                rows.insert(rows.partition_point(|&(other, _)| other <= position), (position, self.passages.len() as u32));
+                rows.insert(
+                    rows.partition_point(|&(other, _)| other <= position),
+                    (position, self.passages.len() as u32),
+                );
             }
             self.corpus.push(raw.vectors.rows.get(part).filter(|_| raw.vectors.model == self.model), terms(text));
             self.passages.push(Passage {

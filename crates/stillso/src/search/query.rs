@@ -39,7 +39,8 @@ pub(super) struct Named {
 impl Query {
     pub fn new(text: &str, vector: &[f32], states: &[Word], asks: Vec<(&'static str, f32)>) -> Self {
         let word = |range: Range<usize>| {
-            let state = states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(word.last_layer()));
+            let state =
+                states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(word.last_layer()));
             let word = &text[range.clone()];
             QueryWord { plain: plain(word).into(), term: term(word), state: state.unwrap_or_default(), range }
         };
@@ -59,7 +60,8 @@ impl Query {
     }
 
     pub(super) fn is_first_person(&self) -> bool {
-        self.has(&["i", "my", "we", "our", "us", "mine", "im"]) || (self.has(&["me"]) && !self.has(&["tell", "show", "remind"]))
+        self.has(&["i", "my", "we", "our", "us", "mine", "im"])
+            || (self.has(&["me"]) && !self.has(&["tell", "show", "remind"]))
     }
 
     /// The longest runs of words for which `exists` holds.
@@ -70,7 +72,8 @@ impl Query {
             let runs = (start + 1..=words.len().min(start + NAME)).rev().map(|end| start..end);
             let mut named = runs.map(|run| Named { node: node_of(&words[run.clone()]), words: run });
             // One small word is a name only when it is capitalised in mid-sentence.
-            let says = |at: usize| self.words[at].term.is_some() || (self.is_capitalised(at) && self.words[at].plain != "i");
+            let says =
+                |at: usize| self.words[at].term.is_some() || (self.is_capitalised(at) && self.words[at].plain != "i");
             let longest = named.find(|named| exists(named.node) && named.words.clone().any(says));
             found.extend(longest.filter(|named| found.last().is_none_or(|last| last.words.end < named.words.end)));
         }
@@ -80,7 +83,9 @@ impl Query {
     pub(super) fn is_capitalised(&self, at: usize) -> bool {
         let range = &self.words[at].range;
         let before = self.text[..range.start].trim_end();
-        !before.is_empty() && !before.ends_with(['.', '?', '!']) && self.text[range.clone()].starts_with(char::is_uppercase)
+        !before.is_empty()
+            && !before.ends_with(['.', '?', '!'])
+            && self.text[range.clone()].starts_with(char::is_uppercase)
     }
 }
 

@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Query;
 use super::corpus::{Scores, best_first};
 use super::facts::{Entry, FactIndex, Sight};
-use super::Query;
 use crate::model::{Result, USER};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, is_within, node};
@@ -45,9 +45,15 @@ impl<'a> RankedFacts<'a> {
     pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight) -> Self {
         let visible: Vec<_> = index.entries.iter().map(|entry| sight.sees(entry)).collect();
         let exists = |key: Key| index.rows(key).any(|row| visible[row]);
-        let named = query.named(|node| exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node)));
+        let named =
+            query.named(|node| exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node)));
         let mut subjects: Vec<_> = named.iter().map(|named| named.node).filter(|&n| exists(Key::subject(n))).collect();
-        subjects.extend(named.iter().filter_map(|named| index.rows(Key::core(named.node)).next()).map(|row| index.entries[row].subject));
+        subjects.extend(
+            named
+                .iter()
+                .filter_map(|named| index.rows(Key::core(named.node)).next())
+                .map(|row| index.entries[row].subject),
+        );
         let unknown = |at: usize| {
             let known = |term| index.corpus.postings(term).iter().any(|(row, _)| visible[*row as usize]);
             query.is_capitalised(at) && query.words[at].term.is_some_and(|term| !known(term))
@@ -89,7 +95,13 @@ impl<'a> RankedFacts<'a> {
         // A fact that awaits a new vector is still found by its words.
         let relevant = self.scores.relevance(row) >= GATE || (covered >= 0.5 && !self.index.corpus.has_vector(row));
         let attribute = asked * if subject > 0.0 || value { 0.5 } else { 0.25 };
-        Merits { subject, attribute, value: if value { 0.15 } else { 0.0 }, resolved, passes: resolved || relevant && !astray }
+        Merits {
+            subject,
+            attribute,
+            value: if value { 0.15 } else { 0.0 },
+            resolved,
+            passes: resolved || relevant && !astray,
+        }
     }
 
     /// The facts, best first, each with its score and its row. With `gated`, only those that pass.
@@ -114,7 +126,13 @@ impl<'a> RankedFacts<'a> {
     pub fn why(&self, row: usize) -> Why {
         let Merits { subject, attribute, value, .. } = self.merits(row, &self.index.entries[row]);
         let (meaning, words) = (self.scores.cosine[row], 0.5 * self.scores.coverage[row]);
-        Why::from([("meaning", meaning), ("words", words), ("subject", subject), ("attribute", attribute), ("value", value)])
+        Why::from([
+            ("meaning", meaning),
+            ("words", words),
+            ("subject", subject),
+            ("attribute", attribute),
+            ("value", value),
+        ])
     }
 
     pub fn unembedded(&self) -> usize {

@@ -59,7 +59,10 @@ impl<'a, R> RankedPassages<'a, R> {
         let terms = if plain { term_set(&text) } else { query.terms.clone() };
         let vector = if plain { Vector::quantize(&(around.embed)(&text)?) } else { query.vector.clone() };
         let scores = index.corpus.score(&vector, &terms, &visible);
-        let parts = vec![("meaning", standard(&scores.cosine, &visible, 0.5)), ("words", standard(&scores.bm25, &visible, 0.25))];
+        let parts = vec![
+            ("meaning", standard(&scores.cosine, &visible, 0.5)),
+            ("words", standard(&scores.bm25, &visible, 0.25)),
+        ];
         let gate = gate(visible.iter().filter(|seen| **seen).count());
         let mut ranked = Self { index, visible, scores, parts, gate };
         if !index.threads.is_empty() {
@@ -70,7 +73,8 @@ impl<'a, R> RankedPassages<'a, R> {
 
     fn add_conversation(&mut self, query: &Query, terms: &[Term], speakers: &[u32], around: &Surroundings) {
         let (index, visible) = (self.index, &self.visible);
-        let each = |score: &dyn Fn(&super::passages::Passage) -> f32| index.passages.iter().map(score).collect::<Vec<_>>();
+        let each =
+            |score: &dyn Fn(&super::passages::Passage) -> f32| index.passages.iter().map(score).collect::<Vec<_>>();
         // In a few turns, every one is another's neighbour and the statistics say little.
         let trust = (visible.iter().filter(|seen| **seen).count() as f32 / 100.0).min(1.0);
         let lengths: Vec<_> = (0..visible.len()).map(|row| (index.corpus.length(row) + 1.0).ln()).collect();
@@ -84,7 +88,8 @@ impl<'a, R> RankedPassages<'a, R> {
         }
         let named = periods(&query.text, around.now, around.zone, Lean::Past);
         if !named.is_empty() {
-            let within = |at: Time| named.iter().any(|period| period.start <= at && at < period.end.plus_seconds(7 * DAY));
+            let within =
+                |at: Time| named.iter().any(|period| period.start <= at && at < period.end.plus_seconds(7 * DAY));
             parts.push(("period", each(&|passage| 3.9 * f32::from(within(passage.at)))));
         }
         if query.words.first().is_some_and(|word| word.plain == "when") {
@@ -100,8 +105,10 @@ impl<'a, R> RankedPassages<'a, R> {
             let rows: Vec<_> = thread.iter().map(|&(_, row)| row as usize).filter(|&row| self.visible[row]).collect();
             for (at, &row) in rows.iter().enumerate() {
                 let near = &rows[at.saturating_sub(2)..rows.len().min(at + 3)];
-                let asked = at.checked_sub(1).map(|before| rows[before]).filter(|&before| self.index.passages[before].asks);
-                scores[row] = 0.1 * (near.iter().map(|&other| own(other)).sum::<f32>() - own(row)) + 0.2 * asked.map_or(0.0, own);
+                let asked =
+                    at.checked_sub(1).map(|before| rows[before]).filter(|&before| self.index.passages[before].asks);
+                scores[row] =
+                    0.1 * (near.iter().map(|&other| own(other)).sum::<f32>() - own(row)) + 0.2 * asked.map_or(0.0, own);
             }
         }
         scores
@@ -110,7 +117,8 @@ impl<'a, R> RankedPassages<'a, R> {
     /// For each row, the BM25 of its whole session.
     fn session_scores(&self, terms: &[Term]) -> Vec<f32> {
         let (index, count) = (self.index, self.index.threads.len());
-        let thread = |row: usize| index.passages[row].thread.filter(|_| self.visible[row]).map(|thread| thread as usize);
+        let thread =
+            |row: usize| index.passages[row].thread.filter(|_| self.visible[row]).map(|thread| thread as usize);
         let (mut lengths, mut scores) = (vec![0.0; count], vec![0.0; count]);
         for row in 0..self.visible.len() {
             thread(row).into_iter().for_each(|thread| lengths[thread] += index.corpus.length(row));
@@ -141,13 +149,24 @@ impl<'a, R> RankedPassages<'a, R> {
         let top = rows().map(|row| self.relevance(row)).fold(0.0, f32::max);
         // In a long conversation a turn may be found by its neighbours alone. Elsewhere it stands on its own.
         let conversation = !self.index.threads.is_empty() && rows().nth(100).is_some();
-        let floor = if top < self.gate { f32::MAX } else if conversation { f32::MIN } else { 0.85 * self.gate };
+        let floor = if top < self.gate {
+            f32::MAX
+        } else if conversation {
+            f32::MIN
+        } else {
+            0.85 * self.gate
+        };
         let fused = |row: usize| (self.parts.iter().map(|(_, part)| part[row]).sum::<f32>(), row as u32);
         let scored: Vec<_> = rows().filter(|&row| self.relevance(row) >= floor).map(fused).collect();
         let highest = scored.iter().map(|(score, _)| *score).fold(f32::MIN, f32::max);
         best_first(scored, |row| self.index.passages[row as usize].number).map(move |(fused, row)| {
             let passage = &self.index.passages[row];
-            Found { number: passage.number, part: passage.part as usize, score: top / (1.0 + 0.15 * (highest - fused)), row }
+            Found {
+                number: passage.number,
+                part: passage.part as usize,
+                score: top / (1.0 + 0.15 * (highest - fused)),
+                row,
+            }
         })
     }
 

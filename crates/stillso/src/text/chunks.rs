@@ -29,7 +29,12 @@ pub(crate) fn chunks(text: &str, target: usize) -> Vec<Chunk> {
                 last.range.end = start;
                 start
             });
-            chunks.push(Chunk { range: from..text.len(), headings: headings.clone(), line, page: paged.then_some(page) });
+            chunks.push(Chunk {
+                range: from..text.len(),
+                headings: headings.clone(),
+                line,
+                page: paged.then_some(page),
+            });
         }
     }
     chunks
@@ -39,7 +44,9 @@ pub(crate) fn chunks(text: &str, target: usize) -> Vec<Chunk> {
 fn sections(text: &str) -> Vec<(Range<usize>, Vec<String>)> {
     let (mut sections, mut path) = (Vec::new(), Vec::<(usize, &str)>::new());
     let (mut start, mut at, mut fenced, mut has_body) = (0, 0, false, false);
-    let names = |path: &[(usize, &str)]| path.iter().map(|(_, name)| name[..name.floor_char_boundary(200)].to_owned()).collect();
+    let names = |path: &[(usize, &str)]| {
+        path.iter().map(|(_, name)| name[..name.floor_char_boundary(200)].to_owned()).collect()
+    };
     let mut lines = text.split_inclusive(['\n', '\x0c']).peekable();
     while let Some(line) = lines.next() {
         fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
@@ -63,7 +70,8 @@ fn sections(text: &str) -> Vec<(Range<usize>, Vec<String>)> {
 
 fn heading<'t>(line: &'t str, next: Option<&str>) -> Option<(usize, &'t str)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();
-    let underline = |mark: u8| next.map(str::trim).is_some_and(|next| next.len() >= 3 && next.bytes().all(|byte| byte == mark));
+    let underline =
+        |mark: u8| next.map(str::trim).is_some_and(|next| next.len() >= 3 && next.bytes().all(|byte| byte == mark));
     let found = match level {
         1..=6 if line[level..].starts_with(' ') => (level, line[level..].trim().trim_end_matches(" #").trim()),
         _ if underline(b'=') => (1, line.trim()),

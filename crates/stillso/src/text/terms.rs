@@ -41,7 +41,8 @@ pub(crate) fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Term {
 
 /// NFKC, lower case and single spaces.
 pub(crate) fn fold(text: &str) -> String {
-    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() };
+    let lower =
+        if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() };
     lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

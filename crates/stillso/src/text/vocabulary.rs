@@ -70,7 +70,8 @@ static COMMON: LazyLock<Vec<Common>> = LazyLock::new(|| {
 });
 
 static BY_NAME: LazyLock<HashMap<&str, &Common>> = LazyLock::new(|| {
-    let names = |common: &'static Common| common.aliases.split(", ").chain([common.name]).map(move |name| (name, common));
+    let names =
+        |common: &'static Common| common.aliases.split(", ").chain([common.name]).map(move |name| (name, common));
     COMMON.iter().flat_map(names).filter(|(name, _)| !name.is_empty()).collect()
 });
 
@@ -114,8 +115,20 @@ pub(crate) fn core_name(key: &str) -> &str {
 /// Whether "my …" with this noun is a person, who may also be known by name.
 pub(crate) fn is_relation(noun: &str) -> bool {
     const OTHERS: [&str; 14] = [
-        "brother", "sister", "mother", "mum", "mom", "father", "dad", "son", "daughter", "friend", "roommate", "doctor",
-        "landlord", "accountant",
+        "brother",
+        "sister",
+        "mother",
+        "mum",
+        "mom",
+        "father",
+        "dad",
+        "son",
+        "daughter",
+        "friend",
+        "roommate",
+        "doctor",
+        "landlord",
+        "accountant",
     ];
     OTHERS.contains(&noun) || common(noun).is_some_and(|common| ["partner", "manager"].contains(&common.name))
 }

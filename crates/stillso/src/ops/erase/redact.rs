@@ -60,7 +60,12 @@ impl Redactor {
     }
 
     /// The mentions that remain, at their sentences' places in the redacted text.
-    pub fn moved(&self, mentions: &[Mention], (old, new): (&str, &str), sentences: &[(String, String)]) -> Vec<Mention> {
+    pub fn moved(
+        &self,
+        mentions: &[Mention],
+        (old, new): (&str, &str),
+        sentences: &[(String, String)],
+    ) -> Vec<Mention> {
         let moved = |mention: &Mention| {
             let sentence = self.text(old.get(mention.sentence.clone())?, sentences);
             let distance = |start: &usize| start.abs_diff(mention.sentence.start);

@@ -17,7 +17,7 @@ use crate::text::sentences::{passages, sentences};
 use crate::text::terms::{name_key, occurrences};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reach {
+pub(crate) enum Extent {
     /// The items, and all that holds their content. A gated fact is only flagged unless `approved`.
     Lineage { approved: bool },
     /// The items alone, as when they have aged out.
@@ -55,22 +55,37 @@ fn doom<T: Record>(doomed: &mut Doomed, item: &Item<T>) {
     doomed.insert(item.number, (item.version, T::KIND));
 }
 
-pub(crate) fn sweep(call: &Call, draft: &mut Draft, policy: &Policy, targets: &[Number], reach: Reach) -> Result<Swept> {
+pub(crate) fn sweep(
+    call: &Call,
+    draft: &mut Draft,
+    policy: &Policy,
+    targets: &[Number],
+    reach: Extent,
+) -> Result<Swept> {
     let (space, mut swept, mut redactor) = (draft.space, Swept::default(), Redactor::default());
-    let rows = space.ledger.store.numbered(space.head.space, targets)?.into_iter().filter(|row| row.state != State::Erased as i64);
-    let mut doomed: Doomed = rows.filter_map(|row| Some((row.number, (row.version, Kind::from_number(row.kind)?)))).collect();
+    let rows = space
+        .ledger
+        .store
+        .numbered(space.head.space, targets)?
+        .into_iter()
+        .filter(|row| row.state != State::Erased as i64);
+    let mut doomed: Doomed =
+        rows.filter_map(|row| Some((row.number, (row.version, Kind::from_number(row.kind)?)))).collect();
     if doomed.is_empty() {
         return Ok(swept);
     }
     follow_texts(space, &mut doomed, &mut redactor, reach)?;
-    if let Reach::Lineage { approved } = reach {
+    if let Extent::Lineage { approved } = reach {
         let mut facts = follow_facts(space, &doomed)?;
         FactsWriter::within(call, draft, policy, |writer| {
-            let guarded: Vec<_> = facts.iter().filter(|fact| !approved && writer.objection(fact).is_some()).cloned().collect();
+            let guarded: Vec<_> =
+                facts.iter().filter(|fact| !approved && writer.objection(fact).is_some()).cloned().collect();
             facts.retain(|fact| guarded.iter().all(|other| other.number != fact.number));
             for fact in guarded {
                 doomed.remove(&fact.number);
-                swept.changes.extend(fact.flag.is_none().then(|| writer.propose(&fact, Proposal::Erase, |_| {})).transpose()?);
+                swept
+                    .changes
+                    .extend(fact.flag.is_none().then(|| writer.propose(&fact, Proposal::Erase, |_| {})).transpose()?);
             }
             Ok(())
         })?;
@@ -78,13 +93,15 @@ pub(crate) fn sweep(call: &Call, draft: &mut Draft, policy: &Policy, targets: &[
         collect_values(draft, &facts, &doomed, &mut redactor, &mut swept)?;
     }
     for (&number, &(version, kind)) in &doomed {
-        if kind == Kind::Message && let Ok(Some(message)) = space.get::<MessageRecord>(number) {
+        if kind == Kind::Message
+            && let Ok(Some(message)) = space.get::<MessageRecord>(number)
+        {
             forget::leave_session(draft, &message)?;
         }
         swept.erased += u64::from(is_content(kind));
         draft.erase(number, version, kind);
     }
-    if reach != Reach::Items {
+    if reach != Extent::Items {
         redact_texts(call, draft, &doomed, &redactor, &mut swept)?;
         redact_records(draft, &doomed, &redactor, &mut swept)?;
     }
@@ -92,18 +109,30 @@ pub(crate) fn sweep(call: &Call, draft: &mut Draft, policy: &Policy, targets: &[
 }
 
 /// Documents in every version, artifacts that hold a message, and notes on either side of a rollup.
-fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, reach: Reach) -> Result<()> {
+fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, reach: Extent) -> Result<()> {
     let mut names = Vec::new();
     each(space, |document: Item<DocumentRecord>| {
-        names.extend((doomed.contains_key(&document.number) && reach != Reach::Items).then(|| document.place().group));
+        names.extend((doomed.contains_key(&document.number) && reach != Extent::Items).then(|| document.place().group));
         Ok(())
     })?;
-    each(space, |document: Item<DocumentRecord>| Ok(if names.contains(&document.place().group) { doom(doomed, &document) }))?;
+    each(space, |document: Item<DocumentRecord>| {
+        Ok(if names.contains(&document.place().group) {
+            doom(doomed, &document)
+        })
+    })?;
     if doomed.values().any(|(_, kind)| *kind == Kind::Document) {
-        each(space, |chunk: Item<ChunkRecord>| Ok(if doomed.contains_key(&chunk.document) { doom(doomed, &chunk) }))?;
+        each(space, |chunk: Item<ChunkRecord>| {
+            Ok(if doomed.contains_key(&chunk.document) {
+                doom(doomed, &chunk)
+            })
+        })?;
     }
-    each(space, |artifact: Item<ArtifactRecord>| Ok(if artifact.source.is_some_and(|n| doomed.contains_key(&n)) { doom(doomed, &artifact) }))?;
-    if reach == Reach::Items {
+    each(space, |artifact: Item<ArtifactRecord>| {
+        Ok(if artifact.source.is_some_and(|n| doomed.contains_key(&n)) {
+            doom(doomed, &artifact)
+        })
+    })?;
+    if reach == Extent::Items {
         return Ok(());
     }
     let mut notes = Vec::new();
@@ -111,7 +140,8 @@ fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, rea
     // A rollup is newer than its originals, so going backwards reaches rollups of rollups.
     let mut originals = HashSet::new();
     for note in notes.iter().rev() {
-        let files_artifact = note.derived_from.iter().any(|n| doomed.get(n).is_some_and(|(_, kind)| *kind == Kind::Artifact));
+        let files_artifact =
+            note.derived_from.iter().any(|n| doomed.get(n).is_some_and(|(_, kind)| *kind == Kind::Artifact));
         if doomed.contains_key(&note.number) || originals.contains(&note.number) || files_artifact {
             doom(doomed, note);
             originals.extend(note.derived_from.iter().copied());
@@ -128,7 +158,10 @@ fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, rea
 fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
     let mut stated_elsewhere = HashSet::new();
     each(space, |message: Item<MessageRecord>| {
-        let kept = message.mentions.iter().filter(|mention| mention.stated && !mention.past && !doomed.contains_key(&message.number));
+        let kept = message
+            .mentions
+            .iter()
+            .filter(|mention| mention.stated && !mention.past && !doomed.contains_key(&message.number));
         Ok(stated_elsewhere.extend(kept.map(|mention| mention.fact)))
     })?;
     let (mut values, mut numbers, mut facts) = (HashSet::new(), HashSet::new(), Vec::new());
@@ -139,9 +172,14 @@ fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
         Ok(())
     })?;
     each(space, |fact: Held| {
-        let orphan = fact.source.is_some_and(|source| doomed.contains_key(&source)) && !stated_elsewhere.contains(&fact.number);
+        let orphan =
+            fact.source.is_some_and(|source| doomed.contains_key(&source)) && !stated_elsewhere.contains(&fact.number);
         let same = values.contains(&(fact.slot.clone(), fact.member.clone()));
-        if doomed.contains_key(&fact.number) || orphan || same || fact.conflicts_with().is_some_and(|n| numbers.contains(&n)) {
+        if doomed.contains_key(&fact.number)
+            || orphan
+            || same
+            || fact.conflicts_with().is_some_and(|n| numbers.contains(&n))
+        {
             numbers.insert(fact.number);
             facts.push(fact);
         }
@@ -151,12 +189,19 @@ fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
 }
 
 /// Decides which values are taken out everywhere, and notes the facts that still hold one.
-fn collect_values(draft: &mut Draft, facts: &[Held], doomed: &Doomed, redactor: &mut Redactor, swept: &mut Swept) -> Result<()> {
+fn collect_values(
+    draft: &mut Draft,
+    facts: &[Held],
+    doomed: &Doomed,
+    redactor: &mut Redactor,
+    swept: &mut Swept,
+) -> Result<()> {
     let space = draft.space;
     redactor.facts = facts.iter().map(|fact| (fact.number, as_text(&fact.value).into_owned())).collect();
     swept.said = facts.iter().filter(|fact| fact.flag.is_none()).map(|fact| fact.text()).collect();
     // A short or numeric value could stand anywhere by chance. So could what an erased message merely said.
-    let distinctive = |value: &&str| value.len() < 1000 && value.len() >= if value.contains(char::is_alphabetic) { 4 } else { 7 };
+    let distinctive =
+        |value: &&str| value.len() < 1000 && value.len() >= if value.contains(char::is_alphabetic) { 4 } else { 7 };
     let named = facts.iter().filter(|fact| fact.source.is_none_or(|source| !doomed.contains_key(&source)));
     let mut values: Vec<_> = named.filter_map(|fact| fact.value.as_str()).filter(distinctive).map(name_key).collect();
     values.sort();
@@ -171,7 +216,8 @@ fn collect_values(draft: &mut Draft, facts: &[Held], doomed: &Doomed, redactor: 
             swept.review.push(space.id(fact.number));
             still_held.insert(value.clone());
         }
-        let (cues, waits) = (fact.cues.len(), fact.state.is_live() && fact.now.superseded_by.is_some_and(|n| doomed.contains_key(&n)));
+        let (cues, waits) =
+            (fact.cues.len(), fact.state.is_live() && fact.now.superseded_by.is_some_and(|n| doomed.contains_key(&n)));
         fact.cues.retain(|cue| values.iter().all(|value| occurrences(value, cue).is_empty()));
         // A fact that was to end for an erased successor goes on.
         if waits && fact.now.valid_to.is_some_and(|end| end > space.now) {
@@ -204,7 +250,9 @@ fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Reda
         }
         intake::index_whole(&mut message);
         if message.session.is_none() && message.job.is_none() {
-            let unread = |range: &std::ops::Range<usize>| &new[range.clone()] != MARK && message.mentions.iter().all(|m| !m.stated || m.sentence != *range);
+            let unread = |range: &std::ops::Range<usize>| {
+                &new[range.clone()] != MARK && message.mentions.iter().all(|m| !m.stated || m.sentence != *range)
+            };
             message.passages = sentences(&new).into_iter().map(|sentence| sentence.range).filter(unread).collect();
             message.passages.truncate(before.passages.len());
         }
@@ -234,9 +282,16 @@ fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Reda
 
 /// Artifacts, session state and decisions, and the caches: summaries and stored replies.
 fn redact_records(draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept: &mut Swept) -> Result<()> {
-    fn rewrite<T: Record + Clone>(draft: &mut Draft, doomed: &Doomed, done: &mut Vec<Number>, change: impl Fn(&mut T)) -> Result<()> {
+    fn rewrite<T: Record + Clone>(
+        draft: &mut Draft,
+        doomed: &Doomed,
+        done: &mut Vec<Number>,
+        change: impl Fn(&mut T),
+    ) -> Result<()> {
         each(draft.space, |stored: Item<T>| {
-            let Some(mut item) = draft.get::<T>(stored.number)?.filter(|_| !doomed.contains_key(&stored.number)) else { return Ok(()) };
+            let Some(mut item) = draft.get::<T>(stored.number)?.filter(|_| !doomed.contains_key(&stored.number)) else {
+                return Ok(());
+            };
             let before = serde_json::json!(item.record);
             change(&mut item.record);
             if serde_json::json!(item.record) == before {

@@ -19,12 +19,16 @@ impl FactsWriter<'_, '_> {
         let mut record = self.record(statement, target);
         let mut held = self.settled(&record, 32)?;
         record.now.cardinality = self.cardinality(statement, target, &held);
-        if record.now.cardinality == Cardinality::One && held.iter().any(|fact| fact.now.cardinality == Cardinality::Many) {
+        if record.now.cardinality == Cardinality::One
+            && held.iter().any(|fact| fact.now.cardinality == Cardinality::Many)
+        {
             held = self.settled(&record, usize::MAX)?;
         }
         let same = held.iter().filter(|fact| fact.member == record.member && statement.claim.value.is_some());
-        let same = same.min_by_key(|fact| (fact.now.status != Status::Active, fact.valid_from != record.valid_from)).cloned();
-        let (active, scheduled): (Vec<_>, Vec<_>) = held.into_iter().partition(|fact| fact.now.status == Status::Active);
+        let same =
+            same.min_by_key(|fact| (fact.now.status != Status::Active, fact.valid_from != record.valid_from)).cloned();
+        let (active, scheduled): (Vec<_>, Vec<_>) =
+            held.into_iter().partition(|fact| fact.now.status == Status::Active);
         let later = self.stated_later(statement, &record)?;
         let decision = decide(&Situation {
             statement,
@@ -43,9 +47,12 @@ impl FactsWriter<'_, '_> {
             Decision::Schedule(rival) => self.schedule(record, rival, &scheduled)?,
             Decision::End(number) => self.end(statement, number)?,
             Decision::Backfill => self.backfill(statement, record, &active, &later),
-            Decision::Flag(proposal, doubt, against) => self.flag(record, Flag { proposal, doubt, conflicts_with: against, event: None })?,
+            Decision::Flag(proposal, doubt, against) => {
+                self.flag(record, Flag { proposal, doubt, conflicts_with: against, event: None })?
+            }
         };
-        let clear = !matches!(statement.claim.act, Act::Hedged | Act::Past) && !statement.proposes && !statement.claim.unsure;
+        let clear =
+            !matches!(statement.claim.act, Act::Hedged | Act::Past) && !statement.proposes && !statement.claim.unsure;
         if clear && !matches!(change.action, Action::Flagged | Action::Backfilled) && later.is_empty() {
             self.settle_flags(&target.slot, &change)?;
         }
@@ -68,7 +75,10 @@ impl FactsWriter<'_, '_> {
         // A plan with no date is kept apart, so that it displaces nothing that is true today.
         let undated = claim.act == Act::Future && claim.valid_from.is_none() && slot.attribute != "plan";
         let (slot, scope) = match undated && !statement.approved {
-            true => (Slot { scope: format!("{} planned", slot.scope).trim().into(), ..slot.clone() }, Some("planned".into())),
+            true => (
+                Slot { scope: format!("{} planned", slot.scope).trim().into(), ..slot.clone() },
+                Some("planned".into()),
+            ),
             false => (slot.clone(), target.scope.clone()),
         };
         FactRecord {
@@ -120,11 +130,14 @@ impl FactsWriter<'_, '_> {
     /// The policy's word, else the caller's, else the slot's, which an extractor may only widen.
     fn cardinality(&self, statement: &Statement, target: &Target, held: &[Held]) -> Cardinality {
         let claim = &statement.claim;
-        let declared = rule_for(self.policy, &target.slot).and_then(|rule| rule.cardinality).filter(|_| !target.slot.keyed);
+        let declared =
+            rule_for(self.policy, &target.slot).and_then(|rule| rule.cardinality).filter(|_| !target.slot.keyed);
         let usual = common(&target.slot.attribute).filter(|_| !target.slot.keyed).map(|common| common.cardinality);
         let read_as_many = statement.sentence.is_some() && usual.is_none() && claim.cardinality == Cardinality::Many;
         // That one value is not so says nothing against another.
-        let joins = claim.also || claim.negated || (claim.act == Act::Assert && target.named.is_none() && (target.widens || read_as_many));
+        let joins = claim.also
+            || claim.negated
+            || (claim.act == Act::Assert && target.named.is_none() && (target.widens || read_as_many));
         declared.or(statement.cardinality).unwrap_or_else(|| match held.last() {
             Some(fact) if joins && !target.unclear && !claim.act.removes() && !fact.slot.keyed => Cardinality::Many,
             Some(fact) => fact.now.cardinality,
@@ -138,8 +151,11 @@ impl FactsWriter<'_, '_> {
         let mut facts: Vec<_> = if statement.at < self.now() { ours.collect() } else { Vec::new() };
         if statement.at < self.draft.space.head.at {
             let group = Some(record.slot.group());
-            let scan = Scan { group, states: States::Kept, newest_first: true, limit: Some(LOOK_BACK), ..Scan::default() };
-            facts.extend(self.draft.space.list(scan)?.into_iter().filter(|fact: &Held| !self.changed.contains_key(&fact.number)));
+            let scan =
+                Scan { group, states: States::Kept, newest_first: true, limit: Some(LOOK_BACK), ..Scan::default() };
+            facts.extend(
+                self.draft.space.list(scan)?.into_iter().filter(|fact: &Held| !self.changed.contains_key(&fact.number)),
+            );
         }
         let contends = |fact: &Held| fact.member == record.member || record.now.cardinality == Cardinality::One;
         let was_current = |fact: &Held| fact.first().status != Status::Superseded && fact.flag.is_none();
@@ -160,11 +176,14 @@ impl FactsWriter<'_, '_> {
             record.cues.extend(old.cues.iter().filter(|cue| !statement.claim.cues.contains(cue)).take(4).cloned());
             record.now.labels.critical |= old.now.labels.critical;
         }
-        for fact in active.iter().filter(|fact| fact.now.cardinality == Cardinality::One && !rivals.contains(&fact.number)) {
+        for fact in
+            active.iter().filter(|fact| fact.now.cardinality == Cardinality::One && !rivals.contains(&fact.number))
+        {
             self.amend(fact.number, |fact| fact.now.cardinality = record.now.cardinality)?;
         }
         let fact = self.insert(record);
-        let early: Vec<_> = scheduled.iter().filter(|plan| plan.member == fact.member).map(|plan| plan.number).collect();
+        let early: Vec<_> =
+            scheduled.iter().filter(|plan| plan.member == fact.member).map(|plan| plan.number).collect();
         self.supersede(statement, &fact, &early)?;
         let previous = self.supersede(statement, &fact, rivals)?;
         let fact = self.rechain(fact)?;
@@ -175,7 +194,8 @@ impl FactsWriter<'_, '_> {
         let (mut last, from) = (None, statement.claim.valid_from.unwrap_or(statement.at).min(self.now()));
         for &number in rivals {
             last = Some(self.amend(number, |old| {
-                let never = statement.claim.act == Act::Correct || old.now.status == Status::Scheduled && old.valid_from > from;
+                let never =
+                    statement.claim.act == Act::Correct || old.now.status == Status::Scheduled && old.valid_from > from;
                 close(old, Status::Superseded, never, from, statement.at);
                 old.now.superseded_by = Some(by.number);
             })?);
@@ -183,7 +203,13 @@ impl FactsWriter<'_, '_> {
         Ok(last)
     }
 
-    fn confirm(&mut self, statement: &Statement, number: Number, said: &FactRecord, rivals: &[Number]) -> Result<Change> {
+    fn confirm(
+        &mut self,
+        statement: &Statement,
+        number: Number,
+        said: &FactRecord,
+        rivals: &[Number],
+    ) -> Result<Change> {
         let fact = self.get(number)?.ok_or_else(Error::stale)?;
         let labels = fact.now.labels.with(&statement.labels);
         let may = !statement.proposes && !self.policy.sources.only_proposes(statement.origin, &statement.actor);
@@ -199,7 +225,11 @@ impl FactsWriter<'_, '_> {
             }
         })?;
         let previous = self.supersede(statement, &fact, rivals)?;
-        Ok(self.change(if previous.is_some() { Action::Superseded } else { Action::Duplicate }, &fact, previous.as_ref()))
+        Ok(self.change(
+            if previous.is_some() { Action::Superseded } else { Action::Duplicate },
+            &fact,
+            previous.as_ref(),
+        ))
     }
 
     fn schedule(&mut self, mut record: FactRecord, rival: Option<Number>, scheduled: &[Held]) -> Result<Change> {
@@ -220,7 +250,8 @@ impl FactsWriter<'_, '_> {
 
     /// Makes each live fact of a single-valued slot end where the next begins. Returns `fact` as it is then.
     pub(super) fn rechain(&mut self, fact: Held) -> Result<Held> {
-        let mut chain = self.find(Key::slot(&fact.slot), if fact.now.cardinality == Cardinality::One { usize::MAX } else { 0 })?;
+        let mut chain =
+            self.find(Key::slot(&fact.slot), if fact.now.cardinality == Cardinality::One { usize::MAX } else { 0 })?;
         chain.sort_by_key(|link| (link.now.status != Status::Active, link.valid_from));
         for (at, link) in chain.iter().enumerate() {
             let own_end = link.first().valid_to.filter(|_| link.first().superseded_by.is_none());
@@ -237,10 +268,12 @@ impl FactsWriter<'_, '_> {
     fn end(&mut self, statement: &Statement, number: Number) -> Result<Change> {
         let claim = &statement.claim;
         if let Some(end) = claim.valid_from.filter(|&end| end > self.now()) {
-            let fact = self.amend(number, |fact| fact.now.valid_to = Some(fact.now.valid_to.map_or(end, |old| old.min(end))))?;
+            let fact =
+                self.amend(number, |fact| fact.now.valid_to = Some(fact.now.valid_to.map_or(end, |old| old.min(end))))?;
             return Ok(self.change(Action::Scheduled, &fact, None));
         }
-        let fact = self.retract(number, claim.act == Act::Void, claim.valid_from.unwrap_or(statement.at), statement.at)?;
+        let fact =
+            self.retract(number, claim.act == Act::Void, claim.valid_from.unwrap_or(statement.at), statement.at)?;
         // A dose is over when its drug is.
         let scope = crate::text::terms::name_key(&as_text(&fact.value));
         for attribute in ["dose", "frequency", "time"].into_iter().filter(|_| statement.sentence.is_some()) {
@@ -272,7 +305,9 @@ impl FactsWriter<'_, '_> {
     fn backfill(&mut self, statement: &Statement, mut record: FactRecord, active: &[Held], later: &[Held]) -> Change {
         let claim = &statement.claim;
         let one = record.now.cardinality == Cardinality::One;
-        let next = later.iter().map(|fact| if fact.confirmed_at > statement.at { fact.valid_from } else { fact.last_stated() });
+        let next = later
+            .iter()
+            .map(|fact| if fact.confirmed_at > statement.at { fact.valid_from } else { fact.last_stated() });
         let next = next.filter(|&start| start >= record.valid_from).min();
         let before_current = active.first().filter(|_| one && claim.act == Act::Past).map(|fact| fact.valid_from);
         let end = claim.valid_to.or(next).or(before_current).unwrap_or(statement.at).min(self.now());
@@ -289,7 +324,8 @@ impl FactsWriter<'_, '_> {
         }
         let challenged = flag.conflicts_with.map(|number| self.get(number)).transpose()?.flatten();
         let raised = self.find(Key::flags(&record.slot), 32)?.into_iter().find(|other| {
-            let same = (&other.member, other.negated, &other.now.labels) == (&record.member, record.negated, &record.now.labels);
+            let same = (&other.member, other.negated, &other.now.labels)
+                == (&record.member, record.negated, &record.now.labels);
             same && other.flag.as_deref() == Some(&flag) && other.actor == record.actor
         });
         (record.now.status, record.flag) = (Status::Flagged, Some(Box::new(flag)));
@@ -302,7 +338,9 @@ impl FactsWriter<'_, '_> {
         let touched = [Some(&change.fact), change.previous.as_ref()].map(|fact| fact.map(|fact| fact.id.number));
         let (now, one) = (self.now(), change.fact.cardinality == Cardinality::One);
         for flag in self.find(Key::flags(slot), 256)? {
-            let about = one || flag.value == change.fact.value || flag.conflicts_with().is_some_and(|n| touched.contains(&Some(n)));
+            let about = one
+                || flag.value == change.fact.value
+                || flag.conflicts_with().is_some_and(|n| touched.contains(&Some(n)));
             if about && flag.flag.as_ref().is_some_and(|flag| flag.doubt != Doubt::Gated) {
                 self.amend(flag.number, |flag| close(flag, Status::Retracted, true, now, now))?;
             }

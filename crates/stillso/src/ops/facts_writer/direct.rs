@@ -26,7 +26,8 @@ impl FactsWriter<'_, '_> {
         let doubt = self.objection(fact).unwrap_or(Doubt::Unclear);
         let Target { slot, subject, attribute, scope, personal, .. } = Target::slot_of(fact);
         let (actor, origin, now) = (self.call.caller.actor.clone(), self.origin(), self.now());
-        let mut record = FactRecord { slot, subject, attribute, scope, personal, actor, origin, ..FactRecord::default() };
+        let mut record =
+            FactRecord { slot, subject, attribute, scope, personal, actor, origin, ..FactRecord::default() };
         (record.valid_from, record.confirmed_at, record.now.cardinality) = (now, now, fact.now.cardinality);
         record.flag = Some(Box::new(Flag { proposal, doubt, conflicts_with: Some(fact.number), event: None }));
         fill(&mut record);
@@ -85,7 +86,9 @@ impl FactsWriter<'_, '_> {
             (Proposal::Retract, _) if value.is_some() => Act::Assert,
             (Proposal::Backfill, _) => Act::Past,
             (Proposal::Undo, Some(seq)) => return self.undo(seq, true),
-            (proposal, _) => return Ok(vec![self.carry_out(challenged.ok_or_else(gone)?, proposal, flag.now.labels.clone())?]),
+            (proposal, _) => {
+                return Ok(vec![self.carry_out(challenged.ok_or_else(gone)?, proposal, flag.now.labels.clone())?]);
+            }
         };
         let claim = Claim {
             value: value.or(Some(flag.value.clone())),
@@ -107,9 +110,12 @@ impl FactsWriter<'_, '_> {
             claim,
             ..Statement::default()
         };
-        let current = challenged.filter(|fact| matches!(fact.status_at(self.now()), Status::Active | Status::Scheduled));
+        let current =
+            challenged.filter(|fact| matches!(fact.status_at(self.now()), Status::Active | Status::Scheduled));
         let change = self.state(&statement, &Target { named: current, ..Target::slot_of(flag) })?;
-        self.amend(flag.number, |flag| (flag.now.status, flag.now.superseded_by) = (Status::Superseded, Some(change.fact.id.number)))?;
+        self.amend(flag.number, |flag| {
+            (flag.now.status, flag.now.superseded_by) = (Status::Superseded, Some(change.fact.id.number))
+        })?;
         Ok(vec![change])
     }
 
@@ -140,13 +146,19 @@ impl FactsWriter<'_, '_> {
 
     fn require_unchanged(&self, fact: &Held, seq: i64) -> Result<()> {
         let mut changed = fact.now.seq != seq;
-        self.draft.space.walk(Scan { group: Some(fact.slot.group()), states: States::Kept, ..Scan::default() }, |other: Held| {
-            let contends = other.member == fact.member || [&other, fact].iter().any(|f| f.first().cardinality == Cardinality::One);
-            changed |= other.now.seq > seq && other.flag.is_none() && contends;
-            Ok(!changed)
-        })?;
+        self.draft.space.walk(
+            Scan { group: Some(fact.slot.group()), states: States::Kept, ..Scan::default() },
+            |other: Held| {
+                let contends = other.member == fact.member
+                    || [&other, fact].iter().any(|f| f.first().cardinality == Cardinality::One);
+                changed |= other.now.seq > seq && other.flag.is_none() && contends;
+                Ok(!changed)
+            },
+        )?;
         match changed {
-            true => Err(Error::conflict("the slot has changed since", "State the right value with `remember` or `edit`.")),
+            true => {
+                Err(Error::conflict("the slot has changed since", "State the right value with `remember` or `edit`."))
+            }
             false => Ok(()),
         }
     }

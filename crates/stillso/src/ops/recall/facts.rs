@@ -25,10 +25,12 @@ pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> R
 
 /// The facts that were true at `as_of`, by what was believed at `known_at`, each with its standing of then.
 pub(crate) fn facts_then(space: &Space, as_of: Option<Time>, known_at: Option<Time>) -> Result<Vec<Held>> {
-    let (time, mut facts, mut single) = (as_of.or(known_at).unwrap_or(space.now), Vec::new(), HashMap::<Slot, Held>::new());
+    let (time, mut facts, mut single) =
+        (as_of.or(known_at).unwrap_or(space.now), Vec::new(), HashMap::<Slot, Held>::new());
     space.walk(Scan { states: States::Kept, ..Scan::default() }, |mut fact: Held| {
         let hidden = fact.now.disabled || fact.flag.is_some();
-        let standing = fact.believed_at(known_at.unwrap_or(Time::MAX)).filter(|s| !hidden && s.holds_at(fact.valid_from, time));
+        let standing =
+            fact.believed_at(known_at.unwrap_or(Time::MAX)).filter(|s| !hidden && s.holds_at(fact.valid_from, time));
         if let Some(standing) = standing.cloned() {
             fact.now = Standing { status: Status::Active, ..standing };
             // Statements can date their values so that two overlap. The later statement wins.
@@ -54,12 +56,20 @@ impl Search<'_> {
 
     fn past_index(&self, space: &Space) -> Result<FactIndex> {
         let mut index = FactIndex::new(self.call.engine.embedder.id());
-        facts_then(space, self.request.as_of, self.request.known_at)?.iter().try_for_each(|fact| index.insert_timeless(fact))?;
+        facts_then(space, self.request.as_of, self.request.known_at)?
+            .iter()
+            .try_for_each(|fact| index.insert_timeless(fact))?;
         Ok(index)
     }
 
     /// Ranks the facts, and merges them with the passages.
-    pub(super) fn with_facts(&self, spaces: &[&Space], live: &[Handle<FactIndex>], query: &Query, mut hits: Vec<Hit>) -> Result<Recalled> {
+    pub(super) fn with_facts(
+        &self,
+        spaces: &[&Space],
+        live: &[Handle<FactIndex>],
+        query: &Query,
+        mut hits: Vec<Hit>,
+    ) -> Result<Recalled> {
         let past = spaces.iter().filter(|_| self.is_past() && self.request.wants(HitKind::Fact));
         let past = past.map(|space| self.past_index(space)).collect::<Result<Vec<_>>>()?;
         let live: Vec<_> = live.iter().map(Handle::read).collect();
@@ -67,8 +77,11 @@ impl Search<'_> {
         let mut flags = HashMap::new();
         let mut remember_flags = |n: usize, fact: &Held| {
             let raised = indexes[n].find(Key::flags(&fact.slot), 64, |_| false)?;
-            let against = raised.into_iter().filter(|flag| flag.conflicts_with() == Some(fact.number) && flag.status_at(self.now) == Status::Flagged);
-            flags.insert(spaces[n].id(fact.number), against.map(|flag| self.view(spaces[n], &flag)).collect::<Vec<_>>());
+            let against = raised.into_iter().filter(|flag| {
+                flag.conflicts_with() == Some(fact.number) && flag.status_at(self.now) == Status::Flagged
+            });
+            flags
+                .insert(spaces[n].id(fact.number), against.map(|flag| self.view(spaces[n], &flag)).collect::<Vec<_>>());
             Ok::<_, Error>(())
         };
         let mut lowest_fact = f32::MAX;
@@ -77,7 +90,10 @@ impl Search<'_> {
             self.note_unembedded(ranked.unembedded());
             for (score, row) in ranked.best(true) {
                 let fact = ranked.fact(row)?;
-                let Some(mut hit) = self.admit(Hit::of_fact(self.view(spaces[n], &fact)), score, || ranked.why(row)) else { continue };
+                let Some(mut hit) = self.admit(Hit::of_fact(self.view(spaces[n], &fact)), score, || ranked.why(row))
+                else {
+                    continue;
+                };
                 (hit.answers, lowest_fact) = (ranked.resolves(row), lowest_fact.min(score));
                 remember_flags(n, &fact)?;
                 hits.push(hit);
@@ -93,7 +109,9 @@ impl Search<'_> {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let graph = Graph { indexes: indexes.clone(), sight: self.sight() };
         let chain = graph.chain(query, &self.call.engine.minilm, &self.call.engine.attribute_states)?;
-        if let Chain::Found(links) = &chain && let Some((n, last)) = links.last() {
+        if let Chain::Found(links) = &chain
+            && let Some((n, last)) = links.last()
+        {
             let mut hit = Hit::of_fact(self.view(spaces[*n], last));
             (hit.path, hit.answers) = (links.iter().map(|(n, fact)| self.view(spaces[*n], fact)).collect(), true);
             let score = hits.first().map_or(1.0, |top| top.score + 0.01);
