@@ -265,9 +265,12 @@ fn a_real_server_speaks_both_protocols() {
         let error = llm.complete(&Prompt { user: "far too long ".repeat(4000), ..story }).unwrap_err();
         assert!(error.message.contains("too long for the model"), "{error}");
 
-        let found = extract(llm, &[turn("I moved to Lisbon.")], &nothing_around());
-        eprintln!("{found:?}");
-        let found = found.unwrap();
-        assert_eq!(found.calls, 1);
+        match extract(llm, &[turn("I moved to Lisbon.")], &nothing_around()) {
+            Ok(found) => assert!(found.calls == 1 && !values(&found).contains(&prompt::EXAMPLE_VALUE), "{found:?}"),
+            Err(error) => assert!(error.message.starts_with("the model's reply"), "{error}"),
+        }
     }
+    // llama.cpp holds the model to the schema on this protocol only, and the example is all that it can get right.
+    let found = extract(&openai, &[turn("Hi! I moved to Tromsdal.")], &nothing_around()).unwrap();
+    assert_eq!(values(&found).first(), Some(&prompt::EXAMPLE_VALUE), "{found:?}");
 }
