@@ -1,14 +1,18 @@
 //! Which models does the engine use, and how are they reached?
 
 mod anthropic;
+mod bert;
 mod chat;
 mod client;
+mod cross_encoder;
 mod embeddings;
 mod endpoint;
 mod failure;
 mod http;
 mod hub;
 mod minilm;
+mod multilingual;
+mod onnx;
 mod openai;
 #[cfg(test)]
 mod tests;
@@ -18,12 +22,14 @@ mod window;
 
 pub use anthropic::AnthropicChat;
 pub(crate) use client::mend_surrogates;
+pub use cross_encoder::CrossEncoder;
 pub use embeddings::OpenAiEmbeddings;
 pub use endpoint::Endpoint;
 pub(crate) use failure::failed;
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
 pub(crate) use minilm::{Encoded, Word};
+pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
 pub use traits::{Completion, Embedder, Llm, Prompt, Reranker};
 pub(crate) use window::estimate_tokens;

@@ -1,4 +1,5 @@
 //! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
 
 mod access_keys;
+mod local_models;
 mod support;
