@@ -10,8 +10,8 @@ use half::f16;
 use serde::Deserialize;
 
 use crate::model::Act;
-use crate::model::simd::add_products;
 use crate::providers::Word;
+use stillso_simd::add_products;
 
 const WEIGHTS: &[u8] = include_bytes!("../../data/reader.bin");
 const ACTS: [Act; 8] =

@@ -11,7 +11,6 @@ mod item;
 mod knowledge;
 pub mod limits;
 mod policy;
-pub(crate) mod simd;
 mod space;
 mod time;
 mod view;

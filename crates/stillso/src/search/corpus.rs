@@ -3,8 +3,8 @@
 //! Statistics are taken over the rows in sight alone, so a hidden or removed row changes no score.
 
 use crate::model::Vector;
-use crate::model::simd::scale_by_products;
 use crate::text::terms::{Term, TermMap};
+use stillso_simd::scale_by_products;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;

@@ -12,12 +12,12 @@ use parking_lot::Mutex;
 use super::Query;
 use super::facts::{Attribute, FactIndex, Sight};
 use super::query::unit;
-use crate::model::simd::dot;
 use crate::model::{Result, USER};
 use crate::providers::MiniLm;
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, TermMap, hash, name_key, node, term};
 use crate::text::vocabulary::{attribute_key, core_name};
+use stillso_simd::dot;
 
 const HOPS: usize = 4;
 const BEAM: usize = 12;

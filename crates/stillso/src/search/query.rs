@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::model::{Vector, simd::dot};
+use crate::model::Vector;
 use crate::providers::Word;
 use crate::text::terms::{Term, node_of, plain, term, words};
+use stillso_simd::dot;
 
 /// The most words in an entity's name, and in the part of a query that is searched for names.
 const NAME: usize = 12;

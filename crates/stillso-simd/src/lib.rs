@@ -1,13 +1,14 @@
 //! How are dot products made fast on whatever processor this is?
 //!
 //! Each kernel is plain Rust, compiled once for each instruction set and chosen at run time.
+//! This is a crate of its own so that it is optimised in test builds too, and holds the only unsafe code.
 
 #![allow(unsafe_code)]
 
 macro_rules! dispatched {
     ($(#[$doc:meta])* fn $name:ident($($arg:ident: $type:ty),*) $body:block) => {
         $(#[$doc])*
-        pub(crate) fn $name($($arg: $type),*) {
+        pub fn $name($($arg: $type),*) {
             #[inline(always)]
             fn portable($($arg: $type),*) $body
 
@@ -64,7 +65,7 @@ dispatched! {
     }
 }
 
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut out = [0.0];
     add_products(a, b, &mut out);
     out[0]
