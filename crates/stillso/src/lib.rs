@@ -1,5 +1,9 @@
 //! Stillso is the memory of an AI agent. Tell it things; it gives back what is true now.
 
+// Lets unit tests share the behaviour tests' scratch stores.
+#[cfg(test)]
+extern crate self as stillso;
+
 mod extract;
 mod ledger;
 mod model;

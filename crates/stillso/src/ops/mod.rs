@@ -6,6 +6,8 @@
 mod call;
 mod dispatch;
 pub(crate) mod engine;
+#[cfg(test)]
+mod faults;
 mod page;
 mod table;
 

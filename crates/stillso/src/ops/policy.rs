@@ -29,7 +29,7 @@ pub struct SetPolicy {
     /// The whole policy.
     pub policy: Policy,
     /// Refuse unless this is the current version.
-    pub if_version: Option<u64>,
+    pub expected_version: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -69,7 +69,7 @@ impl SetPolicy {
         call.answer(|draft| {
             let current = draft.space.at::<PolicyRecord>(&PolicyRecord::only())?;
             let version = current.as_ref().map_or(0, |current| current.record.version);
-            if self.if_version.is_some_and(|expected| expected != version) {
+            if self.expected_version.is_some_and(|expected| expected != version) {
                 return Err(Error::conflict(format!("the policy is at version {version}"), "Read it, and try again."));
             }
             match current {

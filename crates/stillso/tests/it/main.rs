@@ -2,4 +2,12 @@
 
 mod access_keys;
 mod local_models;
+mod audit;
+mod crashes;
+mod frozen;
+mod furnished;
+mod governance;
+mod opening;
+mod secrecy;
 mod support;
+mod transfer;
