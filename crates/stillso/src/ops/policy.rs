@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Call;
 use crate::model::*;
 use crate::store::{Scan, States};
+use crate::text::vocabulary::attribute_key;
 
 /// Give the tenant's policy.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -88,9 +89,12 @@ fn check_attributes(rules: &[AttributeRule]) -> Result<()> {
     for (at, rule) in rules.iter().enumerate() {
         for name in [&rule.name].into_iter().chain(&rule.aliases) {
             limits::name(&format!("a name in `attributes[{at}]`"), name)?;
-            if let Some(other) = owners.insert(name.trim().to_lowercase(), at).filter(|&other| other != at) {
+            if let Some(other) = owners.insert(attribute_key(name), at).filter(|&other| other != at) {
                 let message = format!("`attributes[{other}]` and `attributes[{at}]` share a name or an alias");
-                return Err(Error::invalid(message, "Give each name to one attribute. Case does not tell them apart."));
+                return Err(Error::invalid(
+                    message,
+                    "Give each name to one attribute. Case is ignored, and built-in aliases count.",
+                ));
             }
         }
     }

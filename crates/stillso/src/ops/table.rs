@@ -167,6 +167,7 @@ operations! {
     "chain": GetChain => Chain, Reader, Read, Spaces;
     "checkpoint": TakeCheckpoint => Checkpoint, Reader, Read, Spaces;
     "verify": Verify => Verified, Reader, Read, Spaces;
+    "check": Check => Checked, Reader, Read, Space;
 
     // Tenants and stores
     "create_key": CreateKey => CreatedKey, Admin, Write, Tenant;

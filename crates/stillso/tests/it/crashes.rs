@@ -32,7 +32,7 @@ fn victim() {
         println!("{ACK}append {n}");
         world.call("context", json!({"user": user, "session": "s", "budget": 600}));
         let note = world.call("note", json!({"user": user, "text": format!("note {n}")}));
-        world.call("erase", json!({"user": user, "id": note["id"]}));
+        world.call("erase", json!({"user": user, "id": note["note"]["id"]}));
         println!("{ACK}erase {n}");
         world.call("rotate", json!({}));
     }
