@@ -3,11 +3,13 @@
 //! A handler that takes a [`Visit`] runs only for a valid key that is within its rate, and only while the
 //! server has room. The body is read after that, so a stranger costs no memory.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, Bytes};
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use serde_json::{Map, Value};
@@ -83,17 +85,24 @@ impl Visit {
     }
 
     /// Reads a body, within the limits on its size and time.
-    pub async fn bytes(&self, body: Body) -> Result<Bytes, Failure> {
-        let limit = self.server.settings.max_body;
-        let mut request = Request::new(body);
-        axum::extract::DefaultBodyLimit::max(limit).apply(&mut request);
+    pub async fn bytes(&self, mut body: Body) -> Result<Bytes, Failure> {
+        let (limit, mut size, mut kept) = (self.server.settings.max_body, 0_usize, Vec::new());
+        // What is over the limit is read and dropped: a client that is cut off while it writes never sees the refusal.
+        let read = timeout(BODY_TIME, async {
+            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+                let data = frame?.into_data().unwrap_or_default();
+                size = size.saturating_add(data.len());
+                kept.extend_from_slice(if size <= limit { &data } else { &[] });
+            }
+            Ok::<_, axum::Error>(())
+        });
         let broken = |message| Failure::new(ErrorCode::InvalidRequest, message, "Send the request again.");
-        match timeout(BODY_TIME, Bytes::from_request(request, &())).await {
-            Ok(Ok(bytes)) => Ok(bytes),
-            Ok(Err(refusal)) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+        match read.await {
+            _ if size > limit => {
                 let message = format!("the body is larger than {limit} bytes");
                 Err(Failure::new(ErrorCode::TooLarge, message, "Send less, or raise --max-body."))
             }
+            Ok(Ok(())) => Ok(kept.into()),
             Ok(Err(_)) => Err(broken("the body broke off")),
             Err(_) => Err(broken("the body came too slowly").with_status(StatusCode::REQUEST_TIMEOUT)),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use stillso::{Caller, Engine};
 
 /// Picks up what a failed extraction, another process or a dead server left in the queue.
@@ -39,8 +39,9 @@ fn repeat(engine: &Engine, op: &str, period: Duration, rings: &Receiver<()>) {
     let owner = Caller::owner("server");
     loop {
         let start = Instant::now();
-        if let Err(error) = engine.call(&owner, op, json!({"all": true})) {
-            tracing::warn!(op, code = %error.code, cause = error.message, "background work failed");
+        match engine.call(&owner, op, json!({"all": true})) {
+            Ok(reply) => report(op, &reply),
+            Err(error) => tracing::warn!(op, code = %error.code, cause = error.message, "background work failed"),
         }
         // A run that outlasts its period is still followed by a rest.
         if rings.recv_timeout(period.saturating_sub(start.elapsed()).max(period / 2))
@@ -48,5 +49,18 @@ fn repeat(engine: &Engine, op: &str, period: Duration, rings: &Receiver<()>) {
         {
             return;
         }
+    }
+}
+
+/// Logs a reply's counts and notices. The rest of it is remembered text.
+fn report(op: &str, reply: &Value) {
+    let fields = reply.as_object().into_iter().flatten();
+    let counts = fields.filter_map(|(name, count)| Some(format!("{name}={}", count.as_u64().filter(|&n| n > 0)?)));
+    let counts = counts.collect::<Vec<_>>().join(" ");
+    if !counts.is_empty() {
+        tracing::info!(op, "{counts}");
+    }
+    for notice in reply["notices"].as_array().into_iter().flatten() {
+        tracing::warn!(op, notice = notice.as_str());
     }
 }

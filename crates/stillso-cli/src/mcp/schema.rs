@@ -79,6 +79,16 @@ pub(super) fn trim(schema: &mut Value, prefix: &str, keep: &dyn Fn(&str) -> bool
     }
 }
 
+/// Asks for text wherever any JSON would do, as some models' APIs refuse a field that has no type.
+pub(super) fn typed(schema: &mut Value) {
+    let Value::Object(keywords) = schema else { return };
+    if !keywords.contains_key("anyOf") {
+        keywords.entry("type").or_insert("string".into());
+    }
+    keywords.get_mut("items").into_iter().for_each(typed);
+    keywords.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut).for_each(typed);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,17 +11,25 @@ use serde_json::{Map, Value};
 use stillso::ops::{Effect, OPERATIONS, OperationInfo, Reach};
 use stillso::{Error, Result, Scope};
 
-use super::schema::{plain, trim};
+use super::schema::{plain, trim, typed};
 
 /// The default tools, and the fields that each shows.
 const DEFAULT: &[(&str, &str)] = &[
-    ("remember", "text facts facts.subject facts.attribute facts.scope facts.value facts.cardinality at"),
+    (
+        "remember",
+        "text at facts facts.subject facts.attribute facts.scope facts.value facts.cardinality facts.replaces facts.personal",
+    ),
     ("recall", "query kinds limit as_of"),
+    ("answer", "query as_of"),
     ("facts", "limit cursor"),
     ("history", "subject attribute cursor"),
-    ("forget", "id query"),
+    ("related", "entity attribute direction depth"),
+    ("check", "id subject attribute scope"),
+    ("forget", "id query void"),
     ("note", "text tags"),
-    ("related", "entity hops"),
+    ("create_artifact", "name text overwrite"),
+    ("read_artifact", "name from_line to_line offset"),
+    ("edit_artifact", "name text old"),
 ];
 
 /// Fields that are not the model's to set, beside those that name the space.
@@ -70,6 +78,9 @@ impl Offer {
             let is_shown = shown.is_none_or(|shown| shown.split(' ').any(|field| field == path));
             is_shown && !RESERVED.iter().any(|name| name == path)
         });
+        if shown.is_some() {
+            typed(&mut schema);
+        }
         let mut schema = schema.as_object().cloned().unwrap_or_default();
         schema.entry("properties").or_insert(Map::new().into());
         let about = schema.shift_remove("description");
