@@ -241,7 +241,7 @@ impl Parser<'_> {
 
     /// Gives the claim the time that the sentence names, unless that time is its value.
     fn date(&self, claim: &mut Claim, value: &Range<usize>, at: Time, zone: &TimeZone) {
-        let plan = claim.attribute.as_deref() == Some("plan");
+        let plan = claim.attribute.as_deref() == Some("upcoming");
         let ahead = plan || claim.act == Act::Future;
         let mut found = periods(self.text, at, zone, if ahead { Lean::Future } else { Lean::Past });
         let spans = [claim.subject.as_deref(), claim.scope.as_deref(), claim.old.as_ref().and_then(Value::as_str)];

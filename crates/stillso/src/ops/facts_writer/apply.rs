@@ -73,7 +73,7 @@ impl FactsWriter<'_, '_> {
             member = format!("{member} {}", valid_from.date(&self.zone));
         }
         // A plan with no date is kept apart, so that it displaces nothing that is true today.
-        let undated = claim.act == Act::Future && claim.valid_from.is_none() && slot.attribute != "plan";
+        let undated = claim.act == Act::Future && claim.valid_from.is_none() && slot.attribute != "upcoming";
         let (slot, scope) = match undated && !statement.approved {
             true => (
                 Slot { scope: format!("{} planned", slot.scope).trim().into(), ..slot.clone() },
