@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from templates import Example, Template, expand, locate
+from wrappers import wrapped
 
 FIRST_PERSON = re.compile(r"(?<![\w\[,])i(?=[ '])")
 SPAN_OF_ONE_LIST = re.compile(r"(\[[vos][\d,vsc*]* )\{(?:tool|company|city|project|person|database|drug)\}\]")
@@ -69,7 +70,7 @@ def sample(template: Template, short: list[Template], rng: random.Random) -> Exa
 
 
 def examples(templates: list[Template], each: int, seed: int) -> list[Example]:
-    """Up to `each` distinct sentences from every template."""
+    """Up to `each` distinct sentences from every template, and one from each of its wrapped forms."""
     rng = random.Random(seed)
     short = [t for t in templates if len(t.claims) == 1 and len(t.text) < 70 and t.claims[0].attribute != "_"]
     found: dict[str, Example] = {}
@@ -77,4 +78,8 @@ def examples(templates: list[Template], each: int, seed: int) -> list[Example]:
         for _ in range(each if template.claims else each * 2 // 3):
             example = sample(template, short, rng)
             found[example.text] = example
+    chatter = next((template.fillers for template in templates if "req_any" in template.fillers), {})
+    for template in wrapped(templates, chatter, rng):
+        example = finish(fill(template, rng), rng)
+        found[example.text] = example
     return list(found.values())

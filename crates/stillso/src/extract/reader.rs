@@ -13,7 +13,7 @@ use crate::providers::{MiniLm, Word};
 use crate::text::dates::{Edge, Lean, periods};
 use crate::text::sentences::sentences;
 use crate::text::terms::{plain, term, words};
-use crate::text::vocabulary::{common, tool};
+use crate::text::vocabulary::{common, is_relation, tool};
 
 /// Below this, a claim may add a fact but retires none.
 const SURE: f32 = 0.5;
@@ -44,6 +44,27 @@ pub(crate) fn read(model: &MiniLm, text: &str, at: Time, zone: &TimeZone) -> Res
     Ok(found.into_iter().flatten().take_while(|(frames, _)| !frames).map(|(_, reading)| reading).collect())
 }
 
+/// "My brother Ivo lives in Porto" also says who the brother is.
+fn with_relation(claim: Claim) -> Vec<Claim> {
+    let parts = claim.subject.as_deref().and_then(|subject| subject.split_once(' '));
+    let Some((relation, name)) =
+        parts.filter(|(relation, name)| is_relation(relation) && name.starts_with(char::is_uppercase))
+    else {
+        return vec![claim];
+    };
+    let (attribute, value, quote) = (Some(relation.into()), Some(name.into()), claim.quote.clone());
+    let who = Claim {
+        attribute,
+        value,
+        quote,
+        cardinality: Cardinality::Many,
+        personal: Some(true),
+        unsure: true,
+        ..Claim::default()
+    };
+    vec![who, Claim { subject: Some(name.into()), ..claim.clone() }]
+}
+
 struct Parser<'a> {
     text: &'a str,
     words: &'a [Word],
@@ -56,7 +77,7 @@ impl Parser<'_> {
         let foreign = 2 * letters().filter(|&letter| letter > '\u{24f}').count() > letters().count();
         let anchors = if foreign { Vec::new() } else { self.anchors() };
         let mut certainty = if anchors.is_empty() { 1.0 - self.parse.states } else { self.parse.states };
-        let mut claims = Vec::new();
+        let mut claims: Vec<Claim> = Vec::new();
         for anchor in &anchors {
             let labels = self.parse.label(anchor, &anchors);
             certainty = certainty.min(labels.acts[0].1).min(labels.attributes[0].1).min(self.presence(anchor));
@@ -65,6 +86,7 @@ impl Parser<'_> {
                 claims.push(Claim { quote: sentence.clone(), ..claim });
             }
         }
+        let claims = claims.into_iter().flat_map(with_relation).collect();
         // Words in many pieces are names or another language, and the network knows only English.
         let broken = self.words.iter().filter(|word| word.pieces > 1).count();
         let strange = foreign || (anchors.is_empty() && self.words.len() > 3 && 5 * broken > 2 * self.words.len());
@@ -90,8 +112,14 @@ impl Parser<'_> {
                 _ => runs.push(at..at + 1),
             }
         }
+        let strays = |run: &Range<usize>| {
+            let small = run.len() == 1 && ["to", "the", "a", "of", "at", "in", "for"].contains(&self.word(run.start));
+            runs.len() > 1 && (small || self.presence(run) < 0.55 * strongest + 0.1)
+        };
         let mut whole: Vec<Range<usize>> = Vec::new();
-        for run in runs.into_iter().filter_map(|run| self.tidy(run)) {
+        for run in
+            runs.iter().filter(|run| !strays(run)).filter_map(|run| self.tidy(self.whole_name(run.clone(), &(0..0))))
+        {
             match whole.last_mut() {
                 Some(last) if run.start < last.end => last.end = last.end.max(run.end),
                 _ => whole.push(run),
@@ -108,13 +136,34 @@ impl Parser<'_> {
         at > 0 && self.words.get(at).is_some_and(|word| word.range.start == self.words[at - 1].range.end)
     }
 
+    /// Widens a run that is part of a capitalised name to all of it, short of the words `stop`.
+    fn whole_name(&self, mut run: Range<usize>, stop: &Range<usize>) -> Range<usize> {
+        let capital =
+            |at: usize| self.word(at).starts_with(char::is_uppercase) && self.word(at) != "I" && !stop.contains(&at);
+        // A sentence's first word is capitalised anyway, so it counts only in a subject, and if it is no small word.
+        let opens =
+            |at: usize| at > 0 || (!stop.is_empty() && term(self.word(0)).is_some() && self.parse.tags[0][0] > 0.5);
+        while run.start > 0 && capital(run.start) && capital(run.start - 1) && opens(run.start - 1) {
+            run.start -= 1;
+        }
+        while run.start > 0
+            && capital(run.end - 1)
+            && capital(run.end)
+            && term(self.word(run.end)).is_some()
+            && self.parse.tags[run.end][0] < 0.9
+        {
+            run.end += 1;
+        }
+        run
+    }
+
     /// Widens a run to whole addresses, codes and prices, and drops loose punctuation from its ends.
     fn tidy(&self, mut run: Range<usize>) -> Option<Range<usize>> {
         let is_word = |at: usize| self.word(at).chars().any(char::is_alphanumeric);
         let joins = |at: usize| {
             let digits = |at: usize| self.word(at).bytes().all(|byte| byte.is_ascii_digit());
             let mark = self.word(at);
-            let between = self.is_glued(at) && self.is_glued(at + 1);
+            let between = self.is_glued(at) && self.is_glued(at + 1) && (is_word(at + 1) || mark != ".");
             between && ("-_.@/:+&=".contains(mark) || (mark == "," && digits(at - 1) && digits(at + 1)))
         };
         let inside = |at: usize| is_word(at) || joins(at);
@@ -133,8 +182,7 @@ impl Parser<'_> {
         let count = |mark: &str| run.clone().filter(|&at| self.word(at) == mark).count();
         let unclosed = (self.word(run.end) == ")" && count("(") > count(")"))
             || (self.word(run.end) == ">" && count("<") + count(">") > 0)
-            || (self.word(run.end) == "."
-                && (self.word(run.end + 1) == "." || self.word(run.end - 1).len() == 1 && count(".") > 0));
+            || (self.word(run.end) == "." && self.word(run.end + 1) == "." && self.word(run.end + 2) != ".");
         Some(run.start..run.end + usize::from(unclosed))
     }
 
@@ -160,10 +208,31 @@ impl Parser<'_> {
             let near = |run: &&Range<usize>| run.start <= heaviest.end + 2 && heaviest.start <= run.end + 2;
             let start = runs.iter().filter(near).map(|run| run.start).min()?;
             let end = runs.iter().filter(near).map(|run| run.end).max()?;
-            runs = vec![if (start..end).contains(&anchor.start) { heaviest } else { start..end }];
+            let run = if (start..end).contains(&anchor.start) { heaviest } else { start..end };
+            runs = vec![if role == Role::Subject { self.whole_subject(run, labels, anchor) } else { run }];
         }
         let parts: Vec<_> = runs.iter().map(|run| &self.text[self.bytes(run)]).collect();
         (!parts.is_empty()).then(|| parts.join(" "))
+    }
+
+    /// "Ana's brother" is not Ana, and "order 12" is not every order.
+    fn whole_subject(&self, run: Range<usize>, labels: &Labels, anchor: &Range<usize>) -> Range<usize> {
+        let mut run = self.whole_name(run, anchor);
+        let free = |at: usize| {
+            !anchor.contains(&at) && labels.roles.get(at).is_some_and(|roles| roles[Role::Attribute as usize] < 0.5)
+        };
+        if self.word(run.end + 1) == "s" && is_relation(self.word(run.end + 2)) && free(run.end + 2) {
+            run.end += 3;
+        } else if self.word(run.end).contains(|letter: char| letter.is_ascii_digit())
+            && free(run.end)
+            && self.parse.tags[run.end][0] > 0.5
+        {
+            run = self
+                .tidy(run.start..run.end + 1)
+                .filter(|wider| wider.end <= anchor.start || anchor.end <= wider.start)
+                .unwrap_or(run);
+        }
+        run
     }
 
     fn claim(&self, anchor: &Range<usize>, anchors: &[Range<usize>], labels: &Labels) -> Option<Claim> {
@@ -182,16 +251,32 @@ impl Parser<'_> {
         }
         let value = (!valueless).then(|| &self.text[self.bytes(anchor)]);
         let (subject, old) = (span(Role::Subject, false), span(Role::Old, false));
+        // "Time: 9" with no subject says too little, when the words name what it is the time of.
+        let thin = subject.is_none()
+            && class.and_then(common).is_some_and(|c| c.is_generic() && !["uses", "hosted on"].contains(&c.name));
+        let words = span(Role::Attribute, true);
+        // A preference between variants of one thing is that thing's slot.
+        let variant = value.filter(|_| class == Some("prefers")).and_then(|value| value.split_once(' '));
+        let variant = variant.map(|(_, thing)| thing).filter(|thing| !thing.contains(' '));
+        let class = variant.or(words.as_deref().filter(|_| thin)).or(class);
         let known = class.and_then(common);
+        let runners_up =
+            labels.attributes.iter().take(4).filter(|(_, chance)| *chance > if act.replaces() { 0.02 } else { 0.15 });
+        let alternatives = runners_up.filter_map(|(name, _)| if *name == "*" { words.as_deref() } else { Some(*name) });
+        let alternatives = alternatives.chain(named.as_deref()).filter(|name| Some(*name) != class && *name != "_");
+        // A subject that was nearly marked makes it unsafe to retire the speaker's own fact.
+        let nearly = |at: usize| !anchor.contains(&at) && labels.roles[at][Role::Subject as usize] > 0.2;
+        let whose = subject.is_none() && (0..self.words.len()).any(nearly) && known.is_some();
         // Asserting, changing and correcting all make the value current, so doubt among them is no doubt.
         let family = |act: Act| (act.removes(), act.replaces() || act == Act::Assert);
         let agreement: f32 = labels.acts.iter().filter(|(other, _)| family(*other) == family(act)).map(|a| a.1).sum();
         Some(Claim {
-            cues: self.cues(anchor, anchors, named.as_deref().filter(|_| class != named.as_deref()), &subject, &old),
+            cues: self.cues(anchor, anchors, named.as_deref().filter(|_| class != named.as_deref()), [&subject, &old]),
+            alternatives: alternatives.map(Into::into).collect(),
             personal: known.is_none().then(|| self.is_about_speaker() && value.and_then(tool).is_none()),
             cardinality: match known {
                 Some(known) => known.cardinality,
-                None if labels.many => Cardinality::Many,
+                None if labels.many && variant.is_none() && !thin => Cardinality::Many,
                 None => Cardinality::One,
             },
             attribute: class.map(Into::into),
@@ -200,7 +285,7 @@ impl Parser<'_> {
             old: old.map(Value::from),
             negated: labels.negated && !act.removes(),
             also: labels.also,
-            unsure: agreement * self.presence(anchor).max(self.parse.states) < SURE,
+            unsure: whose || agreement * self.presence(anchor).max(self.parse.states) < SURE,
             subject,
             act,
             ..Claim::default()
@@ -212,31 +297,27 @@ impl Parser<'_> {
         has(&["i", "im", "my", "me"]) && !has(&["repo", "repository", "project", "codebase", "here"])
     }
 
-    /// The attribute's own words, else the verb before the value. Never another claim's words, which
+    /// The attribute's own words, and the plain words beside the value. Never another claim's words, which
     /// would outlive that claim's erasure.
     fn cues(
         &self,
         anchor: &Range<usize>,
         anchors: &[Range<usize>],
         named: Option<&str>,
-        subject: &Option<String>,
-        old: &Option<String>,
+        spans: [&Option<String>; 2],
     ) -> Vec<String> {
-        if let Some(named) = named {
-            return vec![plain(named).into()];
-        }
-        let taken = |word: &str| {
-            [subject, old].into_iter().flatten().any(|span| words(span).into_iter().any(|at| &span[at] == word))
+        let taken =
+            |word: &str| spans.into_iter().flatten().any(|span| words(span).into_iter().any(|at| &span[at] == word));
+        let clause =
+            |at: &usize| anchors.len() == 1 && !["and", "but", "so", "because", ",", ";"].contains(&self.word(*at));
+        let before = (anchor.start.saturating_sub(4)..anchor.start).rev().take_while(clause);
+        let after = (anchor.end..self.words.len().min(anchor.end + 3)).take_while(clause);
+        let cue = |word: &&str| {
+            word.len() > 2 && word.chars().all(char::is_lowercase) && term(word).is_some() && !taken(word)
         };
-        let free = |at: &usize| !anchors.iter().any(|other| other.contains(at)) && self.word(*at) != ",";
-        let before = (anchor.start.saturating_sub(4)..anchor.start).rev().take_while(free).map(|at| self.word(at));
-        let cue = |word: &&str| word.len() > 2 && word.chars().all(char::is_lowercase) && term(word).is_some();
-        before
-            .take_while(|word| !taken(word))
-            .filter(cue)
-            .take(if old.is_some() { 0 } else { 1 })
-            .map(Into::into)
-            .collect()
+        let beside =
+            before.chain(after).map(|at| self.word(at)).filter(cue).take(if spans[1].is_some() { 0 } else { 3 });
+        named.into_iter().chain(beside).map(|word| plain(word).into()).collect()
     }
 
     /// Gives the claim the time that the sentence names, unless that time is its value.

@@ -59,6 +59,8 @@ pub(crate) struct Claim {
     pub subject: Option<String>,
     /// `None` when the words do not say, as in "make it 10".
     pub attribute: Option<String>,
+    /// Other attributes that the words may mean, the likeliest first.
+    pub alternatives: Vec<String>,
     pub scope: Option<String>,
     /// `None` when a retraction names no value.
     pub value: Option<Value>,

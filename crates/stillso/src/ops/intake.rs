@@ -229,7 +229,11 @@ fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> R
         }
     }
     let landed = |(change, _): &(Change, bool)| !matches!(change.action, Action::Added | Action::Backfilled);
+    // A change that was read as somebody else's is not a missed one.
+    let theirs =
+        reading.claims.iter().any(|claim| claim.subject.is_some() && claim.act.removes()) && !changes.is_empty();
     if reading.shifts
+        && !theirs
         && !changes.iter().any(landed)
         && let Some(fact) = likely_changed(writer, base, changes.is_empty())?
     {

@@ -78,8 +78,9 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         }
         let (again, current) = successor(space, &fact)?;
         // A plan whose date has come was not wrong to say.
-        let lapsed =
-            fact.slot.attribute == "upcoming" && fact.now.ending != Some(Ending::Void) && fact.now.superseded_by.is_none();
+        let lapsed = fact.slot.attribute == "upcoming"
+            && fact.now.ending != Some(Ending::Void)
+            && fact.now.superseded_by.is_none();
         let outdated = Outdated { fact: space.id(fact.number), was: fact.text(), current };
         let carried = mentions.iter().filter(|mention| mention.fact == fact.number);
         found.extend(carried.filter(|mention| hidden || !(again || lapsed || mention.past)).map(|mention| Stale {

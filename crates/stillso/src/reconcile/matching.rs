@@ -9,7 +9,7 @@ use super::keys::{member_key, signature};
 use crate::model::{FactRecord, USER, as_text};
 use crate::text::normalize::{Shape, shape};
 use crate::text::terms::{Term, is_within, occurrences, term_set};
-use crate::text::vocabulary::{common, tool};
+use crate::text::vocabulary::{common, core_name, tool};
 
 /// How closely `named` names the fact's value: 3 exactly, 2 by a part, 1 by more than all of it, else 0.
 pub(super) fn names_value(named: &Value, fact: &FactRecord) -> u8 {
@@ -28,7 +28,9 @@ pub(super) fn names_value(named: &Value, fact: &FactRecord) -> u8 {
 pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
     let (new, old) = (as_text(new), as_text(old));
     if let (Some(new), Some(old)) = (tool(&new), tool(&old)) {
-        return Some(new.kind == old.kind);
+        // Where something runs can be a cloud or an orchestrator alike.
+        let hosts = |kind| ["cloud provider", "container orchestrator"].contains(&kind);
+        return Some(new.kind == old.kind || hosts(new.kind) && hosts(old.kind));
     }
     let measures = |shape| matches!(shape, Shape::Clock | Shape::Money | Shape::Quantity | Shape::Version);
     match (shape(&new), shape(&old)) {
@@ -79,7 +81,7 @@ pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> boo
 /// How strongly a sentence that changes something points at the fact: 2 by its value, 1 by its slot, else 0.
 pub(crate) fn seems_changed(sentence: &str, fact: &FactRecord) -> u8 {
     let words = term_set(sentence);
-    let about = fact.slot.subject == USER || !fact.personal || is_within(&term_set(&fact.slot.subject), &words);
+    let about = fact.slot.subject == USER || is_within(&term_set(core_name(&fact.slot.subject)), &words);
     if !about || fact.slot.keyed || common(&fact.slot.attribute).is_some_and(|common| common.is_kept()) {
         return 0;
     }

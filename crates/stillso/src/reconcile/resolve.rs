@@ -9,7 +9,7 @@ use super::keys::{Key, rule_for, scope_key, signature};
 use super::matching::{fits, may_end, names_value};
 use super::{Held, Known, Statement};
 use crate::model::*;
-use crate::text::terms::{Term, is_within, name_key, node, term_set};
+use crate::text::terms::{Term, is_within, name_key, node, occurrences, term_set};
 use crate::text::vocabulary::{attribute_key, common, core_name, tool};
 
 /// How many facts are looked at under any one key, which keeps a write's cost flat.
@@ -210,7 +210,9 @@ impl Resolver<'_> {
             return Ok(Some(target));
         }
         if claim.act.removes() {
-            return Ok(self.removed(&own)?.or(attribute.and(claim.value.as_ref()).map(|_| own)));
+            let bare = claim.value.is_none() && self.attribute.is_none() && self.key == USER;
+            let target = if bare { self.taken_back(sentence)? } else { self.removed(&own)? };
+            return Ok(target.or(attribute.and(claim.value.as_ref()).map(|_| own)));
         }
         let Some(value) = &claim.value else { return Ok(None) };
         let filled = !self.current([Key::slot(&own.slot)])?.is_empty();
@@ -226,9 +228,15 @@ impl Resolver<'_> {
             return Ok(Some(target));
         }
         if filled && attribute.is_some() {
-            return Ok(Some(own));
+            return self.within(sentence, own).map(Some);
         }
         if let Some(target) = self.by_words(value, &own, vague)? {
+            return Ok(Some(target));
+        }
+        if let Some(target) = self.by_alternative(value)? {
+            return self.within(sentence, target).map(Some);
+        }
+        if let Some(target) = self.by_subject(value, &own)? {
             return Ok(Some(target));
         }
         if self.attribute.is_none()
@@ -242,6 +250,75 @@ impl Resolver<'_> {
         Ok(alone.then_some(Target { widens: own.widens || attribute.is_none(), ..own }))
     }
 
+    /// In a many-valued slot, the value that a change means without naming it.
+    fn within(&self, sentence: &str, target: Target) -> Result<Target> {
+        let held = self.current([Key::slot(&target.slot)])?;
+        let Some(last) = held.last().filter(|last| last.now.cardinality == Cardinality::Many && !self.claim.also)
+        else {
+            return Ok(target);
+        };
+        let swaps = || {
+            term_set("changed switched swapped replaced instead").iter().any(|word| term_set(sentence).contains(word))
+        };
+        let is_new = self.claim.old.is_none()
+            && self.claim.value.as_ref().is_some_and(|value| held.iter().all(|fact| names_value(value, fact) < 3));
+        Ok(match self.claim.act {
+            Act::Correct if is_new && self.recent()?.is_some_and(|said| said.number == last.number) => {
+                Target::naming(last.clone())
+            }
+            Act::Change if is_new && swaps() => Target::guessing(last.clone()),
+            _ => target,
+        })
+    }
+
+    /// A filled slot under an attribute that the extractor thought less likely.
+    fn by_alternative(&self, value: &Value) -> Result<Option<Target>> {
+        for attribute in &self.claim.alternatives {
+            let target = self.slot(attribute)?;
+            let held = self.current([Key::slot(&target.slot)])?;
+            let firm =
+                common(&target.slot.attribute).is_some_and(|common| common.is_kept()) && !self.claim.act.replaces();
+            if !firm && held.iter().any(|fact| fits(value, &fact.value) != Some(false)) {
+                let same = held.iter().any(|fact| names_value(value, fact) == 3);
+                let single = held.iter().all(|fact| fact.now.cardinality == Cardinality::One);
+                // A plain statement under another attribute may well be a second fact.
+                if same || !single || self.claim.act.replaces() || self.claim.act == Act::Hedged {
+                    return Ok(Some(target));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The fact that a change most likely replaces, when its attribute matches no slot: the one value of
+    /// that shape which its subject has.
+    fn by_subject(&self, value: &Value, own: &Target) -> Result<Option<Target>> {
+        if !self.claim.act.replaces() || self.claim.old.is_some() || self.claim.also {
+            return Ok(None);
+        }
+        let definite = |slot: &Slot| common(&slot.attribute).is_some_and(|common| !common.is_generic());
+        let candidates = if self.key == USER {
+            Vec::from_iter(self.recent()?)
+        } else {
+            self.reachable([Key::subject(node(&self.key))])?
+        };
+        let rank = |fact: Held| {
+            let (fit, vague) = (fits(value, &fact.value), !definite(&own.slot) || !definite(&fact.slot));
+            let open =
+                fact.slot.subject == self.key && fact.slot.scope == own.slot.scope && may_end(None, false, &fact);
+            let likely = fit == Some(true) && vague || self.key != USER && fit.is_none() && !definite(&own.slot);
+            (open && likely && fact.now.cardinality == Cardinality::One).then_some((fit, fact))
+        };
+        let best = Target::best(candidates.into_iter().filter_map(rank));
+        let loose = |target: &Target| {
+            [&own.slot, &target.slot].iter().any(|slot| common(&slot.attribute).is_some_and(|c| c.is_generic()))
+        };
+        Ok(best.map(|target| Target {
+            unclear: target.unclear || (self.attribute.is_some() && !loose(&target)),
+            ..target
+        }))
+    }
+
     /// How well a fact's subject and scope agree with the claim's: 2 exactly, 1 loosely, else 0.
     fn agrees(&self, fact: &FactRecord, own: &Slot) -> u8 {
         let (held, personal) = (&fact.slot, |slot: &Slot| common(&slot.attribute).is_some_and(|c| c.is_personal()));
@@ -251,9 +328,14 @@ impl Resolver<'_> {
         match (held.subject == self.key, self.claim.subject.is_some() && self.key != USER) {
             (true, _) => 2,
             (false, true) => {
-                (held.subject == USER && is_within(&term_set(core_name(&self.key)), &signature(held))).into()
+                let (name, slot) = (term_set(core_name(&self.key)), signature(held));
+                // In "we renamed billing to ledger", the old value can be read as the subject.
+                (held.subject == USER && is_within(&name, &slot) || name == term_set(&as_text(&fact.value))).into()
             }
-            (false, false) => (!personal(held) && !personal(own) && self.statement.speaker.is_none()).into(),
+            (false, false) => {
+                let same = held.attribute == own.attribute && held.attribute == "name";
+                ((same || !personal(held) && !personal(own)) && self.statement.speaker.is_none()).into()
+            }
         }
     }
 
@@ -267,7 +349,12 @@ impl Resolver<'_> {
             let shared = signature(&fact.slot).iter().filter(|word| signature(&own.slot).contains(word)).count();
             // "I don't like tea" ends only a liking, and "not a good swimmer" is not "not a swimmer".
             let denial = self.claim.negated && self.claim.old.is_none();
-            let allowed = if denial { same && named >= 2 } else { may_end(self.attribute.as_deref(), corrects, &fact) };
+            let meant = |name: &String| attribute_key(name) == fact.slot.attribute;
+            let allowed = if denial {
+                (same || self.claim.alternatives.iter().any(meant)) && named >= 2
+            } else {
+                may_end(self.attribute.as_deref(), corrects, &fact)
+            };
             let counts = named > 0 && agrees > 0 && allowed && !fact.negated;
             counts.then_some(((same, agrees, named, shared), fact))
         };
@@ -276,7 +363,7 @@ impl Resolver<'_> {
         Ok(Target::best(facts.into_iter().filter_map(rank)))
     }
 
-    /// What a retraction ends when it names no held value: a slot, a thing, or what was just said.
+    /// What a retraction ends when it names no held value: a slot, or a thing.
     fn removed(&self, own: &Target) -> Result<Option<Target>> {
         let named = self.claim.value.as_ref().map(as_text);
         let words = named.as_deref().map_or_else(|| signature(&own.slot), term_set);
@@ -287,7 +374,6 @@ impl Resolver<'_> {
             let rank = match named.as_deref() {
                 _ if kept || self.agrees(&fact, &own.slot) == 0 => return None,
                 None if fact.slot == own.slot && self.attribute.is_some() => 3,
-                None if self.attribute.is_none() && self.key == USER => return None,
                 Some(name) if attribute_key(name) == fact.slot.attribute && fact.slot.subject == self.key => 3,
                 _ if slot == words => 2,
                 Some(name) if core_name(&name_key(name)) == core_name(&fact.slot.subject) => 1,
@@ -299,8 +385,15 @@ impl Resolver<'_> {
         let of_name = named.as_deref().map(|name| Slot { attribute: attribute_key(name), ..own.slot.clone() });
         let facts =
             self.reachable(keys.chain(of_name.as_ref().map(Key::slot)).chain([Key::subject(node(&self.key))]))?;
-        let bare = named.is_none() && self.attribute.is_none() && self.key == USER;
-        Ok(if bare { self.recent()?.map(Target::naming) } else { Target::best(facts.into_iter().filter_map(rank)) })
+        Ok(Target::best(facts.into_iter().filter_map(rank)))
+    }
+
+    /// What was just said, for "that was never true". A sentence with a subject of its own means something else.
+    fn taken_back(&self, sentence: &str) -> Result<Option<Target>> {
+        let points = ["that", "this", "it"].iter().any(|word| !occurrences(sentence, word).is_empty());
+        let earlier = |fact: &Held| points && fact.source != self.statement.source;
+        let brief = term_set(sentence).len() <= 4;
+        Ok(self.recent()?.filter(earlier).map(if brief { Target::naming } else { Target::guessing }))
     }
 
     /// A value that a change's sentence mentions, though the extractor did not mark it as the old one.
@@ -387,7 +480,7 @@ impl Resolver<'_> {
         {
             Some(if fit == Some(true) { Nearness::Part } else { Nearness::Possible })
         } else if same_tool
-            && (same_subject || self.key == USER)
+            && (same_subject || self.key == USER && self.claim.subject.is_none())
             && (vague || !generic(our_common) || own.slot.attribute == "hosted on")
         {
             Some(if same_subject { Nearness::Kind } else { Nearness::Elsewhere })

@@ -11,12 +11,12 @@ use parking_lot::Mutex;
 
 use super::Query;
 use super::facts::{Attribute, FactIndex, Sight};
-use super::query::unit;
+use super::query::{QueryWord, unit};
 use crate::model::{Result, USER};
 use crate::providers::MiniLm;
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, TermMap, hash, name_key, node, term};
-use crate::text::vocabulary::{attribute_key, core_name};
+use crate::text::vocabulary::{attribute_key, common, core_name};
 use stillso_simd::dot;
 
 const HOPS: usize = 4;
@@ -26,6 +26,26 @@ const PER_ATTRIBUTE: usize = 4;
 const ATTRIBUTES: usize = 48;
 const HOP_COST: f32 = 0.45;
 const BACKWARD_COST: f32 = 0.35;
+
+/// Words that only say what sort of thing is wanted hardly pay for a hop.
+fn weight(word: &str) -> f32 {
+    const SORTS: [&str; 15] = [
+        "city", "country", "town",
+        "location",
+        "located",
+        "place",
+        "name",
+        "person",
+        "individual",
+        "thing",
+        "organization",
+        "organisation",
+        "entity",
+        "associated",
+        "holds",
+    ];
+    if SORTS.contains(&word) { 0.35 } else { 1.0 }
+}
 
 /// A fact: which of the indexes, and its row there.
 type Edge = (usize, usize);
@@ -73,6 +93,8 @@ pub(crate) enum Chain {
 struct Path {
     edges: Vec<Edge>,
     nodes: Vec<Term>,
+    /// The words of the question that name its start.
+    name: Range<usize>,
     /// For each word of the question, how much of it is still unexplained.
     open: Vec<f32>,
     score: f32,
@@ -142,13 +164,14 @@ impl Graph<'_> {
         }
         starts.extend(query.has(&["my", "our", "i", "we"]).then(|| (node(USER), 0..0)));
         let start = |(node, name): (Term, Range<usize>)| {
-            let is_open =
-                |(at, word): (usize, &super::query::QueryWord)| f32::from(word.term.is_some() && !name.contains(&at));
+            let is_open = |(at, word): (usize, &QueryWord)| {
+                if word.term.is_none() || name.contains(&at) { 0.0 } else { weight(&word.plain) }
+            };
             let open: Vec<_> = query.words.iter().enumerate().map(is_open).collect();
             // Of two starts, the one that explains more of the question is the likelier.
             let score = name.clone().map(|at| if query.is_capitalised(at) { 0.8 } else { 0.3 }).sum();
-            let relations = open.iter().sum::<f32>() as usize;
-            (2..24).contains(&relations).then(|| Path { edges: Vec::new(), nodes: vec![node], open, score })
+            let relations = open.iter().filter(|open| **open > 0.0).count();
+            (2..24).contains(&relations).then(|| Path { edges: Vec::new(), nodes: vec![node], name, open, score })
         };
         let mut beam: Vec<_> = starts.into_iter().take(8).filter_map(start).collect();
         let (mut fits, mut best) = (HashMap::new(), None::<Path>);
@@ -181,46 +204,52 @@ impl Graph<'_> {
             // A word that stands twice pays for two hops.
             if fit.words[at] > 0.0 && open[at] > 0.0 && !used.contains(&word.term) {
                 gains.push(fit.words[at].min(open[at]));
-                open[at] = (open[at] - fit.words[at]).max(0.0);
+                open[at] = if fit.words[at] < 0.5 { (open[at] - fit.words[at]).max(0.0) } else { 0.0 };
                 used.push(word.term);
             }
         }
         gains.sort_by(|a, b| b.total_cmp(a));
         let explained: f32 = gains.iter().zip([1.0, 0.4, 0.2]).map(|(gain, weight)| gain * weight).sum();
         let repeats = path.edges.iter().any(|&earlier| self.attribute(earlier).key == self.attribute(edge).key);
-        let gain =
-            explained + if repeats { 0.0 } else { 0.7 * fit.asked } - HOP_COST - BACKWARD_COST * f32::from(backward);
+        // The question as a whole counts for a hop only as far as some word of it is left to.
+        let asked = if repeats { 0.0 } else { 0.7 * fit.asked * (0.4 + explained).min(1.0) };
+        let gain = explained + asked - HOP_COST - BACKWARD_COST * f32::from(backward);
         // A hop that the words barely explain may still bridge to one that they do.
-        (gain > -0.4).then(|| Path {
+        (gain > if backward { -0.3 } else { -HOP_COST - 0.01 }).then(|| Path {
             edges: [&path.edges[..], &[edge]].concat(),
             nodes: [&path.nodes[..], &[self.far_end(edge, backward)]].concat(),
+            name: path.name.clone(),
             score: path.score + gain,
             open,
         })
     }
 
     fn conclude(&self, path: Path, query: &Query) -> Result<Chain> {
-        let walked = |name: &str| path.edges.iter().any(|&edge| self.attribute(edge).key == name);
-        let unexplained = |terms: &[Term]| {
-            query
-                .words
-                .iter()
-                .zip(&path.open)
-                .filter(|(word, open)| **open > 0.9 && word.term.is_some_and(|t| terms.contains(&t)))
-                .count()
-                > 0
+        // A word that names a relation by itself, as "mentor" does in "the mentor of", and that no hop explained.
+        let dangles = |at: usize| {
+            let next = |by: usize| query.words.get(at + by).map_or("", |word| &word.plain);
+            let (word, qualifies) = (
+                &query.words[at],
+                next(1) == "of"
+                    && query.words.get(at + 2).is_some_and(|w| w.term.is_some())
+                    && path.open[at + 2] < 1.0
+                    && !path.name.contains(&(at + 2)),
+            );
+            let names = |attribute: &Attribute| {
+                attribute.terms == [word.term.unwrap_or_default()] && attribute.common.is_none()
+            };
+            let asked = |&(name, chance): &(&str, f32)| {
+                let walked = path.edges.iter().any(|&edge| self.attribute(edge).key == name);
+                let common =
+                    common(name).filter(|common| !common.is_generic() && chance > if walked { 0.0 } else { 0.6 });
+                common.is_some_and(|common| word.term.is_some_and(|term| common.names.contains(&term)))
+            };
+            let known = || self.indexes.iter().flat_map(|index| index.attributes.iter().take(1024)).any(names);
+            // "The school where she was schooled" is one relation, and "the manager's manager" two.
+            let echo = |(other, open): (&QueryWord, &f32)| other.term == word.term && *open < 0.9 && other.plain != word.plain;
+            path.open[at] > 0.9 && !query.words.iter().zip(&path.open).any(echo) && !qualifies && (query.asks.iter().any(asked) || known())
         };
-        let missing = query.asks.iter().filter(|(name, chance)| *chance > 0.5 && !walked(name)).any(|(name, _)| {
-            crate::text::vocabulary::common(name)
-                .is_some_and(|common| !common.is_generic() && unexplained(&common.terms))
-        });
-        let known_relation =
-            self.indexes.iter().flat_map(|index| index.attributes.iter().take(1024)).any(|attribute| {
-                !attribute.terms.is_empty()
-                    && attribute.terms.iter().all(|&term| unexplained(&[term]))
-                    && attribute.common.is_none_or(|c| query.asks(c.name) > 0.2)
-            });
-        if missing || known_relation {
+        if (0..query.words.len()).any(dangles) {
             return Ok(Chain::Broken);
         }
         if path.edges.len() < 2 {
@@ -269,7 +298,7 @@ impl Graph<'_> {
 impl Fit {
     fn new(query: &Query, attribute: &Attribute, model: &MiniLm, states: &AttributeStates) -> Result<Self> {
         let states = states.of(model, &attribute.key)?;
-        let fit = |word: &super::query::QueryWord| match word.term {
+        let fit = |word: &QueryWord| match word.term {
             Some(term) if attribute.terms.contains(&term) => 1.0,
             Some(term) => {
                 let near = states

@@ -13,6 +13,8 @@ pub(crate) struct Common {
     pub cardinality: Cardinality,
     traits: &'static str,
     aliases: &'static str,
+    /// The words of its names.
+    pub names: Vec<Term>,
     /// Every word that a question about it may use.
     pub terms: Vec<Term>,
 }
@@ -64,6 +66,7 @@ static COMMON: LazyLock<Vec<Common>> = LazyLock::new(|| {
         cardinality: if row[1] == "many" { Cardinality::Many } else { Cardinality::One },
         traits: row[2],
         aliases: row[3],
+        names: term_set(&[row[0], row[3]].join(" ")),
         terms: term_set(&[row[0], row[3], row[4]].join(" ")),
     };
     rows(include_str!("../../data/attributes.tsv")).map(common).collect()
@@ -114,7 +117,15 @@ pub(crate) fn core_name(key: &str) -> &str {
 
 /// Whether "my …" with this noun is a person, who may also be known by name.
 pub(crate) fn is_relation(noun: &str) -> bool {
-    const OTHERS: [&str; 14] = [
+    const OTHERS: [&str; 22] = [
+        "aunt",
+        "uncle",
+        "cousin",
+        "colleague",
+        "coworker",
+        "neighbour",
+        "grandmother",
+        "grandfather",
         "brother",
         "sister",
         "mother",

@@ -1,12 +1,12 @@
 //! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
 
 mod access_keys;
-mod local_models;
 mod audit;
 mod crashes;
 mod frozen;
 mod furnished;
 mod governance;
+mod local_models;
 mod opening;
 mod secrecy;
 mod support;
