@@ -21,7 +21,7 @@ impl Drainer {
                 let mut spaces: Vec<_> = [first].into_iter().chain(receiver.try_iter()).collect();
                 spaces.dedup();
                 for space in spaces {
-                    if let Err(error) = drain(&engine, &caller, &space) {
+                    if let Err(error) = drain(&engine, &caller, space, crate::render::asides) {
                         crate::terminal::notice(&format!("queued text is kept, and not yet read: {error}"));
                     }
                 }
@@ -52,15 +52,18 @@ impl Drop for Drainer {
     }
 }
 
-pub(crate) fn drain(engine: &Engine, caller: &Caller, space: &Value) -> Result<()> {
-    let mut request = space.clone();
-    request["limit"] = json!(64);
-    let mut before = u64::MAX;
+/// Reads the queue of the user that `space` names, until it is empty or what is left has failed. `each` gets each reply.
+pub(crate) fn drain(engine: &Engine, caller: &Caller, mut space: Value, mut each: impl FnMut(&Value)) -> Result<()> {
+    space["limit"] = json!(48);
+    // With no user, `drain` would read the queues of the whole tenant.
+    if space["user"].is_null() && space["shared"] != true {
+        space["user"] = "default".into();
+    }
     loop {
-        let left = engine.call(caller, "drain", request.clone())?["pending"].as_u64().unwrap_or(0);
-        if left == 0 || left >= before {
+        let reply = engine.call(caller, "drain", space.clone())?;
+        each(&reply);
+        if reply["processed"] == 0 || reply["remaining"] == 0 {
             return Ok(());
         }
-        before = left;
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn fields(schema: &Value) -> Vec<Field> {
         help: described(property),
         required: schema["required"].as_array().is_some_and(|names| names.iter().any(|known| known == name)),
         shape: Shape::of(property, schema),
-        off_by_default: property["default"] == false,
+        off_by_default: property["type"] == "boolean" && property["default"] != true,
     };
     schema["properties"].as_object().into_iter().flatten().map(field).collect()
 }
@@ -123,6 +123,9 @@ impl Field {
         }
         let off = Arg::new(self.negative()).long(format!("no-{long}")).action(ArgAction::SetTrue);
         let off = off.conflicts_with(self.name.clone()).help(format!("The opposite of --{long}."));
+        if self.name == "accept" {
+            return vec![flag.required_unless_present(self.negative()), off.long("reject")];
+        }
         vec![flag, off.hide(self.off_by_default)]
     }
 
@@ -148,7 +151,7 @@ impl Field {
     pub fn value(&self, flags: &ArgMatches) -> Result<Option<Value>> {
         Ok(match &self.shape {
             Shape::Switch if flags.get_flag(&self.negative()) => Some(false.into()),
-            Shape::Switch => (flags.get_flag(&self.name) || self.required).then(|| flags.get_flag(&self.name).into()),
+            Shape::Switch => flags.get_flag(&self.name).then_some(true.into()),
             Shape::List(item) if !self.shape.is_structured() => item.values(flags, &self.name).map(Value::Array),
             Shape::Integer | Shape::Number => self.shape.values(flags, &self.name).and_then(|mut given| given.pop()),
             _ => match flags.get_many::<String>(&self.name) {

@@ -92,13 +92,17 @@ fn is_about_the_file(error: &Error) -> bool {
 
 fn summarise(stored: &[Value], failed: usize) -> Result<()> {
     for reply in stored {
-        let (action, document) = (reply["action"].as_str().unwrap_or("stored"), reply.get("document").unwrap_or(reply));
+        let action = ["unchanged", "replaced"].into_iter().find(|action| reply[action] == true).unwrap_or("added");
+        let document = &reply["document"];
+        render::asides(reply);
+        if document.is_null() {
+            continue;
+        }
         let name = terminal::escape(document["name"].as_str().unwrap_or_default());
         terminal::print(format_args!(
             "{action:<12}{name}   {}",
             counted(document["chunks"].as_u64().unwrap_or(0), "chunk")
         ))?;
-        render::asides(reply);
     }
     if failed > 0 {
         terminal::tell(format_args!("{} could not be read.", counted(failed as u64, "file")));

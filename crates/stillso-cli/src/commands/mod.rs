@@ -14,6 +14,8 @@ mod install;
 mod key;
 mod operation;
 mod pipe;
+#[cfg(test)]
+mod reference;
 mod setup;
 mod topics;
 mod transfer;

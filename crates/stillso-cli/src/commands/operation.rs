@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value};
 use stillso::ops::{Effect, Reach, operation};
-use stillso::{Error, Result};
+use stillso::{Error, Id, Result};
 
 use super::fields::{described, fields};
 use super::{input, topics};
@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::render;
 
 /// Fields that hold a person's words, and so may come from standard input.
-const PROSE: [&str; 7] = ["text", "query", "question", "value", "content", "messages", "policy"];
+const PROSE: [&str; 6] = ["text", "query", "value", "content", "messages", "policy"];
 /// Operations that may destroy more than one item.
 const GRAVE: [&str; 3] = ["erase", "erase_tenant", "destroy_old_keys"];
 
@@ -57,6 +57,11 @@ pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<V
         let value = if piped { Some(field.parse(input::standard_input()?, false)?) } else { field.value(flags)? };
         request.extend(value.map(|value| (field.name, value)));
     }
+    // `forget` takes a fact's id where it takes words.
+    if op == "forget" && request.get("query").and_then(Value::as_str).is_some_and(|words| words.parse::<Id>().is_ok()) {
+        let id = request.shift_remove("query");
+        request.extend(id.map(|id| ("id".into(), id)));
+    }
     if let Ok(Some(key)) = flags.try_get_one::<String>("idempotency_key") {
         request.insert("idempotency_key".into(), key.as_str().into());
     }
@@ -69,7 +74,7 @@ pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
     if let Some(deed) = grave_deed(app, op, &request) {
         input::confirm(flags, &deed)?;
     }
-    if op == "destroy_old_keys" {
+    if matches!(op, "erase_tenant" | "destroy_old_keys") {
         request["confirm"] = true.into();
     }
     let reply = app.call(op, request)?;

@@ -5,8 +5,10 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use clap::{Arg, ArgMatches, Command};
+use regex::Regex;
 use serde_json::{Map, Value, json};
 use stillso::providers::{Embedder, MiniLm};
 use stillso::{Error, ErrorCode, Result};
@@ -97,12 +99,12 @@ fn quoted(word: &str) -> String {
     if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// A hook that runs only `stillso hook`, from any folder. One that the user has wrapped in more is theirs.
 fn is_ours(hook: &Value) -> bool {
-    let program = hook["command"].as_str().and_then(|line| line.split_once(" hook"));
-    program.is_some_and(|(program, rest)| {
-        let name = program.trim_matches(['\'', '"']).rsplit(['/', '\\']).next();
-        matches!(name, Some("stillso" | "stillso.exe")) && (rest.is_empty() || rest.starts_with(" --"))
-    })
+    static OURS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^(['"].*[/\\]|['"]|\S*[/\\])?stillso(\.exe)?['"]? hook( '?--.*)?$"#).expect("a valid pattern")
+    });
+    hook["command"].as_str().is_some_and(|line| OURS.is_match(line))
 }
 
 /// `settings` with this hook in place of any earlier one of ours. `None` if they are of an unknown shape.

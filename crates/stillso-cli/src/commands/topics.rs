@@ -5,63 +5,28 @@
 use clap::Command;
 
 /// Each entry is a command's name, followed by the fields that it takes as bare arguments.
+#[rustfmt::skip]
 const TOPICS: &[(&str, &[&str])] = &[
-    ("Start here", &["demo", "remember text", "recall query", "answer query question", "context", "ui", "chat"]),
-    (
-        "Facts",
-        &[
-            "facts",
-            "history attribute",
-            "related entity subject",
-            "edit id value",
-            "forget id",
-            "disable id",
-            "enable id",
-            "pending",
-            "resolve id",
-            "undo id",
-            "settings",
-        ],
-    ),
+    ("Start here", &["demo", "remember text", "recall query", "answer query", "ui", "chat"]),
+    ("Facts", &[
+        "facts", "history attribute", "related entity", "edit id value", "forget query", "disable id", "enable id",
+        "pending", "resolve id", "undo id", "settings",
+    ]),
     ("Keys and values", &["put key value", "get key", "delete key", "keys prefix"]),
-    (
-        "Conversations, notes and documents",
-        &[
-            "append session messages",
-            "messages session",
-            "sessions",
-            "note text",
-            "notes",
-            "rollup",
-            "ingest",
-            "documents",
-        ],
-    ),
-    ("Connect", &["import", "setup", "hook", "mcp", "serve", "pipe", "openapi"]),
-    (
-        "Prove and erase",
-        &["check", "decide", "audit", "verify", "checkpoint", "verify-chain", "erase id", "erase-tenant"],
-    ),
-    (
-        "Run a store",
-        &[
-            "init",
-            "paths",
-            "doctor",
-            "key",
-            "spaces",
-            "stats",
-            "policy",
-            "export",
-            "restore",
-            "backup path",
-            "maintain",
-            "drain",
-            "reembed",
-            "undo-import batch",
-            "completions",
-        ],
-    ),
+    ("Conversations, notes and documents", &[
+        "append session messages", "messages session", "sessions", "note text", "notes", "rollup", "ingest",
+        "documents", "document name",
+    ]),
+    ("Prompts", &["context"]),
+    ("Connect", &["import", "undo-import batch", "setup", "hook", "mcp", "serve", "pipe", "openapi"]),
+    ("Gate, prove and erase", &[
+        "policy", "set-policy policy", "check attribute", "decide action", "decisions", "audit id", "audit-tenant",
+        "verify", "checkpoint", "chain", "verify-chain", "erase id", "erase-tenant",
+    ]),
+    ("Run a store", &[
+        "init", "paths", "doctor", "key", "spaces", "stats", "export", "restore", "backup path", "rotate",
+        "destroy-old-keys", "maintain", "drain", "reembed", "completions",
+    ]),
 ];
 
 fn entries() -> impl Iterator<Item = (&'static str, &'static str, Vec<&'static str>)> {

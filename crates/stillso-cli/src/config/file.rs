@@ -37,6 +37,7 @@ pub(crate) struct File {
 /// A section that names a model.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "{Kind}")]
 pub(crate) struct Model<Kind> {
     /// `openai` is any server with OpenAI's API, such as Ollama, llama.cpp, vLLM or OpenRouter.
     pub provider: Kind,
@@ -54,6 +55,7 @@ pub(crate) struct Model<Kind> {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline, rename = "llm")]
 pub(crate) enum LlmKind {
     OpenAi,
     Anthropic,
@@ -61,6 +63,7 @@ pub(crate) enum LlmKind {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline, rename = "embedder")]
 pub(crate) enum EmbedderKind {
     Local,
     OpenAi,

@@ -11,7 +11,25 @@ use std::path::{Path, PathBuf};
 use stillso::providers::ModelSource;
 use stillso::{Engine, Error, ErrorCode, Location, Options, Result};
 
-use file::File;
+pub(crate) use file::File;
+
+/// The variables that the command reads, for the reference.
+#[cfg(test)]
+pub(crate) const VARIABLES: &[(&str, &str)] = &[
+    ("STILLSO_HOME", "One folder for the store, the keyring and `config.toml`. Models stay in their cache."),
+    ("STILLSO_CONFIG", "The configuration file, which must then exist."),
+    ("STILLSO_STORE", "Overrides `store`."),
+    ("STILLSO_KEYRING", "Overrides `keyring`."),
+    ("STILLSO_MODEL_DIR", "Overrides `model_dir`."),
+    ("STILLSO_TIME_ZONE", "Overrides `time_zone`."),
+    ("STILLSO_ACTOR", "The default of `--actor`."),
+    ("HF_HUB_CACHE", "The cache of downloaded models. By default, `$HF_HOME/hub`."),
+    ("HF_HOME", "By default, `~/.cache/huggingface`."),
+    ("HF_ENDPOINT", "A mirror to download models from."),
+    ("HF_HUB_OFFLINE", "`1` downloads nothing."),
+    ("NO_COLOR", "Any value turns colour off."),
+    ("CLICOLOR_FORCE", "`1` keeps colour on when the output is no terminal."),
+];
 
 /// The configuration file and the environment, resolved. Change a field to override both.
 #[derive(Clone)]

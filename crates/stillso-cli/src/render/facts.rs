@@ -44,6 +44,25 @@ impl Page {
         facts.iter().map(line).collect()
     }
 
+    /// A flag, with whose it is and what it challenges.
+    pub(super) fn pending(&self, flag: &Value) -> Vec<String> {
+        let named =
+            |part: &str| flag["space"][part].is_string().then(|| format!("--{part} {}", plain(&flag["space"][part])));
+        let space: Vec<_> =
+            ["user", "agent", "run"].into_iter().filter_map(named).filter(|flag| flag != "--user default").collect();
+        let mut lines = self.facts(std::slice::from_ref(flag));
+        lines.extend(flag["current"].is_object().then(|| format!("  against {}", self.fact(&flag["current"]))));
+        lines.extend(
+            (!space.is_empty()).then(|| self.ink.paint(DIM, format_args!("  resolve with {}", space.join(" ")))),
+        );
+        lines
+    }
+
+    /// A fact that `related` reached, indented by its distance.
+    pub(super) fn link(&self, link: &Value) -> String {
+        "  ".repeat(link["hops"].as_u64().unwrap_or(1).saturating_sub(1) as usize) + &self.fact(&link["fact"])
+    }
+
     pub(super) fn fact(&self, fact: &Value) -> String {
         let (text, status) = (plain(&fact["text"]), plain(&fact["status"]));
         let text = match status.as_str() {

@@ -35,9 +35,13 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
         terminal::print(lines.join("\n"))?;
     } else if name == "get" {
         terminal::tell("No such key.");
+    } else if reply["broken_chain"] == true {
+        terminal::tell("A link of the chain that this question follows is not known.");
+    } else if name == "forget" {
+        terminal::tell("Nothing was forgotten.");
     } else if reply["results"].is_array() {
         terminal::tell(if name == "recall" { "Nothing relevant is remembered." } else { "Nothing to list." });
-    } else if reply["changes"].is_array() && name != "append" && list(&reply["unread"]).is_empty() {
+    } else if reply["changes"].is_array() && list(&reply["unread"]).is_empty() {
         terminal::tell("No fact changed.");
     }
     asides(reply);
@@ -49,6 +53,9 @@ pub(crate) fn asides(reply: &Value) {
         terminal::notice(&format!("no fact was read from this, and it is kept as text: {}", raw(sentence)));
     }
     list(&reply["notices"]).iter().for_each(|notice| terminal::notice(&raw(notice)));
+    if reply["truncated"] == true {
+        terminal::notice("there is more: raise --limit");
+    }
     if let Some(cursor) = reply["cursor"].as_str() {
         terminal::notice(&format!("there is more: add --cursor {cursor}"));
     }
@@ -63,24 +70,27 @@ impl Page {
     pub fn lines(&self, name: &str, reply: &Value) -> Vec<String> {
         let results = list(&reply["results"]);
         let all = |field: &str| !results.is_empty() && results.iter().all(|result| result.get(field).is_some());
-        let (lines, shown) = match name {
+        let changes = || self.changes(list(&reply["changes"]));
+        let (lines, shown): (_, &[&str]) = match name {
             "create_key" => return vec![plain(&reply["key"])],
             // These are for keeping, and are read back as they are.
             "checkpoint" | "chain" => return vec![reply.to_string()],
             "get" if reply["found"] == false => return Vec::new(),
             "get" => return block(&reply["value"]),
             "recall" => return results.iter().flat_map(|hit| self.hit(hit)).collect(),
+            "related" => return results.iter().map(|link| self.link(link)).collect(),
             "context" => return self.prompt(reply),
             "answer" => return self.answer(reply),
-            "messages" => (results.iter().flat_map(|message| self.message(message)).collect(), "results"),
-            _ if all("attribute") && all("status") => (self.facts(results), "results"),
-            _ if reply["changes"].is_array() => (self.changes(list(&reply["changes"])), "changes"),
-            _ if reply["results"].is_array() => (self.table(results), "results"),
-            _ => (Vec::new(), ""),
+            "forget" => return self.forgotten(reply),
+            "remember" | "append" => return [changes(), self.intake(reply)].concat(),
+            "pending" => return results.iter().flat_map(|flag| self.pending(flag)).collect(),
+            "messages" => return results.iter().flat_map(|message| self.message(message)).collect(),
+            _ if all("attribute") && all("status") => (self.facts(results), &["results"]),
+            _ if reply["changes"].is_array() => (changes(), &["changes", "actions"]),
+            _ if reply["results"].is_array() => (self.table(results), &["results"]),
+            _ => (Vec::new(), &[]),
         };
-        let rest = reply.as_object().into_iter().flatten();
-        let rest = rest.filter(|(field, _)| *field != shown && !ASIDES.contains(&field.as_str()));
-        [lines, self.outline(rest)].concat()
+        [lines, self.outline(picked(reply, |field| !shown.contains(&field) && !ASIDES.contains(&field)))].concat()
     }
 
     /// The local date of a time, as people say it.
@@ -100,6 +110,11 @@ impl Page {
         remarks.retain(|remark| !remark.is_empty());
         if remarks.is_empty() { text } else { format!("{text}   {}", self.ink.paint(DIM, remarks.join(", "))) }
     }
+}
+
+/// The fields of `object` that are `wanted`.
+fn picked(object: &Value, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten().filter(move |(field, _)| wanted(field))
 }
 
 fn instant(time: &Value) -> Option<Timestamp> {

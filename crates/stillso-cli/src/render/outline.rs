@@ -9,6 +9,7 @@ use crate::terminal::{DIM, escape};
 
 fn is_blank(value: &Value) -> bool {
     value.is_null()
+        || value == ""
         || value.as_array().is_some_and(Vec::is_empty)
         || value.as_object().is_some_and(|map| map.is_empty())
 }

@@ -2,46 +2,78 @@
 
 use serde_json::Value;
 
-use super::{Page, block, list, plain};
+use super::{Page, block, counted, list, picked, plain};
 use crate::terminal::{BOLD, DIM, YELLOW};
 
 impl Page {
     /// One result of `recall`, with its evidence below it.
     pub(super) fn hit(&self, hit: &Value) -> Vec<String> {
         let mut lines = vec![if hit["kind"] == "fact" { self.fact(hit) } else { self.passage(hit) }];
-        let told = |item: &Value| plain(item.get("text").unwrap_or(item));
         if let path @ [_, _, ..] = list(&hit["path"]) {
-            let steps: Vec<_> = path.iter().map(told).collect();
+            let steps: Vec<_> = path.iter().map(|step| plain(&step["text"])).collect();
             lines.push(self.ink.paint(DIM, format_args!("  via {}", steps.join(" → "))));
         }
         for outdated in list(&hit["outdated"]) {
-            let now = outdated.get("current").filter(|now| !now.is_null()).map(|now| format!("now {}", told(now)));
-            lines.push(self.ink.paint(YELLOW, format_args!("  outdated: {}", now.unwrap_or("no longer so".into()))));
+            let now = if outdated["current"].is_null() {
+                "no longer so".into()
+            } else {
+                format!("now {}", plain(&outdated["current"]))
+            };
+            lines.push(self.ink.paint(YELLOW, format_args!("  outdated: {} ({now})", plain(&outdated["was"]))));
         }
-        let why = self.outline(hit.as_object().into_iter().flatten().filter(|(field, _)| *field == "explain"));
-        lines.extend(why.into_iter().map(|line| format!("  {line}")));
+        if let Some(parts) = hit["explain"].as_object().filter(|parts| !parts.is_empty()) {
+            let parts: Vec<_> = parts.iter().map(|(part, weight)| format!("{part} {}", self.cell(weight))).collect();
+            lines.push(self.ink.paint(DIM, format_args!("  score {}: {}", self.cell(&hit["score"]), parts.join(", "))));
+        }
         lines
     }
 
     fn passage(&self, hit: &Value) -> String {
-        let labelled =
-            |label: &str| hit.get(label).filter(|value| !value.is_null()).map(|v| format!("{label} {}", plain(v)));
-        let headings: Vec<_> = list(&hit["headings"]).iter().map(plain).collect();
-        let source = ["document", "name", "speaker", "role", "kind"]
-            .iter()
-            .find_map(|field| hit.get(field).filter(|v| v.is_string()));
-        let mut remarks = vec![source.map(plain).unwrap_or_default(), headings.join(" › ")];
-        remarks.extend(["page", "line", "session"].into_iter().filter_map(labelled));
-        remarks.extend([self.day(&hit["at"]), if hit["shared"] == true { "shared".into() } else { String::new() }]);
+        let source = ["document", "name", "role", "kind"].iter().map(|field| &hit[field]).find(|name| name.is_string());
+        let session = if hit["session"].is_string() { format!("in {}", plain(&hit["session"])) } else { String::new() };
+        let mut remarks =
+            vec![source.map(plain).unwrap_or_default(), plain(&hit["place"]), session, self.day(&hit["at"])];
+        remarks.extend((hit["shared"] == true).then(|| "shared".into()));
         let words: Vec<_> = hit["text"].as_str().unwrap_or_default().split_whitespace().collect();
         self.remarked(plain(&words.join(" ").into()), remarks)
+    }
+
+    /// What `forget` did, would do in a dry run, or found in place of what was named.
+    pub(super) fn forgotten(&self, reply: &Value) -> Vec<String> {
+        let (changes, done) = (list(&reply["changes"]), reply["forgotten"] != 0);
+        let line = |word: &str, hit: &Value| {
+            format!("{word:<12}{}  {}", self.ink.paint(DIM, plain(&hit["id"])), self.hit(hit).remove(0))
+        };
+        let others = list(&reply["results"]).iter().filter(|hit| changes.is_empty() || hit["kind"] != "fact");
+        let mut lines = self.changes(changes);
+        lines.extend(others.map(|hit| line(if done { "forgotten" } else { "matches" }, hit)));
+        if !list(&reply["near"]).is_empty() {
+            lines.push("Nothing was forgotten, as the words name no one fact. Give an id:".into());
+        }
+        lines.extend(list(&reply["near"]).iter().map(|hit| line("near", hit)));
+        lines
+    }
+
+    /// What became of a write's input, beside its changes.
+    pub(super) fn intake(&self, reply: &Value) -> Vec<String> {
+        let count = |field: &str| reply[field].as_u64().unwrap_or(0);
+        let counts = [
+            ("stored", list(&reply["ids"]).len() as u64, "message", ""),
+            ("queued", count("queued"), "text", ", which `stillso drain` reads"),
+            ("skipped", count("skipped"), "input", " with a key that was seen before"),
+        ];
+        let counts = counts.into_iter().filter(|(_, count, ..)| *count > 0);
+        let lines = counts.map(|(word, count, noun, more)| {
+            format!("{}{}{more}", self.ink.paint(DIM, format_args!("{word:<12}")), counted(count, noun))
+        });
+        lines.chain(self.outline(picked(reply, |field| field == "near"))).collect()
     }
 
     /// A speaker, and what they said below.
     pub(super) fn message(&self, message: &Value) -> Vec<String> {
         let speaker = self.ink.paint(BOLD, plain(&message["role"]));
         let heading =
-            self.remarked(speaker, vec![plain(&message["name"]), self.cell(&message["at"]), plain(&message["id"])]);
+            self.remarked(speaker, vec![plain(&message["name"]), self.cell(&message["at"]), plain(&message["item"])]);
         let parts = match &message["content"] {
             Value::Null => &[],
             Value::Array(parts) => parts.as_slice(),
@@ -59,8 +91,7 @@ impl Page {
     }
 
     pub(super) fn answer(&self, reply: &Value) -> Vec<String> {
-        let rest = reply.as_object().into_iter().flatten().filter(|(_, value)| value.is_array());
-        let rest = rest.filter(|(field, _)| !super::ASIDES.contains(&field.as_str()));
-        [block(&reply["answer"]), self.outline(rest)].concat()
+        [block(&reply["answer"]), self.outline(picked(reply, |field| ["citations", "disputed"].contains(&field)))]
+            .concat()
     }
 }

@@ -1,7 +1,12 @@
 //! The command, run as people and programs run it.
 
+mod commands;
+mod config;
+mod hook;
+mod import;
 mod permissions;
 mod pipe;
+mod processes;
 mod serve;
 mod served;
 mod support;

@@ -23,3 +23,11 @@ fn a_bad_line_gets_an_error_and_the_process_goes_on() {
         assert_ne!(reply["error"]["hint"], "");
     }
 }
+
+#[test]
+fn queued_text_is_read_in_the_background() {
+    let home = Home::new();
+    let request = r#"{"op": "remember", "text": "I live in Tartu.", "wait": false}"#;
+    assert_eq!(home.feed(&["pipe", "--user", "kit"], request).status, 0);
+    assert_eq!(home.json(&["facts", "--user", "kit"])["results"][0]["value"], "Tartu");
+}

@@ -105,8 +105,7 @@ impl Home {
     }
 
     pub fn pipe(&self) -> Pipe {
-        let mut child = self.command(&["pipe"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Pipe { replies: BufReader::new(child.stdout.take().unwrap()), child }
+        Pipe::start(&mut self.command(&["pipe"]))
     }
 }
 
@@ -117,6 +116,11 @@ pub struct Pipe {
 }
 
 impl Pipe {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { replies: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
     /// The reply to one line, or `None` if the process has ended.
     pub fn send(&mut self, line: impl AsRef<[u8]>) -> Option<Value> {
         self.child.stdin.as_mut()?.write_all(&[line.as_ref(), b"\n"].concat()).ok()?;

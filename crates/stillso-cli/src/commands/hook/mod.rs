@@ -77,7 +77,7 @@ fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
     let session = format!("claude-code:{}", event.session_id);
     if event.hook_event_name == "Stop" {
         record(app, event, &session, "assistant", &event.last_assistant_message)?;
-        return background::drain(&*app.engine()?, &app.caller, &app.scoped(json!({}))).map(|()| None);
+        return background::drain(&*app.engine()?, &app.caller, app.scoped(json!({})), |_| ()).map(|()| None);
     }
     let mut seen = Seen::load(app, &session)?;
     let mut briefing = Briefing::new(app, &mut seen);

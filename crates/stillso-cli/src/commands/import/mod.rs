@@ -10,17 +10,17 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::json;
-use stillso::{Error, ErrorCode, Result};
+use stillso::{Extractor, Result};
 
 use super::input;
 use crate::app::App;
 use crate::files::import::{self, Format, Options};
-use crate::{render, terminal};
+use crate::{background, render, terminal};
 use tally::Tally;
 use writer::Writer;
 
-/// Texts read in one call, between which the bar moves.
-const DRAIN: u64 = 64;
+/// Messages that the engine's queue reads together.
+const STEP: u64 = 24;
 
 pub(super) fn command() -> Command {
     let paths = Arg::new("paths").value_name("PATH").num_args(1..).value_parser(value_parser!(PathBuf));
@@ -49,11 +49,12 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let day_first = [("day-first", true), ("month-first", false)].into_iter().find(|(flag, _)| flags.get_flag(flag));
     let options = Options { format: flags.get_one("format").copied(), day_first: day_first.map(|(_, first)| first) };
     let batch = (!flags.get_flag("dry-run")).then(|| flags.get_one("batch").cloned().unwrap_or_else(new_batch));
-    let mut writer = Writer::new(app, batch)?;
+    let mut writer = Writer::new(app, batch);
     let mut paths = flags.get_many::<PathBuf>("paths").into_iter().flatten();
     let read = paths.try_for_each(|path| read(path, &options, &mut writer));
     let mut tally = writer.tally;
-    let outcome = read.and_then(|()| if tally.batch.is_some() { extract(app, &mut tally) } else { Ok(()) });
+    let outcome =
+        read.and_then(|()| if tally.batch.is_some() { extract(app, &mut tally) } else { estimate(app, &mut tally) });
     match outcome {
         Ok(()) => tally.show(app).map(|()| (tally.damaged > 0 || tally.pending > 0).into()),
         Err(mut error) => {
@@ -84,25 +85,29 @@ fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
     flushed
 }
 
-/// Runs the queue until it is empty, or until what is left has failed.
 fn extract(app: &App, tally: &mut Tally) -> Result<()> {
     let bar = terminal::bar("finding facts", 0, "{pos}/{len} texts");
-    tally.bar = Some(bar.clone());
-    loop {
-        let reply = app.call("drain", json!({"limit": DRAIN})).map_err(|error| match error.code {
-            ErrorCode::ProviderFailed => {
-                Error::new(error.code, error.message, error.hint + " The turns are searchable already.")
-            }
-            _ => error,
-        })?;
-        tally.absorb(&reply);
-        let done = reply["done"].as_u64().unwrap_or(0);
-        tally.pending = reply["pending"].as_u64().unwrap_or(0);
-        bar.set_length(bar.position() + done + tally.pending);
-        bar.inc(done);
-        if done == 0 || tally.pending == 0 {
-            bar.finish_and_clear();
-            return Ok(());
-        }
+    let mut calls = 0;
+    let drained = background::drain(&*app.engine()?, &app.caller, app.scoped(json!({"retry": true})), |reply| {
+        let count = |field: &str| reply[field].as_u64().unwrap_or(0);
+        tally.absorb(reply);
+        (tally.pending, calls) = (count("remaining"), calls + count("llm_calls"));
+        bar.set_length(bar.position() + count("processed") + tally.pending);
+        bar.inc(count("processed"));
+    });
+    bar.finish_and_clear();
+    tally.llm_calls = calls;
+    drained
+}
+
+/// The calls that the queue would take: one for each step of it, or more if a step's text outgrows the model.
+fn estimate(app: &App, tally: &mut Tally) -> Result<()> {
+    let file = &app.config()?.file;
+    if let Some(llm) = file.llm.as_ref().filter(|_| file.extractor() != Extractor::Local && tally.user_bytes > 0) {
+        // Half of the model's tokens are for the input, at about four bytes each.
+        let by_size =
+            llm.context_size.map_or(0, |tokens| tally.user_bytes.div_ceil((tokens.get() as u64).saturating_mul(2)));
+        tally.llm_calls = (tally.turns + tally.statements).div_ceil(STEP).max(by_size);
     }
+    Ok(())
 }

@@ -36,11 +36,12 @@ pub(super) struct Tally {
     pub problems: Vec<Value>,
     /// Texts whose facts have yet to be read.
     pub pending: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub llm_calls: Option<u64>,
+    /// In a dry run, an estimate.
+    pub llm_calls: u64,
     pub notices: BTreeSet<String>,
+    /// The size of the text that facts are read from.
     #[serde(skip)]
-    pub uses_llm: bool,
+    pub user_bytes: u64,
     /// A long conversation comes in several records.
     #[serde(skip)]
     pub session: String,
@@ -50,20 +51,20 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn count(&mut self, record: &Record) {
-        let mut texts = 0;
         match record {
             Record::Conversation { session, turns, .. } => {
                 self.conversations += u64::from(*session != std::mem::replace(&mut self.session, session.clone()));
                 self.turns += turns.len() as u64;
-                texts = turns.iter().filter(|turn| turn.role == "user").count() as u64;
+                let said = turns.iter().filter(|turn| turn.role == "user");
+                self.user_bytes += said.map(|turn| turn.text.len() as u64).sum::<u64>();
             }
-            Record::Statement { .. } => (self.statements, texts) = (self.statements + 1, 1),
+            Record::Statement { text, .. } => {
+                self.statements += 1;
+                self.user_bytes += text.len() as u64;
+            }
             Record::Fact { .. } => self.facts += 1,
             Record::Skipped { place, cause, damaged: true, count } => self.damage(place, cause, *count as u64),
             Record::Skipped { cause, count, .. } => *self.left_out.entry(cause.clone()).or_default() += *count as u64,
-        }
-        if let (Some(calls), true) = (&mut self.llm_calls, self.uses_llm) {
-            *calls += texts;
         }
     }
 
@@ -78,8 +79,13 @@ impl Tally {
 
     /// Counts the changes in a reply of the engine, and keeps its notices.
     pub fn absorb(&mut self, reply: &Value) {
-        for action in list(&reply["changes"]).iter().filter_map(|change| change["action"].as_str()) {
-            *self.changes.entry(action.into()).or_default() += 1;
+        let mut add = |action: &str, count| *self.changes.entry(action.into()).or_default() += count;
+        match reply["actions"].as_object() {
+            Some(actions) => actions.iter().for_each(|(action, count)| add(action, count.as_u64().unwrap_or(0))),
+            None => list(&reply["changes"])
+                .iter()
+                .filter_map(|change| change["action"].as_str())
+                .for_each(|action| add(action, 1)),
         }
         let room = LISTED.saturating_sub(self.notices.len());
         self.notices.extend(list(&reply["notices"]).iter().filter_map(Value::as_str).take(room).map(Into::into));
@@ -110,7 +116,11 @@ impl Tally {
             "left out": joined(self.left_out.iter().map(|(cause, count)| format!("{cause} ({count})")).collect()),
             "skipped": (self.damaged > 0).then(|| counted(self.damaged, "damaged record")),
             "pending": (self.pending > 0).then(|| format!("{}; `stillso drain` tries again", counted(self.pending, "text"))),
-            "LLM calls": self.llm_calls.map(|calls| if self.uses_llm { format!("up to {calls}") } else { "0".into() }),
+            "LLM calls": match (&self.batch, self.llm_calls) {
+                (Some(_), 0) => String::new(),
+                (None, calls @ 1..) => format!("about {calls}"),
+                (_, calls) => calls.to_string(),
+            },
             "to undo": self.batch.as_ref().filter(|_| self.stored > 0).map(|batch| format!("add --undo {batch}")),
             "notices": self.notices,
         });

@@ -5,31 +5,28 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use stillso::{ErrorCode, Extractor, Result};
+use stillso::{ErrorCode, Result};
 
 use super::Tally;
 use crate::app::App;
 use crate::files::import::{Record, Turn};
 use crate::project::project;
+use crate::render::list;
 
 /// Facts in one request.
 const FACTS: usize = 500;
 
 pub(super) struct Writer<'a> {
     app: &'a App,
-    /// Facts that have yet to be sent, and the fields of their request.
+    /// Facts that have yet to be sent.
     facts: Vec<Value>,
-    common: Value,
     pub tally: Tally,
 }
 
 impl<'a> Writer<'a> {
     /// With no `batch`, it only counts.
-    pub fn new(app: &'a App, batch: Option<String>) -> Result<Self> {
-        let extractor = app.config()?.file.extractor();
-        let llm_calls = batch.is_none().then_some(0);
-        let tally = Tally { batch, llm_calls, uses_llm: extractor != Extractor::Local, ..Tally::default() };
-        Ok(Self { app, facts: Vec::new(), common: Value::Null, tally })
+    pub fn new(app: &'a App, batch: Option<String>) -> Self {
+        Self { app, facts: Vec::new(), tally: Tally { batch, ..Tally::default() } }
     }
 
     pub fn write(&mut self, record: Record) -> Result<()> {
@@ -49,18 +46,18 @@ impl<'a> Writer<'a> {
                 )
             }
             Record::Statement { key, text, subject, at, expires_at, metadata } => {
-                self.flush()?;
-                let request = json!({"key": key, "text": text, "subject": subject, "at": at, "expires_at": expires_at, "metadata": metadata, "wait": false});
+                let request = json!({
+                    "key": key, "text": text, "subject": subject, "at": at, "expires_at": expires_at,
+                    "metadata": metadata, "wait": false,
+                });
                 self.attempt("remember", request, 1).map(drop)
             }
             Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata } => {
-                let common = json!({"at": at, "tags": tags, "metadata": metadata});
-                if common != self.common || self.facts.len() == FACTS {
-                    self.flush()?;
-                    self.common = common;
-                }
-                self.facts.push(json!({"key": key, "subject": subject, "attribute": attribute, "scope": scope, "value": value, "act": act, "cardinality": cardinality}));
-                Ok(())
+                self.facts.push(json!({
+                    "key": key, "subject": subject, "attribute": attribute, "scope": scope, "value": value,
+                    "act": act, "cardinality": cardinality, "at": at, "tags": tags, "metadata": metadata,
+                }));
+                if self.facts.len() < FACTS { Ok(()) } else { self.flush() }
             }
             Record::Skipped { .. } => Ok(()),
         }
@@ -68,7 +65,7 @@ impl<'a> Writer<'a> {
 
     pub fn flush(&mut self) -> Result<()> {
         let facts = std::mem::take(&mut self.facts);
-        if facts.is_empty() { Ok(()) } else { self.send("remember", self.common.clone(), "facts", facts) }
+        if facts.is_empty() { Ok(()) } else { self.send("remember", json!({}), "facts", facts) }
     }
 
     /// Sends `items` together, or one by one if the engine refuses them together.
@@ -89,9 +86,11 @@ impl<'a> Writer<'a> {
         (request["batch"], request["origin"]) = (batch.as_str().into(), "imported".into());
         match self.app.call(op, request) {
             Ok(reply) => {
-                let known = reply["skipped"].as_u64().unwrap_or(0);
-                self.tally.known += known;
-                self.tally.stored += (size as u64).saturating_sub(known);
+                let stored = list(&reply["ids"]).len()
+                    + list(&reply["changes"]).len()
+                    + usize::from(reply["message"].is_string());
+                self.tally.stored += stored as u64;
+                self.tally.known += reply["skipped"].as_u64().unwrap_or(0);
                 self.tally.absorb(&reply);
                 Ok(true)
             }
