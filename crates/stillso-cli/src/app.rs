@@ -62,14 +62,19 @@ impl App {
     }
 
     /// `request`, with the global flags for the fields of the space that it leaves out.
-    pub fn scoped(&self, mut request: Value) -> Value {
-        if let (Some(fields), Ok(Value::Object(scope))) = (request.as_object_mut(), serde_json::to_value(&self.scope)) {
-            for (name, value) in scope.into_iter().filter(|(_, value)| value.is_string() || value == true) {
-                if fields.get(&name).is_none_or(Value::is_null) {
-                    fields.insert(name, value);
-                }
+    pub fn scoped(&self, request: Value) -> Value {
+        scoped(&self.scope, request)
+    }
+}
+
+/// `request`, with `scope` for the fields of the space that it leaves out.
+pub(crate) fn scoped(scope: &Scope, mut request: Value) -> Value {
+    if let (Some(fields), Ok(Value::Object(scope))) = (request.as_object_mut(), serde_json::to_value(scope)) {
+        for (name, value) in scope.into_iter().filter(|(_, value)| value.is_string() || value == true) {
+            if fields.get(&name).is_none_or(Value::is_null) {
+                fields.insert(name, value);
             }
         }
-        request
     }
+    request
 }

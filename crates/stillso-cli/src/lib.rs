@@ -6,14 +6,18 @@ mod commands;
 pub mod config;
 mod files;
 mod http;
+mod jq;
 mod mcp;
 mod project;
+mod proxy;
 mod render;
 mod terminal;
 
 use std::ffi::OsString;
 
+pub use jq::JqProcess;
+
 /// Runs the command with `args`, the first of which is the program's name, and gives its exit status.
 pub fn main(args: Vec<OsString>) -> u8 {
-    commands::run(args)
+    if args.get(1).is_some_and(|command| command == jq::CHILD) { jq::child() } else { commands::run(args) }
 }

@@ -4,6 +4,7 @@
 #[cfg(test)]
 extern crate self as stillso;
 
+mod context;
 mod extract;
 mod ledger;
 mod model;

@@ -52,6 +52,7 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     (install::init_command, install::init),
     (install::paths_command, install::paths),
     (install::completions_command, install::completions),
+    (crate::proxy::chat::command, crate::proxy::chat::run),
     (crate::mcp::command::command, crate::mcp::command::run),
     (crate::http::command::serve_command, crate::http::command::serve),
     (crate::http::command::openapi_command, crate::http::command::openapi),

@@ -17,7 +17,13 @@ const TOPICS: &[(&str, &[&str])] = &[
         "append session messages", "messages session", "sessions", "note text", "notes", "rollup", "ingest",
         "documents", "document name",
     ]),
-    ("Prompts", &["context"]),
+    ("Prompts and artifacts", &[
+        "context", "instructions", "set-instructions text", "state session", "set-state session patch",
+        "artifacts session", "create-artifact session name text", "read-artifact session name",
+        "edit-artifact session name text", "rename-artifact session name to", "delete-artifact session name",
+        "grep-artifacts session pattern", "jq-artifact session name program", "index-artifact session name", "tools",
+        "call-tool session name arguments",
+    ]),
     ("Connect", &["import", "undo-import batch", "setup", "hook", "mcp", "serve", "pipe", "openapi"]),
     ("Gate, prove and erase", &[
         "policy", "set-policy policy", "check attribute", "decide action", "decisions", "audit id", "audit-tenant",

@@ -2,12 +2,16 @@
 //!
 //! The doc comments here are the configuration reference.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use stillso::ops::ModelLimits;
 use stillso::{Error, Extractor, Result};
+
+use crate::proxy::ProxyFile;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +36,11 @@ pub(crate) struct File {
     pub llm: Option<Model<LlmKind>>,
     /// What turns text into vectors. After a change, run `stillso reembed`.
     pub embedder: Option<Model<EmbedderKind>>,
+    /// More models for `context`, each under the start of its name.
+    #[serde(default)]
+    pub model_limits: BTreeMap<String, ModelLimits>,
+    /// The provider behind `/v1/chat/completions` and `stillso chat`.
+    pub proxy: Option<ProxyFile>,
 }
 
 /// A section that names a model.

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use stillso::providers::ModelSource;
 use stillso::{Engine, Error, ErrorCode, Location, Options, Result};
 
+use crate::JqProcess;
 pub(crate) use file::File;
 
 /// The variables that the command reads, for the reference.
@@ -44,6 +45,8 @@ pub struct Config {
     pub time_zone: String,
     /// The folder for whatever else the command keeps.
     pub(crate) data: PathBuf,
+    /// What runs jq programs: this binary, unless it is changed. A program that embeds this crate must change it.
+    pub jq: Option<JqProcess>,
     pub(crate) file: File,
 }
 
@@ -74,7 +77,16 @@ impl Config {
         let keyring = moved("STILLSO_KEYRING").or_else(|| file.keyring.as_deref().map(beside)).or(usual);
         let folder = path_variable("STILLSO_MODEL_DIR").or_else(|| file.model_dir.as_deref().map(beside));
         let time_zone = variable("STILLSO_TIME_ZONE").or_else(|| file.time_zone.clone()).unwrap_or_else(system_zone);
-        Ok(Self { models: models::source(folder, &data), path, store, keyring, time_zone, data, file })
+        Ok(Self {
+            models: models::source(folder, &data),
+            path,
+            store,
+            keyring,
+            time_zone,
+            data,
+            jq: JqProcess::own(),
+            file,
+        })
     }
 
     /// What [`Self::open`] gives the engine.
@@ -85,6 +97,8 @@ impl Config {
         options.index_bytes =
             self.file.index_megabytes.map_or(options.index_bytes, |size| size.saturating_mul(1 << 20));
         options.connections = self.file.connections.map_or(options.connections, Into::into);
+        options.model_limits = self.file.model_limits.clone();
+        options.jq = self.jq.clone().map(|jq| std::sync::Arc::new(jq) as _);
         models::connect(&self.file, &mut options)?;
         Ok(options)
     }

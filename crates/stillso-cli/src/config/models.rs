@@ -67,6 +67,14 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
     Ok(())
 }
 
+impl super::Config {
+    /// The configured LLM, if it speaks OpenAI's protocol.
+    pub(crate) fn openai_llm(&self) -> Result<Option<Endpoint>> {
+        let llm = self.file.llm.as_ref().filter(|llm| matches!(llm.provider, LlmKind::OpenAi));
+        llm.map(|llm| llm.endpoint("llm", OPENAI)).transpose()
+    }
+}
+
 impl<Kind> Model<Kind> {
     fn endpoint(&self, section: &str, usual: &str) -> Result<Endpoint> {
         let unnamed = || invalid(format!("[{section}] names no model"), "Set `model` to its name at the provider.");

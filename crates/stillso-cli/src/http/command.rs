@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use axum::Router;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use jiff::{Span, SpanRelativeTo};
 use stillso::{Error, Result, Scope};
@@ -57,7 +56,8 @@ pub(crate) fn serve(app: &App, flags: &ArgMatches) -> Result<u8> {
         ..usual
     };
     let listener = super::bind(flags.get_one::<String>("listen").map_or("", String::as_str))?;
-    super::serve(app.engine()?, listener, settings, Router::new()).map(|()| 0)
+    let proxy = crate::proxy::routes(crate::proxy::Upstream::of(app.config()?));
+    super::serve(app.engine()?, listener, settings, proxy).map(|()| 0)
 }
 
 pub(crate) fn openapi_command() -> Command {

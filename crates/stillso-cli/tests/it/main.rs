@@ -5,6 +5,7 @@ mod config;
 mod hook;
 mod import;
 mod permissions;
+mod jq;
 mod pipe;
 mod processes;
 mod serve;

@@ -1,5 +1,6 @@
 //! How are a session and what it holds stored?
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -171,6 +172,10 @@ pub(crate) struct SummaryRecord {
     pub positions: Range<u64>,
     /// How many messages it covers.
     pub messages: u64,
+    /// When the first of them was said.
+    pub at: Time,
+    /// Their project labels, all of which a reader must see.
+    pub projects: BTreeSet<Option<String>>,
     pub text: String,
     pub mentions: Vec<Mention>,
     pub by_llm: bool,

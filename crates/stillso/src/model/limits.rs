@@ -14,6 +14,8 @@ pub const DOCUMENT: usize = 16 << 20;
 pub const NAME: usize = 1024;
 /// Bytes in a query or a filter.
 pub const QUERY: usize = 64 << 10;
+/// Bytes in each thing that every prompt must hold: the instructions, a space's critical facts, a session's state.
+pub const PROTECTED: usize = 16 << 10;
 /// Levels of nesting in a request.
 pub const DEPTH: usize = 64;
 /// Facts or messages in one request, and results in one page.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::facts_writer::FactsWriter;
 use super::intake::{self, Extraction};
-use super::{Call, queue};
+use super::{Call, HistoryMode, queue};
 use crate::ledger::Draft;
 use crate::model::*;
 use crate::search::Searchable;
@@ -29,6 +29,18 @@ pub struct Append {
     pub origin: Option<Origin>,
     /// The import that they belong to.
     pub batch: Option<String>,
+    /// A JSON merge patch for the session's state, committed with the messages.
+    pub state: Option<Map<String, Value>>,
+    /// Refuse unless this is the state's current version.
+    pub expected_version: Option<u64>,
+    /// From now on, prompts hold the `full` history (the default), or none if it is `stateless`.
+    pub history: Option<HistoryMode>,
+    /// From now on, prompts hold at most this many of the last messages.
+    pub window: Option<usize>,
+    /// A longer tool result moves to an artifact, and leaves a preview. By default, 16,384.
+    pub max_tool_bytes: Option<usize>,
+    /// These messages replace the session's from this position on.
+    pub rewind_to: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +59,9 @@ pub struct Appended {
     pub skipped: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extraction: Option<Extraction>,
+    /// The state's new version, if `state` was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_version: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -56,6 +71,8 @@ struct Incoming {
     record: MessageRecord,
     at: Option<Time>,
     key: Option<String>,
+    /// Its whole text, if it is an oversized tool result.
+    artifact: Option<ArtifactRecord>,
 }
 
 /// A session, or a new one that is not stored yet.
@@ -93,7 +110,14 @@ impl Append {
         let readings = queue::read_now(call, &view.own, &records, self.wait)?;
         let policy = view.control.single::<PolicyRecord>()?.policy;
         call.answer(|draft| {
-            let (mut stored, mut reply) = (self.store(call, draft, &incoming)?, Appended::default());
+            let mut session = open_session(call, draft, &self.session)?;
+            let before = session.record.clone();
+            self.change_session(draft, &mut session)?;
+            let (mut stored, mut reply) = (self.store(call, draft, &mut session, &incoming)?, Appended::default());
+            reply.state_version = self.state.is_some().then_some(session.state_version);
+            if session.record != before {
+                draft.put(session)?;
+            }
             (reply.skipped, reply.ids) =
                 (self.messages.len() - stored.len(), stored.iter().map(|(_, m)| draft.space.id(m.number)).collect());
             if let Some(readings) = &readings {
@@ -113,9 +137,10 @@ impl Append {
         &self,
         call: &Call,
         draft: &mut Draft,
+        session: &mut SessionRecord,
         incoming: &[Incoming],
     ) -> Result<Vec<(usize, Item<MessageRecord>)>> {
-        let (mut session, mut keys, mut stored) = (open_session(call, draft, &self.session)?, Vec::new(), Vec::new());
+        let (mut keys, mut stored) = (Vec::new(), Vec::new());
         for (n, message) in incoming.iter().enumerate() {
             if intake::seen(draft, &mut keys, &message.key, &self.batch)? {
                 continue;
@@ -126,10 +151,10 @@ impl Append {
             session.updated_at = if session.next == 0 { at } else { session.updated_at.max(at) };
             session.created_at = session.created_at.min(at);
             (session.next, session.messages) = (session.next + 1, session.messages + 1);
+            if let Some(artifact) = message.artifact.clone() {
+                draft.add(ArtifactRecord { source: Some(item.number), updated_at: at, ..artifact })?;
+            }
             stored.push((n, item));
-        }
-        if !stored.is_empty() {
-            draft.put(session)?;
         }
         Ok(stored)
     }
@@ -143,8 +168,10 @@ impl Append {
         };
         let (origin, mut message) =
             (intake::origin(call, self.origin, Origin::Extracted)?, Value::Object(given.clone()));
-        limits::json("a message", &message)?;
+        limits::shallow(&message)?;
         intake::without_secrets(origin, &mut message);
+        let artifact = self.spill(&mut message)?;
+        limits::json("a message", &message)?;
         let Value::Object(mut message) = message else { return Err(wrong("shape is wrong")) };
         let mut take = |field: &str| message.shift_remove(field).filter(|value| !value.is_null());
         let at = take("at").map(|at| at.as_str().unwrap_or_default().parse::<Time>()).transpose()?;
@@ -175,6 +202,6 @@ impl Append {
             ..MessageRecord::default()
         };
         intake::index_whole(&mut record);
-        Ok(Incoming { record, at, key })
+        Ok(Incoming { record, at, key, artifact })
     }
 }

@@ -1,5 +1,6 @@
 //! How is an engine opened and called?
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use serde_json::Value;
 
 use super::call::Turns;
 use super::table::{Operation, operation};
+use super::{JqRunner, ModelLimits};
 use crate::ledger::Ledger;
 use crate::model::{Caller, Clock, Error, Result, Scope, SystemClock, zone};
 use crate::providers::{Embedder, Llm, MiniLm, ModelSource, Reranker};
@@ -51,6 +53,10 @@ pub struct Options {
     pub index_bytes: usize,
     /// The most connections to PostgreSQL.
     pub connections: u32,
+    /// More models for `context`, each under the start of its name.
+    pub model_limits: BTreeMap<String, ModelLimits>,
+    /// Without one, `jq_artifact` is refused.
+    pub jq: Option<Arc<dyn JqRunner>>,
 }
 
 impl Options {
@@ -68,6 +74,8 @@ impl Options {
             time_zone: "UTC".into(),
             index_bytes: 1 << 30,
             connections: 8,
+            model_limits: BTreeMap::new(),
+            jq: None,
         }
     }
 }

@@ -4,6 +4,7 @@
 //! A claim sees what earlier claims of the same write have done.
 
 mod apply;
+mod cap;
 mod direct;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,6 +46,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
     }
 
     fn finish(mut self) -> Result<()> {
+        self.cap_critical()?;
         let bare = |fact: &&mut Held| fact.version == 0 && fact.flag.is_none();
         let mut fresh: Vec<_> = self.changed.values_mut().filter(bare).collect();
         let vectors = self.call.embed(&fresh.iter().map(|fact| embedded_text(fact)).collect::<Vec<_>>())?;

@@ -153,6 +153,22 @@ operations! {
     "maintain": Maintain => Maintained, Admin, Remove, Spaces;
 
     // Prompts
+    "context": Context => BuiltContext, Reader, Read, Space;
+    "state": GetState => SessionState, Reader, Read, Space;
+    "set_state": SetState => SessionState, Writer, Write, Space;
+    "artifacts": ListArtifacts => Page<Artifact>, Reader, Read, Space;
+    "create_artifact": CreateArtifact => Artifact, Writer, Write, Space;
+    "read_artifact": ReadArtifact => ArtifactText, Reader, Read, Space;
+    "edit_artifact": EditArtifact => Artifact, Writer, Write, Space;
+    "rename_artifact": RenameArtifact => Artifact, Writer, Write, Space;
+    "delete_artifact": DeleteArtifact => Artifact, Writer, Remove, Space;
+    "grep_artifacts": GrepArtifacts => ArtifactLines, Reader, Read, Space;
+    "jq_artifact": JqArtifact => JqOutputs, Reader, Read, Space;
+    "index_artifact": IndexArtifact => ArtifactIndexed, Writer, Write, Space;
+    "tools": Tools => ToolDefinitions, Reader, Read, Spaces;
+    "call_tool": CallTool => ToolResult, Reader, Remove, Space;
+    "instructions": GetInstructions => Instructions, Reader, Read, Spaces;
+    "set_instructions": SetInstructions => Instructions, Admin, Write, Tenant;
 
     // Erasure
     "erase": Erase => Erased, Writer, Remove, Space;

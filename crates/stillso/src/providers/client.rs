@@ -90,11 +90,16 @@ impl Client {
         }
     }
 
-    fn agent(&self) -> &ureq::Agent {
+    pub fn agent(&self) -> &ureq::Agent {
         self.agent.get_or_init(|| super::http::agent(self.endpoint.timeout.min(LONGEST_CALL)))
     }
 
-    fn prepare<B>(&self, request: RequestBuilder<B>, address: &Address, time: Duration) -> Result<RequestBuilder<B>> {
+    pub fn prepare<B>(
+        &self,
+        request: RequestBuilder<B>,
+        address: &Address,
+        time: Duration,
+    ) -> Result<RequestBuilder<B>> {
         let config = request.config().max_redirects(0).timeout_global(Some(time));
         // What is meant for a model on this machine must not leave it through a proxy.
         let mut request = if address.is_loopback() { config.proxy(None) } else { config }.build();

@@ -14,6 +14,7 @@ mod minilm;
 mod multilingual;
 mod onnx;
 mod openai;
+mod relay;
 #[cfg(test)]
 mod tests;
 mod traits;
@@ -31,5 +32,6 @@ pub use minilm::MiniLm;
 pub(crate) use minilm::{Encoded, Word};
 pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
+pub use relay::{Relay, Relayed};
 pub use traits::{Completion, Embedder, Llm, Prompt, Reranker};
 pub(crate) use window::estimate_tokens;

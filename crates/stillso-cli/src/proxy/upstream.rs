@@ -1,0 +1,69 @@
+//! Which provider answers, and how large a prompt may it be sent?
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use stillso::ops::MemoryIn;
+use stillso::providers::{Endpoint, Llm, OpenAiChat, Relay};
+use stillso::{Error, ErrorCode, Result};
+
+use crate::config::{Config, variable};
+
+/// As long as OpenAI's clients wait.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProxyFile {
+    /// The address of a server that speaks OpenAI's protocol. By default, that of `llm`, with its key and model.
+    pub base_url: Option<String>,
+    /// The variable that holds the key for `base_url`.
+    pub api_key_env: Option<String>,
+    /// The model for requests that name none.
+    pub model: Option<String>,
+    /// The most tokens of a prompt. By default, what the model holds, less room for the reply.
+    pub budget: Option<usize>,
+    /// `system` (the default) or `user`: the message that holds the memory block.
+    pub memory_in: MemoryIn,
+}
+
+pub(crate) struct Upstream {
+    pub(super) relay: Relay,
+    pub(super) settings: ProxyFile,
+}
+
+impl Upstream {
+    pub fn of(config: &Config) -> Result<Self> {
+        let wrong = |message: &str, hint: &str| Error::new(ErrorCode::InvalidConfig, message, hint);
+        let settings = config.file.proxy.clone().unwrap_or_default();
+        let mut endpoint = match &settings.base_url {
+            Some(url) => Endpoint::new(url, ""),
+            None => config.openai_llm()?.ok_or_else(|| {
+                wrong("no provider is configured for chat", "Set `base_url` under [proxy] in the configuration.")
+            })?,
+        };
+        if let Some(name) = &settings.api_key_env {
+            let unset = || wrong("the variable that [proxy] names in `api_key_env` is not set", "Set it to the key.");
+            endpoint.api_key = Some(variable(name).ok_or_else(unset)?);
+        }
+        endpoint.timeout = PATIENCE;
+        Ok(Self { relay: Relay::new(endpoint), settings })
+    }
+
+    pub(super) fn model(&self, asked: Option<&str>) -> Result<String> {
+        let choices = [asked, self.settings.model.as_deref(), Some(&self.relay.endpoint().model)];
+        let chosen = choices.into_iter().flatten().find(|model| !model.is_empty());
+        chosen
+            .map(Into::into)
+            .ok_or_else(|| Error::invalid("no model is named", "Name one, or set `model` under [proxy]."))
+    }
+
+    /// Asked of the server each time, since a local one may have loaded the model anew.
+    pub(super) fn context_size(&self, model: &str) -> usize {
+        let mut endpoint = self.relay.endpoint().clone();
+        endpoint.context_size = endpoint.context_size.filter(|_| endpoint.model == model);
+        endpoint.model = model.into();
+        OpenAiChat::new(endpoint).context_size()
+    }
+}

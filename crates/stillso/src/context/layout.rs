@@ -1,0 +1,224 @@
+//! Where does the budget go?
+//!
+//! Every token is charged to one section at the moment that its text is let in, so the sections add up to the
+//! prompt's count. Pieces end at line ends, where the tokenizer splits anyway.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::block::{Block, CLOSE, OPEN};
+use super::step::{fields, is_thinking, role};
+use super::tokens::PER_MESSAGE;
+use super::{Counter, Entry, Group, Message, Window, anthropic};
+use crate::model::{Error, ErrorCode, Result};
+
+/// The markers that start the model's reply.
+const PRIMING: usize = 3;
+
+/// Whose message shape to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PromptFormat {
+    #[default]
+    Openai,
+    Anthropic,
+}
+
+/// Which message holds the memory block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MemoryIn {
+    #[default]
+    System,
+    User,
+}
+
+/// What one part of a prompt took, and what became of its entries or messages.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Section {
+    pub name: String,
+    pub tokens: usize,
+    /// How many are in the prompt.
+    pub kept: usize,
+    /// How many of those lost reasoning or tool detail.
+    pub pruned: usize,
+    /// How many are not in the prompt, but are covered by its summary.
+    pub summarised: usize,
+    pub left_out: usize,
+}
+
+pub(crate) struct Layout {
+    pub counter: Counter,
+    budget: usize,
+    /// In percent.
+    margin: usize,
+    format: PromptFormat,
+    system: String,
+    block: Block,
+    sections: Vec<Section>,
+}
+
+pub(crate) struct Laid {
+    /// Only in Anthropic's shape.
+    pub system: Option<String>,
+    pub messages: Vec<Value>,
+    pub sections: Vec<Section>,
+}
+
+impl Layout {
+    pub fn new(counter: Counter, budget: usize, margin: usize, format: PromptFormat) -> Self {
+        let (system, block, sections) = Default::default();
+        let mut layout = Self { counter, budget, margin, format, system, block, sections };
+        let opener = if format == PromptFormat::Anthropic { PER_MESSAGE + counter.text(anthropic::OPENER) } else { 0 };
+        layout.section("overhead").tokens = PRIMING + opener;
+        layout
+    }
+
+    pub fn section(&mut self, name: &str) -> &mut Section {
+        let at = self.sections.iter().position(|section| section.name == name).unwrap_or_else(|| {
+            self.sections.push(Section { name: name.into(), ..Section::default() });
+            self.sections.len() - 1
+        });
+        &mut self.sections[at]
+    }
+
+    fn used(&self) -> usize {
+        self.sections.iter().map(|section| section.tokens).sum()
+    }
+
+    fn margin_tokens(&self) -> usize {
+        self.used().saturating_mul(self.margin).div_ceil(100)
+    }
+
+    /// The tokens that are still free.
+    pub fn room(&self) -> usize {
+        (self.budget.saturating_mul(100) / self.margin.saturating_add(100)).saturating_sub(self.used())
+    }
+
+    /// Adds a paragraph to the system message, whether or not it fits.
+    pub fn instruct(&mut self, section: &str, text: &str) {
+        if text.trim().is_empty() {
+            return;
+        }
+        if self.system.is_empty() {
+            self.section("overhead").tokens += PER_MESSAGE;
+        }
+        let paragraph = format!("{text}\n\n");
+        self.charge(section, self.counter.text(&paragraph).max(self.counter.text(text)));
+        self.system += &paragraph;
+    }
+
+    /// Counts one more entry of `section`.
+    pub fn charge(&mut self, section: &str, tokens: usize) {
+        let section = self.section(section);
+        section.tokens += tokens;
+        section.kept += 1;
+    }
+
+    /// What the entry would take: the block's frame if it is the first of all, and then its own tokens.
+    fn cost(&self, group: &Group, entry: &Entry) -> (usize, usize) {
+        let count = |text: &str| self.counter.text(text);
+        let frame = || PER_MESSAGE + count(OPEN) + count(CLOSE) + 1;
+        let tags = if self.block.0.contains_key(group) { 0 } else { group.tags().iter().map(|tag| count(tag)).sum() };
+        (if self.block.0.is_empty() { frame() } else { 0 }, tags + count(&entry.line))
+    }
+
+    /// Adds an entry to the memory block, whether or not it fits.
+    pub fn protect(&mut self, section: &str, group: Group, entry: Entry) {
+        let (frame, tokens) = self.cost(&group, &entry);
+        self.section("overhead").tokens += frame;
+        self.charge(section, tokens);
+        self.block.0.entry(group).or_default().push(entry);
+    }
+
+    /// Whether the entry fits with `spare` tokens left over.
+    pub fn fits(&self, group: &Group, entry: &Entry, spare: usize) -> bool {
+        let (frame, tokens) = self.cost(group, entry);
+        frame + tokens + spare <= self.room()
+    }
+
+    /// Adds the entry if it fits, and else counts it as left out.
+    pub fn offer(&mut self, section: &str, group: Group, entry: Entry) {
+        if self.fits(&group, &entry, 0) {
+            self.protect(section, group, entry);
+        } else {
+            self.section(section).left_out += 1;
+        }
+    }
+
+    /// Charges the window's last turns, and fails if what is protected exceeds the budget.
+    pub fn close_protected(&mut self, window: &Window) -> Result<()> {
+        let (tally, section) = (window.tally(true), self.section("last_turns"));
+        (section.tokens, section.kept) = (tally.tokens, tally.messages);
+        let (needed, budget) = (self.used().saturating_add(self.margin_tokens()), self.budget);
+        if needed <= budget {
+            return Ok(());
+        }
+        let sections: Message = self.sections.iter().map(|part| (part.name.clone(), part.tokens.into())).collect();
+        let message = format!("the protected parts of the prompt need {needed} tokens, but the budget is {budget}");
+        let hint = "Raise the budget, or shorten the system prompt, the critical facts, the state or `last_turns`.";
+        let details = json!({"needed": needed, "budget": budget, "sections": sections});
+        Err(Error::new(ErrorCode::BudgetTooSmall, message, hint).with_details(details))
+    }
+
+    /// Gives the window's older steps up to `share` of the free tokens.
+    pub fn fill(&mut self, window: &mut Window, share: f64, flush: u64) {
+        window.fill((self.room() as f64 * share) as usize, flush);
+        let (tally, section) = (window.tally(false), self.section("history"));
+        (section.tokens, section.kept, section.pruned) = (tally.tokens, tally.messages, tally.pruned);
+    }
+
+    /// `total` is the number of messages that the window was chosen from.
+    pub fn finish(mut self, window: Window, total: usize, memory_in: MemoryIn) -> Laid {
+        let present = self.section("last_turns").kept;
+        let history = self.section("history");
+        history.left_out = total.saturating_sub(present + history.kept + history.summarised);
+        self.section("margin").tokens = self.margin_tokens();
+        self.sections.retain(|section| section.tokens + section.kept + section.summarised + section.left_out > 0);
+
+        let mut messages = window.into_messages();
+        let request = messages.iter_mut().rfind(|message| role(message) == "user");
+        let block = match (self.block.render(), request.filter(|_| memory_in == MemoryIn::User)) {
+            (Some(block), Some(request)) => {
+                prepend(request, block);
+                None
+            }
+            (block, _) => block,
+        };
+        let system = match block {
+            Some(block) => Some(self.system + &block),
+            None => self.system.strip_suffix("\n\n").map(String::from),
+        };
+        let (system, messages) = match self.format {
+            PromptFormat::Anthropic => (system, anthropic::messages(&messages)),
+            PromptFormat::Openai => {
+                let system = system.map(|text| fields(json!({"role": "system", "content": text})));
+                (None, system.into_iter().chain(messages).map(without_thinking).collect())
+            }
+        };
+        Laid { system, messages, sections: self.sections }
+    }
+}
+
+fn prepend(message: &mut Message, block: String) {
+    match message.get_mut("content") {
+        Some(Value::Array(parts)) => parts.insert(0, json!({"type": "text", "text": block})),
+        Some(Value::String(text)) => *text = format!("{block}\n\n{text}"),
+        _ => {}
+    }
+}
+
+/// OpenAI's shape has no place for Anthropic's thinking blocks.
+fn without_thinking(mut message: Message) -> Value {
+    if let Some(Value::Array(parts)) = message.get_mut("content") {
+        parts.retain(|part| !is_thinking(part));
+        if parts.is_empty() {
+            message.insert("content".into(), Value::Null);
+        }
+    }
+    message.into()
+}

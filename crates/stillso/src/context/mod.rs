@@ -1,0 +1,22 @@
+//! What goes into a prompt, and does it fit?
+//!
+//! Everything here is pure: `ops::context` reads the store and offers what it finds, most important first.
+//! A prompt never exceeds its budget, and whatever was offered is either in it or counted as left out.
+
+mod anthropic;
+mod block;
+mod layout;
+mod models;
+mod step;
+pub(crate) mod summary;
+mod tokens;
+mod window;
+
+pub(crate) use block::{Entry, Group};
+pub(crate) use layout::Layout;
+pub use layout::{MemoryIn, PromptFormat, Section};
+pub use models::ModelLimits;
+pub(crate) use models::limits_of;
+pub(crate) use step::{Message, Step, Steps, text_of};
+pub(crate) use tokens::Counter;
+pub(crate) use window::Window;

@@ -1,0 +1,85 @@
+//! How many tokens does a text or a message take?
+
+use serde_json::Value;
+use tiktoken_rs::tokenizer::{Tokenizer, get_tokenizer};
+use tiktoken_rs::{CoreBPE, cl100k_base_singleton, o200k_base_singleton};
+
+use super::Message;
+
+/// The markers around a message, and its role.
+pub(super) const PER_MESSAGE: usize = 4;
+/// The markers around a tool call.
+const PER_CALL: usize = 8;
+/// What an image, a sound or a file is taken to cost. Providers do not charge for these by their bytes.
+const PER_ATTACHMENT: usize = 1600;
+/// The tokenizer's pattern gives up on very long runs of one kind of character, so it gets pieces of this size.
+const PIECE: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Counter(&'static CoreBPE);
+
+impl Counter {
+    /// The model's own tokenizer if it is public, and else `o200k_base`.
+    pub fn new(model: Option<&str>) -> Self {
+        Self(match model.and_then(get_tokenizer) {
+            Some(Tokenizer::Cl100kBase) => cl100k_base_singleton(),
+            _ => o200k_base_singleton(),
+        })
+    }
+
+    pub fn text(self, mut text: &str) -> usize {
+        let mut tokens = 0;
+        while text.len() > PIECE {
+            let most = text.floor_char_boundary(PIECE);
+            // A token starts at the space before a word, so a cut there changes no count.
+            let (piece, rest) = text.split_at(text[..most].rfind(' ').filter(|&at| at > PIECE / 2).unwrap_or(most));
+            tokens += self.0.count_ordinary(piece);
+            text = rest;
+        }
+        tokens + self.0.count_ordinary(text)
+    }
+
+    pub fn message(self, message: &Message) -> usize {
+        let field = |(name, value): (&String, &Value)| match (name.as_str(), value) {
+            ("role", _) => PER_MESSAGE,
+            ("content", Value::Array(parts)) => parts.iter().map(|part| self.part(part)).sum(),
+            ("tool_calls", Value::Array(calls)) => calls.iter().map(|call| PER_CALL + self.strings(call)).sum(),
+            ("content", _) => self.strings(value),
+            _ => 1 + self.strings(value),
+        };
+        message.iter().map(field).sum()
+    }
+
+    fn part(self, part: &Value) -> usize {
+        let text = ["text", "refusal", "thinking", "data"].iter().find_map(|name| part[name].as_str());
+        text.map_or(PER_ATTACHMENT, |text| 1 + self.text(text))
+    }
+
+    fn strings(self, value: &Value) -> usize {
+        match value {
+            Value::Null => 0,
+            Value::String(text) => self.text(text),
+            Value::Array(items) => items.iter().map(|item| self.strings(item)).sum(),
+            Value::Object(fields) => fields.values().map(|field| self.strings(field)).sum(),
+            other => self.text(&other.to_string()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_counts_as_it_does_whole() {
+        let text = "The shelf holds 40 lamps, and 青禾书店 wants them. ".repeat(400);
+        assert_eq!(Counter::new(None).text(&text), o200k_base_singleton().count_ordinary(&text));
+    }
+
+    #[test]
+    fn long_runs_and_special_tokens_are_plain_text() {
+        let counter = Counter::new(Some("gpt-4"));
+        assert!(counter.text(&" ".repeat(1 << 20)) > 1000);
+        assert!(counter.text("<|endoftext|>") > 1);
+    }
+}

@@ -1,0 +1,118 @@
+//! What does long-term memory bring to a prompt?
+//!
+//! Only what is current, each thing once, and with its date and its source. The user's facts are offered whether or
+//! not they resemble the query: a recipe must know of an allergy.
+
+use std::collections::HashSet;
+
+use super::{History, Reading};
+use crate::context::{Entry, Group, Layout};
+use crate::model::*;
+use crate::ops::recall::search;
+use crate::ops::slots::{Profile, profile};
+use crate::ops::{Hit, HitKind, Recall};
+
+/// The most facts that are offered for matching the query.
+const MATCHING: usize = 10;
+/// The most results that one search is asked for.
+const SEARCHED: usize = 1000;
+
+pub(super) struct Memories<'a> {
+    reading: &'a Reading<'a>,
+    profile: Profile,
+    offered: HashSet<Id>,
+}
+
+impl<'a> Memories<'a> {
+    pub fn read(reading: &'a Reading<'a>) -> Result<Self> {
+        let limit = reading.request.max_entries.unwrap_or(50);
+        let profile = profile(reading.call, &reading.view, limit)?;
+        Ok(Self { reading, profile, offered: HashSet::new() })
+    }
+
+    pub fn protect_critical(&mut self, layout: &mut Layout) {
+        for fact in &self.profile.critical {
+            self.offered.insert(fact.id);
+            layout.protect("critical_facts", Group::Facts, self.entry(fact));
+        }
+    }
+
+    pub fn offer_matching(&mut self, query: &str, layout: &mut Layout) -> Result<()> {
+        for hit in self.search(query, &[HitKind::Fact], MATCHING)? {
+            // An answer that was reached over several facts makes sense only with them.
+            for fact in hit.fact.iter().chain(&hit.path).filter(|fact| fact.status == Status::Active) {
+                if self.offered.insert(fact.id) {
+                    layout.offer("matching_facts", Group::Facts, self.entry(fact));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn offer_others(&self, layout: &mut Layout) {
+        let profile = &self.profile;
+        let own = |id: &&Id| id.space == self.reading.view.own.head.space;
+        let listed: HashSet<_> = profile.critical.iter().chain(&profile.others).map(|fact| fact.id).collect();
+        layout.section("other_facts").left_out +=
+            profile.left_out.saturating_sub(self.offered.difference(&listed).filter(own).count());
+        for fact in profile.others.iter().filter(|fact| !self.offered.contains(&fact.id)) {
+            layout.offer("other_facts", Group::Facts, self.entry(fact));
+        }
+    }
+
+    fn entry(&self, fact: &Fact) -> Entry {
+        let whose = if fact.shared { ", by the organisation" } else { "" };
+        let mut text = format!("{} ({}, {}{whose})", fact.text, fact.valid_from.date(&self.reading.zone), fact.origin);
+        match self.profile.flags.iter().rfind(|flag| flag.conflicts_with == Some(fact.id)) {
+            Some(flag) if flag.proposal == Some(Proposal::Set) && !flag.value.is_null() && !flag.negated => {
+                text += &format!(" [disputed: it may be {}]", as_text(&flag.value));
+            }
+            Some(_) => text += " [disputed]",
+            None => {}
+        }
+        // The tenant's facts come first, and the user's in the order in which they were learnt.
+        Entry::new(if fact.shared { i64::MIN + fact.id.number } else { fact.id.number }, &text)
+    }
+
+    pub fn offer_recalled(&self, query: &str, history: &History, layout: &mut Layout) -> Result<()> {
+        let wanted = self.wanted();
+        // The best results may all be in the window already.
+        let in_window = if wanted == 0 { 0 } else { history.window.held_in(&(0..u64::MAX)) };
+        let hits = self.search(query, &[HitKind::Message, HitKind::Note], (2 * wanted + in_window).min(SEARCHED))?;
+        let repeats = |hit: &Hit| {
+            hit.id.space == self.reading.view.own.head.space
+                && hit.position.is_some_and(|position| history.excludes(hit.session.as_deref(), position))
+        };
+        let mut seen = HashSet::from([query.to_owned()]);
+        let current = hits.iter().filter(|hit| !repeats(hit)).map(|hit| (hit, hit.current_text().trim().to_owned()));
+        for (hit, text) in current.filter(|(_, text)| !text.is_empty() && seen.insert(text.clone())).take(wanted) {
+            let speaker = hit.name.as_deref().or(hit.role.as_deref()).unwrap_or("note");
+            let date = hit.at.map(|at| format!("{}, ", at.date(&self.reading.zone))).unwrap_or_default();
+            let entry = Entry::new(hit.at.map_or(0, Time::micros), &format!("{date}{speaker}: {text}"));
+            layout.offer("recalled", Group::Recalled, entry);
+        }
+        Ok(())
+    }
+
+    pub fn offer_knowledge(&self, query: &str, layout: &mut Layout) -> Result<()> {
+        for (rank, hit) in (0..).zip(self.search(query, &[HitKind::Document], self.wanted())?) {
+            let source: Vec<_> = [&hit.document, &hit.place].into_iter().flatten().map(String::as_str).collect();
+            let entry = Entry::new(rank, &format!("[{}] {}", source.join(", "), hit.text));
+            layout.offer("knowledge", Group::Knowledge, entry);
+        }
+        Ok(())
+    }
+
+    fn wanted(&self) -> usize {
+        self.reading.request.recalled.unwrap_or(5)
+    }
+
+    fn search(&self, query: &str, kinds: &[HitKind], limit: usize) -> Result<Vec<Hit>> {
+        if query.is_empty() || limit == 0 {
+            return Ok(Vec::new());
+        }
+        let recall =
+            Recall { query: query.into(), kinds: Some(kinds.to_vec()), limit: Some(limit), ..Recall::default() };
+        search(self.reading.call, &self.reading.view, &recall)
+    }
+}
