@@ -41,6 +41,9 @@ pub(crate) struct File {
     pub model_limits: BTreeMap<String, ModelLimits>,
     /// The provider behind `/v1/chat/completions` and `stillso chat`.
     pub proxy: Option<ProxyFile>,
+    /// Score the best results again with a local cross-encoder, which is more exact and far slower. Off by default.
+    #[serde(default)]
+    pub reranker: bool,
 }
 
 /// A section that names a model.
@@ -75,6 +78,7 @@ pub(crate) enum LlmKind {
 #[schemars(inline, rename = "embedder")]
 pub(crate) enum EmbedderKind {
     Local,
+    Multilingual,
     OpenAi,
 }
 

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use stillso::providers::{AnthropicChat, Endpoint, ModelSource, OpenAiChat, OpenAiEmbeddings, Progress};
+use stillso::providers::{
+    AnthropicChat, CrossEncoder, Endpoint, ModelSource, Multilingual, OpenAiChat, OpenAiEmbeddings, Progress,
+};
 use stillso::{Options, Result};
 
 use super::file::{EmbedderKind, File, LlmKind, Model};
@@ -48,6 +50,9 @@ fn progress() -> Progress {
 /// Gives `options` the models that `file` names. None of them is loaded or called yet.
 pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
     options.extractor = file.extractor();
+    if file.reranker {
+        options.reranker = Some(Arc::new(CrossEncoder::new(options.models.clone())));
+    }
     if let Some(llm) = &file.llm {
         options.llm = Some(match llm.provider {
             LlmKind::OpenAi => Arc::new(OpenAiChat::new(llm.endpoint("llm", OPENAI)?)),
@@ -62,6 +67,7 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
                 return Err(invalid("[embedder] names a model, but its provider is a built-in one", hint));
             }
             EmbedderKind::Local => None,
+            EmbedderKind::Multilingual => Some(Arc::new(Multilingual::new(options.models.clone()))),
         };
     }
     Ok(())
