@@ -154,12 +154,13 @@ def train(network: Network, rows: list[Row], held: list[Row], epochs: int) -> No
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--each", type=int, default=14, help="sentences drawn from each template")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--each", type=int, default=9, help="sentences drawn from each template")
+    parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(args.threads)
+    torch.set_flush_denormal(True)
 
     fillers, encoder = load_fillers(), Encoder()
     templates = [template for path in sorted((HERE / "templates").glob("*.txt")) for template in load(path, fillers)]

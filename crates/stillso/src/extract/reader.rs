@@ -2,6 +2,9 @@
 //!
 //! The network finds spans and labels. Code here turns them into claims, and reads their dates.
 
+mod dating;
+mod spans;
+
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
@@ -10,7 +13,6 @@ use serde_json::Value;
 use super::network::{self, Labels, Role, Sentence};
 use crate::model::{Act, Cardinality, Claim, Result, Time};
 use crate::providers::{MiniLm, Word};
-use crate::text::dates::{Edge, Lean, periods};
 use crate::text::sentences::sentences;
 use crate::text::terms::{plain, term, words};
 use crate::text::vocabulary::{common, is_relation, tool};
@@ -92,147 +94,6 @@ impl Parser<'_> {
         let strange = foreign || (anchors.is_empty() && self.words.len() > 3 && 5 * broken > 2 * self.words.len());
         let shifts = !foreign && self.parse.shifts > 0.5;
         Reading { sentence: sentence.clone(), claims, shifts, unsure: strange || certainty < SETTLED }
-    }
-
-    fn presence(&self, run: &Range<usize>) -> f32 {
-        self.parse.tags[run.clone()].iter().map(|tag| 1.0 - tag[0]).fold(0.0, f32::max)
-    }
-
-    /// The runs of words that are values, or cues of claims with no value.
-    fn anchors(&self) -> Vec<Range<usize>> {
-        let (tags, strongest) = (&self.parse.tags, self.presence(&(0..self.words.len())));
-        if self.parse.states * 0.6 + strongest * 0.4 < 0.5 {
-            return Vec::new();
-        }
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for (at, tag) in tags.iter().enumerate().filter(|(_, tag)| 1.0 - tag[0] >= (0.6 * strongest).min(0.45)) {
-            let begins = tag[1] + tag[3] > tag[2] + tag[4] && !self.is_glued(at);
-            match runs.last_mut() {
-                Some(run) if run.end == at && !begins => run.end += 1,
-                _ => runs.push(at..at + 1),
-            }
-        }
-        let strays = |run: &Range<usize>| {
-            let small = run.len() == 1 && ["to", "the", "a", "of", "at", "in", "for"].contains(&self.word(run.start));
-            runs.len() > 1 && (small || self.presence(run) < 0.55 * strongest + 0.1)
-        };
-        let mut whole: Vec<Range<usize>> = Vec::new();
-        for run in
-            runs.iter().filter(|run| !strays(run)).filter_map(|run| self.tidy(self.whole_name(run.clone(), &(0..0))))
-        {
-            match whole.last_mut() {
-                Some(last) if run.start < last.end => last.end = last.end.max(run.end),
-                _ => whole.push(run),
-            }
-        }
-        whole
-    }
-
-    fn word(&self, at: usize) -> &str {
-        self.words.get(at).map_or("", |word| &self.text[word.range.clone()])
-    }
-
-    fn is_glued(&self, at: usize) -> bool {
-        at > 0 && self.words.get(at).is_some_and(|word| word.range.start == self.words[at - 1].range.end)
-    }
-
-    /// Widens a run that is part of a capitalised name to all of it, short of the words `stop`.
-    fn whole_name(&self, mut run: Range<usize>, stop: &Range<usize>) -> Range<usize> {
-        let capital =
-            |at: usize| self.word(at).starts_with(char::is_uppercase) && self.word(at) != "I" && !stop.contains(&at);
-        // A sentence's first word is capitalised anyway, so it counts only in a subject, and if it is no small word.
-        let opens =
-            |at: usize| at > 0 || (!stop.is_empty() && term(self.word(0)).is_some() && self.parse.tags[0][0] > 0.5);
-        while run.start > 0 && capital(run.start) && capital(run.start - 1) && opens(run.start - 1) {
-            run.start -= 1;
-        }
-        while run.start > 0
-            && capital(run.end - 1)
-            && capital(run.end)
-            && term(self.word(run.end)).is_some()
-            && self.parse.tags[run.end][0] < 0.9
-        {
-            run.end += 1;
-        }
-        run
-    }
-
-    /// Widens a run to whole addresses, codes and prices, and drops loose punctuation from its ends.
-    fn tidy(&self, mut run: Range<usize>) -> Option<Range<usize>> {
-        let is_word = |at: usize| self.word(at).chars().any(char::is_alphanumeric);
-        let joins = |at: usize| {
-            let digits = |at: usize| self.word(at).bytes().all(|byte| byte.is_ascii_digit());
-            let mark = self.word(at);
-            let between = self.is_glued(at) && self.is_glued(at + 1) && (is_word(at + 1) || mark != ".");
-            between && ("-_.@/:+&=".contains(mark) || (mark == "," && digits(at - 1) && digits(at + 1)))
-        };
-        let inside = |at: usize| is_word(at) || joins(at);
-        run.start = run.clone().find(|&at| is_word(at))?;
-        run.end = run.clone().rfind(|&at| is_word(at))? + 1;
-        while self.is_glued(run.start) && inside(run.start - 1) {
-            run.start -= 1;
-        }
-        while self.is_glued(run.end) && (inside(run.end) || "%+#".contains(self.word(run.end))) {
-            run.end += 1;
-        }
-        if self.is_glued(run.start) && "$€£¥#@/.-~".contains(self.word(run.start - 1)) && !self.is_glued(run.start - 1)
-        {
-            run.start -= 1;
-        }
-        let count = |mark: &str| run.clone().filter(|&at| self.word(at) == mark).count();
-        let unclosed = (self.word(run.end) == ")" && count("(") > count(")"))
-            || (self.word(run.end) == ">" && count("<") + count(">") > 0)
-            || (self.word(run.end) == "." && self.word(run.end + 1) == "." && self.word(run.end + 2) != ".");
-        Some(run.start..run.end + usize::from(unclosed))
-    }
-
-    fn bytes(&self, run: &Range<usize>) -> Range<usize> {
-        self.words[run.start].range.start..self.words[run.end - 1].range.end
-    }
-
-    /// The words that play `role`: the likeliest run, or for an attribute every run.
-    fn span(&self, labels: &Labels, role: Role, anchor: &Range<usize>, forced: bool) -> Option<String> {
-        let chance = |at: usize| if anchor.contains(&at) { 0.0 } else { labels.roles[at][role as usize] };
-        let best = (0..self.words.len()).map(chance).fold(0.0, f32::max);
-        let leads = |at: usize| chance(at) > 0.0 && labels.roles[at].iter().all(|&other| other <= chance(at));
-        let chosen: Vec<_> = (0..self.words.len())
-            .filter(|&at| leads(at) || (chance(at) >= 0.6 * best && best > if forced { 0.03 } else { 0.5 }))
-            .collect();
-        let runs = chosen.chunk_by(|a, b| a + 1 == *b).filter_map(|run| self.tidy(run[0]..run[run.len() - 1] + 1));
-        let mut runs: Vec<_> = runs.filter(|run| run.end <= anchor.start || anchor.end <= run.start).collect();
-        runs.dedup();
-        if role != Role::Attribute {
-            let weight = |run: &Range<usize>| run.clone().map(chance).sum::<f32>();
-            let heaviest = runs.iter().max_by(|a, b| weight(a).total_cmp(&weight(b)))?.clone();
-            // A name is often split at a small word, as in "Bank of England".
-            let near = |run: &&Range<usize>| run.start <= heaviest.end + 2 && heaviest.start <= run.end + 2;
-            let start = runs.iter().filter(near).map(|run| run.start).min()?;
-            let end = runs.iter().filter(near).map(|run| run.end).max()?;
-            let run = if (start..end).contains(&anchor.start) { heaviest } else { start..end };
-            runs = vec![if role == Role::Subject { self.whole_subject(run, labels, anchor) } else { run }];
-        }
-        let parts: Vec<_> = runs.iter().map(|run| &self.text[self.bytes(run)]).collect();
-        (!parts.is_empty()).then(|| parts.join(" "))
-    }
-
-    /// "Ana's brother" is not Ana, and "order 12" is not every order.
-    fn whole_subject(&self, run: Range<usize>, labels: &Labels, anchor: &Range<usize>) -> Range<usize> {
-        let mut run = self.whole_name(run, anchor);
-        let free = |at: usize| {
-            !anchor.contains(&at) && labels.roles.get(at).is_some_and(|roles| roles[Role::Attribute as usize] < 0.5)
-        };
-        if self.word(run.end + 1) == "s" && is_relation(self.word(run.end + 2)) && free(run.end + 2) {
-            run.end += 3;
-        } else if self.word(run.end).contains(|letter: char| letter.is_ascii_digit())
-            && free(run.end)
-            && self.parse.tags[run.end][0] > 0.5
-        {
-            run = self
-                .tidy(run.start..run.end + 1)
-                .filter(|wider| wider.end <= anchor.start || anchor.end <= wider.start)
-                .unwrap_or(run);
-        }
-        run
     }
 
     fn claim(&self, anchor: &Range<usize>, anchors: &[Range<usize>], labels: &Labels) -> Option<Claim> {
@@ -318,38 +179,5 @@ impl Parser<'_> {
         let beside =
             before.chain(after).map(|at| self.word(at)).filter(cue).take(if spans[1].is_some() { 0 } else { 3 });
         named.into_iter().chain(beside).map(|word| plain(word).into()).collect()
-    }
-
-    /// Gives the claim the time that the sentence names, unless that time is its value.
-    fn date(&self, claim: &mut Claim, value: &Range<usize>, at: Time, zone: &TimeZone) {
-        let plan = claim.attribute.as_deref() == Some("upcoming");
-        let ahead = plan || claim.act == Act::Future;
-        let mut found = periods(self.text, at, zone, if ahead { Lean::Future } else { Lean::Past });
-        let spans = [claim.subject.as_deref(), claim.scope.as_deref(), claim.old.as_ref().and_then(Value::as_str)];
-        found.retain(|period| {
-            let words = &self.text[period.range.clone()];
-            let in_value = period.range.start < value.end && value.start < period.range.end;
-            (!in_value || plan || claim.attribute.as_deref() == Some("event"))
-                && !spans.iter().flatten().any(|span| span.contains(words) || words.contains(span))
-        });
-        // The nearest comes last, and so wins.
-        found.sort_by_key(|period| std::cmp::Reverse(period.range.start.abs_diff(value.end)));
-        for period in found {
-            match period.edge {
-                Edge::Until if claim.act == Act::Past => claim.valid_to = Some(period.start.min(at)),
-                Edge::Until => {
-                    let next = periods(&self.text[period.range], at, zone, Lean::Future);
-                    claim.valid_to = next.first().map(|period| period.end).filter(|&end| end > at);
-                }
-                _ if plan => claim.valid_to = Some(period.end).filter(|&end| end > at),
-                Edge::At if claim.act == Act::Past && period.end <= at => {
-                    (claim.valid_from, claim.valid_to) = (Some(period.start), Some(period.end));
-                }
-                // "Today" and "this year" say no more than the message's own time does.
-                Edge::At if period.start <= at && at < period.end => {}
-                _ if period.start <= at || ahead || period.edge == Edge::From => claim.valid_from = Some(period.start),
-                _ => {}
-            }
-        }
     }
 }

@@ -30,7 +30,9 @@ const BACKWARD_COST: f32 = 0.35;
 /// Words that only say what sort of thing is wanted hardly pay for a hop.
 fn weight(word: &str) -> f32 {
     const SORTS: [&str; 15] = [
-        "city", "country", "town",
+        "city",
+        "country",
+        "town",
         "location",
         "located",
         "place",
@@ -246,8 +248,12 @@ impl Graph<'_> {
             };
             let known = || self.indexes.iter().flat_map(|index| index.attributes.iter().take(1024)).any(names);
             // "The school where she was schooled" is one relation, and "the manager's manager" two.
-            let echo = |(other, open): (&QueryWord, &f32)| other.term == word.term && *open < 0.9 && other.plain != word.plain;
-            path.open[at] > 0.9 && !query.words.iter().zip(&path.open).any(echo) && !qualifies && (query.asks.iter().any(asked) || known())
+            let echo =
+                |(other, open): (&QueryWord, &f32)| other.term == word.term && *open < 0.9 && other.plain != word.plain;
+            path.open[at] > 0.9
+                && !query.words.iter().zip(&path.open).any(echo)
+                && !qualifies
+                && (query.asks.iter().any(asked) || known())
         };
         if (0..query.words.len()).any(dangles) {
             return Ok(Chain::Broken);

@@ -60,10 +60,11 @@ impl<'a, R> RankedPassages<'a, R> {
         let vector = if plain { Vector::quantize(&(around.embed)(&text)?) } else { query.vector.clone() };
         let scores = index.corpus.score(&vector, &terms, &visible);
         let parts = vec![
-            ("meaning", standard(&scores.cosine, &visible, 0.5)),
-            ("words", standard(&scores.bm25, &visible, 0.25)),
+            ("meaning", standard(&scores.cosine, &visible, 0.7)),
+            ("words", standard(&scores.bm25, &visible, 0.3)),
         ];
-        let gate = gate(visible.iter().filter(|seen| **seen).count());
+        // A question that names a speaker is about this conversation, whatever else it says.
+        let gate = gate(visible.iter().filter(|seen| **seen).count()) * if named.is_empty() { 1.0 } else { 0.5 };
         let mut ranked = Self { index, visible, scores, parts, gate };
         if !index.threads.is_empty() {
             ranked.add_conversation(query, &terms, &named, around);
@@ -99,7 +100,7 @@ impl<'a, R> RankedPassages<'a, R> {
     }
 
     fn neighbours(&self, trust: f32) -> Vec<f32> {
-        let own = |row: usize| 2.0 * trust * (self.parts[0].1[row] + self.parts[1].1[row]);
+        let own = |row: usize| 1.6 * trust * (self.parts[0].1[row] + self.parts[1].1[row]);
         let mut scores = vec![0.0; self.visible.len()];
         for thread in &self.index.threads {
             let rows: Vec<_> = thread.iter().map(|&(_, row)| row as usize).filter(|&row| self.visible[row]).collect();

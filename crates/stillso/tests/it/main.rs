@@ -1,17 +1,17 @@
 //! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
 
 mod access_keys;
+mod artifacts;
 mod audit;
+mod context;
 mod crashes;
 mod frozen;
 mod furnished;
 mod governance;
 mod local_models;
 mod opening;
-mod secrecy;
-mod artifacts;
-mod context;
 mod prompts;
+mod secrecy;
 mod session_state;
 mod summaries;
 mod support;

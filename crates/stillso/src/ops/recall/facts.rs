@@ -103,7 +103,7 @@ impl Search<'_> {
             }
         }
         // What is true now comes before any text that says otherwise.
-        for hit in hits.iter_mut().filter(|hit| !hit.outdated.is_empty() && !self.is_past()) {
+        for hit in hits.iter_mut().filter(|hit| !hit.outdated.is_empty() && !self.is_past() && lowest_fact < f32::MAX) {
             hit.score = (0.7 * hit.score).min(lowest_fact - 0.01);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));

@@ -1,0 +1,45 @@
+//! From when, and until when, does a claim hold?
+
+use std::ops::Range;
+
+use jiff::tz::TimeZone;
+use serde_json::Value;
+
+use super::Parser;
+use crate::model::{Act, Claim, Time};
+use crate::text::dates::{Edge, Lean, periods};
+
+impl Parser<'_> {
+    /// Gives the claim the time that the sentence names, unless that time is its value.
+    pub(super) fn date(&self, claim: &mut Claim, value: &Range<usize>, at: Time, zone: &TimeZone) {
+        let plan = claim.attribute.as_deref() == Some("upcoming");
+        let ahead = plan || claim.act == Act::Future;
+        let mut found = periods(self.text, at, zone, if ahead { Lean::Future } else { Lean::Past });
+        let spans = [claim.subject.as_deref(), claim.scope.as_deref(), claim.old.as_ref().and_then(Value::as_str)];
+        found.retain(|period| {
+            let words = &self.text[period.range.clone()];
+            let in_value = period.range.start < value.end && value.start < period.range.end;
+            (!in_value || plan || claim.attribute.as_deref() == Some("event"))
+                && !spans.iter().flatten().any(|span| span.contains(words) || words.contains(span))
+        });
+        // The nearest comes last, and so wins.
+        found.sort_by_key(|period| std::cmp::Reverse(period.range.start.abs_diff(value.end)));
+        for period in found {
+            match period.edge {
+                Edge::Until if claim.act == Act::Past => claim.valid_to = Some(period.start.min(at)),
+                Edge::Until => {
+                    let next = periods(&self.text[period.range], at, zone, Lean::Future);
+                    claim.valid_to = next.first().map(|period| period.end).filter(|&end| end > at);
+                }
+                _ if plan => claim.valid_to = Some(period.end).filter(|&end| end > at),
+                Edge::At if claim.act == Act::Past && period.end <= at => {
+                    (claim.valid_from, claim.valid_to) = (Some(period.start), Some(period.end));
+                }
+                // "Today" and "this year" say no more than the message's own time does.
+                Edge::At if period.start <= at && at < period.end => {}
+                _ if period.start <= at || ahead || period.edge == Edge::From => claim.valid_from = Some(period.start),
+                _ => {}
+            }
+        }
+    }
+}
