@@ -37,8 +37,7 @@ fn processes_that_start_a_store_and_write_one_slot_at_once_lose_nothing() {
 fn work(round: u64) -> Vec<Value> {
     let (user, leaver) = (format!("user {round}"), format!("leaver {round}"));
     let step = |step: u64| {
-        let turn =
-            json!({"role": "user", "content": format!("Turn {step}. {}", "The tide came in and went out. ".repeat(6))});
+        let turn = json!({"role": "user", "content": "Did the tide come in and go out? ".repeat(6)});
         [
             json!({"op": "put", "user": user, "key": format!("key {step}"), "value": step}),
             json!({"op": "remember", "user": user, "facts": [{"attribute": "desk", "value": format!("D{step}")}]}),
