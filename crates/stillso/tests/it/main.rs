@@ -4,7 +4,6 @@ mod access_keys;
 mod artifacts;
 mod audit;
 mod context;
-mod crashes;
 mod frozen;
 mod furnished;
 mod governance;
