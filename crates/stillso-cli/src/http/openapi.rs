@@ -36,13 +36,14 @@ fn document() -> Value {
         "responses": responses(schemas.add("Health", health)),
     });
     paths.insert("/health".into(), json!({"get": health}));
+    let (about, version) = (env!("CARGO_PKG_DESCRIPTION"), env!("CARGO_PKG_VERSION"));
     json!({
         "openapi": "3.1.0",
-        "info": {"title": "Stillso", "description": env!("CARGO_PKG_DESCRIPTION"), "version": env!("CARGO_PKG_VERSION")},
+        "info": {"title": "Stillso", "description": about, "version": version},
         "security": [{"key": []}],
         "paths": paths,
         "components": {
-            "securitySchemes": {"key": {"type": "http", "scheme": "bearer", "description": "From `stillso key create`."}},
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer", "description": "See `stillso key`."}},
             "parameters": {"IdempotencyKey": {
                 "name": "Idempotency-Key",
                 "in": "header",

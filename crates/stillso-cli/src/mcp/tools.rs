@@ -17,7 +17,8 @@ use super::schema::{plain, trim, typed};
 const DEFAULT: &[(&str, &str)] = &[
     (
         "remember",
-        "text at facts facts.subject facts.attribute facts.scope facts.value facts.cardinality facts.replaces facts.personal",
+        "text at facts facts.subject facts.attribute facts.scope facts.value facts.cardinality \
+         facts.replaces facts.personal",
     ),
     ("recall", "query kinds limit as_of"),
     ("answer", "query as_of"),
@@ -106,5 +107,22 @@ impl Offer {
             arguments.extend(scope);
         }
         Ok(arguments.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_default_tool_and_field_exists() {
+        assert_eq!(FEW.len(), DEFAULT.len());
+        for (offer, (name, fields)) in FEW.iter().zip(DEFAULT) {
+            let schema = offer.tool.schema_as_json_value();
+            for field in fields.split(' ') {
+                let path = format!("/properties/{}/type", field.replace('.', "/items/properties/"));
+                assert!(schema.pointer(&path).is_some(), "{name} has no {field}");
+            }
+        }
     }
 }

@@ -180,7 +180,7 @@ impl Resolver<'_> {
         let about = |fact: &Held| self.key == USER || fact.slot.subject == self.key;
         let Some(fact) = self.recent()?.filter(about) else { return Ok(None) };
         Ok(match (fits(value, &fact.value), self.claim.act) {
-            (Some(false), _) | (None, Act::Assert | Act::Past) => None,
+            (Some(false), _) | (_, Act::Assert | Act::Past | Act::Hedged) => None,
             (Some(true), _) | (None, Act::Correct) => Some(Target::naming(fact)),
             (None, _) if is_tool && fact.personal => None,
             (None, _) => may_end(None, false, &fact).then(|| Target::guessing(fact)),
