@@ -192,13 +192,13 @@ def test_keys_bind_the_user(chat: Chat, home: Home) -> None:
 def test_failures_reach_the_client(chat: Chat, tap: Tap) -> None:
     with pytest.raises(openai.BadRequestError):
         chat.ask([])
-    with pytest.raises(openai.UnprocessableEntityError, match="budget_too_small"):
+    with pytest.raises(openai.UnprocessableEntityError, match="the budget is"):
         chat.ask([user("lamp " * 9000)])
     tap.fault = (429, "application/json", b'{"error": {"message": "slow down"}}')
     with pytest.raises(openai.RateLimitError, match="slow down"):
         chat.ask([user("Say hello.")])
     tap.fault = (401, "application/json", b'{"error": {"message": "bad key upstream-key"}}')
-    with pytest.raises(openai.InternalServerError, match="provider_failed") as refusal:
+    with pytest.raises(openai.InternalServerError, match="status 401") as refusal:
         chat.ask([user("Say hello.")])
     assert "upstream-key" not in str(refusal.value) and chat.logs() == []
     tap.fault = (200, "text/event-stream", b": the stream ends here\n\n")

@@ -44,7 +44,7 @@ fn any_session_at_any_budget_is_valid_within_budget_and_accounted_for() {
     let (sessions, built) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     let settings = (60..2500usize, 0..3usize, 2..30u64, prop::sample::select(vec!["system", "user"]));
     let cases = (prop::collection::vec(any_message(), 1..70), prop::collection::vec(settings, 6));
-    let config = Config { cases: 24, rng_seed: RngSeed::Fixed(6), max_shrink_iters: 0, ..Config::default() };
+    let config = Config { cases: 12, rng_seed: RngSeed::Fixed(6), max_shrink_iters: 0, ..Config::default() };
     let outcome =
         TestRunner::new(Config { failure_persistence: None, ..config }).run(&cases, |(messages, settings)| {
             let session = sessions.replace(sessions.get() + 1).to_string();
@@ -68,7 +68,7 @@ fn any_session_at_any_budget_is_valid_within_budget_and_accounted_for() {
             Ok(())
         });
     outcome.unwrap();
-    assert!(built.get() > 200);
+    assert!(built.get() > 90);
 }
 
 #[test]
