@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use stillso::{Caller, Engine, Result};
 
 /// Runs `drain` for the spaces that it is told of. Dropping it waits for that work.
-pub(crate) struct Drainer {
+pub struct Drainer {
     worker: Option<(mpsc::Sender<Value>, JoinHandle<()>)>,
 }
 

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
 use jaq_core::load::{Arena, File, Loader};
@@ -25,6 +25,8 @@ const CPU_SECONDS: u64 = 5;
 const PATIENCE: Duration = Duration::from_secs(if cfg!(unix) { 30 } else { CPU_SECONDS });
 const MEMORY: u64 = 1 << 30;
 
+static OWN: OnceLock<JqProcess> = OnceLock::new();
+
 /// Runs each jq program in a limited child process.
 #[derive(Clone, Debug)]
 pub struct JqProcess {
@@ -38,9 +40,14 @@ impl JqProcess {
         Self { program: program.into(), leading: leading.into_iter().map(Into::into).collect() }
     }
 
-    /// The running binary.
+    /// Makes this the default of every later [`crate::config::Config`], [`crate::main`]'s too. The first call counts.
+    pub fn make_own(self) {
+        drop(OWN.set(self));
+    }
+
+    /// The running binary, unless a program that embeds this crate has named another.
     pub(crate) fn own() -> Option<Self> {
-        Some(Self { program: std::env::current_exe().ok()?, leading: Vec::new() })
+        OWN.get().cloned().or_else(|| Some(Self { program: std::env::current_exe().ok()?, leading: Vec::new() }))
     }
 }
 

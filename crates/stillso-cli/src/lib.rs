@@ -15,6 +15,7 @@ mod terminal;
 
 use std::ffi::OsString;
 
+pub use background::Drainer;
 pub use jq::JqProcess;
 
 /// Runs the command with `args`, the first of which is the program's name, and gives its exit status.

@@ -89,6 +89,16 @@ impl Config {
         })
     }
 
+    /// Uses another store: a path, `:memory:` or a `postgres://` URL. PostgreSQL does not inherit a file's keyring.
+    pub fn use_store(&mut self, named: &Path) -> Result<()> {
+        let store = location(named, |named| from_folder(Path::new(""), named))?;
+        if matches!(store, Location::Postgres(_)) && store != self.store {
+            self.keyring = path_variable("STILLSO_KEYRING");
+        }
+        self.store = store;
+        Ok(())
+    }
+
     /// What [`Self::open`] gives the engine.
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::new(self.store.clone(), self.models.clone());

@@ -1,0 +1,134 @@
+"""Where does a call go, and whose memory does it reach?
+
+A client's scope is fixed when it is made. No call changes it, so one client can serve many users and threads.
+"""
+
+import asyncio
+import copy
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, datetime
+from typing import Any, Self, Unpack
+
+from stillso._error import StillsoError as StillsoError
+from stillso._local import Local, Path
+from stillso._operations import AsyncOperations, Operations
+from stillso._remote import Remote
+from stillso._threads import awaitable
+from stillso.errors import InvalidConfigError, InvalidRequestError
+from stillso.types import Scope
+
+
+class Options(Scope, total=False):
+    home: Path
+    store: Path
+    keyring: Path
+    actor: str
+    key: str
+    timeout: float
+
+
+class Memory(Operations):
+    """An engine in this process or, with a `url`, a client of `stillso serve`.
+
+    In process it opens the store that the command uses, unless `home`, `store` or `keyring` names another; `actor` is
+    the name that the log records. A server needs a `key`, and takes a `timeout` in seconds. `tenant`, `user`, `agent`,
+    `run`, `project` and `shared` are the defaults of every call.
+    """
+
+    def __init__(self, url: str | None = None, **options: Unpack[Options]) -> None:
+        given: dict[str, Any] = dict(options)
+        known = ("home", "store", "keyring", "actor") if url is None else ("key", "timeout")
+        own = {name: given.pop(name) for name in known if name in given}
+        self._scope = _defaults(given, "a Memory with no URL" if url is None else "a Memory with a URL")
+        self._transport = Local(**own) if url is None else Remote(url, **own)
+        self._is_view = False
+
+    def scoped(self, **scope: Unpack[Scope]) -> Self:
+        """A view with other defaults, such as one user's. It costs nothing, and leaves this client as it is."""
+        view = copy.copy(self)
+        view._scope, view._is_view = self._scope | _defaults(scope, "`scoped`"), True
+        return view
+
+    def call(self, op: str, /, **request: Any) -> Any:
+        """Run any operation by name, such as `backup`, which has no method because no server offers it."""
+        return self._transport.send(op, _encode(self._scope | _named(request)))
+
+    def close(self) -> None:
+        """Finish queued work and release the store, or the connections. Closing a view does nothing."""
+        if not self._is_view:
+            self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncMemory(AsyncOperations):
+    """`Memory` for asyncio, with the same arguments. `sync` is the blocking client behind it."""
+
+    def __init__(self, url: str | None = None, **options: Unpack[Options]) -> None:
+        self.sync = Memory(url, **options)
+
+    def scoped(self, **scope: Unpack[Scope]) -> Self:
+        """A view with other defaults, such as one user's."""
+        view = copy.copy(self)
+        view.sync = self.sync.scoped(**scope)
+        return view
+
+    call = awaitable(Memory.call)
+    close = awaitable(Memory.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.sync.close)
+
+
+def every(method: Callable[..., Mapping[str, Any]], /, **request: Any) -> Iterator[Any]:
+    """The results on all pages of a blocking method that lists: `every(memory.facts, user="ana")`."""
+    while True:
+        page = method(**request)
+        yield from page["results"]
+        if not page.get("cursor"):
+            return
+        request["cursor"] = page["cursor"]
+
+
+def _defaults(scope: Mapping[str, Any], taker: str) -> dict[str, Any]:
+    for name in scope.keys() - Scope.__optional_keys__:
+        raise InvalidConfigError(f"{taker} takes no `{name}`", "See `help(stillso.Memory)`.")
+    return _named(scope)
+
+
+def _named(request: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are given. An id that failed to load must not fall back on somebody else's memory."""
+    for name in ("tenant", "user"):
+        if name in request and request[name] is None:
+            raise InvalidRequestError(f"`{name}` is None", "Give a name, or leave it out to use the default.")
+    return {name: value for name, value in request.items() if value is not None or name == "value"}
+
+
+def _encode(request: Mapping[str, Any]) -> bytes:
+    try:
+        return json.dumps(request, ensure_ascii=False, allow_nan=False, default=_plain).encode()
+    except UnicodeError:
+        raise InvalidRequestError("a text holds a lone surrogate", "Decode it with errors='replace'.") from None
+    except (TypeError, ValueError, RecursionError) as cause:
+        raise InvalidRequestError(f"the request is not JSON: {cause}", "Pass plain, finite values.") from None
+
+
+def _plain(value: object) -> object:
+    match value:
+        case datetime():
+            return (value if value.tzinfo else value.astimezone()).isoformat()
+        case date():
+            return value.isoformat()
+        case Mapping():
+            return dict(value)
+        case Sequence():
+            return list(value)
+    raise TypeError(f"it holds a {type(value).__name__}")

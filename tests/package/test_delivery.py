@@ -1,0 +1,69 @@
+"""What users are handed: the generated files, the examples, the manual's code and the wheel."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from running import Home, Server
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(home: Home, *args: str | Path, program: str | Path = sys.executable) -> str:
+    env = {name: value for name, value in home.env.items() if name != "PYTHONPATH"} | {"STILLSO_BIN": str(home.binary)}
+    ran = subprocess.run([program, *args], env=env, cwd=home.path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def test_the_generated_files_are_current(home: Home) -> None:
+    python(home, ROOT / "clients/generate", "--check")
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def test_an_example_prints_what_it_says(example: Path, home: Home) -> None:
+    promised = re.search(r'It prints:\n\n(.*?)"""', example.read_text(encoding="utf-8"), re.DOTALL)
+    assert promised and python(home, example) == promised[1]
+
+
+def test_the_manuals_first_program_runs(home: Home) -> None:
+    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert program and python(home, "-c", program[1]) == "Lisbon\n"
+
+
+def test_the_wheel_does_the_main_job_in_a_fresh_environment(home: Home, tmp_path: Path) -> None:
+    """STILLSO_WHEEL names the wheel. By default, it is the newest in target/wheels."""
+    built = max(ROOT.glob("target/wheels/stillso-*.whl"), key=os.path.getmtime, default=None)
+    wheel = os.environ.get("STILLSO_WHEEL") or built
+    assert wheel, "run `maturin build --profile dev`, or set STILLSO_WHEEL"
+    venv.create(tmp_path / "venv")
+    fresh = tmp_path / "venv/bin/python"
+    python(home, "-m", "pip", "--python", fresh, "install", "--no-index", Path(wheel).resolve())
+
+    installed = Home(fresh.with_name("stillso"), home.path)
+    installed.run("remember", "We use Redux for state management.")
+    switch = "import stillso; stillso.Memory().remember('We switched from Redux to Zustand.'); print(stillso.__file__)"
+    assert python(home, "-c", switch, program=fresh).startswith(str(tmp_path))
+    assert (
+        json.loads(installed.run("recall", "--json", "what do we use for state?"))["results"][0]["value"] == "Zustand"
+    )
+    assert subprocess.run([installed.binary, "no-such-command"], capture_output=True).returncode == 2
+
+    with Server(installed) as server:
+        file = {"user": "ana", "session": "s", "name": "n.json"}
+        server.call("create_artifact", text="[1, 2]", **file)
+        assert server.call("jq_artifact", program="add", **file)["results"] == [3]
+    with subprocess.Popen(
+        [installed.binary, "pipe"], env=home.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as pipe:
+        os.write(pipe.stdin.fileno(), b'{"op": "facts"}\n')
+        assert b"Zustand" in pipe.stdout.readline()
+        # A shell's background job, and so its children, ignore Ctrl-C.
+        pipe.send_signal(signal.SIGTERM if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else signal.SIGINT)
+        assert pipe.wait(120) < 0
