@@ -3,6 +3,7 @@
 //! The network finds spans and labels. Code here turns them into claims, and reads their dates.
 
 mod dating;
+mod naming;
 mod spans;
 
 use std::ops::Range;
@@ -15,7 +16,7 @@ use crate::model::{Act, Cardinality, Claim, Result, Time};
 use crate::providers::{MiniLm, Word};
 use crate::text::sentences::sentences;
 use crate::text::terms::{plain, term, words};
-use crate::text::vocabulary::{common, is_relation, tool};
+use crate::text::vocabulary::{is_relation, tool};
 
 /// Below this, a claim may add a fact but retires none.
 const SURE: f32 = 0.5;
@@ -97,57 +98,34 @@ impl Parser<'_> {
     }
 
     fn claim(&self, anchor: &Range<usize>, anchors: &[Range<usize>], labels: &Labels) -> Option<Claim> {
-        let span = |role, forced| self.span(labels, role, anchor, forced);
-        let (act, class) = (labels.acts[0].0, labels.attributes[0].0);
-        let named = span(Role::Attribute, class == "*");
-        let class = match labels.attributes.iter().find(|(class, _)| *class != "*" || named.is_some()) {
-            Some(("*", _)) => named.as_deref(),
-            Some(("_", _)) | None => None,
-            Some((class, _)) => Some(*class),
-        };
-        let tag = &self.parse.tags[anchor.start];
-        let valueless = tag[3] + tag[4] > tag[1] + tag[2];
-        if valueless && !act.removes() && act != Act::Hedged {
+        let (act, tag) = (labels.acts[0].0, &self.parse.tags[anchor.start]);
+        let value = (tag[1] + tag[2] >= tag[3] + tag[4]).then(|| &self.text[self.bytes(anchor)]);
+        if value.is_none() && !act.removes() {
             return None;
         }
-        let value = (!valueless).then(|| &self.text[self.bytes(anchor)]);
-        let (subject, old) = (span(Role::Subject, false), span(Role::Old, false));
-        // "Time: 9" with no subject says too little, when the words name what it is the time of.
-        let thin = subject.is_none()
-            && class.and_then(common).is_some_and(|c| c.is_generic() && !["uses", "hosted on"].contains(&c.name));
-        let words = span(Role::Attribute, true);
-        // A preference between variants of one thing is that thing's slot.
-        let variant = value.filter(|_| class == Some("prefers")).and_then(|value| value.split_once(' '));
-        let variant = variant.map(|(_, thing)| thing).filter(|thing| !thing.contains(' '));
-        let class = variant.or(words.as_deref().filter(|_| thin)).or(class);
-        let known = class.and_then(common);
-        let runners_up =
-            labels.attributes.iter().take(4).filter(|(_, chance)| *chance > if act.replaces() { 0.02 } else { 0.15 });
-        let alternatives = runners_up.filter_map(|(name, _)| if *name == "*" { words.as_deref() } else { Some(*name) });
-        let alternatives = alternatives.chain(named.as_deref()).filter(|name| Some(*name) != class && *name != "_");
+        let [subject, scope, old] =
+            [Role::Subject, Role::Scope, Role::Old].map(|role| self.span(labels, role, anchor, false));
+        let naming = self.naming(labels, anchor, value, subject.is_some());
         // A subject that was nearly marked makes it unsafe to retire the speaker's own fact.
-        let nearly = |at: usize| !anchor.contains(&at) && labels.roles[at][Role::Subject as usize] > 0.2;
-        let whose = subject.is_none() && (0..self.words.len()).any(nearly) && known.is_some();
+        let nearly = |at: usize| !anchor.contains(&at) && labels.roles[at][Role::Subject as usize] > 0.3;
+        let whose = subject.is_none() && (0..self.words.len()).any(nearly) && naming.common.is_some();
         // Asserting, changing and correcting all make the value current, so doubt among them is no doubt.
         let family = |act: Act| (act.removes(), act.replaces() || act == Act::Assert);
         let agreement: f32 = labels.acts.iter().filter(|(other, _)| family(*other) == family(act)).map(|a| a.1).sum();
+        let own_words = naming.words.as_deref().filter(|_| naming.words != naming.attribute);
         Some(Claim {
-            cues: self.cues(anchor, anchors, named.as_deref().filter(|_| class != named.as_deref()), [&subject, &old]),
-            alternatives: alternatives.map(Into::into).collect(),
-            personal: known.is_none().then(|| self.is_about_speaker() && value.and_then(tool).is_none()),
-            cardinality: match known {
-                Some(known) => known.cardinality,
-                None if labels.many && variant.is_none() && !thin => Cardinality::Many,
-                None => Cardinality::One,
-            },
-            attribute: class.map(Into::into),
-            scope: span(Role::Scope, false),
+            cues: self.cues(anchor, anchors, own_words, [&subject, &old]),
+            personal: naming.common.is_none().then(|| self.is_about_speaker() && value.and_then(tool).is_none()),
+            subject: subject.filter(|subject| !naming.covers(subject)),
+            scope: scope.filter(|scope| !naming.covers(scope)),
+            cardinality: naming.cardinality,
+            attribute: naming.attribute,
+            alternatives: naming.alternatives,
             value: value.map(Value::from),
             old: old.map(Value::from),
             negated: labels.negated && !act.removes(),
             also: labels.also,
             unsure: whose || agreement * self.presence(anchor).max(self.parse.states) < SURE,
-            subject,
             act,
             ..Claim::default()
         })

@@ -5,6 +5,7 @@
 
 mod ending;
 mod nearby;
+mod nearness;
 mod subject;
 
 use serde_json::Value;

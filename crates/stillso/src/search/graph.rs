@@ -216,8 +216,10 @@ impl Graph<'_> {
         // The question as a whole counts for a hop only as far as some word of it is left to.
         let asked = if repeats { 0.0 } else { 0.7 * fit.asked * (0.4 + explained).min(1.0) };
         let gain = explained + asked - HOP_COST - BACKWARD_COST * f32::from(backward);
-        // A hop that the words barely explain may still bridge to one that they do.
-        (gain > if backward { -0.3 } else { -HOP_COST - 0.01 }).then(|| Path {
+        // A hop that no word asks for may bridge to one that some do, as a player's position does to its
+        // sport. A common attribute never bridges: the question would have named it.
+        let bridges = !backward && self.attribute(edge).common.is_none();
+        (bridges || gain > -0.25).then(|| Path {
             edges: [&path.edges[..], &[edge]].concat(),
             nodes: [&path.nodes[..], &[self.far_end(edge, backward)]].concat(),
             name: path.name.clone(),
@@ -238,7 +240,8 @@ impl Graph<'_> {
                     && !path.name.contains(&(at + 2)),
             );
             let names = |attribute: &Attribute| {
-                attribute.terms == [word.term.unwrap_or_default()] && attribute.common.is_none()
+                attribute.terms == [word.term.unwrap_or_default()]
+                    && attribute.common.is_none_or(|common| !common.is_generic() && query.asks(common.name) > 0.1)
             };
             let asked = |&(name, chance): &(&str, f32)| {
                 let walked = path.edges.iter().any(|&edge| self.attribute(edge).key == name);
@@ -250,7 +253,10 @@ impl Graph<'_> {
             // "The school where she was schooled" is one relation, and "the manager's manager" two.
             let echo =
                 |(other, open): (&QueryWord, &f32)| other.term == word.term && *open < 0.9 && other.plain != word.plain;
+            // In "the team that owns it", "team" only says what sort of thing the owner is.
+            let sort = ["that", "which", "who", "where", "whose"].contains(&next(1));
             path.open[at] > 0.9
+                && !sort
                 && !query.words.iter().zip(&path.open).any(echo)
                 && !qualifies
                 && (query.asks.iter().any(asked) || known())

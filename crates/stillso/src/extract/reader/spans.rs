@@ -125,18 +125,42 @@ impl Parser<'_> {
             let start = runs.iter().filter(near).map(|run| run.start).min()?;
             let end = runs.iter().filter(near).map(|run| run.end).max()?;
             let run = if (start..end).contains(&anchor.start) { heaviest } else { start..end };
-            runs = vec![if role == Role::Subject { self.whole_subject(run, labels, anchor) } else { run }];
+            runs = match role {
+                Role::Subject => vec![self.whole_subject(run, labels, anchor)],
+                Role::Scope if !self.qualifies(&run, anchor) => Vec::new(),
+                _ => vec![run],
+            };
         }
         let parts: Vec<_> = runs.iter().map(|run| &self.text[self.bytes(run)]).collect();
         (!parts.is_empty()).then(|| parts.join(" "))
     }
 
-    /// "Ana's brother" is not Ana, and "order 12" is not every order.
+    /// Whether a scope is in the claim's own clause, or opens the clause before it.
+    fn qualifies(&self, scope: &Range<usize>, anchor: &Range<usize>) -> bool {
+        let is_break = |at: usize| [",", ";", ":"].contains(&self.word(at));
+        let between = scope.end.min(anchor.end)..scope.start.max(anchor.start);
+        let opens = scope.start < 3 || (scope.start - 2..scope.start).any(is_break);
+        opens || !between.into_iter().any(is_break)
+    }
+
+    /// "Ana's brother" is not Ana, "the data team" is not our team, and "order 12" is not every order.
     fn whole_subject(&self, run: Range<usize>, labels: &Labels, anchor: &Range<usize>) -> Range<usize> {
         let mut run = self.whole_name(run, anchor);
         let free = |at: usize| {
             !anchor.contains(&at) && labels.roles.get(at).is_some_and(|roles| roles[Role::Attribute as usize] < 0.5)
         };
+        let modifies =
+            |at: usize| term(self.word(at)).is_some() && self.word(at).chars().all(char::is_alphabetic) && free(at);
+        let opens = |at: usize| ["the", "our", "my"].iter().any(|word| self.word(at).eq_ignore_ascii_case(word));
+        let lower = self.word(run.start).starts_with(char::is_lowercase);
+        if run.start >= 2
+            && lower
+            && modifies(run.start - 1)
+            && opens(run.start - 2)
+            && self.parse.tags[run.start - 1][0] > 0.5
+        {
+            run.start -= 1;
+        }
         if self.word(run.end + 1) == "s" && is_relation(self.word(run.end + 2)) && free(run.end + 2) {
             run.end += 3;
         } else if self.word(run.end).contains(|letter: char| letter.is_ascii_digit())

@@ -46,6 +46,7 @@ impl Resolver<'_> {
                 (same || self.claim.alternatives.iter().any(meant)) && named >= 2
             } else {
                 may_end(self.attribute.as_deref(), corrects, &fact)
+                    || (named == 3 && self.claim.alternatives.iter().any(meant))
             };
             let counts = named > 0 && agrees > 0 && allowed && !fact.negated;
             counts.then_some(((same, agrees, named, shared), fact))

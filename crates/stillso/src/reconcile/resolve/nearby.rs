@@ -2,25 +2,14 @@
 
 use serde_json::Value;
 
+use super::nearness::{Nearness, Pair};
 use super::{Resolver, Target};
-use crate::model::{Act, Cardinality, FactRecord, Result, Slot, USER};
+use crate::model::{Act, Cardinality, Result, Slot, USER};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{fits, may_end, names_value};
 use crate::reconcile::{Held, Key};
-use crate::text::terms::{is_within, node, term_set};
-use crate::text::vocabulary::{Common, common, tool};
-
-/// How surely a filled slot is the one that a claim means, least first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Nearness {
-    Possible,
-    /// Another subject's slot holds a tool of the same kind.
-    Elsewhere,
-    Kind,
-    /// One's words are a part of the other's.
-    Part,
-    Same,
-}
+use crate::text::terms::{node, term_set};
+use crate::text::vocabulary::common;
 
 impl Resolver<'_> {
     /// In a many-valued slot, the value that a change means without naming it.
@@ -47,9 +36,15 @@ impl Resolver<'_> {
     /// A filled slot that the claim names in other words.
     pub(super) fn by_words(&self, value: &Value, own: &Target, vague: bool) -> Result<Option<Target>> {
         let words = signature(&own.slot);
-        let keys = [Key::signature(&words), Key::subject(node(&self.key))].into_iter().chain(Self::words(&words));
-        let ranked =
-            self.reachable(keys)?.into_iter().filter_map(|fact| Some((self.nearness(value, own, vague, &fact)?, fact)));
+        let cues = term_set(&self.claim.cues.join(" "));
+        let keys = [Key::signature(&words), Key::subject(node(&self.key))]
+            .into_iter()
+            .chain(Self::words(&words))
+            .chain(Self::words(&cues));
+        let ranked = self
+            .reachable(keys)?
+            .into_iter()
+            .filter_map(|fact| Some((Pair::new(self, value, own, vague, &fact).nearness()?, fact)));
         let mut ranked: Vec<_> = ranked.collect();
         // Several values of one slot are one candidate.
         ranked.sort_by_key(|(rank, fact)| (std::cmp::Reverse(*rank), fact.slot.group()));
@@ -63,68 +58,6 @@ impl Resolver<'_> {
             _ if target.unclear => target,
             _ => Target { named: None, widens: own.widens, ..target },
         }))
-    }
-
-    fn nearness(&self, value: &Value, own: &Target, vague: bool, fact: &FactRecord) -> Option<Nearness> {
-        let (ours, theirs) = (signature(&own.slot), signature(&fact.slot));
-        let (fit, changes) = (fits(value, &fact.value), self.claim.act.replaces() || self.claim.act == Act::Hedged);
-        let (our_common, their_common) = (common(&own.slot.attribute), common(&fact.slot.attribute));
-        let generic = |common: Option<&Common>| common.is_none_or(|common| common.is_generic());
-        let same_subject = fact.slot.subject == self.key;
-        let scopes_agree = own.slot.scope == fact.slot.scope || (own.slot.scope.is_empty() && changes);
-        let both_common = our_common.is_some() && their_common.is_some() && self.attribute.is_some();
-        let same_attribute = own.slot.attribute == fact.slot.attribute;
-        let strangers = !same_subject && self.key != USER && fact.slot.subject != USER;
-        let about_user = own.personal && our_common.is_some() || fact.personal && their_common.is_some();
-        if strangers || (about_user && !same_subject) || (fit == Some(false) && ours != theirs) {
-            return None;
-        }
-        if same_subject
-            && names_value(value, fact) == 3
-            && (vague || (scopes_agree && !both_common && is_within(&ours, &theirs)))
-        {
-            return Some(Nearness::Same).filter(|_| may_end(Some("uses"), false, fact) && scopes_agree);
-        }
-        if !ours.is_empty() && ours == theirs {
-            let apart = fit == Some(false) && (our_common.is_some() || their_common.is_some());
-            return (!apart && (!both_common || same_attribute || fit == Some(true))).then_some(Nearness::Same);
-        }
-        if !scopes_agree || (both_common && !same_attribute && !(generic(our_common) && generic(their_common))) {
-            return None;
-        }
-        let single = fact.now.cardinality == Cardinality::One;
-        let coded = |slot: &Slot| {
-            [&slot.subject, &slot.attribute].iter().any(|name| name.contains(|c: char| c.is_ascii_digit()))
-        };
-        let same_tool = fit == Some(true) && value.as_str().and_then(tool).is_some();
-        if !changes {
-            let shorter = is_within(&ours, &theirs) && our_common.is_none() && fit == Some(true);
-            return (shorter && single && !coded(&fact.slot)).then_some(Nearness::Possible);
-        }
-        if is_within(&ours, &theirs) && (self.attribute.is_some() || fit == Some(true) || same_subject) {
-            Some(if same_subject || fit == Some(true) || our_common.is_none() {
-                Nearness::Part
-            } else {
-                Nearness::Possible
-            })
-        } else if is_within(&theirs, &ours) && single && coded(&own.slot) == coded(&fact.slot) && generic(their_common)
-        {
-            Some(if fit == Some(true) { Nearness::Part } else { Nearness::Possible })
-        } else if same_tool
-            && (same_subject || self.key == USER && self.claim.subject.is_none())
-            && (vague || !generic(our_common) || own.slot.attribute == "hosted on")
-        {
-            Some(if same_subject { Nearness::Kind } else { Nearness::Elsewhere })
-        } else if same_tool
-            && same_subject
-            && value.as_str().and_then(tool).is_some_and(|tool| tool.kind.to_lowercase() == fact.slot.attribute)
-        {
-            Some(Nearness::Kind)
-        } else {
-            let overlap = ours.iter().any(|word| theirs.contains(word));
-            (overlap && single && fit == Some(true) && coded(&own.slot) == coded(&fact.slot) && !coded(&own.slot))
-                .then_some(Nearness::Possible)
-        }
     }
 
     /// A filled slot under an attribute that the extractor thought less likely.
