@@ -1,0 +1,19 @@
+"""The benchmarks. Each measures, in one go, everything that its ratios compare."""
+
+from collections.abc import Callable
+
+from ..lab import Lab
+from ..report import Report
+from . import context, history, hub, imports, latency, quality, server, spaces, start
+
+PARTS: dict[str, Callable[[Lab], Report]] = {
+    "latency": latency.run,
+    "start": start.run,
+    "import": imports.run,
+    "history": history.run,
+    "spaces": spaces.run,
+    "hub": hub.run,
+    "context": context.run,
+    "server": server.run,
+    "quality": quality.run,
+}

@@ -1,0 +1,40 @@
+"""How many items a second go into an empty store, embedding included?"""
+
+import json
+
+from .. import peer, product, workload
+from ..lab import Lab
+from ..report import Cell, Report, Table
+from ..timing import Sample, timed
+from ..workload import USER, Json
+
+
+def imported(lab: Lab, kind: str, records: list[Json]) -> Sample:
+    """A whole `stillso import` of a file with one record on each line."""
+    home, file = lab.folder(), lab.folder() / f"{kind}.jsonl"
+    file.write_text("".join(json.dumps(record) + "\n" for record in records))
+    arguments = ("import", "--json", "--user", USER, "--format", kind, str(file))
+    sample = timed(product.ended_cpu_seconds, lambda: bool(product.command(lab, home, *arguments)))
+    with product.Stillso(lab, home) as stillso:
+        stillso.expect(**{kind: len(records)})
+    return sample
+
+
+def row(name: str, count: int, sample: Sample) -> list[Cell]:
+    return [name, count, count / sample.wall, 1000 * sample.cpu / count]
+
+
+def run(lab: Lab) -> Report:
+    count = lab.size(5_000)
+    facts = [fact.fields() for fact in workload.facts(count)]
+    turns = [{**workload.turn(number), "session": f"chat {number // 50}"} for number in range(count)]
+    rows = [
+        row("`stillso import`, messages", count, imported(lab, "messages", turns)),
+        row("`stillso import`, facts", count, imported(lab, "facts", facts)),
+    ]
+    for name in lab.peers:
+        with peer.Peer(lab, name, lab.folder()) as system:
+            # A load of nothing waits for the peer to start, so that its start is not counted.
+            system.load(0)
+            rows.append(row(f"{peer.NAMES[name]}, facts", count, system.load(count)))
+    return Report([Table(["Import", "Items", "Items a second", "CPU ms an item"], rows)])
