@@ -23,8 +23,6 @@ pub(super) struct Corpus {
 
 pub(super) struct Scores {
     pub cosine: Vec<f32>,
-    pub bm25: Vec<f32>,
-    /// The share of the query's terms that the row holds, weighted by their rarity.
     pub coverage: Vec<f32>,
 }
 
@@ -64,6 +62,11 @@ impl Corpus {
         self.scales[row] > 0.0
     }
 
+    /// How many rows in sight have no vector of the engine's model.
+    pub fn unembedded(&self, visible: &[bool]) -> usize {
+        self.scales.iter().zip(visible).map(|(&scale, &seen)| usize::from(seen & (scale == 0.0))).sum()
+    }
+
     pub fn length(&self, row: usize) -> f32 {
         self.lengths[row].into()
     }
@@ -72,30 +75,51 @@ impl Corpus {
         self.postings.get(&term).map_or(&[], Vec::as_slice)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.matrix.len() + 6 * self.scales.len() + 10 * self.posted + 64 * self.postings.len()
+    /// The cosine of each wanted row with `vector`, and 0 for the others.
+    pub fn cosines(&self, vector: &Vector, wanted: &[bool]) -> Vec<f32> {
+        let (mut cosines, mut row) = (vec![0.0; self.scales.len()], 0);
+        let values: Vec<_> = vector.values.iter().map(|&value| value.into()).collect();
+        while let Some(gap) = wanted[row..].iter().position(|wanted| *wanted).filter(|_| values.len() == self.dimension)
+        {
+            let start = row + gap;
+            row = start + wanted[start..].iter().take_while(|wanted| **wanted).count();
+            let run = &mut cosines[start..row];
+            run.iter_mut().zip(&self.scales[start..]).for_each(|(cosine, scale)| *cosine = scale * vector.scale);
+            scale_by_products(self.matrix.get(start * self.dimension..).unwrap_or_default(), &values, run);
+        }
+        cosines
     }
 
-    pub fn score(&self, vector: &Vector, terms: &[Term], visible: &[bool]) -> Scores {
-        let mut cosine = vec![0.0; self.scales.len()];
-        if vector.values.len() == self.dimension {
-            cosine.iter_mut().zip(&self.scales).for_each(|(cosine, scale)| *cosine = scale * vector.scale);
-            scale_by_products(&self.matrix, &vector.values.iter().map(|&x| x.into()).collect::<Vec<_>>(), &mut cosine);
-        }
-        let (mut bm25, mut coverage) = (vec![0.0; cosine.len()], vec![0.0; cosine.len()]);
-        let in_sight = self.lengths.iter().zip(visible).map(|(&length, &seen)| (u64::from(seen), u64::from(length)));
-        let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| (sum.0 + seen, sum.1 + seen * length));
-        let per_word = B * count as f32 / total.max(1) as f32;
+    fn weights(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
+        let rows = visible.iter().filter(|seen| **seen).count();
         let holders = |&term: &Term| self.postings(term).iter().filter(|(row, _)| visible[*row as usize]).count();
-        let weights: Vec<_> = terms.iter().map(|term| idf(holders(term), count as usize)).collect();
+        terms.iter().map(|term| idf(holders(term), rows)).collect()
+    }
+
+    /// The share of `terms` that each row holds, weighted by their rarity.
+    pub fn coverage(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
+        let (weights, mut coverage) = (self.weights(terms, visible), vec![0.0; visible.len()]);
         let share = 1.0 / weights.iter().sum::<f32>().max(1e-6);
         for (&term, weight) in terms.iter().zip(weights) {
+            self.postings(term).iter().for_each(|&(row, _)| coverage[row as usize] += weight * share);
+        }
+        coverage
+    }
+
+    pub fn bm25(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
+        let in_sight = self.lengths.iter().zip(visible).map(|(&length, &seen)| (u64::from(seen), u64::from(length)));
+        let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| (sum.0 + seen, sum.1 + seen * length));
+        let (per_word, mut scores) = (count as f32 / total.max(1) as f32, vec![0.0; visible.len()]);
+        for (&term, weight) in terms.iter().zip(self.weights(terms, visible)) {
             for &(row, times) in self.postings(term) {
-                bm25[row as usize] += weight * saturate(times.into(), self.length(row as usize) * per_word);
-                coverage[row as usize] += weight * share;
+                scores[row as usize] += weight * bm25_weight(times.into(), self.length(row as usize) * per_word);
             }
         }
-        Scores { cosine, bm25, coverage }
+        scores
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.matrix.len() + 6 * self.scales.len() + 10 * self.posted + 64 * self.postings.len()
     }
 }
 
@@ -104,13 +128,9 @@ pub(super) fn idf(holders: usize, rows: usize) -> f32 {
     ((rows.max(20) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
 }
 
-/// BM25's weight for a term that stands `times` in a text whose length, over the mean and times `B`, is `length`.
-fn saturate(times: f32, length: f32) -> f32 {
-    times * (K1 + 1.0) / (times + K1 * (1.0 - B + length))
-}
-
+/// BM25's weight for a term that stands `times` in a text.
 pub(super) fn bm25_weight(times: f32, length_over_mean: f32) -> f32 {
-    saturate(times, B * length_over_mean)
+    times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * length_over_mean))
 }
 
 /// Yields rows from the highest score down, sorting only as many as are asked for. Of equals, the greater `order` is first.

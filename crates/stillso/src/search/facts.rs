@@ -190,11 +190,6 @@ impl FactIndex {
         }
         groups.concat()
     }
-
-    /// How many facts in sight have no vector of the engine's model.
-    pub(super) fn unembedded(&self, visible: &[bool]) -> usize {
-        (0..visible.len()).filter(|&row| visible[row] && !self.corpus.has_vector(row)).count()
-    }
 }
 
 fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {

@@ -20,7 +20,10 @@ pub(crate) type Why = BTreeMap<&'static str, f32>;
 pub(crate) struct RankedFacts<'a> {
     index: &'a FactIndex,
     scores: Scores,
+    /// The facts that are in sight, and could pass.
     visible: Vec<bool>,
+    gated: bool,
+    unembedded: usize,
     subjects: Vec<Term>,
     values: Vec<Term>,
     user: Term,
@@ -42,7 +45,8 @@ struct Merits {
 }
 
 impl<'a> RankedFacts<'a> {
-    pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight) -> Self {
+    /// With `gated`, only the facts that pass are ranked.
+    pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight, gated: bool) -> Self {
         let visible: Vec<_> = index.entries.iter().map(|entry| sight.sees(entry)).collect();
         let exists = |key: Key| index.rows(key).any(|row| visible[row]);
         let named =
@@ -65,8 +69,10 @@ impl<'a> RankedFacts<'a> {
                 None => by_name.into(),
             }
         });
-        Self {
-            scores: index.corpus.score(&query.vector, &query.terms, &visible),
+        let mut ranked = Self {
+            scores: Scores { cosine: Vec::new(), coverage: index.corpus.coverage(&query.terms, &visible) },
+            gated,
+            unembedded: index.corpus.unembedded(&visible),
             values: named.iter().map(|named| named.node).collect(),
             first_person: query.is_first_person(),
             elsewhere: !subjects.is_empty() || (0..query.words.len()).any(unknown),
@@ -76,7 +82,24 @@ impl<'a> RankedFacts<'a> {
             index,
             visible,
             subjects,
+        };
+        // No vector is compared for a fact that could not pass whatever its cosine.
+        let narrows = gated && ranked.elsewhere;
+        for (row, entry) in index.entries.iter().enumerate().take(if narrows { usize::MAX } else { 0 }) {
+            let wanted = ranked.visible[row] && !ranked.is_astray(row, entry);
+            ranked.visible[row] = wanted;
         }
+        ranked.scores.cosine = index.corpus.cosines(&query.vector, &ranked.visible);
+        ranked
+    }
+
+    /// The question names its subject, and this fact is about another and shares few of its words.
+    fn is_astray(&self, row: usize, entry: &Entry) -> bool {
+        let own = entry.subject == self.user && (self.first_person || self.profile);
+        self.scores.coverage[row] < 0.6
+            && !own
+            && !self.subjects.contains(&entry.subject)
+            && !self.values.contains(&entry.value)
     }
 
     fn merits(&self, row: usize, entry: &Entry) -> Merits {
@@ -91,23 +114,17 @@ impl<'a> RankedFacts<'a> {
         };
         let resolved = (subject > 0.0 || value) && asked > 0.5 || (own && self.profile);
         let covered = self.scores.coverage[row];
-        let astray = self.elsewhere && subject < 0.0 && !value && covered < 0.6;
         // A fact that awaits a new vector is still found by its words.
         let relevant = self.scores.relevance(row) >= GATE || (covered >= 0.5 && !self.index.corpus.has_vector(row));
         let attribute = asked * if subject > 0.0 || value { 0.5 } else { 0.25 };
-        Merits {
-            subject,
-            attribute,
-            value: if value { 0.15 } else { 0.0 },
-            resolved,
-            passes: resolved || relevant && !astray,
-        }
+        Merits { subject, attribute, value: if value { 0.15 } else { 0.0 }, resolved, passes: resolved || relevant }
     }
 
-    /// The facts, best first, each with its score and its row. With `gated`, only those that pass.
-    pub fn best(&self, gated: bool) -> impl Iterator<Item = (f32, usize)> {
+    /// The facts, best first, each with its score and its row.
+    pub fn best(&self) -> impl Iterator<Item = (f32, usize)> {
         let score = |(row, entry): (usize, &Entry)| {
-            let merits = self.visible[row].then(|| self.merits(row, entry)).filter(|merits| merits.passes || !gated)?;
+            let merits =
+                self.visible[row].then(|| self.merits(row, entry)).filter(|merits| merits.passes || !self.gated)?;
             Some((self.scores.relevance(row) + merits.subject + merits.attribute + merits.value, row as u32))
         };
         let scored = self.index.entries.iter().enumerate().filter_map(score).collect();
@@ -136,6 +153,6 @@ impl<'a> RankedFacts<'a> {
     }
 
     pub fn unembedded(&self) -> usize {
-        self.index.unembedded(&self.visible)
+        self.unembedded
     }
 }

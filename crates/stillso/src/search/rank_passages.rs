@@ -58,10 +58,11 @@ impl<'a, R> RankedPassages<'a, R> {
         let plain = !named.is_empty() && !term_set(&text).is_empty();
         let terms = if plain { term_set(&text) } else { query.terms.clone() };
         let vector = if plain { Vector::quantize(&(around.embed)(&text)?) } else { query.vector.clone() };
-        let scores = index.corpus.score(&vector, &terms, &visible);
+        let corpus = &index.corpus;
+        let scores = Scores { cosine: corpus.cosines(&vector, &visible), coverage: corpus.coverage(&terms, &visible) };
         let parts = vec![
             ("meaning", standard(&scores.cosine, &visible, 0.7)),
-            ("words", standard(&scores.bm25, &visible, 0.3)),
+            ("words", standard(&corpus.bm25(&terms, &visible), &visible, 0.3)),
         ];
         // A question that names a speaker is about this conversation, whatever else it says.
         let gate = gate(visible.iter().filter(|seen| **seen).count()) * if named.is_empty() { 1.0 } else { 0.5 };
@@ -177,7 +178,7 @@ impl<'a, R> RankedPassages<'a, R> {
     }
 
     pub fn unembedded(&self) -> usize {
-        (0..self.visible.len()).filter(|&row| self.visible[row] && !self.index.corpus.has_vector(row)).count()
+        self.index.corpus.unembedded(&self.visible)
     }
 }
 

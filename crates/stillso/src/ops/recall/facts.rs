@@ -19,8 +19,8 @@ pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> R
     let query = understand(call.engine, &text[..text.floor_char_boundary(limits::QUERY)])?;
     let index = call.engine.indexes.of::<FactIndex>(space)?;
     let index = index.read();
-    let ranked = RankedFacts::new(&index, &query, Sight::new(space.now, &call.scope.project));
-    ranked.best(false).take(count).map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact))).collect()
+    let ranked = RankedFacts::new(&index, &query, Sight::new(space.now, &call.scope.project), false);
+    ranked.best().take(count).map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact))).collect()
 }
 
 /// The facts that were true at `as_of`, by what was believed at `known_at`, each with its standing of then.
@@ -86,9 +86,9 @@ impl Search<'_> {
         };
         let mut lowest_fact = f32::MAX;
         for (n, index) in indexes.iter().enumerate() {
-            let (ranked, before) = (RankedFacts::new(index, query, self.sight()), hits.len());
+            let (ranked, before) = (RankedFacts::new(index, query, self.sight(), true), hits.len());
             self.note_unembedded(ranked.unembedded());
-            for (score, row) in ranked.best(true) {
+            for (score, row) in ranked.best() {
                 let fact = ranked.fact(row)?;
                 let Some(mut hit) = self.admit(Hit::of_fact(self.view(spaces[n], &fact)), score, || ranked.why(row))
                 else {
