@@ -6,6 +6,7 @@ mod commands;
 pub mod config;
 mod files;
 mod http;
+mod inspector;
 mod jq;
 mod mcp;
 mod project;

@@ -2,12 +2,13 @@
 //!
 //! The story holds only requests. Every line of output is computed, on a store that ends with the process.
 
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use stillso::{Caller, Engine, Extractor, Location, Options, Result};
 
 use crate::app::App;
+use crate::inspector;
 use crate::render::Page;
 use crate::terminal::{self, BOLD, DIM};
 
@@ -35,15 +36,17 @@ const STORY: &[(&str, &str, &str, i64)] = &[
 ];
 
 pub(super) fn command() -> Command {
-    Command::new("demo").about("Show what Stillso does, on a scratch store")
+    let ui = Arg::new("ui").long("ui").action(ArgAction::SetTrue).help("Explore a longer story in the inspector");
+    let serving = inspector::command::flags().map(|flag| flag.requires("ui"));
+    Command::new("demo").about("Show what Stillso does, on a scratch store").arg(ui).args(serving)
 }
 
-/// An engine whose store is in memory, and which calls no provider.
-pub(crate) fn scratch(app: &App) -> Result<Engine> {
+/// For an engine whose store is in memory, and which calls no provider.
+fn scratch(app: &App) -> Result<Options> {
     let config = app.config()?;
     let mut options = Options::new(Location::Memory, config.models.clone());
     (options.time_zone, options.extractor) = (config.time_zone.clone(), Extractor::Local);
-    Engine::open(options)
+    Ok(options)
 }
 
 /// Plays the story in the default user's space of `engine`.
@@ -61,9 +64,12 @@ pub(crate) fn play(engine: &Engine, mut each: impl FnMut(Scene) -> Result<()>) -
     Ok(())
 }
 
-pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
+pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
+    if flags.get_flag("ui") {
+        return inspector::command::demo(app, flags, scratch(app)?);
+    }
     let (page, mut gap) = (Page::new(&app.config()?.time_zone), "");
-    play(&scratch(app)?, |scene| {
+    play(&Engine::open(scratch(app)?)?, |scene| {
         if app.json {
             return terminal::print(json!({"command": scene.typed, "reply": scene.reply}));
         }

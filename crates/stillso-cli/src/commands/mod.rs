@@ -53,6 +53,7 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     (install::paths_command, install::paths),
     (install::completions_command, install::completions),
     (crate::proxy::chat::command, crate::proxy::chat::run),
+    (crate::inspector::command::command, crate::inspector::command::run),
     (crate::mcp::command::command, crate::mcp::command::run),
     (crate::http::command::serve_command, crate::http::command::serve),
     (crate::http::command::openapi_command, crate::http::command::openapi),

@@ -14,8 +14,8 @@ const TOPICS: &[(&str, &[&str])] = &[
     ]),
     ("Keys and values", &["put key value", "get key", "delete key", "keys prefix"]),
     ("Conversations, notes and documents", &[
-        "append session messages", "messages session", "sessions", "note text", "notes", "rollup", "ingest",
-        "documents", "document name",
+        "append session messages", "messages session", "sessions", "summaries session", "note text", "notes", "rollup",
+        "ingest", "documents", "document name",
     ]),
     ("Prompts and artifacts", &[
         "context", "instructions", "set-instructions text", "state session", "set-state session patch",

@@ -57,7 +57,7 @@ pub(crate) fn serve(app: &App, flags: &ArgMatches) -> Result<u8> {
     };
     let listener = super::bind(flags.get_one::<String>("listen").map_or("", String::as_str))?;
     let proxy = crate::proxy::routes(crate::proxy::Upstream::of(app.config()?));
-    super::serve(app.engine()?, listener, settings, proxy).map(|()| 0)
+    super::serve(app.engine()?, listener, settings, proxy.merge(crate::inspector::routes())).map(|()| 0)
 }
 
 pub(crate) fn openapi_command() -> Command {

@@ -10,6 +10,7 @@ mod mcp;
 mod observe;
 mod openapi;
 mod operations;
+mod origin;
 mod rate;
 mod visit;
 mod worker;
@@ -42,6 +43,8 @@ pub(crate) struct Settings {
     pub quiet: bool,
     /// The BLAKE3 hash of a key that only this process knows, and whom it stands for.
     pub local_key: Option<(blake3::Hash, Caller)>,
+    /// Whether to refuse every `Host` but this machine's own.
+    pub loopback_only: bool,
 }
 
 impl Default for Settings {
@@ -55,6 +58,7 @@ impl Default for Settings {
             all_tools: false,
             quiet: false,
             local_key: None,
+            loopback_only: false,
         }
     }
 }
@@ -76,6 +80,7 @@ fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
         .merge(mcp::routes())
         .fallback(no_such_path)
         .method_not_allowed_fallback(no_such_method)
+        .layer(axum::middleware::from_fn_with_state(server.clone(), origin::guard))
         .layer(axum::middleware::from_fn_with_state(server.clone(), observe::watch))
         .with_state(server)
 }

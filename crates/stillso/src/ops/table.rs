@@ -154,6 +154,7 @@ operations! {
 
     // Prompts
     "context": Context => BuiltContext, Reader, Read, Space;
+    "summaries": Summaries => Page<Summary>, Reader, Read, Space;
     "state": GetState => SessionState, Reader, Read, Space;
     "set_state": SetState => SessionState, Writer, Write, Space;
     "artifacts": ListArtifacts => Page<Artifact>, Reader, Read, Space;

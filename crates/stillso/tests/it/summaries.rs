@@ -74,6 +74,20 @@ fn what_was_turned_off_is_off_in_cached_summaries_too() {
 }
 
 #[test]
+fn stored_summaries_are_listed_until_they_are_outdated() {
+    on_every_store(|world| {
+        let listed = || world.call("summaries", json!({"session": "s"}));
+        long_session(world, "I live in Oslo.");
+        assert_eq!(listed()["results"], json!([]));
+        prompt(world);
+        assert!(listed().to_string().contains("I live in Oslo."));
+        world.say("I moved to Lisbon.");
+        let reply = listed();
+        assert!(!reply.to_string().contains("Oslo") && reply["notices"][0].is_string(), "{reply}");
+    });
+}
+
+#[test]
 fn each_block_is_summarised_once() {
     let (world, parrot) = with_parrot();
     long_session(&world, "Hello there.");
