@@ -65,6 +65,11 @@ impl Sources {
         Self::find(&self.propose_only, origin, actor).is_some()
     }
 
+    /// Whether the source `by` may change a fact from the source `of` unasked.
+    pub(crate) fn may_change(&self, by: (Origin, &str), of: (Origin, &str)) -> bool {
+        !self.only_proposes(by.0, by.1) && self.rank(by.0, by.1) <= self.rank(of.0, of.1)
+    }
+
     fn find(sources: &[String], origin: Origin, actor: &str) -> Option<usize> {
         let by_actor = sources.iter().position(|source| source.strip_prefix("actor:") == Some(actor));
         by_actor.or_else(|| sources.iter().position(|source| *source == origin.to_string()))

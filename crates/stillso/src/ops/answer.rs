@@ -121,7 +121,8 @@ impl Answer {
                 ),
                 _ => (vec![hit.id], hit.text.clone()),
             };
-            all.push(Evidence { ids, text: text[..text.floor_char_boundary(1200)].into() });
+            let (head, rest) = text.split_at(text.floor_char_boundary(1200));
+            all.push(Evidence { ids, text: format!("{head}{}", if rest.is_empty() { "" } else { "…" }) });
             if self.history && hit.kind == HitKind::Fact {
                 let earlier = earlier_values(view, hit.id)?
                     .into_iter()
@@ -138,6 +139,9 @@ impl Answer {
             .iter()
             .take_while(|piece| room.checked_sub(piece.text.len()).inspect(|left| room = *left).is_some());
         let lines: Vec<_> = fits.enumerate().map(|(n, piece)| format!("{}. {}", n + 1, json!(piece.text))).collect();
+        if lines.len() < evidence.len() {
+            call.notice("Some evidence did not fit the LLM's context, and was left out.");
+        }
         let schema = json!({"type": "object", "additionalProperties": false, "required": ["evidence", "answer"],
             "properties": {"evidence": {"type": "array", "items": {"type": "integer"}}, "answer": {"type": "string"}}});
         let user = format!("Evidence:\n{}\n\nQuestion: {}", lines.join("\n"), json!(self.query));
@@ -172,7 +176,10 @@ fn earlier_values(view: &View, id: Id) -> Result<Vec<Evidence>> {
         limit: Some(8),
         ..Scan::default()
     };
-    let was_true = |old: &Item<FactRecord>| old.now.ending == Some(Ending::Ended) && !old.now.forgotten;
+    let was_true = |old: &Item<FactRecord>| {
+        let ended = matches!(old.status_at(space.now), Status::Superseded | Status::Retracted);
+        ended && old.now.ending != Some(Ending::Void) && !old.now.forgotten && !old.now.disabled
+    };
     let evidence = |old: Item<FactRecord>| {
         let until = old.now.valid_to.unwrap_or(space.now).to_string();
         Evidence { ids: vec![space.id(old.number)], text: format!("earlier, until {}: {}", &until[..10], old.text()) }

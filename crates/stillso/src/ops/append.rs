@@ -2,6 +2,8 @@
 //!
 //! Whole, searchable, and in one commit with the facts that the user's turns state.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -100,7 +102,7 @@ impl Append {
             return Ok(Appended { notices: call.notices(), ..Appended::default() });
         }
         // What was seen before is dropped here too, so that a second import embeds nothing.
-        let mut known = Vec::new();
+        let mut known = HashSet::new();
         for key in incoming.iter().filter_map(|message| message.key.as_ref()) {
             known.extend(view.own.at::<MarkerRecord>(&MarkerRecord::new(key, None).place())?.map(|_| key.clone()));
         }
@@ -140,7 +142,7 @@ impl Append {
         session: &mut SessionRecord,
         incoming: &[Incoming],
     ) -> Result<Vec<(usize, Item<MessageRecord>)>> {
-        let (mut keys, mut stored) = (Vec::new(), Vec::new());
+        let (mut keys, mut stored) = (HashSet::new(), Vec::new());
         for (n, message) in incoming.iter().enumerate() {
             if intake::seen(draft, &mut keys, &message.key, &self.batch)? {
                 continue;

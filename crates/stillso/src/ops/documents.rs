@@ -13,7 +13,7 @@ use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::search::Searchable;
 use crate::store::Scan;
-use crate::text::chunks::chunks;
+use crate::text::chunks::{Chunk, chunks};
 
 /// File a text as a document, in cited chunks. Ingesting the same name again replaces it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -88,41 +88,26 @@ pub(super) fn retire(draft: &mut Draft, mut document: Item<DocumentRecord>, stat
 }
 
 impl Ingest {
-    pub(super) fn run(&self, call: &Call) -> Result<Ingested> {
+    /// The document and its chunks, checked and not yet numbered.
+    fn records(&self, call: &Call) -> Result<(DocumentRecord, Vec<ChunkRecord>)> {
         limits::name("`name`", &self.name)?;
         limits::text("`text`", &self.text, limits::DOCUMENT)?;
         let Labels { tags, metadata, .. } = super::remember::labels(call, (&self.tags, &self.metadata), None, None)?;
-        self.access
-            .iter()
-            .flat_map(|access| access.users.iter().chain(&access.groups))
-            .try_for_each(|name| limits::name("a name in `access`", name))?;
+        let mut readers = self.access.iter().flat_map(|access| access.users.iter().chain(&access.groups));
+        readers.try_for_each(|name| limits::name("a name in `access`", name))?;
         let (name, project, access) = (self.name.clone(), call.scope.project.clone(), self.access.clone());
-        let chunk = |chunk: crate::text::chunks::Chunk| {
-            let (text, name, project) = (self.text[chunk.range].into(), name.clone(), project.clone());
-            ChunkRecord {
-                document: 0,
-                name,
-                project,
-                text,
-                headings: chunk.headings,
-                line: chunk.line,
-                page: chunk.page,
-            }
+        let chunk = |Chunk { range, headings, line, page }| {
+            let (text, name, project) = (self.text[range].into(), name.clone(), project.clone());
+            ChunkRecord { document: 0, name, project, text, headings, line, page }
         };
-        let chunks: Vec<_> = chunks(&self.text, intake::PASSAGE).into_iter().map(chunk).collect();
+        let pieces: Vec<_> = chunks(&self.text, intake::PASSAGE).into_iter().map(chunk).collect();
         let digest = blake3::hash(json!(self).to_string().as_bytes()).to_hex().to_string();
-        let (count, bytes) = (chunks.len(), self.text.len());
-        let record = DocumentRecord {
-            name,
-            project,
-            access,
-            tags,
-            metadata,
-            chunks: count,
-            bytes,
-            digest,
-            ..Default::default()
-        };
+        let sized = DocumentRecord { chunks: pieces.len(), bytes: self.text.len(), digest, ..Default::default() };
+        Ok((DocumentRecord { name, project, access, tags, metadata, ..sized }, pieces))
+    }
+
+    pub(super) fn run(&self, call: &Call) -> Result<Ingested> {
+        let (record, chunks) = self.records(call)?;
         call.answer(|draft| {
             if intake::is_disabled(call, draft.space)? {
                 return Ok(Ingested { notices: call.notices(), ..Ingested::default() });

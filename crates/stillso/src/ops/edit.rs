@@ -74,6 +74,7 @@ impl Edit {
             intake::without_secrets(origin, &mut value);
             let claim = Claim { value: Some(value), act: Act::Correct, negated: fact.negated, ..Claim::default() };
             let claim = Claim { old: Some(fact.value.clone()), valid_from: Some(fact.valid_from), ..claim };
+            let claim = Claim { valid_to: fact.now.valid_to.filter(|_| fact.now.superseded_by.is_none()), ..claim };
             let (at, actor) = (writer.now(), call.caller.actor.clone());
             let statement = Statement { claim, at, actor, origin, labels, respells: true, ..Statement::default() };
             Ok(vec![writer.state(&statement, &Target::naming(fact))?])

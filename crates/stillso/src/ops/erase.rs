@@ -216,8 +216,11 @@ fn erase_items(
     call.engine.indexes.evict(id);
     let Swept { erased, redacted, mut review, said, changes } = swept;
     for text in said.iter().take(16) {
-        let request =
-            Recall { kinds: Some(vec![HitKind::Message, HitKind::Note]), limit: Some(5), ..Recall::new(text) };
+        let request = Recall {
+            kinds: Some(vec![HitKind::Message, HitKind::Note, HitKind::Document]),
+            limit: Some(5),
+            ..Recall::new(text)
+        };
         // With no model at hand there are no suggestions, and the erasure stands.
         let hits = call.view().and_then(|view| recall::search(call, &view, &request)).unwrap_or_default();
         review.extend(hits.iter().filter(|hit| hit.score > 0.45 && hit.id.space == id).map(|hit| hit.id));

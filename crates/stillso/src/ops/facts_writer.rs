@@ -6,6 +6,8 @@
 mod apply;
 mod cap;
 mod direct;
+mod flags;
+mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,6 +4,7 @@
 //! in the message which sentences stated or echoed which facts.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use schemars::JsonSchema;
@@ -22,9 +23,13 @@ use crate::store::Scan;
 use crate::text::secrets::redact_secrets;
 use crate::text::sentences::{passages, sentences};
 use crate::text::terms::term_set;
+use crate::text::vocabulary::{attribute_key, common};
 
 /// About the most bytes that the embedder can take in well.
 pub(super) const PASSAGE: usize = 800;
+
+/// What stands in a text for erased words.
+pub(super) const MARK: &str = "[erased]";
 
 /// How a write's text was read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -69,7 +74,7 @@ pub(super) fn without_secrets(origin: Origin, value: &mut serde_json::Value) {
 /// Whether an input with this key was taken in before. If not, it now has been.
 pub(super) fn seen(
     draft: &mut Draft,
-    fresh: &mut Vec<String>,
+    fresh: &mut HashSet<String>,
     key: &Option<String>,
     batch: &Option<String>,
 ) -> Result<bool> {
@@ -78,7 +83,7 @@ pub(super) fn seen(
     if fresh.contains(key) || draft.space.at::<MarkerRecord>(&marker.place())?.is_some() {
         return Ok(true);
     }
-    fresh.push(key.clone());
+    fresh.insert(key.clone());
     draft.add(marker).map(|_| false)
 }
 
@@ -219,9 +224,12 @@ pub(super) fn absorb(
 /// The changes that one sentence makes, each with whether the sentence says that its fact is over.
 fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> Result<Vec<(Change, bool)>> {
     let (mut changes, mut sibling) = (Vec::new(), None::<Target>);
-    for claim in &reading.claims {
+    // A queued text can be redacted before it is read, and the mark that this leaves is no value.
+    let redacted = base.sentence.as_ref().is_some_and(|sentence| sentence.contains(MARK));
+    let is_mark = |claim: &&Claim| redacted && claim.value.as_ref().is_none_or(|v| as_text(v).contains(&MARK[1..7]));
+    for claim in reading.claims.iter().filter(|claim| !is_mark(claim)) {
         let statement = Statement { claim: claim.clone(), ..base.clone() };
-        if let Some(target) = resolve(writer, writer.policy, &statement, sibling.as_ref())? {
+        if let Some(target) = place(writer, &statement, sibling.as_ref())? {
             let change = writer.state(&statement, &target)?;
             let past = claim.act == Act::Past || claim.act.removes() || change.action == Action::Retracted;
             changes.push((change, past));
@@ -234,6 +242,7 @@ fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> R
         reading.claims.iter().any(|claim| claim.subject.is_some() && claim.act.removes()) && !changes.is_empty();
     if reading.shifts
         && !theirs
+        && !redacted
         && !changes.iter().any(landed)
         && let Some(fact) = likely_changed(writer, base, changes.is_empty())?
     {
@@ -243,6 +252,21 @@ fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> R
         changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
     }
     Ok(changes)
+}
+
+/// A claim's slot. One that has a filled slot of its own cannot reach a home or an employer by naming it as old.
+fn place(writer: &FactsWriter, statement: &Statement, sibling: Option<&Target>) -> Result<Option<Target>> {
+    let (claim, target) = (&statement.claim, resolve(writer, writer.policy, statement, sibling)?);
+    let attribute = claim.attribute.as_deref().map(attribute_key).filter(|key| common(key).is_none());
+    let firm = |target: &Target| common(&target.slot.attribute).is_some_and(|held| held.is_firm());
+    if attribute.is_none() || claim.old.is_none() || claim.act.removes() || !target.as_ref().is_some_and(firm) {
+        return Ok(target);
+    }
+    let alone = Statement { claim: Claim { old: None, ..claim.clone() }, sentence: None, ..statement.clone() };
+    Ok(match resolve(writer, writer.policy, &alone, None)? {
+        Some(own) if !writer.find(Key::slot(&own.slot), 1)?.is_empty() => Some(own),
+        _ => target,
+    })
 }
 
 /// The safety net: the fact that a sentence seems to change, though no claim said how.

@@ -70,7 +70,11 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
     numbers.sort_unstable();
     numbers.dedup();
     let mut found = Vec::new();
-    for fact in space.many::<FactRecord>(&numbers)? {
+    for mentioned in space.many::<FactRecord>(&numbers)? {
+        // A sentence whose flag was accepted carries the fact that came of it.
+        let accepted = mentioned.now.superseded_by.filter(|_| mentioned.flag.is_some());
+        let number = mentioned.number;
+        let fact = accepted.map(|number| space.get(number)).transpose()?.flatten().unwrap_or(mentioned);
         let hidden = fact.now.forgotten || fact.now.disabled;
         let retired = matches!(fact.status_at(space.now), Status::Superseded | Status::Retracted | Status::Expired);
         if !(hidden || retired) {
@@ -82,7 +86,7 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
             && fact.now.ending != Some(Ending::Void)
             && fact.now.superseded_by.is_none();
         let outdated = Outdated { fact: space.id(fact.number), was: fact.text(), current };
-        let carried = mentions.iter().filter(|mention| mention.fact == fact.number);
+        let carried = mentions.iter().filter(|mention| mention.fact == number);
         found.extend(carried.filter(|mention| hidden || !(again || lapsed || mention.past)).map(|mention| Stale {
             sentence: mention.sentence.clone(),
             fact: fact.number,

@@ -47,6 +47,7 @@ mod slots;
 mod state;
 mod summaries;
 mod tools;
+mod undo_import;
 mod upkeep;
 mod verify;
 
@@ -92,5 +93,6 @@ pub use sessions::*;
 pub use state::*;
 pub use summaries::*;
 pub use tools::*;
+pub use undo_import::*;
 pub use upkeep::*;
 pub use verify::*;

@@ -120,7 +120,7 @@ impl WriteNote {
             if intake::is_disabled(call, draft.space)? {
                 return Ok(Noted { notices: call.notices(), ..Noted::default() });
             }
-            let note = NoteRecord { created_at: self.at.unwrap_or(draft.at), ..note.clone() };
+            let note = NoteRecord { created_at: self.at.map_or(draft.at, |at| at.min(draft.at)), ..note.clone() };
             let number = write_note(call, draft, note.clone())?;
             Ok(Noted { note: Some(view(draft.space, number, note)), ..Noted::default() })
         })

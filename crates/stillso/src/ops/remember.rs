@@ -1,5 +1,7 @@
 //! What does a statement change?
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -187,7 +189,7 @@ impl Remember {
         let readings = queue::read_now(call, &view.own, std::slice::from_ref(&message), self.wait)?;
         let policy = view.control.single::<PolicyRecord>()?.policy;
         call.answer(|draft| {
-            if intake::seen(draft, &mut Vec::new(), &self.key, &self.batch)? {
+            if intake::seen(draft, &mut HashSet::new(), &self.key, &self.batch)? {
                 return Ok(Remembered { skipped: 1, ..Remembered::default() });
             }
             let mut message = draft.item(message.clone());
@@ -227,7 +229,7 @@ impl Remember {
         let statements = facts.iter().map(|fact| fact.statement(call, &base)).collect::<Result<Vec<_>>>()?;
         let policy = call.policy()?;
         call.answer(|draft| {
-            let (mut reply, mut keys) = (Remembered::default(), Vec::new());
+            let (mut reply, mut keys) = (Remembered::default(), HashSet::new());
             if !intake::is_disabled(call, draft.space)? {
                 FactsWriter::within(call, draft, &policy, |writer| {
                     for (fact, statement) in facts.iter().zip(&statements) {

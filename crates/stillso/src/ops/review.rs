@@ -113,7 +113,10 @@ impl Resolve {
             || crate::reconcile::rule_for(policy, &flag.slot).is_some_and(|rule| rule.gated);
         // With no policy on sources, such a flag came from `propose`, and whoever may write may settle it.
         let ranked = raised.doubt == Doubt::Source && policy.sources != Sources::default();
-        if gated || ranked {
+        // Accepting makes the flag's words count, so a caller must have as much say as their source.
+        let origin = if call.caller.agent { Origin::Agent } else { Origin::Stated };
+        let outranked = !policy.sources.may_change((origin, &call.caller.actor), (flag.origin, &flag.actor));
+        if gated || ranked || outranked {
             call.caller.require(Role::Approver, "settling this flag")?;
             if flag.actor == call.caller.actor || call.caller.agent {
                 return Err(Error::forbidden(

@@ -1,4 +1,4 @@
-//! What work keeps a store in order: retention, a new embedding model, and taking an import back?
+//! What work keeps a store in order: retention, and a new embedding model?
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -96,7 +96,8 @@ fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
         }
     })?;
     every(space, Scan::default(), |fact: Held| {
-        Ok(moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact)))
+        moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact));
+        Ok(())
     })?;
     if !moved.is_empty() {
         FactsWriter::within(call, draft, policy, |writer| {
@@ -181,7 +182,8 @@ impl Reembed {
     ) -> Result<()> {
         let mut numbers = Vec::new();
         every(space, scan, |item: Item<T>| {
-            Ok(numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number)))
+            numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number));
+            Ok(())
         })?;
         for numbers in numbers.chunks(self.limit.unwrap_or(256).clamp(1, 256) as usize) {
             if !self.has_room(reply) {
@@ -196,81 +198,5 @@ impl Reembed {
             })?;
         }
         Ok(())
-    }
-}
-
-/// Remove what an import brought, and put back the facts that it replaced.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct UndoImport {
-    pub batch: String,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ImportUndone {
-    pub erased: u64,
-    /// The facts that are current again, and the flags raised for gated ones.
-    pub changes: Vec<Change>,
-}
-
-impl UndoImport {
-    pub(super) fn run(&self, call: &Call) -> Result<ImportUndone> {
-        limits::name("`batch`", &self.batch)?;
-        let (policy, batch) = (call.policy()?, Some(self.batch.clone()));
-        call.answer(|draft| {
-            let (space, mut numbers, mut facts, mut sessions) = (draft.space, Vec::new(), Vec::new(), Vec::new());
-            every(space, kept(), |marker: Item<MarkerRecord>| {
-                Ok(numbers.extend((marker.batch == batch).then_some(marker.number)))
-            })?;
-            every(space, kept(), |message: Item<MessageRecord>| {
-                sessions.extend(
-                    message
-                        .session
-                        .clone()
-                        .filter(|session| message.batch == batch && sessions.last() != Some(session)),
-                );
-                Ok(numbers.extend((message.batch == batch).then_some(message.number)))
-            })?;
-            every(space, kept(), |fact: Held| {
-                Ok(facts.extend((fact.first().batch == batch || fact.now.batch == batch).then_some(fact)))
-            })?;
-            if numbers.is_empty() && facts.is_empty() {
-                return Err(Error::not_found("import"));
-            }
-            let erased = sweep(call, draft, &policy, &numbers, Extent::Items)?.erased;
-            for name in sessions {
-                let stored = space.at::<SessionRecord>(&SessionRecord::named(&name))?;
-                let session = stored.map(|stored| draft.get::<SessionRecord>(stored.number)).transpose()?.flatten();
-                session
-                    .iter()
-                    .filter(|session| session.messages == 0 && session.record.state.is_empty())
-                    .for_each(|session| draft.erase_item(session));
-            }
-            FactsWriter::within(call, draft, &policy, |writer| self.unwind(writer, &facts, erased))
-        })
-    }
-
-    fn unwind(&self, writer: &mut FactsWriter, facts: &[Held], erased: u64) -> Result<ImportUndone> {
-        let (mut undone, ours) = (ImportUndone { erased, changes: Vec::new() }, |standing: &Standing| {
-            standing.batch.as_ref() == Some(&self.batch)
-        });
-        for fact in facts.iter().filter(|fact| ours(fact.first())) {
-            if fact.flag.is_none() && writer.is_gated(&fact.slot) {
-                undone.changes.push(writer.propose(fact, Proposal::Erase, |_| {})?);
-            } else {
-                writer.draft.erase_item(fact);
-                undone.erased += 1;
-            }
-        }
-        for fact in facts.iter().filter(|fact| !ours(fact.first()) && !fact.state.is_live()) {
-            if !writer.is_taken(fact)? && !writer.is_gated(&fact.slot) {
-                undone
-                    .changes
-                    .push(writer.step_back(fact, fact.earlier.iter().rfind(|standing| !ours(standing)).cloned())?);
-            }
-        }
-        Ok(undone)
     }
 }

@@ -40,7 +40,9 @@ pub(crate) fn decide(situation: &Situation) -> Decision {
     let denied = same.filter(|fact| claim.negated && !fact.negated);
     let denied = denied.or(target.named.as_ref().filter(|_| claim.negated && claim.old.is_none()));
     if claim.act.removes() || (denied.is_some() && claim.act != Act::Past) {
-        return situation.end(target.named.as_ref().or(same));
+        // "I stopped eating meat" agrees with "I don't eat meat", and does not end it.
+        let agreed = |fact: &&Held| fact.negated && statement.sentence.is_some();
+        return situation.end(target.named.as_ref().or(same).filter(|fact| !agreed(fact) || claim.value.is_none()));
     }
     if claim.act == Act::Past || claim.valid_to.is_some_and(|end| end <= situation.now) {
         // "I used to live in Berlin" does not quite say that Berlin has ended.
@@ -50,6 +52,11 @@ pub(crate) fn decide(situation: &Situation) -> Decision {
             }
             _ => situation.backfill(),
         };
+    }
+    let other = |fact: &Held| !fact.negated && situation.cardinality == Cardinality::One;
+    if claim.negated && target.named.is_none() && situation.active.iter().any(other) {
+        // "I don't live in Paris" follows from living in Berlin, and does not replace it.
+        return situation.backfill();
     }
     situation.set()
 }
@@ -103,6 +110,10 @@ impl Situation<'_> {
         rivals.sort_by_key(|fact| fact.number);
         rivals.dedup_by_key(|fact| fact.number);
         rivals.retain(|fact| same.is_none_or(|same| same.number != fact.number));
+        if same.is_some() && starts.is_some() {
+            // A plan that is said again displaces nothing that already ends for it.
+            rivals.retain(stands);
+        }
         let numbers: Vec<_> = rivals.iter().map(|fact| fact.number).collect();
         match (same, self.doubt(&rivals)) {
             (Some(same), _) if rivals.is_empty() || self.is_late() => Decision::Confirm(same.number, Vec::new()),

@@ -24,7 +24,8 @@ pub(crate) struct FactIndex {
     pub(super) attributes: Vec<Attribute>,
     attribute_numbers: HashMap<String, u32>,
     rows: std::collections::BTreeMap<Number, u32>,
-    filed: BTreeSet<(Term, u32)>,
+    /// In the order of the facts' numbers, which unlike that of rows is the same in every process.
+    filed: BTreeSet<(Term, Number, u32)>,
     record_bytes: usize,
 }
 
@@ -48,6 +49,8 @@ pub(super) struct Attribute {
     pub key: String,
     pub terms: Vec<Term>,
     pub common: Option<&'static Common>,
+    /// How many live facts have it. With none it has no terms, as an index loaded afresh would not know it.
+    facts: usize,
 }
 
 /// Which facts a read may see.
@@ -119,20 +122,25 @@ impl FactIndex {
             critical: fact.now.labels.critical,
             is_edge: fact.value.is_string() && !fact.negated && !fact.slot.keyed,
         });
-        self.filed.extend(filed(fact).map(|key| (key, row)));
+        self.filed.extend(filed(fact).map(|key| (key, number, row)));
         self.record_bytes += json.len();
         self.records.push(json.into());
         self.rows.insert(number, row);
     }
 
     fn attribute(&mut self, slot: &Slot) -> u32 {
-        if let Some(&known) = self.attribute_numbers.get(&slot.attribute) {
-            return known;
+        let key = &slot.attribute;
+        let number = self.attribute_numbers.get(key).copied().unwrap_or_else(|| {
+            self.attribute_numbers.insert(key.clone(), self.attributes.len() as u32);
+            self.attributes.push(Attribute { key: key.clone(), terms: Vec::new(), common: common(key), facts: 0 });
+            self.attributes.len() as u32 - 1
+        });
+        let attribute = &mut self.attributes[number as usize];
+        if attribute.facts == 0 {
+            attribute.terms = term_set(key);
         }
-        let key = slot.attribute.clone();
-        self.attribute_numbers.insert(key.clone(), self.attributes.len() as u32);
-        self.attributes.push(Attribute { terms: term_set(&key), common: common(&key), key });
-        self.attributes.len() as u32 - 1
+        attribute.facts += 1;
+        number
     }
 
     pub(super) fn held(&self, row: usize) -> Result<Held> {
@@ -149,7 +157,8 @@ impl FactIndex {
     pub(super) fn rows(&self, key: Key) -> Box<dyn Iterator<Item = usize> + '_> {
         match key {
             Key::Filed(key) => {
-                Box::new(self.filed.range((key, 0)..=(key, u32::MAX)).rev().map(|&(_, row)| row as usize))
+                let filed = self.filed.range((key, 0, 0)..=(key, Number::MAX, u32::MAX));
+                Box::new(filed.rev().map(|&(.., row)| row as usize))
             }
             Key::Word(term) => {
                 let rows = self.corpus.postings(term).iter().rev().map(|&(row, _)| row as usize);
@@ -214,15 +223,20 @@ impl Index for FactIndex {
     fn remove(&mut self, number: Number) {
         let Some(row) = self.rows.remove(&number) else { return };
         for key in self.held(row as usize).iter().flat_map(|fact| filed(fact)) {
-            self.filed.remove(&(key, row));
+            self.filed.remove(&(key, number, row));
         }
         self.record_bytes -= std::mem::take(&mut self.records[row as usize]).len();
         self.entries[row as usize].until = Time::MIN;
         self.corpus.blank(row as usize);
+        let attribute = &mut self.attributes[self.entries[row as usize].attribute as usize];
+        attribute.facts -= 1;
+        if attribute.facts == 0 {
+            attribute.terms.clear();
+        }
     }
 
     fn bytes(&self) -> usize {
-        self.corpus.bytes() + self.record_bytes + 120 * self.entries.len() + 24 * self.filed.len()
+        self.corpus.bytes() + self.record_bytes + 120 * self.entries.len() + 36 * self.filed.len()
     }
 
     fn is_wasteful(&self) -> bool {

@@ -23,6 +23,8 @@ pub(crate) struct PassageIndex<R> {
     pub(super) threads: Vec<Vec<(u64, u32)>>,
     thread_numbers: HashMap<String, u32>,
     pub(super) speakers: Vec<String>,
+    /// How many live passages each speaker has. One with none loses the name.
+    spoken: Vec<usize>,
     /// The documents that have an access list.
     access: HashMap<Number, Option<Access>>,
     removed: usize,
@@ -130,10 +132,13 @@ impl<R> PassageIndex<R> {
     }
 
     fn speaker(&mut self, name: &str) -> u32 {
-        self.speakers.iter().position(|known| known == name).unwrap_or_else(|| {
+        let speaker = self.speakers.iter().position(|known| known == name).unwrap_or_else(|| {
             self.speakers.push(name.into());
+            self.spoken.push(0);
             self.speakers.len() - 1
-        }) as u32
+        });
+        self.spoken[speaker] += 1;
+        speaker as u32
     }
 }
 
@@ -152,6 +157,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
             thread_numbers,
             speakers,
             access,
+            spoken: Vec::new(),
             removed: 0,
             record: PhantomData,
         }
@@ -165,7 +171,6 @@ impl<R: Searchable> Index for PassageIndex<R> {
         let (record, first) = (raw.record::<R>()?, self.passages.len());
         let facets = record.facets();
         let thread = facets.thread.map(|(session, _)| self.thread(session));
-        let speaker = facets.speaker.map(|name| self.speaker(name));
         for (part, text) in record.passages().iter().enumerate() {
             if let Some((thread, (_, position))) = thread.zip(facets.thread) {
                 let rows = &mut self.threads[thread as usize];
@@ -175,6 +180,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
                 );
             }
             self.corpus.push(raw.vectors.rows.get(part).filter(|_| raw.vectors.model == self.model), terms(text));
+            let speaker = facets.speaker.map(|name| self.speaker(name));
             self.passages.push(Passage {
                 number: raw.number,
                 part: part as u32,
@@ -198,6 +204,12 @@ impl<R: Searchable> Index for PassageIndex<R> {
             self.passages[row].until = Time::MIN;
             self.corpus.blank(row);
             self.removed += 1;
+            if let Some(speaker) = self.passages[row].speaker.map(|speaker| speaker as usize) {
+                self.spoken[speaker] -= 1;
+                if self.spoken[speaker] == 0 {
+                    self.speakers[speaker].clear();
+                }
+            }
         }
     }
 

@@ -1,17 +1,32 @@
 //! The engine's behaviour, told as stories that run on every store. One binary, so that it links once.
 
 mod access_keys;
+mod answers;
 mod artifacts;
 mod audit;
+mod bad_input;
+mod chains;
 mod context;
+mod doubles;
+mod erasure;
+mod extraction;
+mod facts;
 mod frozen;
 mod furnished;
+mod gates;
 mod governance;
+mod knowledge;
 mod local_models;
 mod opening;
 mod prompts;
+mod queue;
+mod recall;
+mod reference;
 mod secrecy;
 mod session_state;
+mod spaces;
+mod speakers;
 mod summaries;
 mod support;
+mod time;
 mod transfer;

@@ -3,10 +3,9 @@
 use serde_json::{Map, Value};
 
 use crate::model::{Mention, Number};
+use crate::ops::intake::MARK;
 use crate::ops::lineage::each_string;
 use crate::text::terms::occurrences;
-
-pub(super) const MARK: &str = "[erased]";
 
 /// What must no longer be readable.
 #[derive(Default)]

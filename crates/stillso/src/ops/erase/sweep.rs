@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::redact::{MARK, Redactor};
+use super::redact::Redactor;
 use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::ops::facts_writer::FactsWriter;
+use crate::ops::intake::MARK;
 use crate::ops::{Call, forget, intake};
 use crate::reconcile::Held;
 use crate::search::Searchable;
@@ -55,6 +56,15 @@ fn doom<T: Record>(doomed: &mut Doomed, item: &Item<T>) {
     doomed.insert(item.number, (item.version, T::KIND));
 }
 
+fn doom_where<T: Record>(space: &Space, doomed: &mut Doomed, goes: impl Fn(&T, &Doomed) -> bool) -> Result<()> {
+    each(space, |item: Item<T>| {
+        if goes(&item, doomed) {
+            doom(doomed, &item);
+        }
+        Ok(())
+    })
+}
+
 pub(crate) fn sweep(
     call: &Call,
     draft: &mut Draft,
@@ -76,21 +86,15 @@ pub(crate) fn sweep(
     }
     follow_texts(space, &mut doomed, &mut redactor, reach)?;
     if let Extent::Lineage { approved } = reach {
-        let mut facts = follow_facts(space, &doomed)?;
-        FactsWriter::within(call, draft, policy, |writer| {
-            let guarded: Vec<_> =
-                facts.iter().filter(|fact| !approved && writer.objection(fact).is_some()).cloned().collect();
-            facts.retain(|fact| guarded.iter().all(|other| other.number != fact.number));
-            for fact in guarded {
-                doomed.remove(&fact.number);
-                swept
-                    .changes
-                    .extend(fact.flag.is_none().then(|| writer.propose(&fact, Proposal::Erase, |_| {})).transpose()?);
-            }
-            Ok(())
+        let (named, mut facts) = (doomed.clone(), follow_facts(space, &doomed)?);
+        swept.changes = FactsWriter::within(call, draft, policy, |writer| {
+            let guarded: Vec<_> = facts.extract_if(.., |fact| !approved && writer.objection(fact).is_some()).collect();
+            facts.iter().try_for_each(|fact| writer.withdraw(fact.number))?;
+            doomed.retain(|number, _| guarded.iter().all(|fact| fact.number != *number));
+            propose_erasure(writer, &guarded, &named)
         })?;
         facts.iter().for_each(|fact| doom(&mut doomed, fact));
-        collect_values(draft, &facts, &doomed, &mut redactor, &mut swept)?;
+        collect_values(draft, &facts, (&named, &doomed), &mut redactor, &mut swept)?;
     }
     for (&number, &(version, kind)) in &doomed {
         if kind == Kind::Message
@@ -102,10 +106,22 @@ pub(crate) fn sweep(
         draft.erase(number, version, kind);
     }
     if reach != Extent::Items {
-        redact_texts(call, draft, &doomed, &redactor, &mut swept)?;
+        redact_messages(call, draft, &doomed, &redactor, &mut swept)?;
+        redact_notes(call, draft, &doomed, &redactor, &mut swept)?;
         redact_records(draft, &doomed, &redactor, &mut swept)?;
     }
     Ok(swept)
+}
+
+/// Raises a flag for each fact that the caller may not erase. One value's own flags go with it, and need none.
+fn propose_erasure(writer: &mut FactsWriter, guarded: &[Held], named: &Doomed) -> Result<Vec<Change>> {
+    let covered = |flag: &Held| {
+        let carries = |fact: &Held| fact.slot == flag.slot && fact.member == flag.member;
+        flag.value.is_null() || guarded.iter().any(|fact| fact.flag.is_none() && carries(fact))
+    };
+    let asked = |fact: &Held| named.contains_key(&fact.number) || fact.source.is_some_and(|n| named.contains_key(&n));
+    let needed = guarded.iter().filter(|fact| fact.flag.is_none() || asked(fact) && !covered(fact));
+    needed.map(|fact| writer.propose(fact, Proposal::Erase, |_| {})).collect()
 }
 
 /// Documents in every version, artifacts that hold a message, and notes on either side of a rollup.
@@ -115,28 +131,19 @@ fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, rea
         names.extend((doomed.contains_key(&document.number) && reach != Extent::Items).then(|| document.place().group));
         Ok(())
     })?;
-    each(space, |document: Item<DocumentRecord>| {
-        Ok(if names.contains(&document.place().group) {
-            doom(doomed, &document)
-        })
-    })?;
+    doom_where(space, doomed, |document: &DocumentRecord, _| names.contains(&document.place().group))?;
     if doomed.values().any(|(_, kind)| *kind == Kind::Document) {
-        each(space, |chunk: Item<ChunkRecord>| {
-            Ok(if doomed.contains_key(&chunk.document) {
-                doom(doomed, &chunk)
-            })
-        })?;
+        doom_where(space, doomed, |chunk: &ChunkRecord, doomed| doomed.contains_key(&chunk.document))?;
     }
-    each(space, |artifact: Item<ArtifactRecord>| {
-        Ok(if artifact.source.is_some_and(|n| doomed.contains_key(&n)) {
-            doom(doomed, &artifact)
-        })
-    })?;
+    doom_where(space, doomed, |file: &ArtifactRecord, doomed| file.source.is_some_and(|n| doomed.contains_key(&n)))?;
     if reach == Extent::Items {
         return Ok(());
     }
     let mut notes = Vec::new();
-    each(space, |note: Item<NoteRecord>| Ok(notes.push(Item { vectors: Vectors::default(), ..note })))?;
+    each(space, |note: Item<NoteRecord>| {
+        notes.push(Item { vectors: Vectors::default(), ..note });
+        Ok(())
+    })?;
     // A rollup is newer than its originals, so going backwards reaches rollups of rollups.
     let mut originals = HashSet::new();
     for note in notes.iter().rev() {
@@ -162,7 +169,8 @@ fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
             .mentions
             .iter()
             .filter(|mention| mention.stated && !mention.past && !doomed.contains_key(&message.number));
-        Ok(stated_elsewhere.extend(kept.map(|mention| mention.fact)))
+        stated_elsewhere.extend(kept.map(|mention| mention.fact));
+        Ok(())
     })?;
     let (mut values, mut numbers, mut facts) = (HashSet::new(), HashSet::new(), Vec::new());
     each(space, |fact: Held| {
@@ -192,7 +200,7 @@ fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
 fn collect_values(
     draft: &mut Draft,
     facts: &[Held],
-    doomed: &Doomed,
+    (targets, doomed): (&Doomed, &Doomed),
     redactor: &mut Redactor,
     swept: &mut Swept,
 ) -> Result<()> {
@@ -203,11 +211,13 @@ fn collect_values(
     let distinctive =
         |value: &&str| value.len() < 1000 && value.len() >= if value.contains(char::is_alphabetic) { 4 } else { 7 };
     let named = facts.iter().filter(|fact| fact.source.is_none_or(|source| !doomed.contains_key(&source)));
+    // A flag goes with the fact that it challenges, but nobody asked to erase the rival value.
+    let named = named.filter(|fact| fact.flag.is_none() || targets.contains_key(&fact.number));
     let mut values: Vec<_> = named.filter_map(|fact| fact.value.as_str()).filter(distinctive).map(name_key).collect();
     values.sort();
     values.dedup();
     let mut still_held = HashSet::new();
-    each(space, |mut fact: Held| {
+    each(space, |fact: Held| {
         if doomed.contains_key(&fact.number) {
             return Ok(());
         }
@@ -216,23 +226,31 @@ fn collect_values(
             swept.review.push(space.id(fact.number));
             still_held.insert(value.clone());
         }
-        let (cues, waits) =
-            (fact.cues.len(), fact.state.is_live() && fact.now.superseded_by.is_some_and(|n| doomed.contains_key(&n)));
-        fact.cues.retain(|cue| values.iter().all(|value| occurrences(value, cue).is_empty()));
-        // A fact that was to end for an erased successor goes on.
-        if waits && fact.now.valid_to.is_some_and(|end| end > space.now) {
-            (fact.now.valid_to, fact.now.superseded_by) = (None, None);
+        let tells = |cue: &String| values.iter().any(|value| !occurrences(value, cue).is_empty());
+        if fact.cues.iter().any(tells)
+            && let Some(mut fact) = draft.get::<FactRecord>(fact.number)?
+        {
+            fact.cues.retain(|cue| !tells(cue));
+            draft.put(fact)?;
         }
-        if fact.cues.len() < cues || waits { draft.put(fact) } else { Ok(()) }
+        Ok(())
     })?;
     redactor.phrases.extend(values.into_iter().filter(|value| !still_held.contains(value)));
     Ok(())
 }
 
-/// Messages and notes, which need their passages and vectors made again.
-fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept: &mut Swept) -> Result<()> {
-    // An erasure must not wait for a model. A text with no vector is still found by its words.
-    let embed = |texts: Vec<String>| call.embed(&texts).unwrap_or_default();
+/// An erasure must not wait for a model. A text with no vector is still found by its words.
+fn embed(call: &Call, text: &impl Searchable) -> Vectors {
+    call.embed(&text.passages()).unwrap_or_default()
+}
+
+fn redact_messages(
+    call: &Call,
+    draft: &mut Draft,
+    doomed: &Doomed,
+    redactor: &Redactor,
+    swept: &mut Swept,
+) -> Result<()> {
     let space = draft.space;
     each(space, |mut message: Item<MessageRecord>| {
         let (before, old) = (message.record.clone(), message.text());
@@ -246,7 +264,8 @@ fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Reda
         message.mentions = redactor.moved(&before.mentions, (&old, &new), &replaced);
         swept.redacted.push(message.number);
         if message.session.is_none() && !new.replace(MARK, "").contains(char::is_alphanumeric) {
-            return Ok(draft.erase_item(&message));
+            draft.erase_item(&message);
+            return Ok(());
         }
         intake::index_whole(&mut message);
         if message.session.is_none() && message.job.is_none() {
@@ -256,9 +275,13 @@ fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Reda
             message.passages = sentences(&new).into_iter().map(|sentence| sentence.range).filter(unread).collect();
             message.passages.truncate(before.passages.len());
         }
-        message.vectors = embed(message.record.passages());
+        message.vectors = embed(call, &message.record);
         draft.update(message)
-    })?;
+    })
+}
+
+fn redact_notes(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept: &mut Swept) -> Result<()> {
+    let space = draft.space;
     each(space, |mut note: Item<NoteRecord>| {
         let before = note.record.clone();
         let replaced = redactor.sentences(&before.text, &before.mentions);
@@ -274,7 +297,7 @@ fn redact_texts(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Reda
         }
         note.mentions = redactor.moved(&before.mentions, (&before.text, &note.text), &replaced);
         note.passages = passages(&note.text, intake::PASSAGE);
-        note.vectors = embed(note.record.passages());
+        note.vectors = embed(call, &note.record);
         swept.redacted.push(note.number);
         draft.update(note)
     })
@@ -312,5 +335,8 @@ fn redact_records(draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept
         redactor.fields(&mut decision.metadata, &[]);
     })?;
     rewrite(draft, doomed, &mut Vec::new(), |reply: &mut ReplyRecord| reply.reply = serde_json::Value::Null)?;
-    each(draft.space, |summary: Item<SummaryRecord>| Ok(draft.erase_item(&summary)))
+    each(draft.space, |summary: Item<SummaryRecord>| {
+        draft.erase_item(&summary);
+        Ok(())
+    })
 }

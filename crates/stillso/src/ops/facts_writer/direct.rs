@@ -3,9 +3,9 @@
 //! Each of these is first a proposal. It is carried out at once unless the policy wants an approver.
 
 use super::FactsWriter;
-use super::apply::close;
+use super::timeline::close;
 use crate::model::*;
-use crate::reconcile::{Held, Key, Known, Statement, Target};
+use crate::reconcile::{Held, Known, Statement, Target};
 use crate::store::{Scan, States};
 
 impl FactsWriter<'_, '_> {
@@ -15,10 +15,8 @@ impl FactsWriter<'_, '_> {
 
     /// Why this caller may not change the fact unasked.
     pub fn objection(&self, fact: &FactRecord) -> Option<Doubt> {
-        let (sources, origin, actor) = (&self.policy.sources, self.origin(), &self.call.caller.actor);
-        let outranked = sources.rank(fact.origin, &fact.actor) < sources.rank(origin, actor);
-        let by_source = (outranked || sources.only_proposes(origin, actor)).then_some(Doubt::Source);
-        self.is_gated(&fact.slot).then_some(Doubt::Gated).or(by_source)
+        let may = self.policy.sources.may_change((self.origin(), &self.call.caller.actor), (fact.origin, &fact.actor));
+        self.is_gated(&fact.slot).then_some(Doubt::Gated).or((!may).then_some(Doubt::Source))
     }
 
     /// Raises a flag that asks for `proposal` to be done to `fact`.
@@ -84,6 +82,9 @@ impl FactsWriter<'_, '_> {
         let act = match (raised.proposal, raised.event) {
             (Proposal::Set, _) => Act::Assert,
             (Proposal::Retract, _) if value.is_some() => Act::Assert,
+            (Proposal::Retract, _) if flag.valid_from > self.now() => {
+                return Ok(vec![self.end_later(challenged.ok_or_else(gone)?.number, flag.valid_from)?]);
+            }
             (Proposal::Backfill, _) => Act::Past,
             (Proposal::Undo, Some(seq)) => return self.undo(seq, true),
             (proposal, _) => {
@@ -105,6 +106,7 @@ impl FactsWriter<'_, '_> {
             origin: flag.origin,
             actor: flag.actor.clone(),
             approved: true,
+            respells: true,
             labels: flag.now.labels.clone(),
             source: flag.source,
             claim,
@@ -164,7 +166,7 @@ impl FactsWriter<'_, '_> {
     }
 
     /// Gives a fact an earlier standing. With none, it was never true.
-    pub fn step_back(&mut self, fact: &Held, to: Option<Standing>) -> Result<Change> {
+    fn step_back(&mut self, fact: &Held, to: Option<Standing>) -> Result<Change> {
         let now = self.now();
         let fact = self.amend(fact.number, |fact| match to {
             Some(standing) => fact.now = standing,
@@ -173,13 +175,19 @@ impl FactsWriter<'_, '_> {
         Ok(self.change(if fact.state.is_live() { Action::Restored } else { Action::Retracted }, &fact, None))
     }
 
-    /// Whether another live fact holds the place that `fact` would take if it were active.
-    pub fn is_taken(&self, fact: &Held) -> Result<bool> {
+    /// Gives an ended fact a standing that it had, if that still holds and no other value has taken its place.
+    pub fn reinstate(&mut self, fact: &Held, to: Standing) -> Result<Option<Change>> {
         let rival = |other: &Held| {
-            let single = other.now.cardinality == Cardinality::One || fact.now.cardinality == Cardinality::One;
-            other.number != fact.number && (single || other.member == fact.member)
+            let single = other.now.cardinality == Cardinality::One || to.cardinality == Cardinality::One;
+            other.now.status == Status::Active && (single || other.member == fact.member)
         };
-        let others = self.find(Key::slot(&fact.slot), usize::MAX)?.into_iter().filter(rival);
-        Ok(others.map(|other| self.get(other.number)).collect::<Result<Vec<_>>>()?.iter().any(Option::is_some))
+        let over =
+            !matches!(to.status_at(fact.valid_from, self.now()), Status::Active | Status::Scheduled | Status::Flagged);
+        if over || (fact.flag.is_none() && self.settled(fact, usize::MAX)?.iter().any(rival)) {
+            return Ok(None);
+        }
+        let fact = self.amend(fact.number, |fact| fact.now = to)?;
+        let fact = self.rechain(fact)?;
+        Ok(Some(self.change(Action::Restored, &fact, None)))
     }
 }

@@ -10,6 +10,7 @@ use crate::ops::hit::{Hit, HitKind};
 use crate::reconcile::{Held, Key};
 use crate::search::{Chain, FactIndex, Graph, Handle, Index, Query, RankedFacts, Sight, Why};
 use crate::store::{Scan, States};
+use crate::text::terms::{name_key, term_set, terms};
 
 /// The current facts of one space that are nearest to a text, relevant or not.
 pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> Result<Vec<Fact>> {
@@ -34,7 +35,7 @@ pub(crate) fn facts_then(space: &Space, as_of: Option<Time>, known_at: Option<Ti
         if let Some(standing) = standing.cloned() {
             fact.now = Standing { status: Status::Active, ..standing };
             // Statements can date their values so that two overlap. The later statement wins.
-            let order = |fact: &Held| (fact.first().status != Status::Superseded, fact.confirmed_at, fact.number);
+            let order = |fact: &Held| (fact.confirmed_at, fact.number);
             match fact.now.cardinality {
                 Cardinality::Many => facts.push(fact),
                 _ if single.get(&fact.slot).is_some_and(|other| order(other) > order(&fact)) => {}
@@ -46,6 +47,39 @@ pub(crate) fn facts_then(space: &Space, as_of: Option<Time>, known_at: Option<Ti
     facts.extend(single.into_values());
     facts.sort_by_key(|fact| fact.number);
     Ok(facts)
+}
+
+/// Whether a chain takes a hop that the question does not name, from an entity whose own link has ended. The
+/// owner of what billing depends on is no answer to who owns billing.
+fn goes_round_a_gap(spaces: &[&Space], links: &[(usize, Held)], question: &str) -> Result<bool> {
+    let said = terms(question);
+    for (at, pair) in links.windows(2).enumerate() {
+        let [(n, fact), (_, next)] = pair else { continue };
+        let (words, backward) = (term_set(&fact.slot.attribute), next.slot.subject == fact.slot.subject);
+        let walked = links[..=at].iter().filter(|(_, link)| link.slot.attribute == fact.slot.attribute).count();
+        let unnamed = walked > said.iter().filter(|word| words.contains(word)).count();
+        let (subject, wanted) = match (backward, unnamed) {
+            (true, _) => (name_key(&fact.said()), &links[at..=at]),
+            (false, true) => (fact.slot.subject.clone(), &links[at + 1..]),
+            (false, false) => continue,
+        };
+        for (_, link) in wanted {
+            if has_ended(spaces[*n], &Slot { subject: subject.clone(), ..link.slot.clone() })? {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a slot had a value and has none now.
+fn has_ended(space: &Space, slot: &Slot) -> Result<bool> {
+    let newest = |states| {
+        let group = Some(slot.group());
+        space.list::<FactRecord>(Scan { group, states, newest_first: true, limit: Some(8), ..Scan::default() })
+    };
+    let filled = newest(States::Live)?.iter().any(|fact| fact.status_at(space.now) == Status::Active);
+    Ok(!filled && newest(States::Kept)?.iter().any(|fact| fact.flag.is_none()))
 }
 
 impl Search<'_> {
@@ -74,41 +108,26 @@ impl Search<'_> {
         let past = past.map(|space| self.past_index(space)).collect::<Result<Vec<_>>>()?;
         let live: Vec<_> = live.iter().map(Handle::read).collect();
         let indexes: Vec<&FactIndex> = live.iter().map(|index| &**index).chain(&past).collect();
-        let mut flags = HashMap::new();
-        let mut remember_flags = |n: usize, fact: &Held| {
-            let raised = indexes[n].find(Key::flags(&fact.slot), 64, |_| false)?;
-            let against = raised.into_iter().filter(|flag| {
-                flag.conflicts_with() == Some(fact.number) && flag.status_at(self.now) == Status::Flagged
-            });
-            flags
-                .insert(spaces[n].id(fact.number), against.map(|flag| self.view(spaces[n], &flag)).collect::<Vec<_>>());
-            Ok::<_, Error>(())
-        };
-        let mut lowest_fact = f32::MAX;
-        for (n, index) in indexes.iter().enumerate() {
-            let (ranked, before) = (RankedFacts::new(index, query, self.sight(), true), hits.len());
-            self.note_unembedded(ranked.unembedded());
-            for (score, row) in ranked.best() {
-                let fact = ranked.fact(row)?;
-                let Some(mut hit) = self.admit(Hit::of_fact(self.view(spaces[n], &fact)), score, || ranked.why(row))
-                else {
-                    continue;
-                };
-                (hit.answers, lowest_fact) = (ranked.resolves(row), lowest_fact.min(score));
-                remember_flags(n, &fact)?;
+        let (mut flags, mut lowest_fact) = (HashMap::new(), f32::MAX);
+        for (space, index) in spaces.iter().zip(&indexes) {
+            for (hit, fact) in self.best_facts(space, index, query)? {
+                lowest_fact = lowest_fact.min(hit.score);
+                flags.insert(hit.id, self.flags_against(space, index, &fact)?);
                 hits.push(hit);
-                if hits.len() - before == self.limit {
-                    break;
-                }
             }
         }
         // What is true now comes before any text that says otherwise.
-        for hit in hits.iter_mut().filter(|hit| !hit.outdated.is_empty() && !self.is_past() && lowest_fact < f32::MAX) {
+        for hit in hits.iter_mut().filter(|hit| !hit.outdated.is_empty() && !self.is_past()) {
             hit.score = (0.7 * hit.score).min(lowest_fact - 0.01);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let graph = Graph { indexes: indexes.clone(), sight: self.sight() };
-        let chain = graph.chain(query, &self.call.engine.minilm, &self.call.engine.attribute_states)?;
+        let chain = match graph.chain(query, &self.call.engine.minilm, &self.call.engine.attribute_states)? {
+            Chain::Found(links) if !self.is_past() && goes_round_a_gap(spaces, &links, &self.request.query)? => {
+                Chain::Broken
+            }
+            chain => chain,
+        };
         if let Chain::Found(links) = &chain
             && let Some((n, last)) = links.last()
         {
@@ -116,7 +135,7 @@ impl Search<'_> {
             (hit.path, hit.answers) = (links.iter().map(|(n, fact)| self.view(spaces[*n], fact)).collect(), true);
             let score = hits.first().map_or(1.0, |top| top.score + 0.01);
             if let Some(hit) = self.admit(hit, score, || Why::from([("hops", links.len() as f32)])) {
-                remember_flags(*n, last)?;
+                flags.insert(hit.id, self.flags_against(spaces[*n], indexes[*n], last)?);
                 hits.retain(|other| other.id != hit.id);
                 hits.insert(0, hit);
             }
@@ -127,5 +146,28 @@ impl Search<'_> {
         };
         let results = hits.into_iter().take(self.limit).flat_map(followed).collect();
         Ok(Recalled { results, broken_chain: matches!(chain, Chain::Broken), ..Recalled::default() })
+    }
+
+    /// One space's best facts that pass the gate and the filter.
+    fn best_facts(&self, space: &Space, index: &FactIndex, query: &Query) -> Result<Vec<(Hit, Held)>> {
+        let (ranked, mut best) = (RankedFacts::new(index, query, self.sight(), true), Vec::new());
+        self.note_unembedded(ranked.unembedded());
+        for (score, row) in ranked.best() {
+            let fact = ranked.fact(row)?;
+            if let Some(mut hit) = self.admit(Hit::of_fact(self.view(space, &fact)), score, || ranked.why(row)) {
+                hit.answers = ranked.resolves(row);
+                best.push((hit, fact));
+            }
+            if best.len() == self.limit {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn flags_against(&self, space: &Space, index: &FactIndex, fact: &Held) -> Result<Vec<Fact>> {
+        let mut flags = index.find(Key::flags(&fact.slot), 64, |_| false)?;
+        flags.retain(|flag| flag.conflicts_with() == Some(fact.number) && flag.status_at(self.now) == Status::Flagged);
+        Ok(flags.iter().map(|flag| self.view(space, flag)).collect())
     }
 }
