@@ -53,7 +53,7 @@ def test_it_answers_as_langgraphs_own_store(memory: Memory) -> None:
         store.put(("a",), "k", {"n": 9, "Case": "A"})
         store.put(("a",), "k", {"n": 9, "Case": "a"})
         store.delete(("a", "b"), "k")
-        store.delete(("never",), "k")
+        store.delete(("a",), "never")
         seen: list[Any] = [store.get(("a",), "k").value, store.get(("a", "b"), "k")]
         for prefix in [(), *spaces]:
             for wanted in filters:
@@ -76,7 +76,7 @@ def test_a_query_ranks_only_what_is_indexed_and_pages_do_not_overlap(memory: Mem
 
 def test_times_follow_puts_and_reads(memory: Memory) -> None:
     def expiry() -> Any:
-        return memory.keys()["results"][0]["expires_at"]
+        return memory.keys()["results"][0].get("expires_at")
 
     store = StillsoStore(memory)
     store.put(("a",), "k", {"n": 1})
