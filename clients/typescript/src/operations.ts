@@ -184,6 +184,11 @@ export abstract class Operations {
     return this.call("context", request, options);
   }
 
+  /** List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`. */
+  summaries(request: types.SummariesRequest, options?: CallOptions): Promise<types.SummaryPage> {
+    return this.call("summaries", request, options);
+  }
+
   /** Show a session's state: a JSON object that is in every context of the session. Needs the role `reader`. */
   state(request: types.StateRequest, options?: CallOptions): Promise<types.SessionState> {
     return this.call("state", request, options);

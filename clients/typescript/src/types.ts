@@ -485,6 +485,14 @@ export interface ContextRequest extends Scope {
   memory_in?: MemoryIn;
 }
 
+export interface SummariesRequest extends Scope {
+  session: string;
+  /** The most results. By default, 100. */
+  limit?: number | null;
+  /** From the page before. */
+  cursor?: string | null;
+}
+
 export interface StateRequest extends Scope {
   session: string;
 }
@@ -1360,6 +1368,23 @@ export interface BuiltContext {
   tokens: number;
   budget: number;
   sections: Section[];
+  notices?: string[];
+}
+
+export interface Summary {
+  text: string;
+  /** The position of the first message that it covers. */
+  position: number;
+  /** How many messages it covers. */
+  messages: number;
+  /** An LLM wrote it. Otherwise it is made of the messages' own sentences. */
+  by_llm: boolean;
+}
+
+export interface SummaryPage {
+  results: Summary[];
+  /** Present when there is more: pass it back for the next page. */
+  cursor?: string | null;
   notices?: string[];
 }
 

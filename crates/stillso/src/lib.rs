@@ -1,8 +1,35 @@
 //! Stillso is the memory of an AI agent. Tell it things; it gives back what is true now.
+//!
+//! Open an [`Engine`], and run the requests of [`ops`] on it. A [`Caller`] says who asks, and a [`Scope`] in
+//! which space.
+//!
+//! ```no_run
+//! use stillso::ops::{Recall, Remember};
+//! use stillso::providers::ModelSource;
+//! use stillso::{Caller, Engine, Location, Options, Scope};
+//!
+//! let mut options = Options::new(Location::from("memory.db"), ModelSource::new("models"));
+//! options.keyring = Some("keyring.json".into());
+//! let engine = Engine::open(options)?;
+//!
+//! let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
+//! engine.run(&caller, &scope, &Remember::text("I live in Berlin."))?;
+//! engine.run(&caller, &scope, &Remember::text("I moved to Lisbon."))?;
+//! let found = engine.run(&caller, &scope, &Recall::new("Where do I live?"))?;
+//! assert_eq!(found.results[0].text, "lives in: Lisbon");
+//! # Ok::<(), stillso::Error>(())
+//! ```
+//!
+//! The engine is synchronous, reads no environment and prints nothing. Requests may gain fields, so start from a
+//! constructor or from `default()`, and then set the fields that you need.
 
 // Lets unit tests share the behaviour tests' scratch stores.
 #[cfg(test)]
 extern crate self as stillso;
+#[cfg(test)]
+#[allow(dead_code, reason = "the behaviour tests use the rest")]
+#[path = "../tests/it/support.rs"]
+mod support;
 
 mod context;
 mod extract;

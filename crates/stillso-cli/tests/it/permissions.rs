@@ -100,7 +100,8 @@ fn each_operation_needs_its_role_and_no_more() {
             // A key for many users could export them all.
             let needed = if op.name == "export" { Role::Admin } else { op.role };
             for role in [Role::Reader, Role::Writer, Role::Approver, Role::Admin] {
-                let key = scene.key(op.name, None, role);
+                // Each operation has a tenant of its own. That of `restore` is the one that its sample names.
+                let key = scene.key(if op.name == "restore" { NAME } else { op.name }, None, role);
                 let post = |more| scene.server.post(&key, op.name, &with(&least, more)).outcome().0;
                 let case = format!("{} as {role}", op.name);
                 if op.reach == Reach::Space && op.effect != Effect::Read {

@@ -768,6 +768,24 @@ class Operations(ABC):
             max_entries=max_entries, memory_in=memory_in, **whose
         ))
 
+    def summaries(
+        self,
+        session: str,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.SummaryPage:
+        """List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`.
+
+        Args:
+            limit: The most results. By default, 100.
+            cursor: From the page before.
+        """
+        return cast(types.SummaryPage, self.call(
+            "summaries", session=session, limit=limit, cursor=cursor, **whose
+        ))
+
     def state(
         self,
         session: str,
@@ -1469,6 +1487,7 @@ class AsyncOperations:
     reembed = awaitable(Operations.reembed)
     maintain = awaitable(Operations.maintain)
     context = awaitable(Operations.context)
+    summaries = awaitable(Operations.summaries)
     state = awaitable(Operations.state)
     set_state = awaitable(Operations.set_state)
     artifacts = awaitable(Operations.artifacts)

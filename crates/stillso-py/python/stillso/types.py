@@ -695,6 +695,23 @@ class BuiltContext(TypedDict):
     notices: NotRequired[list[str]]
 
 
+class Summary(TypedDict):
+    text: str
+    position: int
+    """The position of the first message that it covers."""
+    messages: int
+    """How many messages it covers."""
+    by_llm: bool
+    """An LLM wrote it. Otherwise it is made of the messages' own sentences."""
+
+
+class SummaryPage(TypedDict):
+    results: list[Summary]
+    cursor: NotRequired[str | None]
+    """Present when there is more: pass it back for the next page."""
+    notices: NotRequired[list[str]]
+
+
 class SessionState(TypedDict):
     state: dict[str, Any]
     version: int

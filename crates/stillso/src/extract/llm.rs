@@ -50,11 +50,6 @@ pub(crate) struct Extracted {
     pub notices: Vec<String>,
 }
 
-/// How many calls [`extract`] makes for these turns.
-pub(crate) fn calls_needed(context_size: usize, turns: &[Turn]) -> usize {
-    Budget::new(context_size).batches(turns).len()
-}
-
 /// Reads all turns in one call, or in as few as fit the model. If any call fails, so does the whole.
 pub(crate) fn extract(llm: &dyn Llm, turns: &[Turn], around: &Surroundings) -> Result<Extracted> {
     let mut found = Extracted { claims: vec![Vec::new(); turns.len()], ..Extracted::default() };

@@ -148,11 +148,6 @@ impl Vector {
         let length = values.iter().map(|&x| f32::from(x).powi(2)).sum::<f32>().sqrt();
         Self { scale: if length > 0.0 { 1.0 / length } else { 0.0 }, values }
     }
-
-    pub fn cosine(&self, other: &Self) -> f32 {
-        let product: i64 = self.values.iter().zip(&other.values).map(|(&a, &b)| i64::from(a) * i64::from(b)).sum();
-        product as f32 * self.scale * other.scale
-    }
 }
 
 /// For `skip_serializing_if`.

@@ -13,10 +13,7 @@ use super::Engine;
 use crate::model::{Caller, Error, ErrorCode, Result};
 use crate::store::{Backend, Cell, Cells, Location, Statement, Store};
 
-#[allow(dead_code, reason = "the behaviour tests use the rest")]
-#[path = "../../tests/it/support.rs"]
-mod support;
-use support::{World, column, on_every_store};
+use crate::support::{World, column, on_every_store};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {

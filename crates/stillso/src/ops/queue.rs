@@ -19,8 +19,6 @@ use crate::search::Index;
 use crate::store::Spaces;
 use crate::vault::random;
 
-/// Messages in one write.
-const STEP: usize = 24;
 /// After so many failures of the LLM, the built-in reader takes the message, so that the queue moves on.
 const ATTEMPTS: u32 = 6;
 
@@ -144,8 +142,16 @@ impl Drain {
     /// Reads the head of a space's queue. False if there is nothing more to do for now.
     fn step(&self, call: &Call, name: &SpaceName, reply: &mut Drained) -> Result<bool> {
         let space = call.ledger().space(name)?;
-        let next: Vec<_> =
-            call.engine.indexes.of::<Queue>(&space)?.read().order.iter().take(STEP).map(|(_, n)| *n).collect();
+        let next: Vec<_> = call
+            .engine
+            .indexes
+            .of::<Queue>(&space)?
+            .read()
+            .order
+            .iter()
+            .take(limits::QUEUE_STEP)
+            .map(|(_, n)| *n)
+            .collect();
         let mut messages = space.many::<MessageRecord>(&next)?;
         messages.sort_by_key(|message| (message.at, message.number));
         let Some(job) = messages.first().and_then(|message| message.job.clone()) else { return Ok(false) };

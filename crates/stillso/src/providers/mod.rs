@@ -29,7 +29,7 @@ pub use endpoint::Endpoint;
 pub(crate) use failure::failed;
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
-pub(crate) use minilm::{Encoded, Word};
+pub(crate) use minilm::Word;
 pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
 pub use relay::{Relay, Relayed};

@@ -4,9 +4,11 @@
 //! nothing else.
 
 mod cache;
+mod chain;
 mod corpus;
 mod facts;
 pub(crate) mod filter;
+mod fit;
 mod graph;
 mod passages;
 mod query;
@@ -14,8 +16,10 @@ mod rank_facts;
 mod rank_passages;
 
 pub(crate) use cache::{Handle, Index, Indexes};
+pub(crate) use chain::Chain;
 pub(crate) use facts::{FactIndex, Sight, embedded_text};
-pub(crate) use graph::{AttributeStates, Chain, Graph};
+pub(crate) use fit::AttributeStates;
+pub(crate) use graph::Graph;
 pub(crate) use passages::{PassageIndex, Searchable};
 pub(crate) use query::Query;
 pub(crate) use rank_facts::{RankedFacts, Why};

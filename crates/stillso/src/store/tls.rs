@@ -27,6 +27,7 @@ pub(super) fn configure(url: &str) -> Result<(String, Arc<ClientConfig>)> {
         }
     }
     kept.extend(verify.then_some("sslmode=require"));
+    #[allow(deprecated, reason = "its successor needs a heavier build, and adds only post-quantum key exchange")]
     let provider = Arc::new(ring::default_provider());
     let unchecked = Arc::new(AnyCertificate(provider.signature_verification_algorithms));
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(wrong)?;

@@ -7,7 +7,7 @@ use stillso::{Caller, Engine, ErrorCode, Location, Options};
 use tempfile::TempDir;
 
 use crate::furnished::{assert_sound, furnish};
-use crate::support::{World, column, on_every_store};
+use crate::support::{World, column, on_every_store, service};
 
 #[track_caller]
 fn refusal(world: &World, change: impl FnOnce(&mut Options)) -> ErrorCode {
@@ -100,11 +100,8 @@ fn many_engines_can_start_a_new_store_at_once() {
 }
 
 /// A store in a database of its own, since a pooler passes on no search path. `variable` holds the way to it.
-fn reached_by(variable: &str) -> Option<World> {
-    let (Ok(direct), Ok(url)) = (std::env::var("STILLSO_TEST_POSTGRES"), std::env::var(variable)) else {
-        println!("skipped: {variable} is not set. `.ci/services` starts what it needs.");
-        return None;
-    };
+fn reached_by(variable: &'static str) -> Option<World> {
+    let (direct, url) = (service("STILLSO_TEST_POSTGRES")?, service(variable)?);
     let (database, folder) = (format!("test_{}", getrandom::u64().unwrap()), TempDir::new().unwrap());
     let mut client = postgres::Client::connect(&direct, postgres::NoTls).unwrap();
     client.batch_execute(&format!("CREATE DATABASE {database}")).unwrap();

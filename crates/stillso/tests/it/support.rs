@@ -1,8 +1,10 @@
 //! Scratch stores with the real embedder and a clock that moves only when told.
 
+use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use serde_json::{Value, json};
 use stillso::providers::{MiniLm, ModelSource};
@@ -19,6 +21,17 @@ pub fn models() -> ModelSource {
     let mut source = ModelSource::new(std::env::var_os("HF_HUB_CACHE").map_or(cache, PathBuf::from));
     source.endpoint = std::env::var("HF_ENDPOINT").ok().or(source.endpoint);
     source
+}
+
+/// The address that `variable` holds. If it is not set, says once what is skipped.
+pub fn service(variable: &'static str) -> Option<String> {
+    static MISSED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let address = std::env::var(variable).ok();
+    if address.is_none() && MISSED.lock().unwrap().insert(variable) {
+        // The test harness would swallow `eprintln!`.
+        writeln!(std::io::stderr(), "skipped: whatever needs {variable}, which `.ci/run` provides").unwrap();
+    }
+    address
 }
 
 pub struct TestClock(AtomicI64);
@@ -58,7 +71,7 @@ impl World {
 
     /// A store in a schema of its own.
     pub fn postgres(configure: impl Fn(&mut Options)) -> Option<Self> {
-        let (url, folder) = (std::env::var("STILLSO_TEST_POSTGRES").ok()?, TempDir::new().unwrap());
+        let (url, folder) = (service("STILLSO_TEST_POSTGRES")?, TempDir::new().unwrap());
         let schema = format!("test_{}", getrandom::u64().unwrap());
         let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
         client.batch_execute(&format!("CREATE SCHEMA {schema}")).unwrap();

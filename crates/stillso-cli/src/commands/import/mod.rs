@@ -19,9 +19,6 @@ use crate::{background, render, terminal};
 use tally::Tally;
 use writer::Writer;
 
-/// Messages that the engine's queue reads together.
-const STEP: u64 = 24;
-
 pub(super) fn command() -> Command {
     let paths = Arg::new("paths").value_name("PATH").num_args(1..).value_parser(value_parser!(PathBuf));
     let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(value_parser!(Format));
@@ -107,7 +104,7 @@ fn estimate(app: &App, tally: &mut Tally) -> Result<()> {
         // Half of the model's tokens are for the input, at about four bytes each.
         let by_size =
             llm.context_size.map_or(0, |tokens| tally.user_bytes.div_ceil((tokens.get() as u64).saturating_mul(2)));
-        tally.llm_calls = (tally.turns + tally.statements).div_ceil(STEP).max(by_size);
+        tally.llm_calls = (tally.turns + tally.statements).div_ceil(stillso::limits::QUEUE_STEP as u64).max(by_size);
     }
     Ok(())
 }

@@ -58,6 +58,10 @@ fn values(found: &Extracted) -> Vec<&str> {
 
 const PETS: &str = "I keep bees. I keep hens. I keep goats.";
 
+fn calls_needed(context_size: usize, turns: &[Turn]) -> usize {
+    Budget::new(context_size).batches(turns).len()
+}
+
 #[test]
 fn every_field_reaches_the_claim() {
     let claim = only(
@@ -252,10 +256,7 @@ proptest! {
 /// Start the server with `.ci/local-llm`. The model is too small to be right, so this proves only the protocols.
 #[test]
 fn a_real_server_speaks_both_protocols() {
-    let Ok(url) = std::env::var("STILLSO_TEST_LLM") else {
-        eprintln!("skipped: STILLSO_TEST_LLM does not hold a server's URL");
-        return;
-    };
+    let Some(url) = crate::support::service("STILLSO_TEST_LLM") else { return };
     let endpoint = Endpoint { timeout: std::time::Duration::from_secs(900), ..Endpoint::new(url, "smollm2") };
     let (openai, anthropic) = (OpenAiChat::new(endpoint.clone()), AnthropicChat::new(endpoint));
     for llm in [&openai as &dyn Llm, &anthropic] {

@@ -52,7 +52,10 @@ impl FactsWriter<'_, '_> {
         (record.now.status, record.supersedes) = (Status::Scheduled, rival);
         let (start, one) = (record.valid_from, record.now.cardinality == Cardinality::One);
         let fact = self.insert(record);
-        let replaced = |plan: &&Held| if one { plan.valid_from == start } else { plan.member == fact.member };
+        let replaced = |plan: &&Held| match one {
+            true => plan.valid_from == start,
+            false => plan.member == fact.member || (rival == Some(plan.number) && plan.valid_from >= start),
+        };
         for plan in held.iter().filter(|plan| plan.now.status == Status::Scheduled).filter(replaced) {
             self.amend(plan.number, |plan| close(plan, Status::Superseded, true, start, fact.confirmed_at))?;
         }

@@ -1,0 +1,73 @@
+//! Which words of a question does an attribute explain?
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use stillso_simd::dot;
+
+use super::Query;
+use super::facts::Attribute;
+use super::query::{QueryWord, unit};
+use crate::model::Result;
+use crate::providers::MiniLm;
+use crate::text::terms::{Term, TermMap, hash, term};
+
+/// The word states of attributes' names, kept from one question to the next.
+#[derive(Default)]
+pub(crate) struct AttributeStates(Mutex<TermMap<Arc<Vec<Vec<f32>>>>>);
+
+impl AttributeStates {
+    fn of(&self, model: &MiniLm, name: &str) -> Result<Arc<Vec<Vec<f32>>>> {
+        if let Some(known) = self.0.lock().get(&hash([name])) {
+            return Ok(known.clone());
+        }
+        let words = model.encode(name)?.words.into_iter().filter(|word| term(&name[word.range.clone()]).is_some());
+        let states = Arc::new(words.take(4).map(|word| unit(word.last_layer())).collect::<Vec<_>>());
+        let mut known = self.0.lock();
+        if known.len() >= 4096 {
+            known.clear();
+        }
+        known.insert(hash([name]), Arc::clone(&states));
+        Ok(states)
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+}
+
+/// How well an attribute explains each word of a question, and the question as a whole.
+pub(super) struct Fit {
+    pub words: Vec<f32>,
+    pub asked: f32,
+}
+
+impl Fit {
+    /// `relations` are the question's words that are some attribute's whole name.
+    pub fn new(
+        query: &Query,
+        relations: &[Term],
+        attribute: &Attribute,
+        model: &MiniLm,
+        states: &AttributeStates,
+    ) -> Result<Self> {
+        let states = states.of(model, &attribute.key)?;
+        let listed = |term: &Term| attribute.common.is_some_and(|common| common.terms.contains(term));
+        let named = attribute.common.is_some() && query.terms.iter().any(listed);
+        let fit = |word: &QueryWord| match word.term {
+            Some(term) if attribute.terms.contains(&term) => 1.0,
+            // "Leads" is near "owner", but beside "owns" it is a second relation.
+            Some(term) if named && relations.contains(&term) && !listed(&term) => 0.0,
+            Some(term) => {
+                let near = states.iter().filter(|_| !word.state.is_empty()).map(|state| dot(state, &word.state));
+                ((near.fold(0.0, f32::max) - 0.3) / 0.5).clamp(if listed(&term) { 0.6 } else { 0.0 }, 0.9)
+            }
+            None => 0.0,
+        };
+        let words: Vec<f32> = query.words.iter().map(fit).collect();
+        let asked = attribute
+            .common
+            .map_or_else(|| words.iter().copied().fold(0.0, f32::max).powi(2), |common| query.asks(common.name));
+        Ok(Self { words, asked })
+    }
+}
