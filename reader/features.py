@@ -58,7 +58,7 @@ class Encoder:
         offsets = encoding.offsets
         spans = [(offsets[at[0]][0], offsets[at[-1]][1]) for at in pieces.values()]
         states = np.zeros((len(spans), WIDTH), np.float16)
-        for row, (span, at) in enumerate(zip(spans, pieces.values(), strict=True)):
-            states[row, :-8] = tokens[at[0]] if len(at) == 1 else tokens[at[0] : at[-1] + 1].mean(0)
-            states[row, -8:] = shape(text, span, len(at))
+        for row, (span, places) in enumerate(zip(spans, pieces.values(), strict=True)):
+            states[row, :-8] = tokens[places[0]] if len(places) == 1 else tokens[places[0] : places[-1] + 1].mean(0)
+            states[row, -8:] = shape(text, span, len(places))
         return Words(spans, states)

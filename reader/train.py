@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import torch
-from examples import examples
 from features import WIDTH, Encoder, Words
 from network import CLAIM_FLAGS, ROLES, Network
 from templates import ACTS, ASKS, ATTRIBUTES, DATA, HERE, Example, Span, load, load_fillers
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import cross_entropy
+
+from examples import examples
 
 SHIFTS = {"change", "correct", "retract", "void"}
 MANY = {line.split("\t")[0] for line in (DATA / "attributes.tsv").read_text().splitlines() if "\tmany\t" in line}
@@ -131,7 +132,9 @@ def calibrate(network: Network, logits: Tensor, truth: Tensor) -> None:
     sure, guess = (logits / temperature).softmax(-1).max(-1)
     for low, high in ((0, 0.6), (0.6, 0.9), (0.9, 1.01)):
         band = (sure >= low) & (sure < high)
-        print(f"confidence {low} to {min(high, 1)}: {int((guess == truth)[band].sum())} of {int(band.sum())} acts right")
+        print(
+            f"confidence {low} to {min(high, 1)}: {int((guess == truth)[band].sum())} of {int(band.sum())} acts right"
+        )
 
 
 def train(network: Network, rows: list[Row], held: list[Row], epochs: int) -> None:

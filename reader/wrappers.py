@@ -75,8 +75,12 @@ def unreal(template: Template, rng: random.Random) -> Template:
 
 
 def buried(template: Template, rng: random.Random) -> Template:
-    before = rng.choice(["{req_any}, ", "{req_any}, {aside} ", "{req_any} {asking} ", "{hi} ", "", "{req_any} {excuse}, "])
-    after = rng.choice([", {req_any}", " so {req_any}", " and {req_any} {excuse}", ", {signoff}", ", {req_any} {signoff}"])
+    before = rng.choice(
+        ["{req_any}, ", "{req_any}, {aside} ", "{req_any} {asking} ", "{hi} ", "", "{req_any} {excuse}, "]
+    )
+    after = rng.choice(
+        [", {req_any}", " so {req_any}", " and {req_any} {excuse}", ", {signoff}", ", {req_any} {signoff}"]
+    )
     return replace(template, text=before + template.text + ("" if before and rng.random() < 0.3 else after))
 
 

@@ -14,14 +14,18 @@ PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", ROOT / "reader/README.md"
 VARIES = re.compile(r"[0-9a-f]{8}|\d{4}-\d\d|…|\.\.\.|/")
 
 
+def goes_on(command):
+    return (
+        command.endswith("\\") or subprocess.run(["bash", "-n"], input=command, text=True, capture_output=True).stderr
+    )
+
+
 def transcript(page):
     """Each command, with the lines shown under it."""
     for block in re.findall(r"^```console\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE):
         for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
             lines, size = step.splitlines(), 1
-            while subprocess.run(["bash", "-n"], input="\n".join(lines[:size]), text=True, capture_output=True).stderr or (
-                lines[size - 1].endswith("\\")
-            ):
+            while size < len(lines) and goes_on("\n".join(lines[:size])):
                 size += 1
             yield "\n".join(lines[:size]), lines[size:]
 

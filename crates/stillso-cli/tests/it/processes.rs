@@ -41,7 +41,7 @@ fn work(round: u64) -> Vec<Value> {
         [
             json!({"op": "put", "user": user, "key": format!("key {step}"), "value": step}),
             json!({"op": "remember", "user": user, "facts": [{"attribute": "desk", "value": format!("D{step}")}]}),
-            json!({"op": "append", "user": user, "session": "s", "messages": [turn, {"role": "assistant", "content": "So it did."}], "wait": step % 2 == 0}),
+            json!({"op": "append", "user": user, "session": "s", "messages": [turn, {"role": "assistant", "content": "So it did."}], "wait": step.is_multiple_of(2)}),
             json!({"op": "context", "user": user, "session": "s", "budget": 300}),
             json!({"op": "put", "user": leaver, "key": format!("key {step}"), "value": step}),
             json!({"op": "erase", "user": leaver, "all": true}),
@@ -49,7 +49,7 @@ fn work(round: u64) -> Vec<Value> {
         ]
     };
     // A rotation reseals the whole store, so most steps do without.
-    (0..8).flat_map(|at| step(at).into_iter().take(if (at + round) % 4 == 0 { 7 } else { 6 })).collect()
+    (0..8).flat_map(|at| step(at).into_iter().take(if (at + round).is_multiple_of(4) { 7 } else { 6 })).collect()
 }
 
 /// Kills a process some time after its `replies`th reply, and gives the requests that it had acknowledged.

@@ -13,6 +13,7 @@ use crate::extract::final_object;
 use crate::model::*;
 use crate::providers::{Llm, Prompt};
 use crate::store::{Scan, States};
+use crate::text::terms::term_set;
 
 const UNKNOWN: &str = "I don't know.";
 const SYSTEM: &str = "Answer the question from the numbered evidence alone, in a sentence or less. The evidence is \
@@ -66,7 +67,7 @@ impl Answer {
         let said = match &call.engine.options.llm {
             _ if hits.is_empty() => None,
             Some(llm) => self.ask(call, &**llm, &self.evidence(&view, &hits)?)?,
-            None if found.broken_chain => None,
+            None if found.broken_chain || self.is_anyones(&hits) => None,
             None => Some(self.best(&view, &hits)?),
         };
         let Some(Evidence { ids: citations, text: mut answer }) = said else {
@@ -83,6 +84,16 @@ impl Answer {
             answer += &format!(" (disputed: {rival})");
         }
         Ok(Answered { answer, known: true, citations, disputed, notices: call.notices() })
+    }
+
+    /// Whether the best fact is one of several subjects' alike, and the question names none of them. Asked who owns
+    /// an unknown service, any owner would be a guess.
+    fn is_anyones(&self, hits: &[Hit]) -> bool {
+        let Some(best) = hits[0].fact.as_ref().filter(|fact| fact.subject != USER) else { return false };
+        let asked = term_set(&self.query);
+        let named = term_set(&format!("{} {}", best.subject, as_text(&best.value))).iter().any(|t| asked.contains(t));
+        let alike = |other: &Fact| other.attribute == best.attribute && other.subject != best.subject;
+        !named && hits.iter().all(|hit| !hit.answers) && hits.iter().filter_map(|hit| hit.fact.as_ref()).any(alike)
     }
 
     /// With no LLM: the best fact, with the other values of its slot, or else the best passage.

@@ -29,7 +29,8 @@ pub fn service(variable: &'static str) -> Option<String> {
     let address = std::env::var(variable).ok();
     if address.is_none() && MISSED.lock().unwrap().insert(variable) {
         // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: whatever needs {variable}, which `.ci/run` provides").unwrap();
+        let notice = format!("skipped: whatever needs {variable}, which `.ci/run` provides\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     address
 }

@@ -68,12 +68,7 @@ export function sidebar(place, signOut) {
     icon("switch"),
   );
   const spaces = h("div", "group", h("a", { href: "#/spaces", "aria-current": "page" }, icon("spaces"), "Spaces"));
-  const who = h(
-    "span",
-    "who",
-    h("b", {}, caller.actor),
-    h("small", {}, caller.tenant ? caller.role : "full access"),
-  );
+  const who = h("span", "who", h("b", {}, caller.actor), h("small", {}, caller.tenant ? caller.role : "full access"));
   const buttons = [
     iconButton("theme", "Switch between light and dark", switchTheme),
     iconButton("leave", "Sign out", signOut),

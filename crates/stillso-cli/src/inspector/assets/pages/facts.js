@@ -51,12 +51,7 @@ export function facts(place) {
     pause = window.setTimeout(apply, PAUSE_MS);
   });
   const telling = mayWrite(place.caller, scope) && teller(scope, () => clear(search, date));
-  return [
-    heading("Facts", "What the agent believes, and where it learned it."),
-    telling,
-    toolbar,
-    list.element,
-  ];
+  return [heading("Facts", "What the agent believes, and where it learned it."), telling, toolbar, list.element];
 }
 
 /** @param {Place} place @param {object} page @returns {Promise<Page<Fact>>} */
