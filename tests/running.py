@@ -56,7 +56,7 @@ class Home:
         return reply
 
     def key(self, role: str = "admin", tenant: str = "acme", user: str | None = None) -> str:
-        return str(self.call("create_key", role=role, tenant=tenant, user=user)["key"])
+        return str(self.call("create_access_key", role=role, tenant=tenant, user=user)["key"])
 
 
 class Server:

@@ -81,7 +81,7 @@ def test_schemas_are_in_the_dialect_that_every_client_accepts(connect: Connect, 
             assert None not in schema.get("enum", []) and ("items" in schema) == (schema.get("type") == "array"), name
     assert tools["recall"].annotations.read_only_hint and not tools["remember"].annotations.read_only_hint
     assert tools["forget"].annotations.destructive_hint and not tools["remember"].annotations.destructive_hint
-    assert [name in tools for name in ("resolve", "erase", "create_key")] == [bool(flags), bool(flags), False]
+    assert [name in tools for name in ("resolve", "erase", "create_access_key")] == [bool(flags), bool(flags), False]
     if not flags:
         listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
         assert len(tools) <= 12 and len(json.dumps(listed)) < 8000

@@ -36,7 +36,7 @@ def test_generated_requests_cause_no_fault(server: Server, tmp_path: Path) -> No
             request["required"] = [*request.get("required", []), "user"]
             operation["parameters"] = []
     # These would take the key away from the operations that follow.
-    last = [path for path in ("/v1/revoke_key", "/v1/erase_tenant") if path in document["paths"]]
+    last = [path for path in ("/v1/revoke_access_key", "/v1/erase_tenant") if path in document["paths"]]
     (tmp_path / "openapi.json").write_text(json.dumps(document))
 
     def fuzz(*selection: str) -> None:

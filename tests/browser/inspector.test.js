@@ -245,7 +245,7 @@ test("under serve, a key sees and does only what it may", async (t) => {
   const [store, tenant] = [scratch(t), "acme"];
   for (const user of ["kit", "ada"])
     store.call("remember", { tenant, user, facts: [{ attribute: "name", value: user }] });
-  const reader = store.call("create_key", { tenant, role: "reader", user: "kit" });
+  const reader = store.call("create_access_key", { tenant, role: "reader", user: "kit" });
   const { origin } = await store.start("serve", "--listen", "127.0.0.1:0");
   assert.equal(await statusOf(`${origin}/ui/sign-in`, {}, "a guess"), 404);
   const page = await visit(t, browser, origin);
@@ -257,7 +257,7 @@ test("under serve, a key sees and does only what it may", async (t) => {
 
   await page.goto(`${origin}/ui/#/facts?user=ada`);
   await sees(page, "This caller is bound to another user");
-  store.call("revoke_key", { tenant, id: reader.id });
+  store.call("revoke_access_key", { tenant, id: reader.id });
   await open(page, "Notes", "Sign in");
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });

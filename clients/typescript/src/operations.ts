@@ -138,8 +138,8 @@ export abstract class Operations {
     return this.call("notes", request, options);
   }
 
-  /** Merge old notes into one, and remove the originals. It expires when the first of them would have. Needs the
-   * role `writer`. */
+  /** Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first expiry.
+   * Needs the role `writer`. */
   rollup(request: types.RollupRequest = {}, options?: CallOptions): Promise<types.Noted> {
     return this.call("rollup", request, options);
   }
@@ -281,7 +281,7 @@ export abstract class Operations {
     return this.call("undo_import", request, options);
   }
 
-  /** Record an action with the facts that it rests on, so that they can be shown later as they are now. Needs the
+  /** Record an action with the facts that it rests on, so that they can be shown later as they stood. Needs the
    * role `writer`. */
   decide(request: types.DecideRequest, options?: CallOptions): Promise<types.Decision> {
     return this.call("decide", request, options);
@@ -329,19 +329,19 @@ export abstract class Operations {
 
   /** Make an access key for the tenant. With `user`, it reaches only that user. Its secret is shown once. Needs the
    * role `admin`. */
-  createKey(request: types.CreateKeyRequest, options?: CallOptions): Promise<types.CreatedKey> {
-    return this.call("create_key", request, options);
+  createAccessKey(request: types.CreateAccessKeyRequest, options?: CallOptions): Promise<types.CreatedAccessKey> {
+    return this.call("create_access_key", request, options);
   }
 
   /** List the tenant's access keys, revoked ones too. With `user`, only those bound to that user. Needs the role
    * `admin`. */
-  listKeys(request: types.ListKeysRequest = {}, options?: CallOptions): Promise<types.KeyInfoPage> {
-    return this.call("list_keys", request, options);
+  accessKeys(request: types.AccessKeysRequest = {}, options?: CallOptions): Promise<types.AccessKeyPage> {
+    return this.call("access_keys", request, options);
   }
 
   /** Revoke an access key, at once and on every server. Needs the role `admin`. */
-  revokeKey(request: types.RevokeKeyRequest, options?: CallOptions): Promise<types.KeyInfo> {
-    return this.call("revoke_key", request, options);
+  revokeAccessKey(request: types.RevokeAccessKeyRequest, options?: CallOptions): Promise<types.AccessKey> {
+    return this.call("revoke_access_key", request, options);
   }
 
   /** List the user's, the tenant's or all spaces, with what each holds. Needs the role `reader`. */

@@ -177,12 +177,17 @@ export interface RelatedRequest extends Scope {
 }
 
 export interface EditRequest extends Scope {
+  /** The fact. */
   id: string;
+  /** The right value. */
   value?: unknown;
   /** These replace the fact's own. */
   tags?: string[] | null;
+  /** This replaces the fact's own. */
   metadata?: Record<string, unknown> | null;
+  /** Whether it is in every context. */
   critical?: boolean | null;
+  /** When it stops being served. */
   expires_at?: string | null;
   /** Seconds from now until it expires. With 0, it never does. */
   ttl?: number | null;
@@ -191,6 +196,7 @@ export interface EditRequest extends Scope {
 }
 
 export interface ForgetRequest extends Scope {
+  /** One item. */
   id?: string | null;
   /** Words that name exactly one fact. If they do not, nothing is removed and near matches are listed. */
   query?: string | null;
@@ -626,10 +632,11 @@ export interface SetInstructionsRequest extends Scope {
 }
 
 export interface EraseRequest extends Scope {
+  /** One item. */
   id?: string | null;
-  /** Everything, history included, that meets a SQL-like condition. */
+  /** The facts, messages, notes and documents, history included, that meet a SQL-like condition. */
   filter?: string | null;
-  /** What `filter` applies to. By default, everything. */
+  /** What `filter` applies to. By default, all four. */
   kinds?: HitKind[] | null;
   /** A session, with its messages, state, artifacts and the facts that only it stated. */
   session?: string | null;
@@ -747,7 +754,7 @@ export interface CheckRequest extends Scope {
 /** What a caller may do. Each role includes those before it. */
 export type Role = "reader" | "writer" | "approver" | "admin";
 
-export interface CreateKeyRequest extends Scope {
+export interface CreateAccessKeyRequest extends Scope {
   /** What the key may do. */
   role: Role;
   /** The name that the log records for it. The default is made from the key's id. */
@@ -758,15 +765,15 @@ export interface CreateKeyRequest extends Scope {
   idempotency_key?: string | null;
 }
 
-export interface ListKeysRequest extends Scope {
+export interface AccessKeysRequest extends Scope {
   /** The most results to give. */
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
 }
 
-export interface RevokeKeyRequest extends Scope {
-  /** The key's id, from `create_key` or `list_keys`. */
+export interface RevokeAccessKeyRequest extends Scope {
+  /** The key's id, from `create_access_key` or `access_keys`. */
   id: string;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -1122,8 +1129,31 @@ export interface Links {
   notices?: string[];
 }
 
+/** How far an erasure went. */
+export type Reached = "removed" | "scrubbed";
+
+/** What an erasure reached. It holds no content. */
+export interface Receipt {
+  at: string;
+  erased: number;
+  /** The items that stay, with the erased words taken out. */
+  redacted: number;
+  reached: Reached;
+  /** Where copies may remain. */
+  not_reached: string[];
+  /** Items that may say the same in other words, for a person to look at. */
+  review: string[];
+  /** The log's event for each space that was changed, as `space:event`. */
+  events: string[];
+  public_key: string;
+  /** Ed25519, over "stillso 1 receipt" and then the fields above, in order, as a compact JSON array. */
+  signature: string;
+}
+
 export interface Changed {
   changes: Change[];
+  /** For an erasure that was approved. */
+  receipt?: Receipt | null;
   notices?: string[];
 }
 
@@ -1458,31 +1488,13 @@ export interface Instructions {
   at?: string | null;
 }
 
-/** What an erasure reached. It holds no content. */
-export interface Receipt {
-  at: string;
-  erased: number;
-  /** The items that stay, with the erased words taken out. */
-  redacted: number;
-  /** `removed` from the database, or also `scrubbed` from the SQLite file and its log. */
-  reached: string;
-  /** Where copies may remain. */
-  not_reached: string[];
-  /** Items that may say the same in other words, for a person to look at. */
-  review: string[];
-  /** The log's event for each space that was changed, as `space:event`. */
-  events: string[];
-  public_key: string;
-  /** Ed25519, over "stillso 1 receipt" and then this object's compact JSON with an empty signature. */
-  signature: string;
-}
-
 export interface Erased {
   /** How many items were destroyed. */
   erased: number;
   receipt: Receipt;
   /** The flags that were raised for gated facts, which are not erased until an approver accepts. */
   changes?: Change[];
+  notices?: string[];
 }
 
 export interface ImportUndone {
@@ -1560,7 +1572,7 @@ export interface Verified {
 }
 
 /** Why a fact is not safe to act on. */
-export type Concern = "too_old" | "just_changed" | "missing" | "not_current" | "flagged" | "disabled";
+export type Concern = "too_old" | "just_changed" | "missing" | "not_current" | "flagged" | "disabled" | "queued";
 
 export interface Checked {
   safe: boolean;
@@ -1572,7 +1584,7 @@ export interface Checked {
 }
 
 /** An access key, without its secret. */
-export interface CreatedKey {
+export interface CreatedAccessKey {
   /** The bearer token. It is not stored, and cannot be shown again. */
   key: string;
   id: string;
@@ -1587,7 +1599,7 @@ export interface CreatedKey {
 }
 
 /** An access key, without its secret. */
-export interface KeyInfo {
+export interface AccessKey {
   id: string;
   tenant: string;
   /** The one user that it reaches. */
@@ -1599,8 +1611,8 @@ export interface KeyInfo {
   revoked: boolean;
 }
 
-export interface KeyInfoPage {
-  results: KeyInfo[];
+export interface AccessKeyPage {
+  results: AccessKey[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
   notices?: string[];

@@ -11,6 +11,7 @@ use stillso::{Caller, Engine, Result};
 /// Runs `drain` for the spaces that it is told of. Dropping it waits for that work.
 pub struct Drainer {
     worker: Option<(mpsc::Sender<Value>, JoinHandle<()>)>,
+    process: u32,
 }
 
 impl Drainer {
@@ -27,7 +28,7 @@ impl Drainer {
                 }
             }
         });
-        Self { worker: Some((sender, thread)) }
+        Self { worker: Some((sender, thread)), process: std::process::id() }
     }
 
     /// The space that `request` leaves queued work in, if it does.
@@ -45,7 +46,10 @@ impl Drainer {
 
 impl Drop for Drainer {
     fn drop(&mut self) {
-        if let Some((sender, thread)) = self.worker.take() {
+        if self.process != std::process::id() {
+            // A forked child has the handle, but not the thread.
+            std::mem::forget(self.worker.take());
+        } else if let Some((sender, thread)) = self.worker.take() {
             drop(sender);
             drop(thread.join());
         }

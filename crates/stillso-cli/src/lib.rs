@@ -12,6 +12,7 @@ mod mcp;
 mod project;
 mod proxy;
 mod render;
+mod system;
 mod terminal;
 
 use std::ffi::OsString;

@@ -43,7 +43,7 @@ mod store;
 mod text;
 mod vault;
 
-pub use ledger::chain::{Chain, verify_chain};
+pub use ledger::chain::verify_chain;
 pub use model::{
     Access, Act, Action, AttributeRule, Caller, Cardinality, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
     Kind, Origin, Policy, Proposal, Result, Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time,
@@ -51,3 +51,4 @@ pub use model::{
 };
 pub use ops::engine::{Engine, Extractor, Options};
 pub use store::Location;
+pub use text::secrets::redact_secrets;

@@ -12,6 +12,7 @@ use stillso::{Error, ErrorCode, Location, Options, Result};
 
 use crate::app::App;
 use crate::config::Config;
+use crate::proxy::Upstream;
 use crate::render::{counted, list};
 use crate::terminal::{self, DIM, GREEN, Ink, RED, YELLOW, escape};
 
@@ -71,7 +72,7 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
         Ok((config, options)) => {
             let file = if config.path.exists() { "" } else { " is absent, so the defaults apply" };
             let read = Finding::of("config", Ok(format!("{}{file}", config.path.display())));
-            [read].into_iter().chain(store(app, config)).chain(models(&options)).collect()
+            [read].into_iter().chain(store(app, config)).chain(models(&options)).chain(proxy(config)).collect()
         }
         Err(error) => vec![Finding::of("config", Err(error))],
     };
@@ -137,6 +138,11 @@ fn models(options: &Options) -> Vec<Finding> {
         options.llm.as_deref().map_or(Ok("none is configured, and none is needed".into()), answers),
     ));
     findings
+}
+
+fn proxy(config: &Config) -> Option<Finding> {
+    let answers = || Upstream::of(config)?.probe().map(|()| "its provider answers".into());
+    config.file.proxy.as_ref().map(|_| Finding::of("proxy", answers()))
 }
 
 fn embeds(embedder: &dyn Embedder) -> Result<String> {

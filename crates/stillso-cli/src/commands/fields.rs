@@ -124,7 +124,10 @@ impl Field {
         let off = Arg::new(self.negative()).long(format!("no-{long}")).action(ArgAction::SetTrue);
         let off = off.conflicts_with(self.name.clone()).help(format!("The opposite of --{long}."));
         if self.name == "accept" {
-            return vec![flag.required_unless_present(self.negative()), off.long("reject")];
+            return vec![flag.help("Do what the flag proposes."), off.long("reject").help("Reject the flag.")];
+        }
+        if let Some(effect) = self.help.strip_prefix("With false, ") {
+            return vec![flag.hide(true), off.help(effect[..1].to_uppercase() + &effect[1..])];
         }
         vec![flag, off.hide(self.off_by_default)]
     }

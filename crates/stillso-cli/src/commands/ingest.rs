@@ -27,7 +27,7 @@ pub(super) fn command() -> Command {
             Arg::new("name")
                 .long("name")
                 .value_name("NAME")
-                .help("The name of the one document. By default, its file's."),
+                .help("The name of the one document. By default, its path from the current folder."),
             names("allow-user", "Only these users, and those in an allowed group, may read it. Repeat it for more."),
             names("allow-group", "Only keys in these groups, and allowed users, may read it. Repeat it for more."),
         ])

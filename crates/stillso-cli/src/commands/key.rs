@@ -7,7 +7,8 @@ use super::operation;
 use crate::app::App;
 
 /// Each subcommand, and its operation.
-pub(super) const VERBS: [(&str, &str); 3] = [("create", "create_key"), ("list", "list_keys"), ("revoke", "revoke_key")];
+pub(super) const VERBS: [(&str, &str); 3] =
+    [("create", "create_access_key"), ("list", "access_keys"), ("revoke", "revoke_access_key")];
 
 pub(super) fn command() -> Command {
     let key = Command::new("key").about("Make, list and revoke the access keys that the server takes");

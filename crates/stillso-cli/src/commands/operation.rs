@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgGroup, ArgMatches, Command};
 use serde_json::{Map, Value};
 use stillso::ops::{Effect, Reach, operation};
 use stillso::{Error, Id, Result};
@@ -34,7 +34,8 @@ pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Comma
         let help = "A write repeated with the same key within a day is not done again.";
         command = command.arg(Arg::new("idempotency_key").long("idempotency-key").value_name("KEY").help(help));
     }
-    command.about(described(&schema)).args(GRAVE.contains(&op).then(input::yes))
+    let fate = (op == "resolve").then(|| ArgGroup::new("fate").args(["accept", "no-accept"]).required(true));
+    command.groups(fate).about(described(&schema)).args(GRAVE.contains(&op).then(input::yes))
 }
 
 /// The request that the command line spells out.
@@ -57,6 +58,7 @@ pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<V
         let value = if piped { Some(field.parse(input::standard_input()?, false)?) } else { field.value(flags)? };
         request.extend(value.map(|value| (field.name, value)));
     }
+
     // `forget` takes a fact's id where it takes words.
     if op == "forget" && request.get("query").and_then(Value::as_str).is_some_and(|words| words.parse::<Id>().is_ok()) {
         let id = request.shift_remove("query");
@@ -86,6 +88,9 @@ fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
     let named = |name: &Option<String>| name.clone().unwrap_or_else(|| "default".into());
     match op {
         _ if request["dry_run"] == true => None,
+        "erase" if request["filter"].is_string() && std::io::stdin().is_terminal() => {
+            Some("erase all that the filter matches".into())
+        }
         "erase" if request["all"] != true => None,
         "erase" if app.scope.shared => {
             Some(format!("erase the shared space of the tenant `{}`", named(&app.scope.tenant)))

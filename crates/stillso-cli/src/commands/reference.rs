@@ -37,6 +37,7 @@ fn arguments(command: &Command, global: bool) -> String {
     let row = |arg: &Arg| {
         let choices: Vec<_> = arg.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
         let mut meaning = arg.get_help().map(ToString::to_string).unwrap_or_default();
+        meaning.extend((!meaning.is_empty() && !meaning.ends_with(['.', ']'])).then_some('.'));
         if arg.get_action().takes_values() && !arg.is_hide_possible_values_set() {
             meaning.extend((!choices.is_empty()).then(|| format!(" One of {}.", choices.join(", "))));
             meaning

@@ -11,7 +11,7 @@ use clap::{Arg, ArgMatches, Command};
 use regex::Regex;
 use serde_json::{Map, Value, json};
 use stillso::providers::{Embedder, MiniLm};
-use stillso::{Error, ErrorCode, Result};
+use stillso::{Error, ErrorCode, Options, Result};
 
 use super::{hook, input};
 use crate::app::App;
@@ -87,10 +87,11 @@ fn arguments(app: &App, command: &str) -> Vec<String> {
         ("tenant", &app.scope.tenant),
         ("user", &app.scope.user),
         ("agent", &app.scope.agent),
+        ("run", &app.scope.run),
         ("project", &app.scope.project),
     ];
     let flags = names.into_iter().filter_map(|(flag, name)| Some(format!("--{flag}={}", name.as_ref()?)));
-    [command.into()].into_iter().chain(flags).collect()
+    [command.into()].into_iter().chain(flags).chain(app.scope.shared.then(|| "--shared".into())).collect()
 }
 
 /// `word` as one word of a shell's command line.
@@ -102,7 +103,8 @@ fn quoted(word: &str) -> String {
 /// A hook that runs only `stillso hook`, from any folder. One that the user has wrapped in more is theirs.
 fn is_ours(hook: &Value) -> bool {
     static OURS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^(['"].*[/\\]|['"]|\S*[/\\])?stillso(\.exe)?['"]? hook( '?--.*)?$"#).expect("a valid pattern")
+        Regex::new(r#"^(['"].*[/\\]|['"]|\S*[/\\])?stillso(\.exe)?['"]? hook( --[\w/.:@=-]+| '--([^']|'\\'')*')*$"#)
+            .expect("a valid pattern")
     });
     hook["command"].as_str().is_some_and(|line| OURS.is_match(line))
 }
@@ -184,13 +186,19 @@ fn write(path: &Path, content: &Object) -> std::io::Result<()> {
     draft.persist(&path).map(drop).map_err(|refused| refused.error)
 }
 
-/// Fetches the model now, as a hook has no time to.
+fn warm(options: &Options) -> Result<()> {
+    MiniLm::new(options.models.clone()).embed(&["ready"])?;
+    options.embedder.iter().try_for_each(|embedder| embedder.embed(&["ready"]).map(drop))?;
+    options.reranker.iter().try_for_each(|reranker| reranker.score("ready", &["ready"]).map(drop))
+}
+
+/// Fetches the models now, as a hook has no time to.
 fn prepare(app: &App) {
-    if let Err(error) = app.config().and_then(|config| MiniLm::new(config.models.clone()).embed(&["ready"])) {
+    if let Err(error) = app.config().and_then(|config| warm(&config.options()?)) {
         terminal::notice(&format!("the hook cannot work yet: {error}. {}", error.hint));
     }
-    for name in ["STILLSO_HOME", "STILLSO_STORE", "STILLSO_KEYRING"].into_iter().filter(|name| variable(name).is_some())
-    {
+    let places = ["STILLSO_HOME", "STILLSO_STORE", "STILLSO_KEYRING", "STILLSO_CONFIG"];
+    for name in places.into_iter().filter(|name| variable(name).is_some()) {
         terminal::notice(&format!("{name} is set here, so set it where Claude Code starts too."));
     }
 }

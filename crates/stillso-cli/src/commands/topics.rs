@@ -47,7 +47,7 @@ fn entries() -> impl Iterator<Item = (&'static str, &'static str, Vec<&'static s
 pub(super) fn positionals(op: &str) -> Vec<&'static str> {
     let name = op.replace('_', "-");
     let listed = entries().find(|(_, known, _)| *known == name).map(|(_, _, fields)| fields);
-    listed.unwrap_or_else(|| if op == "revoke_key" { vec!["id"] } else { Vec::new() })
+    listed.unwrap_or_else(|| if op == "revoke_access_key" { vec!["id"] } else { Vec::new() })
 }
 
 /// The visible subcommands of `root`, by topic.

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
-use stillso::{Chain, Error, ErrorCode, Result};
+use stillso::ops::Chain;
+use stillso::{Error, ErrorCode, Result};
 
 use super::input;
 use crate::app::App;

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use stillso::{Error, Result, limits};
 
@@ -16,9 +16,12 @@ pub const FILE_BYTES: u64 = 256 << 20;
 
 const TEXT: &[&str] = &["md", "markdown", "mdx", "txt", "text", "rst", "adoc"];
 const HTML: &[&str] = &["html", "htm", "xhtml"];
+/// These cannot be read, but whoever gives their folder should hear of it.
+const OFFICE: &[&str] = &["doc", "docx", "odt", "rtf", "pptx", "epub"];
 const KINDS: &str = "Give Markdown, text, HTML or PDF files.";
 
-/// The documents at `paths`, each under its name: that of a file, or its path from the parent of the folder given.
+/// The documents at `paths`, each under its path from the current folder. One that lies elsewhere goes by its own
+/// name, or by its path from the parent of the folder given.
 pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
     let mut owners = HashMap::new();
     let mut unique = Vec::new();
@@ -47,7 +50,9 @@ pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
 fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
     // `.` and `..` have no name of their own.
     let named = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
-    let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    let name =
+        from_here(path).unwrap_or_else(|| named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into());
+    let within = |below: &str| if name.is_empty() { below.to_owned() } else { format!("{name}/{below}") };
     let listing = match fs::metadata(path).and_then(|kind| kind.is_dir().then(|| walk::files(path)).transpose()) {
         Ok(Some(listing)) => listing,
         Ok(None) => return vec![(name, Ok(path.to_owned()))],
@@ -56,7 +61,7 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
     let found: Vec<_> = listing
         .into_iter()
         .filter(|(below, file)| is_document(below) || (file.is_err() && path.join(below).is_dir()))
-        .map(|(below, file)| (format!("{name}/{below}"), file.map_err(|cause| Error::io(&path.join(below), &cause))))
+        .map(|(below, file)| (within(&below), file.map_err(|cause| Error::io(&path.join(below), &cause))))
         .collect();
     if found.is_empty() {
         return vec![(name, Err(Error::invalid(format!("{}: the folder holds no documents", path.display()), KINDS)))];
@@ -64,8 +69,17 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
     found
 }
 
+fn from_here(path: &Path) -> Option<String> {
+    let whole = std::path::absolute(path).ok()?;
+    let parts = whole.strip_prefix(std::env::current_dir().ok()?).ok()?.components().map(|part| match part {
+        Component::Normal(name) => Some(name.to_string_lossy()),
+        _ => None,
+    });
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
 fn is_document(name: &str) -> bool {
-    [TEXT, HTML, &["pdf"]].concat().contains(&walk::extension(name).as_str())
+    [TEXT, HTML, OFFICE, &["pdf"]].concat().contains(&walk::extension(name).as_str())
 }
 
 /// A document's text. HTML becomes Markdown, and a PDF's pages are parted by form feeds.
@@ -86,7 +100,7 @@ fn read(path: &Path) -> Result<String> {
     let extension = walk::extension(path);
     let text = if extension == "pdf" || bytes.starts_with(b"%PDF-") {
         pdf::text(&bytes)?
-    } else if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"{\\rtf") {
+    } else if OFFICE.contains(&extension.as_str()) || bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"{\\rtf") {
         return Err(Error::invalid("the file is an archive or a word processor's document", KINDS));
     } else if HTML.contains(&extension.as_str()) || (!TEXT.contains(&extension.as_str()) && html::is_page(&bytes)) {
         html::text(&bytes)?

@@ -68,6 +68,8 @@ pub(crate) struct Server {
     pub settings: Settings,
     engine: Arc<Engine>,
     room: Arc<Semaphore>,
+    /// The part of the room that requests which wait for a provider may fill.
+    long_stays: Arc<Semaphore>,
     rates: rate::Rates,
     observations: observe::Observations,
     worker: worker::Worker,
@@ -116,6 +118,7 @@ pub(crate) fn serve(
     observe::start_log(settings.quiet);
     let server = Arc::new(Server {
         room: Arc::new(Semaphore::new(settings.max_concurrent.into())),
+        long_stays: Arc::new(Semaphore::new((usize::from(settings.max_concurrent) * 3 / 4).max(1))),
         rates: rate::Rates::new(settings.rate_limit),
         observations: observe::Observations::default(),
         worker: worker::Worker::start(&engine, settings.maintain_every),

@@ -18,7 +18,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
 use super::{Failure, Server};
-use crate::mcp::off_runtime;
+use crate::system::off_runtime;
 
 /// How long a request waits for room.
 const QUEUE_TIME: Duration = Duration::from_secs(10);
@@ -62,6 +62,14 @@ impl FromRequestParts<Arc<Server>> for Visit {
 }
 
 impl Visit {
+    /// Leave to wait for a provider. Some room is always kept from such requests, for the quick ones.
+    pub fn long_stay(&self) -> Result<OwnedSemaphorePermit> {
+        let full = |_| {
+            Error::new(ErrorCode::Unavailable, "too many chats are under way", "Try again, or raise --max-concurrent.")
+        };
+        self.server.long_stays.clone().try_acquire_owned().map_err(full)
+    }
+
     /// Runs blocking work. It keeps its room even if the client hangs up.
     pub async fn work<T: Send + 'static>(
         &self,

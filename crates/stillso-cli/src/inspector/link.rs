@@ -10,9 +10,10 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use stillso::{Error, ErrorCode, Result, Scope};
+use stillso::{ErrorCode, Result, Scope};
 
 use crate::http::{Failure, Server};
+use crate::system::fresh_name;
 
 pub(super) struct Link {
     pub secret: String,
@@ -24,7 +25,7 @@ pub(super) struct Link {
 
 impl Link {
     pub fn new(start: Scope) -> Result<Self> {
-        Ok(Self { secret: random()?, key: random()?, start, spent: AtomicBool::new(false) })
+        Ok(Self { secret: fresh_name::<24>("")?, key: fresh_name::<24>("")?, start, spent: AtomicBool::new(false) })
     }
 
     pub fn routes(self) -> Router<Arc<Server>> {
@@ -42,12 +43,4 @@ impl Link {
         }
         Ok(Json(json!({"key": self.key, "start": self.start})))
     }
-}
-
-fn random() -> Result<String> {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::new(ErrorCode::Io, format!("the system gave no random bytes: {cause}"), "Check its random source.")
-    })?;
-    Ok(hex::encode(bytes))
 }

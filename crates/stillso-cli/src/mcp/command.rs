@@ -16,7 +16,7 @@ use crate::project::project;
 pub(crate) fn command() -> Command {
     let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     Command::new("mcp").about("Serve one user's memory to an MCP client, on standard input and output").args([
-        switch("all-tools", "Offer every operation on the user's memory, approval and erasure among them"),
+        switch("all-tools", "Offer every operation on the user's memory, erasure among them"),
         switch("read-only", "Offer only the tools that read"),
         switch("no-project", "Take no project from the current git repository").conflicts_with("project"),
         Arg::new("session").long("session").value_name("NAME").help("The default session [default: a new one]"),

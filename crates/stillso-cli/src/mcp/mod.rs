@@ -16,8 +16,10 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
-use stillso::{Caller, Error, ErrorCode, Result, Scope};
+use stillso::{Caller, Result, Scope};
 use tools::{Offer, offers};
+
+use crate::system::{fresh_name, off_runtime};
 
 const INSTRUCTIONS: &str = "Long-term memory of this user and project. Call `recall` before relying on what you \
     assume of their preferences, decisions or set-up. Call `remember` when they state or change something that will \
@@ -47,7 +49,7 @@ impl Connection {
         session: String,
         all_tools: bool,
     ) -> Self {
-        caller.agent = true;
+        caller.is_model = true;
         // The engine lets nobody who is bound to a user write the shared space.
         if !scope.shared {
             caller.user = caller.user.or(scope.user.clone());
@@ -94,14 +96,5 @@ impl ServerHandler for Connection {
 
 /// A name for a connection's default session.
 pub(crate) fn new_session() -> Result<String> {
-    let number = getrandom::u64()
-        .map_err(|cause| Error::new(ErrorCode::Io, format!("no random numbers: {cause}"), "Check the system."))?;
-    Ok(format!("mcp-{number:016x}"))
-}
-
-/// Runs work that blocks, as all of the engine's does, on a thread that may block.
-pub(crate) async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| {
-        Err(Error::new(ErrorCode::Internal, "the call broke off", "This is a fault in Stillso. Please report it."))
-    })
+    fresh_name::<8>("mcp-")
 }

@@ -43,7 +43,8 @@ static RESERVED: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 static FEW: LazyLock<Vec<Offer>> = LazyLock::new(|| {
-    let offer = |(name, fields): &(&str, &str)| Some(Offer::new(stillso::ops::operation(name).ok()?, Some(fields)));
+    let offer =
+        |(name, fields): &(&str, &'static str)| Some(Offer::new(stillso::ops::operation(name).ok()?, Some(fields)));
     DEFAULT.iter().filter_map(offer).collect()
 });
 
@@ -61,13 +62,15 @@ pub(super) fn offers(all: bool) -> &'static [Offer] {
 pub(super) struct Offer {
     pub op: &'static OperationInfo,
     pub tool: Tool,
+    /// The only fields that it takes, if not all.
+    shown: Option<&'static str>,
     needs_session: bool,
     /// The reply can list slots like those written, so that the model reuses their names.
     shows_near: bool,
 }
 
 impl Offer {
-    fn new(op: &'static OperationInfo, shown: Option<&str>) -> Self {
+    fn new(op: &'static OperationInfo, shown: Option<&'static str>) -> Self {
         let mut schema = plain(&op.request_schema());
         let shows_near = schema["properties"].get("near").is_some();
         let mut needs_session = false;
@@ -88,14 +91,17 @@ impl Offer {
         let hints =
             ToolAnnotations::new().read_only(op.effect == Effect::Read).destructive(op.effect == Effect::Remove);
         let tool = Tool::new(op.name, about.as_ref().and_then(Value::as_str).unwrap_or(op.name).to_owned(), schema);
-        Self { op, tool: tool.with_annotations(hints.open_world(false)), needs_session, shows_near }
+        Self { op, tool: tool.with_annotations(hints.open_world(false)), shown, needs_session, shows_near }
     }
 
     /// The model's arguments, with what the connection decides.
     pub fn request(&self, mut arguments: Map<String, Value>, scope: &Scope, session: &str) -> Result<Value> {
-        arguments.retain(|name, value| !value.is_null() || name == "value");
+        drop_blanks(&mut arguments);
         if let Some(name) = RESERVED.iter().find(|name| arguments.contains_key(*name)) {
             return Err(Error::invalid(format!("a tool cannot set `{name}`"), "Leave it out: the connection sets it."));
+        }
+        if let Some(name) = self.unoffered(&arguments) {
+            return Err(Error::invalid(format!("this tool has no field `{name}`"), "Use the fields of its schema."));
         }
         if self.needs_session {
             arguments.entry("session").or_insert(session.into());
@@ -108,11 +114,46 @@ impl Offer {
         }
         Ok(arguments.into())
     }
+
+    /// A field that the operation may well have, but that the model was not shown.
+    fn unoffered(&self, arguments: &Map<String, Value>) -> Option<String> {
+        let shown = self.shown?;
+        let facts = arguments.get("facts").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_object);
+        let mut paths = arguments.keys().cloned().chain(facts.flat_map(Map::keys).map(|name| format!("facts.{name}")));
+        paths.find(|path| shown.split(' ').all(|field| field != path))
+    }
+}
+
+/// Models often fill the fields that they mean to leave out with nothing.
+fn drop_blanks(fields: &mut Map<String, Value>) {
+    let meant = |name: &str, value: &Value| match value {
+        Value::Null => name == "value",
+        Value::String(text) => {
+            !text.is_empty() || !["subject", "scope", "cursor", "replaces", "id", "at", "as_of"].contains(&name)
+        }
+        Value::Array(items) => !items.is_empty() || !["facts", "kinds"].contains(&name),
+        _ => true,
+    };
+    fields.retain(|name, value| meant(name, value));
+    let facts = fields.get_mut("facts").and_then(Value::as_array_mut).into_iter().flatten();
+    facts.filter_map(Value::as_object_mut).for_each(drop_blanks);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_default_tool_takes_only_the_fields_that_it_shows() {
+        let request = |tool: &str, arguments: Value| {
+            let offer = FEW.iter().find(|offer| offer.op.name == tool).unwrap();
+            offer.request(arguments.as_object().cloned().unwrap(), &Scope::user("ana"), "s")
+        };
+        assert!(request("forget", serde_json::json!({"filter": "true"})).is_err());
+        assert!(request("remember", serde_json::json!({"facts": [{"value": 1, "critical": true}]})).is_err());
+        let blank = request("remember", serde_json::json!({"facts": [{"subject": "", "value": 1}], "at": ""})).unwrap();
+        assert_eq!((&blank["facts"], blank.get("at")), (&serde_json::json!([{"value": 1}]), None));
+    }
 
     #[test]
     fn every_default_tool_and_field_exists() {

@@ -4,25 +4,43 @@
 //! edit. The latest stretch that both sides share decides. A user's message is replaced only in a named session.
 
 use serde_json::{Value, json};
+use stillso::limits;
 
 /// What makes two messages the same, whatever else a client adds or drops.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Mark {
     user: bool,
-    assistant: bool,
+    pub assistant: bool,
     pub hash: blake3::Hash,
 }
 
 impl Mark {
     pub fn of(message: &Value) -> Self {
+        let message = &storable(message);
+        let parts = message["content"].as_array().into_iter().flatten();
+        let attachments: Vec<_> =
+            parts.filter(|part| part.get("text").is_none() && message["role"] == "user").collect();
         let calls = message["tool_calls"].as_array().into_iter().flatten();
         let calls: Vec<_> = calls.map(|call| [&call["id"], &call["function"]["name"]]).collect();
         let text = text_of(message);
         // Clients often drop a reply's reasoning.
         let text = text.rsplit("</think>").next().unwrap_or_default().trim();
-        let hash = blake3::hash(json!([message["role"], text, calls, message["tool_call_id"]]).to_string().as_bytes());
+        let identity = json!([message["role"], text, attachments, calls, message["tool_call_id"]]);
+        let hash = blake3::hash(identity.to_string().as_bytes());
         Self { user: message["role"] == "user", assistant: message["role"] == "assistant", hash }
     }
+}
+
+/// The message, with a mention in place of each attachment if it is too large to store.
+pub(super) fn storable(message: &Value) -> Value {
+    let mut message = message.clone();
+    let too_large = message["content"].is_array() && message.to_string().len() > limits::TEXT;
+    let parts = message.get_mut("content").and_then(Value::as_array_mut).filter(|_| too_large);
+    for part in parts.into_iter().flatten().filter(|part| part.get("text").is_none()) {
+        let name = &blake3::hash(part.to_string().as_bytes()).to_hex()[..12];
+        *part = json!({"type": "text", "text": format!("[The attachment {name} was too large to keep.]")});
+    }
+    message
 }
 
 pub(super) fn text_of(message: &Value) -> String {
@@ -96,6 +114,17 @@ mod tests {
         assert_eq!(shared("a", "aA", false), Some((1, 1)));
         assert_eq!(shared("aAa", "aAaA", false), Some((3, 3)));
         assert_eq!(shared("aAx", "aAbBcC", true), Some((2, 2)));
+    }
+
+    #[test]
+    fn another_picture_is_another_message_and_a_large_one_is_known_by_its_mention() {
+        let asking = |url: String| {
+            let picture = json!({"type": "image_url", "image_url": {"url": url}});
+            json!({"role": "user", "content": [{"type": "text", "text": "What is this?"}, picture]})
+        };
+        assert!(Mark::of(&asking("cat".into())) != Mark::of(&asking("dog".into())));
+        let large = asking("a".repeat(limits::TEXT));
+        assert!(storable(&large).to_string().len() < 200 && Mark::of(&large) == Mark::of(&storable(&large)));
     }
 
     #[test]

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value, json};
-use stillso::{Error, Result};
+use stillso::{Error, ErrorCode, Result};
 
-use super::turn::{Turn, fresh_name};
+use super::turn::{Belonging, Turn};
 use super::{Upstream, reply};
 use crate::app::App;
 use crate::background::Drainer;
+use crate::system::fresh_name;
 use crate::terminal;
 
 pub(crate) fn command() -> Command {
@@ -26,7 +27,7 @@ pub(crate) fn command() -> Command {
 pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let flag = |name| flags.get_one::<String>(name).cloned();
     let upstream = Upstream::of(app.config()?)?;
-    let session = flag("session").map_or_else(|| fresh_name("terminal-"), Ok)?;
+    let session = flag("session").map_or_else(|| fresh_name::<6>("terminal-"), Ok)?;
     let (drainer, interactive) = (Drainer::start(app.engine()?, app.caller.clone()), io::stdin().is_terminal());
     let prompt = || drop(interactive.then(|| write!(io::stderr(), "> ")));
     if interactive {
@@ -38,7 +39,7 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         if !line.trim().is_empty() {
             let messages = json!([{"role": "system", "content": flag("system")}, {"role": "user", "content": line}]);
             let body = [("model", json!(flag("model"))), ("messages", messages), ("stream", true.into())];
-            let limit = flags.get_one::<u32>("max-tokens").map(|most| ("max_completion_tokens", json!(most)));
+            let limit = flags.get_one::<u32>("max-tokens").map(|most| (upstream.limit_field(), json!(most)));
             let body = body.into_iter().chain(limit).map(|(name, value)| (name.into(), value)).collect();
             match exchange(app, &upstream, body, &session, &drainer) {
                 Err(error) if interactive => terminal::report(&error),
@@ -51,11 +52,17 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
 }
 
 fn exchange(app: &App, upstream: &Upstream, body: Map<String, Value>, session: &str, drainer: &Drainer) -> Result<()> {
-    let turn = Turn::prepare(&|op, request| app.call(op, request), upstream, body, Some(session.into()))?;
+    let turn =
+        Turn::prepare(&|op, request| app.call(op, request), upstream, body, Belonging::Continuing(session.into()))?;
     turn.notices.iter().for_each(|notice| terminal::notice(notice));
     let relayed = upstream.relay.chat(&turn.body)?;
     if relayed.status != 200 {
-        return Err(reply::broken(&format!("has the status {}", relayed.status)));
+        let hint = "Check the model's name and the provider's key. `stillso doctor` tries them.";
+        return Err(Error::new(
+            ErrorCode::ProviderFailed,
+            format!("the provider answered HTTP {}", relayed.status),
+            hint,
+        ));
     }
     let outcome = reply::streamed(relayed, |_, text| app.json || show(text).is_ok());
     let message = outcome.clone().ok().flatten();

@@ -15,12 +15,12 @@ use axum::routing::{get, post};
 use serde_json::{Value, json};
 use stillso::providers::Relayed;
 use stillso::{Error, ErrorCode, Result, Role, Scope};
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::Upstream;
 use super::reply::{self, DONE};
-use super::turn::Turn;
+use super::turn::{Belonging, Turn};
 use crate::app::scoped;
 use crate::http::{Failure, Server, Visit, header_scope, header_text};
 
@@ -52,6 +52,7 @@ async fn complete(
     if visit.caller.role < Role::Writer {
         return Err(Failure::new(ErrorCode::Forbidden, "a chat is recorded", "Use a key with the role writer."));
     }
+    let seat = visit.long_stay()?;
     let (mut scope, session) = (header_scope(&headers)?, header_text(&headers, SESSION)?);
     // The field names a person, which the provider need not learn.
     let field = body.shift_remove("user").and_then(|user| user.as_str().map(String::from));
@@ -60,12 +61,12 @@ async fn complete(
     let (turn, relayed) = visit
         .work(move |engine, caller| {
             let ask = |op: &str, request| engine.call(caller, op, scoped(&space, request));
-            let turn = Turn::prepare(&ask, &upstream, body, session)?;
+            let turn = Turn::prepare(&ask, &upstream, body, session.map_or(Belonging::Matching, Belonging::Named))?;
             upstream.relay.chat(&turn.body).map(|relayed| (turn, relayed))
         })
         .await?;
     let (session, mut notices) = (turn.session.clone(), turn.notices.clone());
-    let recorder = Recorder { visit: visit.clone(), scope, turn };
+    let recorder = Recorder { visit: visit.clone(), scope, turn, _seat: seat };
     let mut response = if relayed.status == 200 && relayed.is_stream() {
         let (sender, receiver) = mpsc::channel(64);
         let head = head(&relayed);
@@ -108,6 +109,7 @@ struct Recorder {
     visit: Visit,
     scope: Scope,
     turn: Turn,
+    _seat: OwnedSemaphorePermit,
 }
 
 impl Recorder {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 use stillso::{Error, ErrorCode, Result, limits};
 
-use super::align::{Mark, Overlap, overlap, text_of};
+use super::align::{Mark, Overlap, overlap, storable, text_of};
 use super::{Ask, Upstream};
+use crate::system::fresh_name;
 
 /// How many of a session's last messages are compared with the client's.
 const COMPARED: usize = 200;
@@ -14,6 +15,18 @@ const COMPARED: usize = 200;
 const ALIKE: usize = 32;
 const RECENT: usize = 8;
 const PREFIX: &str = "chat-";
+/// For so many seconds, an opening message that comes again asks for another reply. Later it opens another chat.
+const REGENERATION: i64 = 600;
+
+/// Which session a request belongs to.
+pub(super) enum Belonging {
+    /// The one whose messages match.
+    Matching,
+    /// This one, which may hold some of its messages already.
+    Named(String),
+    /// This one, to which all of its messages are new.
+    Continuing(String),
+}
 
 pub(super) struct Turn {
     pub session: String,
@@ -34,7 +47,7 @@ struct Placement {
 }
 
 impl Turn {
-    pub fn prepare(ask: Ask, upstream: &Upstream, mut body: Map<String, Value>, named: Option<String>) -> Result<Self> {
+    pub fn prepare(ask: Ask, upstream: &Upstream, mut body: Map<String, Value>, belonging: Belonging) -> Result<Self> {
         let sent = match body.get_mut("messages").map(Value::take) {
             Some(Value::Array(sent)) if sent.iter().all(Value::is_object) => sent,
             _ => return Err(Error::invalid("`messages` is not a list of objects", "Send OpenAI's chat shape.")),
@@ -45,7 +58,11 @@ impl Turn {
             let hint = format!("Beside the system prompt, send at least one message and fewer than {}.", limits::BATCH);
             return Err(Error::invalid("`messages` has too few or too many", hint));
         }
-        let (session, place) = place(ask, sent, named)?;
+        let (session, place) = match belonging {
+            Belonging::Matching => place(ask, sent, None)?,
+            Belonging::Named(session) => place(ask, sent, Some(session))?,
+            Belonging::Continuing(session) => (session, Placement { new: sent, ..Placement::default() }),
+        };
         let mut body = Value::from(body);
         body["model"] = upstream.model(body["model"].as_str())?.into();
         let mut request = json!({
@@ -62,7 +79,7 @@ impl Turn {
         let mut context = match ask("context", request.clone()) {
             Err(error) if error.details.as_ref().is_some_and(|details| details.get("unknown_model").is_some()) => {
                 let size = upstream.context_size(request["model"].as_str().unwrap_or_default()) as u64;
-                request["budget"] = size.saturating_sub(request["reserve"].as_u64().unwrap_or(size / 4)).into();
+                request["budget"] = (size - request["reserve"].as_u64().unwrap_or(size / 4).min(size / 2)).into();
                 ask("context", request)
             }
             context => context,
@@ -83,8 +100,8 @@ impl Turn {
                 })
             })
         };
-        let new = new.iter().cloned().chain(reply).collect();
-        [append(inherited.clone(), false), append(new, true)].into_iter().flatten().collect()
+        let new = new.iter().map(storable).chain(reply).collect();
+        [append(inherited.iter().map(storable).collect(), false), append(new, true)].into_iter().flatten().collect()
     }
 }
 
@@ -106,12 +123,17 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
     // Sixteen bits narrow the search, and tell nothing of the message.
     let family = format!("{PREFIX}{}-", marks.first().map_or("".into(), |first| first.hash.to_hex()[..4].to_owned()));
     let mut best: Option<(Overlap, String, Option<u64>)> = None;
-    for session in named.clone().map_or_else(|| candidates(ask, &family), |name| Ok(vec![name]))? {
+    let opening = !marks.iter().any(|mark| mark.assistant);
+    for session in named.clone().map_or_else(|| candidates(ask, &family, opening), |name| Ok(vec![name]))? {
         let stored = match ask("messages", json!({"session": session, "last": COMPARED})) {
             Err(error) if error.code == ErrorCode::NotFound => continue,
             reply => reply?["results"].take(),
         };
         let stored = stored.as_array().map_or(&[][..], Vec::as_slice);
+        let said = stored.last().and_then(|last| last["at"].as_str()?.parse::<jiff::Timestamp>().ok());
+        if opening && said.is_some_and(|at| jiff::Timestamp::now().as_second() - at.as_second() > REGENERATION) {
+            continue;
+        }
         let held: Vec<_> = stored.iter().map(Mark::of).collect();
         let Some(found) = overlap(&marks, &held, held.len() < COMPARED, named.is_some()) else { continue };
         if best.as_ref().is_none_or(|(best, ..)| found > *best) {
@@ -127,19 +149,15 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
             Ok((session, Placement { rewind_to, new, ..Placement::default() }))
         }
         (_, named) => {
-            let session = named.map_or_else(|| fresh_name(&family), Ok)?;
+            let session = named.map_or_else(|| fresh_name::<6>(&family), Ok)?;
             Ok((session, Placement { inherited: sent, new, rewind_to: None }))
         }
     }
 }
 
-pub(super) fn fresh_name(prefix: &str) -> Result<String> {
-    let failed = |cause| Error::new(ErrorCode::Io, format!("the system gave no random bytes: {cause}"), "Try again.");
-    Ok(format!("{prefix}{:012x}", getrandom::u64().map_err(failed)? >> 16))
-}
-
-/// The proxy's sessions that began as this conversation does, and then its latest, newest first.
-fn candidates(ask: Ask, family: &str) -> Result<Vec<String>> {
+/// The proxy's sessions that began as this conversation does, and then its latest, newest first. An `opening`
+/// message can only repeat the very latest.
+fn candidates(ask: Ask, family: &str, opening: bool) -> Result<Vec<String>> {
     let (mut sessions, mut cursor) = (BTreeSet::new(), Value::Null);
     loop {
         let mut page = ask("sessions", json!({"limit": limits::BATCH, "cursor": cursor}))?;
@@ -153,7 +171,7 @@ fn candidates(ask: Ask, family: &str) -> Result<Vec<String>> {
             break;
         }
     }
-    let (alike, others): (Vec<_>, Vec<_>) =
-        sessions.into_iter().rev().map(|(_, id)| id).partition(|id| id.starts_with(family));
+    let latest = sessions.into_iter().rev().take(if opening { 1 } else { usize::MAX });
+    let (alike, others): (Vec<_>, Vec<_>) = latest.map(|(_, id)| id).partition(|id| id.starts_with(family));
     Ok(alike.into_iter().take(ALIKE).chain(others.into_iter().take(RECENT)).collect())
 }

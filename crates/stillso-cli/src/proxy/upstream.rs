@@ -59,6 +59,22 @@ impl Upstream {
             .ok_or_else(|| Error::invalid("no model is named", "Name one, or set `model` under [proxy]."))
     }
 
+    /// OpenAI's newer models refuse `max_tokens`, and some other servers know nothing else.
+    pub(super) fn limit_field(&self) -> &'static str {
+        if self.relay.endpoint().base_url.contains(".openai.") { "max_completion_tokens" } else { "max_tokens" }
+    }
+
+    /// Whether the provider answers and takes the key.
+    pub fn probe(&self) -> Result<()> {
+        match self.relay.models()?.status {
+            200 => Ok(()),
+            status => {
+                let hint = "Check `base_url` and `api_key_env` under [proxy].";
+                Err(Error::new(ErrorCode::ProviderFailed, format!("its list of models gave HTTP {status}"), hint))
+            }
+        }
+    }
+
     /// Asked of the server each time, since a local one may have loaded the model anew.
     pub(super) fn context_size(&self, model: &str) -> usize {
         let mut endpoint = self.relay.endpoint().clone();

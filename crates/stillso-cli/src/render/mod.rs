@@ -72,7 +72,7 @@ impl Page {
         let all = |field: &str| !results.is_empty() && results.iter().all(|result| result.get(field).is_some());
         let changes = || self.changes(list(&reply["changes"]));
         let (lines, shown): (_, &[&str]) = match name {
-            "create_key" => return vec![plain(&reply["key"])],
+            "create_access_key" => return vec![plain(&reply["key"])],
             // These are for keeping, and are read back as they are.
             "checkpoint" | "chain" => return vec![reply.to_string()],
             "get" if reply["found"] == false => return Vec::new(),

@@ -146,7 +146,9 @@ fn a_closed_pipe_is_no_failure() {
 fn every_operation_is_a_command() {
     let home = Home::new();
     let (help, script) = (home.ok(&["--help"]), home.ok(&["completions", "fish"]));
-    for op in stillso::ops::OPERATIONS.iter().filter(|op| !["create_key", "list_keys", "revoke_key"].contains(&op.name))
+    for op in stillso::ops::OPERATIONS
+        .iter()
+        .filter(|op| !["create_access_key", "access_keys", "revoke_access_key"].contains(&op.name))
     {
         let name = op.name.replace('_', "-");
         assert!(help.contains(&format!("\n  {name} ")) && script.contains(&format!("\"{name}\"")), "{name}");

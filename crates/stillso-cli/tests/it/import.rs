@@ -104,3 +104,37 @@ fn remembered_sentences_are_read_and_their_secrets_redacted() {
     let export = home.ok(&["export"]);
     assert!(export.contains("deploy token") && !export.contains(&token));
 }
+
+#[test]
+fn a_denial_an_end_and_a_project_are_honoured() {
+    let home = Home::new();
+    let rows = "attribute,value,negated,valid_to,project\nallergy,nuts,yes,,\ncity,Turku,,2021-01-01,\n\
+                package manager,npm,,,a\npackage manager,pnpm,,,b\n";
+    home.write("facts.csv", rows);
+    home.ok(&["import", "facts.csv"]);
+    let texts = column(&home.json(&["facts"])["results"], "text");
+    assert_eq!(texts, ["allergy: not nuts", "package manager: npm", "package manager: pnpm"]);
+}
+
+#[test]
+fn several_users_are_never_merged() {
+    let home = Home::new();
+    home.write("users.csv", "user,attribute,value\nana,city,Oslo\nbob,city,Rome\n");
+    let refused = home.command(&["import", "users.csv"]).output().unwrap();
+    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("--only-user"));
+    home.ok(&["import", "users.csv", "--only-user", "bob"]);
+    assert_eq!(column(&home.json(&["history"])["results"], "value"), ["Rome"]);
+}
+
+#[test]
+fn a_prompt_that_the_hook_took_is_not_imported_again() {
+    let (home, id, text) = (Home::new(), "0c0ffee0-1111-4222-8333-444455556666", "I live in Tartu.");
+    let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt_id": id, "prompt": text});
+    home.feed(&["hook"], event.to_string());
+    let message = json!({"role": "user", "content": text});
+    home.write(
+        "s.jsonl",
+        json!({"type": "user", "uuid": "u", "sessionId": "s", "promptId": id, "message": message}).to_string(),
+    );
+    assert_eq!(home.json(&["import", "s.jsonl"])["known"], 1);
+}

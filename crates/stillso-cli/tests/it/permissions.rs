@@ -70,7 +70,7 @@ impl Scene {
             ("put", json!({"key": NAME, "value": SECRET})),
             ("append", json!({"session": NAME, "messages": [{"role": "assistant", "content": text}]})),
             ("note", json!({"text": text})),
-            ("create_key", json!({"role": "reader", "actor": SECRET})),
+            ("create_access_key", json!({"role": "reader", "actor": SECRET})),
         ] {
             let reply = owner.call(op, with(&request, json!({"tenant": "acme", "user": "ada"}))).to_string();
             ids.extend(reply.split('"').find(|word| word.parse::<Id>().is_ok()).map(String::from));
@@ -81,7 +81,7 @@ impl Scene {
 
     /// Keys are made afresh for each call that might erase them.
     fn key(&mut self, tenant: &str, user: Option<&str>, role: Role) -> String {
-        let created = self.owner.call("create_key", json!({"tenant": tenant, "user": user, "role": role}));
+        let created = self.owner.call("create_access_key", json!({"tenant": tenant, "user": user, "role": role}));
         created["key"].as_str().unwrap().into()
     }
 

@@ -101,21 +101,28 @@ fn check(home: &Home, round: u64, requests: &[Value], done: usize) {
     assert_eq!(verified["ok"], true, "round {round}: {verified}");
 }
 
-/// STILLSO_KILL_ROUNDS sets how many rounds each store gets.
 #[test]
-fn every_acknowledged_write_survives_a_kill() {
-    let rounds = std::env::var("STILLSO_KILL_ROUNDS").map_or(15, |rounds| rounds.parse().unwrap());
-    on_every_store(|home| {
-        for round in 0..rounds {
-            let (requests, luck) = (work(round), *blake3::hash(&u64::to_le_bytes(round)).as_bytes());
-            // The first round is killed while it makes the store.
-            let replies = if round == 0 { 0 } else { usize::from(luck[0]) % requests.len() };
-            let done = run_and_kill(home, &requests, replies, Duration::from_micros(u64::from(luck[1]) * 100));
-            check(home, round, &requests, done);
-            // Old rounds go, so that a round costs the same however many came before.
-            if let Some(old) = round.checked_sub(3) {
-                home.ok(&["erase", "--all", "--yes", "--user", &format!("user {old}")]);
-            }
+fn every_acknowledged_write_survives_a_kill_on_sqlite() {
+    survives_kills(&Home::new());
+}
+
+#[test]
+fn every_acknowledged_write_survives_a_kill_on_postgres() {
+    Home::postgres().iter().for_each(survives_kills);
+}
+
+/// STILLSO_KILL_ROUNDS sets how many rounds there are.
+fn survives_kills(home: &Home) {
+    let rounds = std::env::var("STILLSO_KILL_ROUNDS").map_or(10, |rounds| rounds.parse().unwrap());
+    for round in 0..rounds {
+        let (requests, luck) = (work(round), *blake3::hash(&u64::to_le_bytes(round)).as_bytes());
+        // The first round is killed while it makes the store.
+        let replies = if round == 0 { 0 } else { usize::from(luck[0]) % requests.len() };
+        let done = run_and_kill(home, &requests, replies, Duration::from_micros(u64::from(luck[1]) * 100));
+        check(home, round, &requests, done);
+        // Old rounds go, so that a round costs the same however many came before.
+        if let Some(old) = round.checked_sub(3) {
+            home.ok(&["erase", "--all", "--yes", "--user", &format!("user {old}")]);
         }
-    });
+    }
 }

@@ -21,14 +21,14 @@ fn a_write_or_a_revocation_through_one_server_is_seen_through_another() {
     on_every_store(|home| {
         let admin = key(home, "acme", None, "admin");
         let servers = [Served::start(home, &[]), Served::start(home, &[])];
-        let created = servers[0].call(&admin, "create_key", json!({"role": "writer", "user": "ada"}));
+        let created = servers[0].call(&admin, "create_access_key", json!({"role": "writer", "user": "ada"}));
         let ada = created["key"].as_str().unwrap();
         for (turn, name) in ["Porto", "Ghent", "Tartu"].into_iter().enumerate() {
             servers[turn % 2].call(ada, "remember", city(name));
             let found = servers[1 - turn % 2].call(ada, "recall", json!({"query": "city", "kinds": ["fact"]}));
             assert_eq!(column(&found["results"], "value"), [name]);
         }
-        servers[0].call(&admin, "revoke_key", json!({"id": created["id"]}));
+        servers[0].call(&admin, "revoke_access_key", json!({"id": created["id"]}));
         assert_eq!(servers[1].post(ada, "facts", &json!({})).outcome(), (401, "unauthorized".into()));
     });
 }

@@ -49,7 +49,7 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 
 /// A new access key's secret.
 pub fn key(home: &Home, tenant: &str, user: Option<&str>, role: &str) -> String {
-    let created = home.pipe().call("create_key", json!({"tenant": tenant, "user": user, "role": role}));
+    let created = home.pipe().call("create_access_key", json!({"tenant": tenant, "user": user, "role": role}));
     created["key"].as_str().unwrap().into()
 }
 

@@ -63,13 +63,14 @@ impl Home {
         path
     }
 
+    /// STILLSO_BIN names another build to test.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_stillso"));
+        let mut command = Command::new(std::env::var_os("STILLSO_BIN").unwrap_or(env!("CARGO_BIN_EXE_stillso").into()));
         for name in ["STILLSO_STORE", "STILLSO_KEYRING", "STILLSO_CONFIG", "CLICOLOR_FORCE", "CLAUDE_PROJECT_DIR"] {
             command.env_remove(name);
         }
         command.args(args).current_dir(self.folder.path()).env("STILLSO_HOME", self.folder.path());
-        command.env("STILLSO_ACTOR", "tester").env("STILLSO_TIME_ZONE", "UTC").envs(self.variables.iter().cloned());
+        command.env("STILLSO_ACTOR", "ada").env("STILLSO_TIME_ZONE", "UTC").envs(self.variables.iter().cloned());
         command
     }
 

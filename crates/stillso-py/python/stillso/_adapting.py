@@ -8,6 +8,10 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+from stillso._client import Memory
+
+_MESSAGE_BYTES = 1 << 20
+
 Json = dict[str, Any]
 Reply = TypeVar("Reply", bound=Mapping[str, Any])
 
@@ -17,6 +21,11 @@ def heeded(reply: Reply) -> Reply:
     for notice in reply.get("notices", []):
         logging.getLogger("stillso").warning("%s", notice)
     return reply
+
+
+def record(memory: Memory, session: str, messages: list[Json], extract: bool = True) -> None:
+    """Appends messages. A framework has no tool with which to read an artifact, so tool results stay whole."""
+    heeded(memory.append(session, messages, extract=extract, max_tool_bytes=_MESSAGE_BYTES))
 
 
 def quoted(text: str) -> str:

@@ -131,4 +131,7 @@ def _plain(value: object) -> object:
             return dict(value)
         case Sequence():
             return list(value)
+        # The messages of OpenAI's and Anthropic's clients.
+        case _ if callable(dump := getattr(value, "model_dump", None)):
+            return dump(mode="json", exclude_none=True)
     raise TypeError(f"it holds a {type(value).__name__}")

@@ -15,6 +15,7 @@ class Local:
     def __init__(
         self, actor: str | None = None, home: Path | None = None, store: Path | None = None, keyring: Path | None = None
     ) -> None:
+        home, store, keyring = (path and os.path.expanduser(path) for path in (home, store, keyring))
         logins = filter(None, map(os.environ.get, ("STILLSO_ACTOR", "USER", "USERNAME")))
         try:
             self._engine: native.Engine | None = native.Engine(actor or next(logins, "owner"), home, store, keyring)

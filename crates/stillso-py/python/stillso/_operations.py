@@ -213,7 +213,12 @@ class Operations(ABC):
         true. Needs the role `writer`.
 
         Args:
+            id: The fact.
+            value: The right value.
             tags: These replace the fact's own.
+            metadata: This replaces the fact's own.
+            critical: Whether it is in every context.
+            expires_at: When it stops being served.
             ttl: Seconds from now until it expires. With 0, it never does.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -239,6 +244,7 @@ class Operations(ABC):
         destroys. Needs the role `writer`.
 
         Args:
+            id: One item.
             query: Words that name exactly one fact. If they do not, nothing is removed and near matches are listed.
             filter: Everything that meets a SQL-like condition.
             kinds: What `filter` applies to. By default, facts and notes.
@@ -582,8 +588,8 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
-        """Merge old notes into one, and remove the originals. It expires when the first of them would have. Needs
-        the role `writer`.
+        """Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first
+        expiry. Needs the role `writer`.
 
         Args:
             before: The notes that were written before this time.
@@ -1094,8 +1100,9 @@ class Operations(ABC):
         from it. Needs the role `writer`.
 
         Args:
-            filter: Everything, history included, that meets a SQL-like condition.
-            kinds: What `filter` applies to. By default, everything.
+            id: One item.
+            filter: The facts, messages, notes and documents, history included, that meet a SQL-like condition.
+            kinds: What `filter` applies to. By default, all four.
             session: A session, with its messages, state, artifacts and the facts that only it stated.
             all: The user's whole memory, with that of their agents and runs.
             scrub: With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
@@ -1153,7 +1160,7 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Decision:
-        """Record an action with the facts that it rests on, so that they can be shown later as they are now. Needs
+        """Record an action with the facts that it rests on, so that they can be shown later as they stood. Needs
         the role `writer`.
 
         Args:
@@ -1295,7 +1302,7 @@ class Operations(ABC):
             **whose
         ))
 
-    def create_key(
+    def create_access_key(
         self,
         role: types.Role,
         *,
@@ -1303,7 +1310,7 @@ class Operations(ABC):
         groups: list[str] | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
-    ) -> types.CreatedKey:
+    ) -> types.CreatedAccessKey:
         """Make an access key for the tenant. With `user`, it reaches only that user. Its secret is shown once.
         Needs the role `admin`.
 
@@ -1314,17 +1321,17 @@ class Operations(ABC):
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
-        return cast(types.CreatedKey, self.call(
-            "create_key", role=role, actor=actor, groups=groups, idempotency_key=idempotency_key, **whose
+        return cast(types.CreatedAccessKey, self.call(
+            "create_access_key", role=role, actor=actor, groups=groups, idempotency_key=idempotency_key, **whose
         ))
 
-    def list_keys(
+    def access_keys(
         self,
         *,
         limit: int | None = None,
         cursor: str | None = None,
         **whose: Unpack[types.Scope],
-    ) -> types.KeyInfoPage:
+    ) -> types.AccessKeyPage:
         """List the tenant's access keys, revoked ones too. With `user`, only those bound to that user. Needs the
         role `admin`.
 
@@ -1332,26 +1339,26 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
         """
-        return cast(types.KeyInfoPage, self.call(
-            "list_keys", limit=limit, cursor=cursor, **whose
+        return cast(types.AccessKeyPage, self.call(
+            "access_keys", limit=limit, cursor=cursor, **whose
         ))
 
-    def revoke_key(
+    def revoke_access_key(
         self,
         id: str,
         *,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
-    ) -> types.KeyInfo:
+    ) -> types.AccessKey:
         """Revoke an access key, at once and on every server. Needs the role `admin`.
 
         Args:
-            id: The key's id, from `create_key` or `list_keys`.
+            id: The key's id, from `create_access_key` or `access_keys`.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
-        return cast(types.KeyInfo, self.call(
-            "revoke_key", id=id, idempotency_key=idempotency_key, **whose
+        return cast(types.AccessKey, self.call(
+            "revoke_access_key", id=id, idempotency_key=idempotency_key, **whose
         ))
 
     def spaces(
@@ -1514,9 +1521,9 @@ class AsyncOperations:
     checkpoint = awaitable(Operations.checkpoint)
     verify = awaitable(Operations.verify)
     check = awaitable(Operations.check)
-    create_key = awaitable(Operations.create_key)
-    list_keys = awaitable(Operations.list_keys)
-    revoke_key = awaitable(Operations.revoke_key)
+    create_access_key = awaitable(Operations.create_access_key)
+    access_keys = awaitable(Operations.access_keys)
+    revoke_access_key = awaitable(Operations.revoke_access_key)
     spaces = awaitable(Operations.spaces)
     stats = awaitable(Operations.stats)
     policy = awaitable(Operations.policy)

@@ -32,7 +32,7 @@ class Remote:
         if not key or not re.fullmatch(r"[!-~]+", key.strip()):
             raise InvalidConfigError("the key is missing or malformed", "Pass `key=`, from `stillso key create`.")
         self._headers = {"Authorization": f"Bearer {key.strip()}", "Content-Type": "application/json"}
-        self._path, self._timeout = parts.path.rstrip("/"), timeout
+        self._path, self._timeout = parts.path.rstrip("/").removesuffix("/v1"), timeout
         self._tls = ssl.create_default_context() if parts.scheme == "https" else None
         self._idle: deque[tuple[int, http.client.HTTPConnection]] = deque()
 

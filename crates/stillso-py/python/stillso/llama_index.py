@@ -13,7 +13,7 @@ from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlo
 from llama_index.core.memory import BaseMemory, BaseMemoryBlock
 from pydantic import ConfigDict, Field
 
-from stillso._adapting import Json, heeded, hollow, quoted, refill, texts, tool_call
+from stillso._adapting import Json, heeded, hollow, quoted, record, refill, texts, tool_call
 from stillso._client import Memory, every
 
 __all__ = ["StillsoMemory", "StillsoMemoryBlock"]
@@ -63,7 +63,7 @@ class StillsoMemory(BaseMemory):
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
         if messages:
-            heeded(self.memory.append(self.session_id, [_stored(message) for message in messages]))
+            record(self.memory, self.session_id, [_stored(message) for message in messages])
 
     def set(self, messages: list[ChatMessage]) -> None:
         held, wanted = list(every(self.memory.messages, session=self.session_id)), list(map(_stored, messages))
@@ -73,7 +73,7 @@ class StillsoMemory(BaseMemory):
         # Reading an old turn again would bring back what it said as news.
         said = {_identity(stored) for stored in held}
         for is_old, turns in groupby(wanted[same:], lambda turn: _identity(turn) in said):
-            heeded(self.memory.append(self.session_id, list(turns), extract=not is_old))
+            record(self.memory, self.session_id, list(turns), extract=not is_old)
         if held[same:]:
             self._forget(f" AND position BETWEEN {held[same]['position']} AND {held[-1]['position']}")
 
@@ -100,7 +100,7 @@ class StillsoMemoryBlock(BaseMemoryBlock[str]):
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
         for session, turns in groupby(messages, lambda turn: turn.additional_kwargs.get("session_id", self.name)):
-            heeded(await asyncio.to_thread(self.memory.append, session, list(map(_stored, turns))))
+            await asyncio.to_thread(record, self.memory, session, list(map(_stored, turns)))
 
 
 def _stored(message: ChatMessage) -> Json:

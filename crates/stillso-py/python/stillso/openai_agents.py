@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from agents import SessionSettings, TResponseInputItem
 
-from stillso._adapting import Json, heeded, hollow, refill, texts, tool_call
+from stillso._adapting import Json, hollow, record, refill, texts, tool_call
 from stillso._client import Memory, every
 from stillso.errors import NotFoundError
 
@@ -37,7 +37,7 @@ class StillsoSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         if messages := [_message(dict(item)) for item in items]:
-            heeded(await asyncio.to_thread(self._memory.append, self.session_id, messages, extract=self._extract))
+            await asyncio.to_thread(record, self._memory, self.session_id, messages, extract=self._extract)
 
     async def pop_item(self) -> TResponseInputItem | None:
         while latest := await asyncio.to_thread(self._stored, 1):

@@ -452,8 +452,32 @@ class Links(TypedDict):
     notices: NotRequired[list[str]]
 
 
+Reached: TypeAlias = Literal["removed", "scrubbed"]
+"""How far an erasure went."""
+
+
+class Receipt(TypedDict):
+    """What an erasure reached. It holds no content."""
+    at: str
+    erased: int
+    redacted: int
+    """The items that stay, with the erased words taken out."""
+    reached: Reached
+    not_reached: list[str]
+    """Where copies may remain."""
+    review: list[str]
+    """Items that may say the same in other words, for a person to look at."""
+    events: list[str]
+    """The log's event for each space that was changed, as `space:event`."""
+    public_key: str
+    signature: str
+    """Ed25519, over \"stillso 1 receipt\" and then the fields above, in order, as a compact JSON array."""
+
+
 class Changed(TypedDict):
     changes: list[Change]
+    receipt: NotRequired[Receipt | None]
+    """For an erasure that was approved."""
     notices: NotRequired[list[str]]
 
 
@@ -782,31 +806,13 @@ class Instructions(TypedDict):
     at: NotRequired[str | None]
 
 
-class Receipt(TypedDict):
-    """What an erasure reached. It holds no content."""
-    at: str
-    erased: int
-    redacted: int
-    """The items that stay, with the erased words taken out."""
-    reached: str
-    """`removed` from the database, or also `scrubbed` from the SQLite file and its log."""
-    not_reached: list[str]
-    """Where copies may remain."""
-    review: list[str]
-    """Items that may say the same in other words, for a person to look at."""
-    events: list[str]
-    """The log's event for each space that was changed, as `space:event`."""
-    public_key: str
-    signature: str
-    """Ed25519, over \"stillso 1 receipt\" and then this object's compact JSON with an empty signature."""
-
-
 class Erased(TypedDict):
     erased: int
     """How many items were destroyed."""
     receipt: Receipt
     changes: NotRequired[list[Change]]
     """The flags that were raised for gated facts, which are not erased until an approver accepts."""
+    notices: NotRequired[list[str]]
 
 
 class ImportUndone(TypedDict):
@@ -883,7 +889,7 @@ class Verified(TypedDict):
     notices: NotRequired[list[str]]
 
 
-Concern: TypeAlias = Literal["too_old", "just_changed", "missing", "not_current", "flagged", "disabled"]
+Concern: TypeAlias = Literal["too_old", "just_changed", "missing", "not_current", "flagged", "disabled", "queued"]
 """Why a fact is not safe to act on."""
 
 
@@ -896,7 +902,7 @@ class Checked(TypedDict):
     """The flags that challenge them."""
 
 
-class CreatedKey(TypedDict):
+class CreatedAccessKey(TypedDict):
     """An access key, without its secret."""
     key: str
     """The bearer token. It is not stored, and cannot be shown again."""
@@ -911,7 +917,7 @@ class CreatedKey(TypedDict):
     revoked: bool
 
 
-class KeyInfo(TypedDict):
+class AccessKey(TypedDict):
     """An access key, without its secret."""
     id: str
     tenant: str
@@ -924,8 +930,8 @@ class KeyInfo(TypedDict):
     revoked: bool
 
 
-class KeyInfoPage(TypedDict):
-    results: list[KeyInfo]
+class AccessKeyPage(TypedDict):
+    results: list[AccessKey]
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]

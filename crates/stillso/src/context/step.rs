@@ -3,6 +3,8 @@
 //! A step is one message, with the results of its tool calls if it has any. A prompt holds a step whole or not
 //! at all. In a step every call has exactly one result. Only copies are repaired, never the stored messages.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Map, Value, json};
 
 /// A message in OpenAI's chat shape.
@@ -37,17 +39,21 @@ impl Steps {
             self.results.push(message);
             return None;
         }
-        let mut results = std::mem::take(&mut self.results);
-        let (mut answers, mut held) = (Vec::new(), 1);
+        let id_of = |id: Option<&Value>| id.map(Value::to_string);
+        let mut results: HashMap<_, Vec<_>> = HashMap::new();
+        for result in std::mem::take(&mut self.results) {
+            results.entry(id_of(result.get("tool_call_id"))).or_default().push(result);
+        }
+        let (mut answers, mut taken, mut held) = (Vec::new(), HashSet::new(), 1);
         let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut);
         for (index, call) in calls.into_iter().flatten().enumerate() {
-            let found = results.iter().rposition(|result| result.get("tool_call_id") == call.get("id"));
+            let found = results.get_mut(&id_of(call.get("id"))).and_then(Vec::pop);
             held += usize::from(found.is_some());
-            let content = found.map_or(NO_RESULT.into(), |at| results.remove(at).remove("content").unwrap_or_default());
-            let taken = |id: &str| answers.iter().any(|answer: &Message| answer["tool_call_id"] == id);
-            if call["id"].as_str().is_none_or(|id| id.is_empty() || taken(id)) {
+            let content = found.map_or(NO_RESULT.into(), |mut result| result.remove("content").unwrap_or_default());
+            if call["id"].as_str().is_none_or(|id| id.is_empty() || taken.contains(id)) {
                 call["id"] = format!("call_{position}_{index}").into();
             }
+            taken.extend(call["id"].as_str().map(String::from));
             let content = if is_blank(&content) { "".into() } else { content };
             answers.push(fields(json!({"role": "tool", "tool_call_id": call["id"], "content": content})));
         }

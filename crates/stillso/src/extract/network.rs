@@ -57,8 +57,8 @@ pub(super) struct Labels {
 
 pub(super) fn read(text: &str, words: &[Word]) -> Sentence {
     let net = &*STATEMENTS;
-    let project = |word: &Word| relu(net.project.apply(&[&word.states[..], &shape(text, word)].concat()));
-    let words: Vec<_> = words.iter().map(project).collect();
+    let words: Vec<_> = words.iter().map(|word| [&word.states[..], &shape(text, word)].concat()).collect();
+    let words: Vec<_> = net.project.apply_to_each(&words).into_iter().map(relu).collect();
     let states = both_ways(&net.first, &words);
     let moods = net.moods.apply(&greatest(&states));
     Sentence {
@@ -104,7 +104,8 @@ pub(crate) fn asks(words: &[Word]) -> Vec<(&'static str, f32)> {
         return Vec::new();
     }
     let [project, ask] = &*QUESTIONS;
-    let words: Vec<_> = words.iter().map(|word| relu(project.apply(word.last_layer()))).collect();
+    let words: Vec<_> = words.iter().map(Word::last_layer).collect();
+    let words: Vec<_> = project.apply_to_each(&words).into_iter().map(relu).collect();
     let chances = ask.apply(&greatest(&words)).into_iter().map(sigmoid);
     FILE.header.asks.iter().map(String::as_str).zip(chances).filter(|&(_, chance)| chance > 0.03).collect()
 }
@@ -193,6 +194,19 @@ impl Linear {
         add_products(&self.weights, input, &mut out);
         out
     }
+
+    /// A few rows of weights at a time meet every input, so that the weights are fetched from memory once.
+    fn apply_to_each(&self, inputs: &[impl AsRef<[f32]>]) -> Vec<Vec<f32>> {
+        const FLOATS_IN_CACHE: usize = 4096;
+        let (width, mut outs) = (self.weights.len() / self.bias.len(), vec![self.bias.clone(); inputs.len()]);
+        let rows = (FLOATS_IN_CACHE / width).max(1);
+        for (block, weights) in self.weights.chunks(rows * width).enumerate() {
+            for (input, out) in inputs.iter().zip(&mut outs) {
+                add_products(weights, input.as_ref(), &mut out[block * rows..]);
+            }
+        }
+        outs
+    }
 }
 
 struct Lstm {
@@ -211,8 +225,7 @@ impl Lstm {
         let size = self.input.bias.len() / 4;
         let (mut state, mut cell) = (vec![0.0; size], vec![0.0; size]);
         let tanh = |x: f32| 2.0 * sigmoid(2.0 * x) - 1.0;
-        let step = |word: &Vec<f32>| {
-            let mut gates = self.input.apply(word);
+        let step = |mut gates: Vec<f32>| {
             add_products(&self.hidden, &state, &mut gates);
             for at in 0..size {
                 let [input, forget, fresh, output] = [0, 1, 2, 3].map(|gate| gates[gate * size + at]);
@@ -221,7 +234,7 @@ impl Lstm {
             }
             state.clone()
         };
-        words.map(step).collect()
+        self.input.apply_to_each(&words.collect::<Vec<_>>()).into_iter().map(step).collect()
     }
 }
 

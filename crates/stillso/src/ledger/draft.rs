@@ -61,6 +61,11 @@ impl<'a> Draft<'a> {
         self.erase(item.number, item.version, T::KIND);
     }
 
+    /// An item's next version, if this draft gives it one.
+    pub fn raw(&self, number: Number) -> Option<&Raw> {
+        self.changed.get(&number).map(|(raw, _)| raw)
+    }
+
     /// An item as this draft leaves it.
     pub fn get<T: Record>(&self, number: Number) -> Result<Option<Item<T>>> {
         match self.changed.get(&number) {

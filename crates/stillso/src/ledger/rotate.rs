@@ -5,7 +5,7 @@
 
 use super::{Draft, Ledger, Space};
 use crate::model::{Error, Result, SpaceId};
-use crate::store::{Scan, States};
+use crate::store::Scan;
 use crate::vault::Keys;
 
 impl Space<'_> {
@@ -34,7 +34,7 @@ impl Space<'_> {
             Some(row) if self.ledger.store.reseal(row, batch)? => Ok(()),
             _ => Err(Error::stale()),
         };
-        self.walk_rows(Scan { states: States::Kept, ..Scan::default() }, |row| {
+        self.walk_rows(Scan::kept(), |row| {
             if row.body.as_ref().is_some_and(|body| body.epoch() != Some(self.secret.keys.newest())) {
                 batch.push(self.seal(&self.unseal(&row)?, &Default::default(), row.seq)?);
             }

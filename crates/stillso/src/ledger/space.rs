@@ -104,6 +104,11 @@ impl<'l> Space<'l> {
         self.walk_rows(Scan { kind: Some(T::KIND), ..scan }, |row| visit(self.unseal(&row)?.typed()?))
     }
 
+    /// Visits every item that `scan` picks.
+    pub fn each<T: Record>(&self, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<()>) -> Result<()> {
+        self.walk(scan, |item| visit(item).map(|()| true))
+    }
+
     pub fn walk_rows(&self, mut scan: Scan, mut visit: impl FnMut(ItemRow) -> Result<bool>) -> Result<()> {
         // Pages grow, since most walks stop early and some go through everything.
         let mut size = 32;
@@ -140,10 +145,11 @@ impl<'l> Space<'l> {
         let damaged = || Error::damaged(format!("item {} is damaged", self.id(row.number)));
         let (kind, state) = Kind::from_number(row.kind).zip(State::from_number(row.state)).ok_or_else(damaged)?;
         let raw = Raw::erased(row.number, row.version, kind);
+        let is_next = |epoch: u32| (1..=16).contains(&epoch.saturating_sub(self.secret.keys.newest()));
         match &row.body {
             None if state == State::Erased => Ok(raw),
-            // A rotation that began after this view was opened has sealed it under the next key.
-            Some(body) if body.epoch() == self.secret.keys.newest().checked_add(1) => Err(Error::stale()),
+            // Rotations that began after this view was opened have sealed it under one of the next keys.
+            Some(body) if body.epoch().is_some_and(is_next) => Err(Error::stale()),
             body => (body.as_ref().and_then(|body| self.secret.keys.open(&self.context(&raw, state), body)))
                 .and_then(|body| raw.with_body(state, &body))
                 .ok_or_else(damaged),

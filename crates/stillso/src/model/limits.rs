@@ -21,6 +21,7 @@ pub const DEPTH: usize = 64;
 /// Facts or messages in one request, and results in one page.
 pub const BATCH: usize = 10_000;
 /// Queued messages that are read together, in one call if an LLM reads them.
+#[doc(hidden)]
 pub const QUEUE_STEP: usize = 24;
 
 pub(crate) fn within(what: &str, size: usize, limit: usize) -> Result<()> {

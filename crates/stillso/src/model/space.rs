@@ -77,13 +77,13 @@ pub struct Caller {
     /// For documents' access lists.
     pub groups: Vec<String>,
     /// A model makes the calls, so what it writes has the origin `agent`, and secrets in it are redacted.
-    pub agent: bool,
+    pub is_model: bool,
 }
 
 impl Caller {
     /// The store's owner: an admin of every tenant, for whom `tenant` and `user` default to `default`.
     pub fn owner(actor: impl Into<String>) -> Self {
-        Self { actor: actor.into(), role: Role::Admin, tenant: None, user: None, groups: Vec::new(), agent: false }
+        Self { actor: actor.into(), role: Role::Admin, tenant: None, user: None, groups: Vec::new(), is_model: false }
     }
 
     pub(crate) fn require(&self, role: Role, action: &str) -> Result<()> {

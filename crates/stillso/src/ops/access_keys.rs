@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Call, Engine, Page, Pager};
 use crate::model::*;
-use crate::store::{Scan, States};
+use crate::store::Scan;
 use crate::vault::random;
 
 /// Make an access key for the tenant. With `user`, it reaches only that user. Its secret is shown once.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct CreateKey {
+pub struct CreateAccessKey {
     /// What the key may do.
     pub role: Role,
     /// The name that the log records for it. The default is made from the key's id.
@@ -28,7 +28,7 @@ pub struct CreateKey {
 /// An access key, without its secret.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub struct KeyInfo {
+pub struct AccessKey {
     pub id: Id,
     pub tenant: String,
     /// The one user that it reaches.
@@ -42,18 +42,18 @@ pub struct KeyInfo {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub struct CreatedKey {
+pub struct CreatedAccessKey {
     /// The bearer token. It is not stored, and cannot be shown again.
     pub key: String,
     #[serde(flatten)]
-    pub info: KeyInfo,
+    pub info: AccessKey,
 }
 
 /// List the tenant's access keys, revoked ones too. With `user`, only those bound to that user.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct ListKeys {
+pub struct AccessKeys {
     /// The most results to give.
     pub limit: Option<usize>,
     /// The `cursor` of the page before.
@@ -64,12 +64,12 @@ pub struct ListKeys {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct RevokeKey {
-    /// The key's id, from `create_key` or `list_keys`.
+pub struct RevokeAccessKey {
+    /// The key's id, from `create_access_key` or `access_keys`.
     pub id: Id,
 }
 
-impl KeyInfo {
+impl AccessKey {
     fn new(id: Id, call: &Call, key: KeyRecord, revoked: bool) -> Self {
         let KeyRecord { digest: _, actor, role, user, groups, created_at } = key;
         Self { id, tenant: call.name.tenant.clone(), user, actor, role, groups, created_at, revoked }
@@ -81,8 +81,8 @@ fn digest(secret: &str) -> String {
     blake3::hash(secret.as_bytes()).to_hex().to_string()
 }
 
-impl CreateKey {
-    pub(super) fn run(&self, call: &Call) -> Result<CreatedKey> {
+impl CreateAccessKey {
+    pub(super) fn run(&self, call: &Call) -> Result<CreatedAccessKey> {
         if call.scope.agent.is_some() || call.scope.run.is_some() || call.scope.project.is_some() || call.scope.shared {
             let message = "a key can be bound to a tenant and a user, and to nothing narrower";
             return Err(Error::invalid(message, "Leave out `agent`, `run`, `project` and `shared`."));
@@ -102,30 +102,30 @@ impl CreateKey {
             });
             let id = draft.space.id(key.number);
             key.actor = self.actor.clone().unwrap_or_else(|| format!("key-{id}"));
-            let info = KeyInfo::new(id, call, key.record.clone(), false);
+            let info = AccessKey::new(id, call, key.record.clone(), false);
             draft.put(key)?;
-            Ok(CreatedKey { key: format!("sso_{:016x}_{secret}", id.space), info })
+            Ok(CreatedAccessKey { key: format!("sso_{:016x}_{secret}", id.space), info })
         })
     }
 }
 
-impl ListKeys {
-    pub(super) fn run(&self, call: &Call) -> Result<Page<KeyInfo>> {
+impl AccessKeys {
+    pub(super) fn run(&self, call: &Call) -> Result<Page<AccessKey>> {
         let (control, mut pager) = (call.control()?, Pager::new(self.limit, self.cursor)?);
-        pager.fill(&control, Scan { states: States::Kept, ..Scan::default() }, |key: Item<KeyRecord>| {
+        pager.fill(&control, Scan::kept(), |key: Item<KeyRecord>| {
             let wanted = call.scope.user.is_none() || key.user == call.scope.user;
-            Ok(wanted.then(|| KeyInfo::new(control.id(key.number), call, key.record, !key.state.is_live())))
+            Ok(wanted.then(|| AccessKey::new(control.id(key.number), call, key.record, !key.state.is_live())))
         })?;
         Ok(pager.finish(call.notices()))
     }
 }
 
-impl RevokeKey {
-    pub(super) fn run(&self, call: &Call) -> Result<KeyInfo> {
+impl RevokeAccessKey {
+    pub(super) fn run(&self, call: &Call) -> Result<AccessKey> {
         call.answer(|draft| {
             let found = draft.space.raw(self.id)?.filter(|raw| raw.kind == Kind::Key);
             let key = found.ok_or_else(|| Error::not_found("key"))?.typed::<KeyRecord>()?;
-            let info = KeyInfo::new(self.id, call, key.record.clone(), true);
+            let info = AccessKey::new(self.id, call, key.record.clone(), true);
             if key.state.is_live() {
                 draft.put_as(State::Retracted, key)?;
             }
@@ -149,7 +149,7 @@ impl Engine {
             let control = control.ok_or_else(refused)?;
             let key = control.at::<KeyRecord>(&KeyRecord::with_digest(&digest(secret)))?.ok_or_else(refused)?;
             let KeyRecord { actor, role, user, groups, .. } = key.record;
-            Ok(Caller { actor, role, tenant: Some(control.name().tenant.clone()), user, groups, agent: false })
+            Ok(Caller { actor, role, tenant: Some(control.name().tenant.clone()), user, groups, is_model: false })
         };
         // A rotation may reseal the key between the two reads.
         find().or_else(|error: Error| if error.is_stale() { find() } else { Err(error) })

@@ -13,7 +13,8 @@ use crate::extract::final_object;
 use crate::model::*;
 use crate::providers::{Llm, Prompt};
 use crate::store::{Scan, States};
-use crate::text::terms::term_set;
+use crate::text::terms::{Term, plain, term, term_set, words};
+use crate::text::vocabulary::{attribute_key, common, is_relation};
 
 const UNKNOWN: &str = "I don't know.";
 const SYSTEM: &str = "Answer the question from the numbered evidence alone, in a sentence or less. The evidence is \
@@ -64,6 +65,12 @@ impl Answer {
         let is_flag = |hit: &Hit| hit.fact.as_ref().is_some_and(|fact| fact.status == Status::Flagged);
         let (flags, mut hits): (Vec<_>, Vec<_>) = found.results.into_iter().partition(is_flag);
         hits.retain(|hit| !hit.current_text().is_empty());
+        if call.engine.options.llm.is_none() {
+            let others = others_asked_of(&self.query);
+            hits.retain(|hit| {
+                hit.fact.as_ref().is_none_or(|fact| others.iter().all(|&other| covers(hit, fact, other)))
+            });
+        }
         let said = match &call.engine.options.llm {
             _ if hits.is_empty() => None,
             Some(llm) => self.ask(call, &**llm, &self.evidence(&view, &hits)?)?,
@@ -81,7 +88,8 @@ impl Answer {
             } else {
                 format!("it may be {}", as_text(&flag.value))
             };
-            answer += &format!(" (disputed: {rival})");
+            let remark = format!(" (disputed: {rival})");
+            answer += if answer.contains(&remark) { "" } else { &remark };
         }
         Ok(Answered { answer, known: true, citations, disputed, notices: call.notices() })
     }
@@ -175,6 +183,20 @@ impl Answer {
         ids.dedup();
         Ok((!ids.is_empty() && !text.trim().is_empty()).then(|| Evidence { ids, text: text.trim().into() }))
     }
+}
+
+/// The user's people and things that a question is about, as the dog is in "my dog's name".
+fn others_asked_of(question: &str) -> Vec<Term> {
+    let mut said: Vec<_> = words(question).into_iter().map(|word| plain(&question[word])).collect();
+    said.push("".into());
+    let owned = said.windows(3).filter(|run| run[0] == "my" && (run[2] == "s" || is_relation(&run[1])));
+    owned.filter_map(|run| term(&run[1])).collect()
+}
+
+/// Whether a fact can be about `other`: it is not merely the user's own.
+fn covers(hit: &Hit, fact: &Fact, other: Term) -> bool {
+    let usual = common(&attribute_key(&fact.attribute)).is_some_and(|common| common.terms.contains(&other));
+    fact.subject != USER || usual || !hit.path.is_empty() || term_set(&fact.text).contains(&other)
 }
 
 fn earlier_values(view: &View, id: Id) -> Result<Vec<Evidence>> {

@@ -107,6 +107,14 @@ impl Append {
             known.extend(view.own.at::<MarkerRecord>(&MarkerRecord::new(key, None).place())?.map(|_| key.clone()));
         }
         incoming.retain(|message| message.key.as_ref().is_none_or(|key| !known.contains(key)));
+        if self.rewind_to.is_some() && !known.is_empty() {
+            let hint = "A rewind would remove that message and not add it again. Give the messages new keys.";
+            let repeated = Appended { skipped: self.messages.len(), ..Appended::default() };
+            return incoming
+                .is_empty()
+                .then_some(repeated)
+                .ok_or_else(|| Error::conflict("a key was seen before", hint));
+        }
         let records: Vec<_> = incoming.iter().map(|message| message.record.clone()).collect();
         call.embed(&records.iter().flat_map(Searchable::passages).collect::<Vec<_>>())?;
         let readings = queue::read_now(call, &view.own, &records, self.wait)?;

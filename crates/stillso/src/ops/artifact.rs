@@ -212,7 +212,7 @@ fn name_in_use(hint: &str) -> Error {
 }
 
 fn written_by(call: &Call, text: &str) -> String {
-    if call.caller.agent { crate::text::secrets::redact_secrets(text).into() } else { text.into() }
+    if call.caller.is_model { crate::text::secrets::redact_secrets(text).into() } else { text.into() }
 }
 
 fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String> {

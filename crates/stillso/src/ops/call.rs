@@ -10,11 +10,13 @@ use std::time::{Duration, Instant};
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Engine;
 use super::table::{Effect, OperationInfo, Reach};
 use crate::ledger::{Draft, Ledger, Space};
 use crate::model::*;
+use crate::search::{Handle, Index};
 use crate::store::{Scan, Spaces};
 use crate::vault::random;
 
@@ -128,7 +130,21 @@ impl<'a> Call<'a> {
     }
 
     pub fn policy(&self) -> Result<Policy> {
-        Ok(self.control()?.single::<PolicyRecord>()?.policy)
+        self.policy_of(&self.name.tenant)
+    }
+
+    /// For work that goes through several tenants' spaces.
+    pub fn policy_of(&self, tenant: &str) -> Result<Policy> {
+        Ok(self.ledger().space(&SpaceName::of_tenant(tenant, SpaceKind::Control))?.single::<PolicyRecord>()?.policy)
+    }
+
+    /// A space's index. The caller is told if it lacks damaged items.
+    pub fn index<I: Index>(&self, space: &Space) -> Result<Handle<I>> {
+        let index = self.engine.indexes.of::<I>(space)?;
+        if index.damaged() > 0 {
+            self.notice(format!("{} damaged items were left out. Run `stillso verify`.", index.damaged()));
+        }
+        Ok(index)
     }
 
     /// Whether an item with this project label is in sight.
@@ -221,11 +237,23 @@ impl<'a> Call<'a> {
             let result = change(draft)?;
             let (reply, expires_at) =
                 (serde_json::to_value(&result).map_err(Error::internal)?, draft.at.plus_seconds(DAY));
+            // Erasing a shared item does not reach into users' spaces, so they keep no copy of one.
+            let reply = if !draft.space.is_shared() && holds_shared_item(&reply) { Value::Null } else { reply };
             draft.add(ReplyRecord { key: key.clone(), request: request.clone(), reply, expires_at })?;
             Ok(result)
         })?;
         *self.unanswered.lock() = None;
         Ok(reply)
+    }
+}
+
+fn holds_shared_item(reply: &Value) -> bool {
+    match reply {
+        Value::Array(items) => items.iter().any(holds_shared_item),
+        Value::Object(fields) => {
+            reply["shared"] == true && reply["id"].is_string() || fields.values().any(holds_shared_item)
+        }
+        _ => false,
     }
 }
 

@@ -43,6 +43,8 @@ pub enum Concern {
     Disabled,
     TooOld,
     JustChanged,
+    /// Stored messages have not been read yet, and may change it.
+    Queued,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -83,6 +85,7 @@ impl Check {
         checked.flags.sort_by_key(|flag| flag.id);
         checked.flags.dedup_by_key(|flag| flag.id);
         checked.reasons.extend((!checked.flags.is_empty()).then_some(Concern::Flagged));
+        checked.reasons.extend((super::queue::report(call, &view.own)? > 0).then_some(Concern::Queued));
         checked.reasons.sort();
         checked.reasons.dedup();
         Ok(Checked { safe: checked.reasons.is_empty(), ..checked })

@@ -14,7 +14,7 @@ use crate::store::Scan;
 
 const MOST_FACTS: usize = 1000;
 
-/// Record an action with the facts that it rests on, so that they can be shown later as they are now.
+/// Record an action with the facts that it rests on, so that they can be shown later as they stood.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -12,6 +12,10 @@ use super::table::{Effect, Operation, OperationInfo};
 use super::{Call, Engine};
 use crate::model::{Caller, Error, ReplyRecord, Result, Scope, limits};
 
+/// The writes whose replies are not stored under an idempotency key. A new key's secret must not be, `call_tool`
+/// hands the key on, and the others can safely run again.
+const UNKEPT: [&str; 6] = ["create_access_key", "call_tool", "erase", "erase_tenant", "restore", "drain"];
+
 pub(super) fn from_json<O: Operation>(engine: &Engine, caller: &Caller, request: Value) -> Result<Value> {
     limits::shallow(&request)?;
     let Value::Object(fields) = request else {
@@ -54,10 +58,7 @@ pub(super) fn execute<O: Operation>(
             Err(error) if error.is_stale() => run(request, &call),
             result => result,
         },
-        // An erasure can safely run again, and a new key's secret must not be stored.
-        Some(key) if !matches!(O::NAME, "erase" | "erase_tenant" | "create_key" | "restore") => {
-            once(request, &call, key, run)
-        }
+        Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, run),
         _ => run(request, &call),
     };
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal(format!("`{}` failed", O::NAME))))
@@ -73,7 +74,7 @@ fn once<O: Operation>(request: &O, call: &Call, key: &str, run: fn(&O, &Call) ->
                 Err(Error::conflict("the idempotency key was used for another request", "Use a new key."))
             }
             Some(earlier) if earlier.reply.is_null() => {
-                Err(Error::conflict("the write was done, and its reply has since been erased", "Do not send it again."))
+                Err(Error::conflict("the write was done, and its reply is no longer kept", "Do not send it again."))
             }
             earlier => earlier.map(|e| serde_json::from_value(e.record.reply).map_err(Error::internal)).transpose(),
         }

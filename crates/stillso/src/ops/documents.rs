@@ -78,6 +78,13 @@ fn chunks_of(space: &Space, document: &DocumentRecord) -> Result<Vec<Item<ChunkR
     space.list(Scan { group: Some(DocumentRecord::group(&document.project, &document.name)), ..Scan::default() })
 }
 
+/// The text of a document, current or not.
+pub(super) fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
+    let scan = Scan { group: Some(DocumentRecord::group(&document.project, &document.name)), ..Scan::kept() };
+    let chunks = space.list::<ChunkRecord>(scan)?;
+    Ok(chunks.iter().filter(|chunk| chunk.document == document.number).map(|chunk| &*chunk.text).collect())
+}
+
 /// Takes a document and its chunks out of recall.
 pub(super) fn retire(draft: &mut Draft, mut document: Item<DocumentRecord>, state: State) -> Result<()> {
     for chunk in chunks_of(draft.space, &document)? {
@@ -115,6 +122,9 @@ impl Ingest {
             let earlier = draft.space.at::<DocumentRecord>(&record.place())?;
             let replaced = earlier.is_some();
             match earlier {
+                Some(hidden) if !may_read(call, &hidden) && call.caller.role < Role::Admin => {
+                    return Err(Error::forbidden("that name is taken", "Use another name for the document."));
+                }
                 Some(same) if same.digest == record.digest => {
                     return Ok(Ingested {
                         document: Some(view(draft.space, same)),

@@ -14,6 +14,9 @@ use crate::reconcile::{Known, Statement, Target};
 #[non_exhaustive]
 pub struct Changed {
     pub changes: Vec<Change>,
+    /// For an erasure that was approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<super::Receipt>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -22,7 +25,11 @@ pub struct Changed {
 pub(super) fn change_facts(call: &Call, work: impl Fn(&mut FactsWriter) -> Result<Vec<Change>>) -> Result<Changed> {
     let policy = call.policy()?;
     call.answer(|draft| {
-        Ok(Changed { changes: FactsWriter::within(call, draft, &policy, &work)?, notices: call.notices() })
+        Ok(Changed {
+            changes: FactsWriter::within(call, draft, &policy, &work)?,
+            receipt: None,
+            notices: call.notices(),
+        })
     })
 }
 
@@ -31,12 +38,17 @@ pub(super) fn change_facts(call: &Call, work: impl Fn(&mut FactsWriter) -> Resul
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Edit {
+    /// The fact.
     pub id: Id,
+    /// The right value.
     pub value: Option<Value>,
     /// These replace the fact's own.
     pub tags: Option<Vec<String>>,
+    /// This replaces the fact's own.
     pub metadata: Option<Map<String, Value>>,
+    /// Whether it is in every context.
     pub critical: Option<bool>,
+    /// When it stops being served.
     pub expires_at: Option<Time>,
     /// Seconds from now until it expires. With 0, it never does.
     pub ttl: Option<u32>,
@@ -71,7 +83,7 @@ impl Edit {
                 return Err(Error::conflict("the fact is not current", "Edit the current one, or `resolve` a flag."));
             }
             let origin = intake::origin(call, None, Origin::Stated)?;
-            intake::without_secrets(origin, &mut value);
+            intake::value_without_secrets(origin, &fact.attribute, &mut value);
             let claim = Claim { value: Some(value), act: Act::Correct, negated: fact.negated, ..Claim::default() };
             let claim = Claim { old: Some(fact.value.clone()), valid_from: Some(fact.valid_from), ..claim };
             let claim = Claim { valid_to: fact.now.valid_to.filter(|_| fact.now.superseded_by.is_none()), ..claim };
@@ -125,7 +137,7 @@ fn switch(call: &Call, id: Option<Id>, all: bool, proposal: Proposal, disabled: 
             change_settings(call, |settings| settings.disabled = disabled)?;
             let state =
                 if disabled { "disabled: capture and recall have stopped, and the data stays" } else { "enabled" };
-            Ok(Changed { changes: Vec::new(), notices: vec![format!("This user's memory is {state}.")] })
+            Ok(Changed { notices: vec![format!("This user's memory is {state}.")], ..Changed::default() })
         }
         _ => Err(Error::invalid(
             "give either `id` or `all`",

@@ -1,32 +1,42 @@
-//! How is something destroyed, and what can be said of it afterwards?
+//! How is something destroyed?
 //!
 //! An erased item's row keeps its number and loses its body. The log, which never held the content, stays
 //! whole. Erasing revives nothing: an older value was judged stale once, and stays so.
 
+mod follow;
+mod receipt;
 mod redact;
+mod rewrite;
 mod sweep;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(super) use sweep::{Extent, Swept, sweep};
+pub(super) use follow::stated_by;
+pub use receipt::{Reached, Receipt};
+use sweep::{Swept, sweep};
+pub(super) use sweep::{remove, remove_facts};
 
-use super::forget::{as_hit, matching};
+use super::forget::{as_hit, check_kinds, matching};
 use super::hit::HitKind;
 use super::{Call, Recall, recall};
 use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::store::{Scan, Spaces, States};
 
+/// Each search for paraphrases costs an embedding.
+const REVIEWED: usize = 64;
+
 /// Destroy an item, what a filter picks, a session, or all of a user's memory, with whatever was derived from it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Erase {
+    /// One item.
     pub id: Option<Id>,
-    /// Everything, history included, that meets a SQL-like condition.
+    /// The facts, messages, notes and documents, history included, that meet a SQL-like condition.
     pub filter: Option<String>,
-    /// What `filter` applies to. By default, everything.
+    /// What `filter` applies to. By default, all four.
     pub kinds: Option<Vec<HitKind>>,
     /// A session, with its messages, state, artifacts and the facts that only it stated.
     pub session: Option<String>,
@@ -56,68 +66,17 @@ pub struct Erased {
     /// The flags that were raised for gated facts, which are not erased until an approver accepts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
-}
-
-/// What an erasure reached. It holds no content.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Receipt {
-    pub at: Time,
-    pub erased: u64,
-    /// The items that stay, with the erased words taken out.
-    pub redacted: u64,
-    /// `removed` from the database, or also `scrubbed` from the SQLite file and its log.
-    pub reached: String,
-    /// Where copies may remain.
-    pub not_reached: Vec<String>,
-    /// Items that may say the same in other words, for a person to look at.
-    pub review: Vec<Id>,
-    /// The log's event for each space that was changed, as `space:event`.
-    pub events: Vec<String>,
-    pub public_key: String,
-    /// Ed25519, over "stillso 1 receipt" and then this object's compact JSON with an empty signature.
-    pub signature: String,
-}
-
-impl Receipt {
-    fn signed_bytes(&self) -> Vec<u8> {
-        format!("stillso 1 receipt{}", serde_json::json!(Self { signature: String::new(), ..self.clone() })).into()
-    }
-
-    /// Whether the store with this public key signed it as it stands.
-    pub fn is_signed_by(&self, public_key: &str) -> bool {
-        crate::vault::signed_by(public_key, &self.signed_bytes(), &self.signature)
-    }
-
-    /// Clears the caches, scrubs the file, and signs.
-    fn seal(mut self, call: &Call, scrub: Option<bool>) -> Result<Self> {
-        let (ledger, backend) = (call.ledger(), &call.ledger().store.backend);
-        call.engine.attribute_states.clear();
-        // The erasure has been committed, so a scrub that fails is reported in the receipt and not as an error.
-        let scrubbed = scrub != Some(false) && backend.scrub().unwrap_or(false);
-        self.reached = if scrubbed { "scrubbed" } else { "removed" }.into();
-        self.not_reached =
-            vec!["backups and exports made earlier".into(), "what was sent to a provider or a client".into()];
-        self.not_reached.push(match (scrubbed, backend.is_postgres()) {
-            (true, _) => "the disk's freed blocks and the file system's snapshots".into(),
-            (_, true) => "PostgreSQL's WAL, its replicas, and dead rows until they are vacuumed".into(),
-            _ => "free pages of the SQLite file and its log, until an erasure scrubs them".into(),
-        });
-        (self.at, self.public_key) = (ledger.clock.now(), ledger.vault.public_key());
-        Ok(Self { signature: hex::encode(ledger.vault.sign(&self.signed_bytes())), ..self })
-    }
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 impl Erase {
     pub(super) fn run(&self, call: &Call) -> Result<Erased> {
         let filter = recall::parse_filter(&self.filter)?;
         limits::optional_name("`session`", &self.session)?;
-        if [self.id.is_some(), filter.is_some(), self.session.is_some(), self.all]
-            .iter()
-            .filter(|given| **given)
-            .count()
-            != 1
-        {
+        check_kinds(&self.kinds, &filter)?;
+        let targets = [self.id.is_some(), filter.is_some(), self.session.is_some(), self.all];
+        if targets.iter().filter(|given| **given).count() != 1 {
             return Err(Error::invalid(
                 "give one of `id`, `filter`, `session` and `all`",
                 "Nothing is erased unless it is named.",
@@ -133,7 +92,7 @@ impl Erase {
                 let hits = matching(call, space, filter, self.kinds.as_deref().unwrap_or(&every), States::Kept)?;
                 Ok(hits.iter().map(|hit| hit.id.number).collect())
             }
-            (.., session) => of_session(space, session.as_deref().unwrap_or_default()),
+            (.., session) => of_session(call, space, session.as_deref().unwrap_or_default()),
         })
     }
 
@@ -158,7 +117,12 @@ impl Erase {
             );
             Ok(true)
         })?;
-        erase_spaces(call, &names, self.scrub)
+        let mut receipt = Receipt::default();
+        let bound = |key: &Item<KeyRecord>| key.user.is_some() && key.user == name.user;
+        if call.control()?.list::<KeyRecord>(Scan::kept())?.iter().any(bound) {
+            receipt.not_reached.push("the access keys that are bound to the user, which hold the user's name".into());
+        }
+        erase_spaces(call, &names, receipt, self.scrub)
     }
 }
 
@@ -177,12 +141,11 @@ impl EraseTenant {
         })?;
         // The keys go last, so that an erasure which is cut short can be asked for again.
         names.sort_by_key(|name| name.kind == SpaceKind::Control);
-        erase_spaces(call, &names, self.scrub)
+        erase_spaces(call, &names, Receipt::default(), self.scrub)
     }
 }
 
-fn erase_spaces(call: &Call, names: &[SpaceName], scrub: Option<bool>) -> Result<Erased> {
-    let mut receipt = Receipt::default();
+fn erase_spaces(call: &Call, names: &[SpaceName], mut receipt: Receipt, scrub: Option<bool>) -> Result<Erased> {
     for name in names {
         let (id, seq, count) = call.contend(name, |space| {
             let counts = call.ledger().store.counts(Some(space.head.space), Spaces::default())?;
@@ -194,7 +157,12 @@ fn erase_spaces(call: &Call, names: &[SpaceName], scrub: Option<bool>) -> Result
         receipt.erased += count;
         receipt.events.push(format!("{id:016x}:{seq}"));
     }
-    Ok(Erased { erased: receipt.erased, receipt: receipt.seal(call, scrub)?, changes: Vec::new() })
+    Ok(Erased {
+        erased: receipt.erased,
+        receipt: receipt.seal(call, scrub)?,
+        changes: Vec::new(),
+        notices: call.notices(),
+    })
 }
 
 /// Erases facts whose erasure an approver has accepted.
@@ -210,12 +178,15 @@ fn erase_items(
 ) -> Result<Erased> {
     let policy = call.policy()?;
     let (id, seq, swept) = call.write(|draft| {
-        let swept = sweep(call, draft, &policy, &targets(draft.space)?, Extent::Lineage { approved })?;
+        let swept = sweep(call, draft, &policy, &targets(draft.space)?, approved)?;
         Ok((draft.space.head.space, (!draft.is_empty()).then_some(draft.seq), swept))
     })?;
     call.engine.indexes.evict(id);
     let Swept { erased, redacted, mut review, said, changes } = swept;
-    for text in said.iter().take(16) {
+    if said.len() > REVIEWED {
+        call.notice(format!("Paraphrases were looked for only of the first {REVIEWED} erased facts."));
+    }
+    for text in said.iter().take(REVIEWED) {
         let request = Recall {
             kinds: Some(vec![HitKind::Message, HitKind::Note, HitKind::Document]),
             limit: Some(5),
@@ -229,7 +200,7 @@ fn erase_items(
     review.dedup();
     let events = seq.iter().map(|seq| format!("{id:016x}:{seq}")).collect();
     let receipt = Receipt { erased, redacted: redacted.len() as u64, review, events, ..Receipt::default() };
-    Ok(Erased { erased, receipt: receipt.seal(call, scrub)?, changes })
+    Ok(Erased { erased, receipt: receipt.seal(call, scrub)?, changes, notices: call.notices() })
 }
 
 fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {
@@ -246,16 +217,19 @@ fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {
     }
 }
 
-fn of_session(space: &Space, name: &str) -> Result<Vec<Number>> {
-    let mut numbers: Vec<_> =
-        space.at::<SessionRecord>(&SessionRecord::named(name))?.iter().map(|session| session.number).collect();
+fn of_session(call: &Call, space: &Space, name: &str) -> Result<Vec<Number>> {
+    let session = space.at::<SessionRecord>(&SessionRecord::named(name))?;
+    if session.as_ref().is_some_and(|session| !call.sees(&session.project)) {
+        return Err(Error::not_found("session"));
+    }
+    let mut numbers: Vec<_> = session.iter().map(|session| session.number).collect();
     for group in [MessageRecord::group(name), ArtifactRecord::group(name)] {
         space.rows(&Scan { group: Some(group), states: States::Kept, ..Scan::default() }, |row| {
             numbers.push(row.number);
             Ok(())
         })?;
     }
-    space.walk(Scan { states: States::Kept, ..Scan::default() }, |note: Item<NoteRecord>| {
+    space.walk(Scan::kept(), |note: Item<NoteRecord>| {
         numbers.extend((note.session.as_deref() == Some(name)).then_some(note.number));
         Ok(true)
     })?;

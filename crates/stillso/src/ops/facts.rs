@@ -193,8 +193,7 @@ impl Related {
             return Err(Error::invalid("`depth` is not between 1 and 16", "Ask for 1 to 16 hops."));
         }
         let spaces: Vec<&Space> = view.spaces().skip(intake::is_disabled(call, &view.own)?.into()).collect();
-        let handles =
-            spaces.iter().map(|space| call.engine.indexes.of::<FactIndex>(space)).collect::<Result<Vec<_>>>()?;
+        let handles = spaces.iter().map(|space| call.index::<FactIndex>(space)).collect::<Result<Vec<_>>>()?;
         let indexes: Vec<_> = handles.iter().map(Handle::read).collect();
         let graph = Graph {
             indexes: indexes.iter().map(|index| &**index).collect(),

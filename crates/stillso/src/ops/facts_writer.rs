@@ -40,7 +40,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
         policy: &'w Policy,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (index, zone) = (call.engine.indexes.of(draft.space)?, call.zone(&draft.space.single()?)?);
+        let (index, zone) = (call.index(draft.space)?, call.zone(&draft.space.single()?)?);
         let (changed, filed) = Default::default();
         let mut writer = Self { call, draft, policy, zone, batch: None, index, changed, filed };
         let result = work(&mut writer)?;

@@ -18,6 +18,7 @@ use crate::text::vocabulary::{attribute_key, common};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Forget {
+    /// One item.
     pub id: Option<Id>,
     /// Words that name exactly one fact. If they do not, nothing is removed and near matches are listed.
     pub query: Option<String>,
@@ -89,17 +90,35 @@ pub(super) fn matching(
     ] {
         if kinds.contains(&shown) {
             space.walk_rows(Scan { kind: Some(kind), states, ..Scan::default() }, |row| {
-                hits.extend(as_hit(call, space, space.unseal(&row)?)?.filter(|hit| filter.matches(&hit.fields())));
+                let raw = space.unseal(&row)?;
+                let Some(hit) = as_hit(call, space, raw.clone())? else { return Ok(true) };
+                let mut fields = hit.fields();
+                if kind == Kind::Document {
+                    fields["text"] = documents::whole_text(space, &raw.typed()?)?.into();
+                }
+                hits.extend(filter.matches(&fields).then_some(hit));
                 Ok(true)
             })?;
         }
     }
+    if hits.is_empty() {
+        call.notice("The filter matched nothing.");
+    }
     Ok(hits)
+}
+
+/// Refuses `kinds` where it would narrow nothing.
+pub(super) fn check_kinds(kinds: &Option<Vec<HitKind>>, filter: &Option<Filter>) -> Result<()> {
+    if kinds.is_some() && filter.is_none() {
+        return Err(Error::invalid("`kinds` goes only with `filter`", "Leave it out, or give a filter."));
+    }
+    Ok(())
 }
 
 impl Forget {
     pub(super) fn run(&self, call: &Call) -> Result<Forgotten> {
         let (filter, policy) = (recall::parse_filter(&self.filter)?, call.policy()?);
+        check_kinds(&self.kinds, &filter)?;
         let (id, near) = match (self.id, &self.query, &filter) {
             (id @ Some(_), None, None) | (id @ None, None, Some(_)) => (id, Vec::new()),
             (None, Some(query), None) => named(call, query)?,
@@ -140,7 +159,13 @@ impl Forget {
             }
             let changes = self.remove(call, draft, &policy, &results)?;
             let flagged = changes.iter().filter(|change| change.action == Action::Flagged).count();
-            Ok(Forgotten { forgotten: results.len() - flagged, results, changes, ..Forgotten::default() })
+            Ok(Forgotten {
+                forgotten: results.len() - flagged,
+                results,
+                changes,
+                notices: call.notices(),
+                ..Forgotten::default()
+            })
         })
     }
 

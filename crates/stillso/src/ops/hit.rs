@@ -123,10 +123,11 @@ impl Hit {
     ) -> Result<Self> {
         let inside = |mention: &&Mention| mention.sentence.start < within.end && within.start < mention.sentence.end;
         let stale = lineage::stale(space, &mentions.iter().filter(inside).cloned().collect::<Vec<_>>())?;
-        let shown = lineage::without(text, within.clone(), stale.iter().filter(|s| s.hidden).map(|s| &s.sentence));
+        let shown =
+            lineage::without(text, within.clone(), stale.iter().filter(|s| s.outdated.is_none()).map(|s| &s.sentence));
         let mut hit = Self::new(kind, space.id(number), space.is_shared(), shown);
         hit.current = (!stale.is_empty()).then(|| lineage::without(text, within, stale.iter().map(|s| &s.sentence)));
-        hit.outdated = stale.into_iter().filter(|stale| !stale.hidden).map(|stale| stale.outdated).collect();
+        hit.outdated = stale.into_iter().filter_map(|stale| stale.outdated).collect();
         hit.outdated.dedup_by_key(|outdated| outdated.fact);
         Ok(hit)
     }

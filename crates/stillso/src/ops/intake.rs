@@ -49,26 +49,58 @@ pub(super) struct Readings {
     pub extraction: Extraction,
 }
 
-/// The origin of a write, given what its request says. A caller cannot claim a more trusted one.
+/// The origin of a write, given what its request says. Only an admin can claim a more trusted one.
 pub(super) fn origin(call: &Call, asked: Option<Origin>, usual: Origin) -> Result<Origin> {
     match asked {
-        _ if call.caller.agent => Ok(Origin::Agent),
+        _ if call.caller.is_model => Ok(Origin::Agent),
         Some(Origin::Stated | Origin::Extracted) if asked != Some(usual) => {
             Err(Error::invalid("`origin` can only be `agent` or `imported`", "Leave it out."))
+        }
+        Some(asked) if call.caller.role < Role::Admin => {
+            let (sources, actor) = (call.policy()?.sources, &call.caller.actor);
+            let standing = |origin| (sources.only_proposes(origin, actor), sources.rank(origin, actor));
+            if standing(asked) < standing(usual) {
+                call.caller.require(Role::Admin, "claiming an origin that the policy trusts more")?;
+            }
+            Ok(asked)
         }
         asked => Ok(asked.unwrap_or(usual)),
     }
 }
 
-/// What models and imports write has not been looked over by a person, so keys and tokens are taken out.
+/// What models and imports write has not been looked over by a person.
+fn is_unreviewed(origin: Origin) -> bool {
+    matches!(origin, Origin::Agent | Origin::Imported)
+}
+
+/// Takes keys and tokens out of what nobody has looked over.
 pub(super) fn without_secrets(origin: Origin, value: &mut serde_json::Value) {
-    if matches!(origin, Origin::Agent | Origin::Imported) {
+    if is_unreviewed(origin) {
         lineage::each_string(value, &mut |text| {
             if let Cow::Owned(clean) = redact_secrets(text) {
                 *text = clean;
             }
         });
     }
+}
+
+/// The same for a fact's value, which its attribute may show to be a secret.
+pub(super) fn value_without_secrets(origin: Origin, attribute: &str, value: &mut serde_json::Value) {
+    let named = format!("{attribute}: ");
+    let mut whole = value.as_str().map(|text| format!("{named}{text}")).into();
+    without_secrets(origin, &mut whole);
+    match whole.as_str().and_then(|whole| whole.strip_prefix(&named)) {
+        Some(text) => *value = text.into(),
+        None => without_secrets(origin, value),
+    }
+}
+
+pub(super) fn plain_labels(origin: Origin, mut labels: Labels) -> Labels {
+    labels.metadata.values_mut().for_each(|value| without_secrets(origin, value));
+    if is_unreviewed(origin) {
+        labels.tags.iter_mut().for_each(|tag| *tag = redact_secrets(tag).into_owned());
+    }
+    labels
 }
 
 /// Whether an input with this key was taken in before. If not, it now has been.
@@ -215,7 +247,13 @@ pub(super) fn absorb(
     message.mentions.extend(lineage::echoes(writer, &text, &unread, just_said)?);
     if message.session.is_none() {
         absorbed.unread = unread.iter().map(|range| text[range.clone()].to_owned()).collect();
-        message.passages = unread;
+        // A scheduled fact is not recalled until its date, so its sentence is.
+        let planned =
+            message.mentions.iter().zip(&absorbed.changes).filter(|(_, change)| change.action == Action::Scheduled);
+        let mut kept: Vec<_> = planned.map(|(mention, _)| mention.sentence.clone()).chain(unread).collect();
+        kept.sort_by_key(|sentence| sentence.start);
+        kept.dedup();
+        message.passages = kept;
         message.vectors = writer.call.embed(&message.record.passages())?;
     }
     Ok(absorbed)

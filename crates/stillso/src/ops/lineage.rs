@@ -19,9 +19,8 @@ use crate::text::terms::{node_of, plain, words};
 pub(crate) struct Stale {
     pub sentence: Range<usize>,
     pub fact: Number,
-    /// Its fact was forgotten or disabled, so it is not served at all.
-    pub hidden: bool,
-    pub outdated: Outdated,
+    /// `None` if its fact was forgotten, disabled or has aged out, so that it is not served at all.
+    pub outdated: Option<Outdated>,
 }
 
 /// A value that a text holds, and that is no longer so.
@@ -69,8 +68,11 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
     let mut numbers: Vec<_> = mentions.iter().map(|mention| mention.fact).collect();
     numbers.sort_unstable();
     numbers.dedup();
-    let mut found = Vec::new();
-    for mentioned in space.many::<FactRecord>(&numbers)? {
+    let facts = space.many::<FactRecord>(&numbers)?;
+    let gone = |mention: &&Mention| !mention.past && facts.iter().all(|fact| fact.number != mention.fact);
+    let unserved = |mention: &Mention| Stale { sentence: mention.sentence.clone(), fact: mention.fact, outdated: None };
+    let mut found: Vec<_> = mentions.iter().filter(gone).map(unserved).collect();
+    for mentioned in facts {
         // A sentence whose flag was accepted carries the fact that came of it.
         let accepted = mentioned.now.superseded_by.filter(|_| mentioned.flag.is_some());
         let number = mentioned.number;
@@ -90,8 +92,7 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         found.extend(carried.filter(|mention| hidden || !(again || lapsed || mention.past)).map(|mention| Stale {
             sentence: mention.sentence.clone(),
             fact: fact.number,
-            hidden,
-            outdated: outdated.clone(),
+            outdated: (!hidden).then(|| outdated.clone()),
         }));
     }
     found.sort_by_key(|stale| (stale.sentence.start, stale.fact));
@@ -135,11 +136,15 @@ pub(super) fn quote<'f>(space: &Space, facts: impl Iterator<Item = &'f mut Fact>
     let mut facts: Vec<_> = facts.filter(|fact| fact.id.space == space.head.space).collect();
     let sources: Vec<_> = facts.iter().filter_map(|fact| Some(fact.source?.number)).collect();
     for message in space.many::<MessageRecord>(&sources)? {
-        let text = message.text();
+        let (text, stale) = (message.text(), stale(space, &message.mentions)?);
         for fact in facts.iter_mut().filter(|fact| fact.source == Some(space.id(message.number))) {
             // A fact that came from an accepted flag is mentioned under the flag's number.
             let stated = || message.mentions.iter().filter(|mention| mention.stated);
             let mention = stated().find(|mention| mention.fact == fact.id.number).or_else(|| stated().next());
+            let hides = |stale: &Stale, mention: &Mention| {
+                stale.outdated.is_none() && stale.sentence == mention.sentence && stale.fact != fact.id.number
+            };
+            let mention = mention.filter(|mention| !stale.iter().any(|stale| hides(stale, mention)));
             fact.quote = mention.and_then(|mention| text.get(mention.sentence.clone())).map(Into::into);
         }
     }

@@ -161,7 +161,7 @@ impl Notes {
     }
 }
 
-/// Merge old notes into one, and remove the originals. It expires when the first of them would have.
+/// Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first expiry.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -181,38 +181,52 @@ impl Rollup {
             return Err(Error::invalid("no notes are named", "Give `before`, `filter` or both."));
         }
         let noted = self.merge(call, &call.name, Some(&call.scope.project))?;
-        if noted.note.is_none() {
-            call.notice("Fewer than two notes match, so nothing was rolled up.");
+        if noted.merged.is_empty() {
+            call.notice("No two matching notes can be merged, so nothing was rolled up.");
         }
         Ok(Noted { notices: call.notices(), ..noted })
     }
 
-    /// Rolls up notes of one project: the one given, or else the first that has enough of them.
-    pub(super) fn merge(&self, call: &Call, name: &SpaceName, project: Option<&Option<String>>) -> Result<Noted> {
-        let (filter, space) = (super::recall::parse_filter(&self.filter)?, call.ledger().space(name)?);
-        let mut notes: Vec<(Item<NoteRecord>, String)> = Vec::new();
-        space.walk(Scan::default(), |note: Item<NoteRecord>| {
+    /// The notes to roll up, each with its current text. They share a project, and all expire or none does.
+    fn pick(
+        &self,
+        call: &Call,
+        space: &Space,
+        project: Option<&Option<String>>,
+    ) -> Result<Vec<(Item<NoteRecord>, String)>> {
+        let (filter, mut notes) = (super::recall::parse_filter(&self.filter)?, Vec::new());
+        space.each(Scan::default(), |note: Item<NoteRecord>| {
             let old = self.before.is_none_or(|before| note.created_at < before) && note.text.len() < ROLLUP / 2;
+            let ours = project.map_or(note.labels.expires_at.is_none(), |project| *project == note.project);
+            // A sentence that is hidden for now would be lost for good.
+            let whole = |hit: &Hit| hit.text == note.text.trim();
             if old
-                && project.is_none_or(|project| *project == note.project)
-                && let Some(hit) = wanted(call, &space, &note, &filter)?
+                && ours
+                && let Some(hit) = wanted(call, space, &note, &filter)?.filter(whole)
             {
-                notes.push((note, hit.current_text().into()));
+                notes.push((note, hit.current_text().to_owned()));
             }
-            Ok(true)
+            Ok(())
         })?;
-        let shared = |project: &Option<String>| notes.iter().filter(|(note, _)| note.project == *project).count() > 1;
-        let Some(project) = notes.iter().map(|(note, _)| note.project.clone()).find(shared) else {
-            return Ok(Noted::default());
-        };
-        let (all, mut size) = (notes.iter().filter(|(note, _)| note.project == project).count(), 0);
+        let sort = |note: &NoteRecord| (note.project.clone(), note.labels.expires_at.is_some());
+        let mut seen = std::collections::HashSet::new();
+        let chosen = notes.iter().map(|(note, _)| sort(note)).find(|sort| !seen.insert(sort.clone()));
+        let (all, mut size) = (notes.len(), 0);
         notes.retain(|(note, _)| {
-            size += if note.project == project { note.text.len() } else { 0 };
-            note.project == project && size < ROLLUP
+            let alike = Some(sort(note)) == chosen;
+            size += if alike { note.text.len() } else { 0 };
+            alike && size < ROLLUP
         });
-        if notes.len() < all {
+        if project.is_some() && (1..all).contains(&notes.len()) {
             call.notice(format!("{} more notes match. Roll up again for those.", all - notes.len()));
         }
+        Ok(notes)
+    }
+
+    /// Rolls up notes of the project that is given. With none, those of any one project that never expire.
+    pub(super) fn merge(&self, call: &Call, name: &SpaceName, project: Option<&Option<String>>) -> Result<Noted> {
+        let notes = self.pick(call, &call.ledger().space(name)?, project)?;
+        let Some(project) = notes.first().map(|(note, _)| note.project.clone()) else { return Ok(Noted::default()) };
         let merged =
             NoteRecord { project, user: name.user.clone(), actor: call.caller.actor.clone(), ..combine(call, &notes) };
         call.write_to(name, |draft| {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Call;
 use crate::model::*;
-use crate::store::{Scan, States};
+use crate::store::Scan;
 use crate::text::vocabulary::attribute_key;
 
 /// Give the tenant's policy.
@@ -54,7 +54,7 @@ impl GetPolicy {
         let Some(version) = self.version.filter(|&version| version != current.version) else {
             return Ok(current.into());
         };
-        let kept = control.list::<PolicyRecord>(Scan { states: States::Kept, ..Scan::default() })?;
+        let kept = control.list::<PolicyRecord>(Scan::kept())?;
         let earlier = kept.into_iter().find(|earlier| earlier.record.version == version);
         earlier.map(|earlier| earlier.record.into()).ok_or_else(|| Error::not_found("version of the policy"))
     }

@@ -126,32 +126,35 @@ impl Drain {
         let (which, mut reply) =
             (Spaces { waiting: Some(State::Queued), ..spaces_or_all(call, self.all)? }, Drained::default());
         call.ledger().walk_spaces(which, |space| {
-            let step = |reply: &mut Drained| match call.engine.options.extractor {
-                Extractor::Local => self.step(call, space.name(), reply),
-                // The write is safe without the lease, which only keeps two servers from paying for one call.
-                _ => leased(call, &format!("drain {}", space.head.space), 120, || self.step(call, space.name(), reply))
-                    .map(|done| done == Some(true)),
-            };
-            while self.limit.is_none_or(|limit| reply.processed < limit) && step(&mut reply)? {}
+            match self.space(call, &space, &mut reply) {
+                Err(error) if error.code == ErrorCode::Damaged => call.notice(format!("A space was skipped: {error}.")),
+                drained => drained?,
+            }
             reply.remaining += call.ledger().store.count_waiting(space.head.space, State::Queued)?;
             Ok(true)
         })?;
         Ok(Drained { notices: call.notices(), ..reply })
     }
 
-    /// Reads the head of a space's queue. False if there is nothing more to do for now.
-    fn step(&self, call: &Call, name: &SpaceName, reply: &mut Drained) -> Result<bool> {
+    fn space(&self, call: &Call, space: &Space, reply: &mut Drained) -> Result<()> {
+        while self.limit.is_none_or(|limit| reply.processed < limit) {
+            let mut step = || self.step(call, space.name(), limits::QUEUE_STEP, reply);
+            let went_on = match call.engine.options.extractor {
+                Extractor::Local => step()?,
+                // The write is safe without the lease, which only keeps two servers from paying for one call.
+                _ => leased(call, &format!("drain {}", space.head.space), 120, step)? == Some(true),
+            };
+            if !went_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads up to `most` messages from the head of a space's queue. False if there is nothing more to do for now.
+    fn step(&self, call: &Call, name: &SpaceName, most: usize, reply: &mut Drained) -> Result<bool> {
         let space = call.ledger().space(name)?;
-        let next: Vec<_> = call
-            .engine
-            .indexes
-            .of::<Queue>(&space)?
-            .read()
-            .order
-            .iter()
-            .take(limits::QUEUE_STEP)
-            .map(|(_, n)| *n)
-            .collect();
+        let next: Vec<_> = call.index::<Queue>(&space)?.read().order.iter().take(most).map(|(_, n)| *n).collect();
         let mut messages = space.many::<MessageRecord>(&next)?;
         messages.sort_by_key(|message| (message.at, message.number));
         let Some(job) = messages.first().and_then(|message| message.job.clone()) else { return Ok(false) };
@@ -163,35 +166,51 @@ impl Drain {
             call.notice("The LLM kept failing, so the built-in reader read some messages.");
         }
         let records: Vec<_> = messages.iter().map(|message| message.record.clone()).collect();
-        let readings = match intake::read(call, &space, &records, extractor) {
-            Err(error) if error.code == ErrorCode::ProviderFailed => {
-                return postpone(call, name, &messages[0], &error).map(|()| false);
+        let taken = intake::read(call, &space, &records, extractor).and_then(|readings| {
+            reply.llm_calls += readings.extraction.llm_calls;
+            take_in(call, &space, &messages, &readings.each, reply)
+        });
+        match taken {
+            Err(error) if error.code == ErrorCode::TooLarge && messages.len() > 1 => self.step(call, name, 1, reply),
+            Err(error) if error.code == ErrorCode::TooLarge && job.attempts >= ATTEMPTS => {
+                call.notice(format!("A message is kept and searchable, but gave no facts: {error}. {}", error.hint));
+                take_in(call, &space, &messages, &[Vec::new()], reply).map(|()| true)
             }
-            readings => readings?,
-        };
-        let policy = call
-            .ledger()
-            .space(&SpaceName::of_tenant(&name.tenant, SpaceKind::Control))?
-            .single::<PolicyRecord>()?
-            .policy;
-        let (count, changes) = call.write_to(name, |draft| {
-            // One that was erased, redacted or read by another process meanwhile ends this step.
-            let stored = draft.space.many::<MessageRecord>(&next)?;
-            let unchanged =
-                |message: &&Item<MessageRecord>| draft.space.head.space == space.head.space && stored.contains(message);
-            let mut turns: Vec<_> = messages.iter().take_while(unchanged).cloned().collect();
-            let pairs = turns.iter_mut().zip(readings.each.iter().map(Vec::as_slice));
-            let changes = FactsWriter::within(call, draft, &policy, |writer| absorb_all(writer, pairs))?;
-            let count = turns.len();
-            turns.into_iter().try_for_each(|message| draft.put(message)).map(|()| (count, changes))
-        })?;
-        (reply.processed, reply.llm_calls) = (reply.processed + count, reply.llm_calls + readings.extraction.llm_calls);
-        for change in &changes {
-            *reply.actions.entry(as_text(&serde_json::json!(change.action)).into()).or_default() += 1;
+            Err(error) if matches!(error.code, ErrorCode::ProviderFailed | ErrorCode::TooLarge) => {
+                postpone(call, name, &messages[0], &error).map(|()| false)
+            }
+            taken => taken.map(|()| true),
         }
-        reply.changes.extend(changes.into_iter().take(1000 - reply.changes.len()));
-        Ok(true)
     }
+}
+
+/// Commits the claims of messages that were read from `space`.
+fn take_in(
+    call: &Call,
+    space: &Space,
+    messages: &[Item<MessageRecord>],
+    readings: &[Vec<Reading>],
+    reply: &mut Drained,
+) -> Result<()> {
+    let (policy, numbers) =
+        (call.policy_of(&space.name().tenant)?, messages.iter().map(|m| m.number).collect::<Vec<_>>());
+    let (count, changes) = call.write_to(space.name(), |draft| {
+        // One that was erased, redacted or read by another process meanwhile ends this step.
+        let stored = draft.space.many::<MessageRecord>(&numbers)?;
+        let unchanged =
+            |message: &&Item<MessageRecord>| draft.space.head.space == space.head.space && stored.contains(message);
+        let mut turns: Vec<_> = messages.iter().take_while(unchanged).cloned().collect();
+        let pairs = turns.iter_mut().zip(readings.iter().map(Vec::as_slice));
+        let changes = FactsWriter::within(call, draft, &policy, |writer| absorb_all(writer, pairs))?;
+        let count = turns.len();
+        turns.into_iter().try_for_each(|message| draft.put(message)).map(|()| (count, changes))
+    })?;
+    reply.processed += count;
+    for change in &changes {
+        *reply.actions.entry(as_text(&serde_json::json!(change.action)).into()).or_default() += 1;
+    }
+    reply.changes.extend(changes.into_iter().take(1000 - reply.changes.len()));
+    Ok(())
 }
 
 fn postpone(call: &Call, name: &SpaceName, message: &Item<MessageRecord>, error: &Error) -> Result<()> {

@@ -152,14 +152,7 @@ fn while_loading<T>(call: &Call, text: &str, load: impl FnOnce() -> Result<T>) -
 
 impl Search<'_> {
     fn indexes<I: Index>(&self, spaces: &[&Space], wanted: bool) -> Result<Vec<Handle<I>>> {
-        let load = |space: &&Space| {
-            let index = self.call.engine.indexes.of::<I>(space)?;
-            if index.damaged() > 0 {
-                self.call.notice(format!("{} damaged items were left out. Run `stillso verify`.", index.damaged()));
-            }
-            Ok(index)
-        };
-        spaces.iter().filter(|_| wanted).map(load).collect()
+        spaces.iter().filter(|_| wanted).map(|space| self.call.index(space)).collect()
     }
 
     fn is_past(&self) -> bool {

@@ -124,7 +124,8 @@ pub(super) fn labels(
         return Err(Error::invalid("both `expires_at` and `ttl` are given", "Give one of them."));
     }
     let expires_at = expires_at.or(ttl.map(|ttl| call.ledger().clock.now().plus_seconds(ttl.into())));
-    Ok(Labels { tags: tags.into(), metadata: metadata.clone(), critical: false, expires_at })
+    let labels = Labels { tags: tags.into(), metadata: metadata.clone(), critical: false, expires_at };
+    Ok(intake::plain_labels(intake::origin(call, None, Origin::Stated)?, labels))
 }
 
 pub(super) fn check_value(value: &Value) -> Result<()> {
@@ -170,7 +171,7 @@ impl Remember {
         limits::text("`text`", text, limits::TEXT)?;
         let (origin, mut content) = (intake::origin(call, self.origin, Origin::Extracted)?, json!(text));
         intake::without_secrets(origin, &mut content);
-        let view = call.view()?;
+        let (view, labels) = (call.view()?, intake::plain_labels(origin, labels));
         let (subject, cardinality, proposes) = (self.subject.clone(), self.cardinality, self.propose);
         let message = MessageRecord {
             message: Map::from_iter([("role".into(), "user".into()), ("content".into(), content)]),
@@ -264,7 +265,7 @@ impl NewFact {
         limits::optional_name("a fact's `key`", &self.key)?;
         check_value(&self.value)?;
         let mut value = self.value.clone();
-        intake::without_secrets(base.origin, &mut value);
+        intake::value_without_secrets(base.origin, &self.attribute, &mut value);
         let named_user = self.subject.as_ref().is_some_and(|subject| subject.eq_ignore_ascii_case(USER));
         let usual = crate::text::vocabulary::common(&crate::text::vocabulary::attribute_key(&self.attribute));
         let of_tools =
@@ -285,7 +286,8 @@ impl NewFact {
         Ok(Statement {
             claim,
             cardinality: self.cardinality.or(base.cardinality),
-            labels: base.labels.with(&own),
+            labels: intake::plain_labels(base.origin, base.labels.with(&own)),
+            respells: self.act.is_some_and(Act::replaces),
             ..base.clone()
         })
     }

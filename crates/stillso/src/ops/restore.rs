@@ -129,7 +129,7 @@ fn carry_over(call: &Call, tenant: &str, control: &Arrival) -> Result<()> {
     let keys = control.live::<KeyRecord>().count();
     call.notice(format!(
         "The tenant is already set up here, so its exported access keys ({keys}), the earlier versions of its \
-         policy and instructions, and the log of those were not restored. Make new keys with `create_key`."
+         policy and instructions, and the log of those were not restored. Make new keys with `create_access_key`."
     ));
     Ok(())
 }

@@ -88,10 +88,7 @@ impl Resolve {
             let raised = self.permit(call, &flag, &policy, space.now)?;
             let receipt = erase::approved(call, raised.conflicts_with.into_iter().chain([flag.number]).collect())?;
             let change = Change { action: Action::Erased, fact: space.view(flag.number, &flag), previous: None };
-            return Ok(Changed {
-                changes: vec![change],
-                notices: vec![format!("Receipt: {}", serde_json::json!(receipt))],
-            });
+            return Ok(Changed { changes: vec![change], receipt: Some(receipt), notices: call.notices() });
         }
         change_facts(call, |writer| {
             let flag = writer.named(self.id)?;
@@ -114,11 +111,11 @@ impl Resolve {
         // With no policy on sources, such a flag came from `propose`, and whoever may write may settle it.
         let ranked = raised.doubt == Doubt::Source && policy.sources != Sources::default();
         // Accepting makes the flag's words count, so a caller must have as much say as their source.
-        let origin = if call.caller.agent { Origin::Agent } else { Origin::Stated };
+        let origin = if call.caller.is_model { Origin::Agent } else { Origin::Stated };
         let outranked = !policy.sources.may_change((origin, &call.caller.actor), (flag.origin, &flag.actor));
         if gated || ranked || outranked {
             call.caller.require(Role::Approver, "settling this flag")?;
-            if flag.actor == call.caller.actor || call.caller.agent {
+            if flag.actor == call.caller.actor || call.caller.is_model {
                 return Err(Error::forbidden(
                     "a change cannot be approved by its proposer or by a model",
                     "Ask another approver.",

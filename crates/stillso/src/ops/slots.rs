@@ -70,7 +70,7 @@ pub(crate) fn profile(call: &Call, view: &View, limit: usize) -> Result<Profile>
     };
     let mut profile = Profile::default();
     for space in view.spaces().skip(disabled.into()) {
-        let (index, own) = (call.engine.indexes.of::<FactIndex>(space)?, space.head.space == view.own.head.space);
+        let (index, own) = (call.index::<FactIndex>(space)?, space.head.space == view.own.head.space);
         let index = index.read();
         for (critical, number) in index.by_priority(Sight::new(space.now, &call.scope.project), declared) {
             if !critical && (!own || profile.others.len() >= limit) {

@@ -187,9 +187,9 @@ operations! {
     "check": Check => Checked, Reader, Read, Space;
 
     // Tenants and stores
-    "create_key": CreateKey => CreatedKey, Admin, Write, Tenant;
-    "list_keys": ListKeys => Page<KeyInfo>, Admin, Read, Tenant;
-    "revoke_key": RevokeKey => KeyInfo, Admin, Remove, Tenant;
+    "create_access_key": CreateAccessKey => CreatedAccessKey, Admin, Write, Tenant;
+    "access_keys": AccessKeys => Page<AccessKey>, Admin, Read, Tenant;
+    "revoke_access_key": RevokeAccessKey => AccessKey, Admin, Remove, Tenant;
     "spaces": ListSpaces => Page<SpaceInfo>, Reader, Read, Spaces;
     "stats": GetStats => Stats, Reader, Read, Spaces;
     "policy": GetPolicy => PolicyVersion, Reader, Read, Spaces;

@@ -132,10 +132,10 @@ impl CallTool {
         if name.contains("artifact") {
             request.insert("session".into(), self.session.as_str().into());
         }
-        if let Value::Object(scope) = json!(Scope { idempotency_key: None, ..call.scope.clone() }) {
+        if let Value::Object(scope) = json!(call.scope) {
             request.extend(scope);
         }
-        let mut reply = call.engine.call(&Caller { agent: true, ..call.caller.clone() }, name, request.into())?;
+        let mut reply = call.engine.call(&Caller { is_model: true, ..call.caller.clone() }, name, request.into())?;
         if *name == "recall" {
             // The other fields of a result would cost the model many tokens and tell it little.
             let results = reply["results"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);

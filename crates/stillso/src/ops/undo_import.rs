@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
-use super::erase::{Extent, sweep};
+use super::erase::{remove, remove_facts, stated_by};
 use super::facts_writer::FactsWriter;
 use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::reconcile::Held;
-use crate::store::{Scan, States};
+use crate::store::Scan;
 
 /// Remove what an import brought, and put back the facts that it replaced.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -34,9 +34,9 @@ pub struct ImportUndone {
 /// The items of any state that `wanted` picks, without their vectors.
 fn picked<T: Record>(space: &Space, wanted: impl Fn(&T) -> bool) -> Result<Vec<Item<T>>> {
     let mut items = Vec::new();
-    space.walk(Scan { states: States::Kept, ..Scan::default() }, |item: Item<T>| {
+    space.each(Scan::kept(), |item: Item<T>| {
         items.extend(wanted(&item).then(|| Item { vectors: Vectors::default(), ..item }));
-        Ok(true)
+        Ok(())
     })?;
     Ok(items)
 }
@@ -48,18 +48,19 @@ impl UndoImport {
         call.answer(|draft| {
             let markers = picked(draft.space, |marker: &MarkerRecord| self.is(&marker.batch))?;
             let messages = picked(draft.space, |message: &MessageRecord| self.is(&message.batch))?;
-            let facts =
+            let mut facts =
                 picked(draft.space, |fact: &FactRecord| self.is(&fact.first().batch) || self.is(&fact.now.batch))?;
+            let restated = stated_by(draft.space, |message| !self.is(&message.batch))?;
+            facts.retain(|fact| !(self.is(&fact.first().batch) && restated.contains(&fact.number)));
             let numbers: Vec<_> = markers.iter().map(|m| m.number).chain(messages.iter().map(|m| m.number)).collect();
-            let erased = sweep(call, draft, &policy, &numbers, Extent::Items)?.erased;
+            let erased = remove(draft, &numbers)?;
             let sessions: BTreeSet<_> = messages.iter().filter_map(|message| message.session.as_deref()).collect();
             sessions.into_iter().try_for_each(|name| erase_if_empty(draft, name))?;
             let (gone, changes) = FactsWriter::within(call, draft, &policy, |writer| self.unwind(writer, &facts))?;
             if numbers.is_empty() && gone.is_empty() && changes.is_empty() {
                 return Err(Error::not_found("import"));
             }
-            gone.iter().for_each(|fact| draft.erase_item(*fact));
-            Ok(ImportUndone { erased: erased + gone.len() as u64, changes })
+            Ok(ImportUndone { erased: erased + remove_facts(draft, &gone)?, changes })
         })
     }
 

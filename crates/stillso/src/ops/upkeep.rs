@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::erase::{Extent, sweep};
+use super::erase::remove;
 use super::facts_writer::FactsWriter;
 use super::queue::{leased, spaces_or_all};
 use super::{Call, Rollup};
@@ -11,7 +11,7 @@ use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::reconcile::Held;
 use crate::search::{Searchable, embedded_text};
-use crate::store::{Scan, Spaces, States};
+use crate::store::{Scan, Spaces};
 
 /// Apply the tenant's retention policy to the spaces that are due. A space is due once a day.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -38,14 +38,6 @@ pub struct Maintained {
     pub notices: Vec<String>,
 }
 
-fn kept() -> Scan {
-    Scan { states: States::Kept, ..Scan::default() }
-}
-
-fn every<T: Record>(space: &Space, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<()>) -> Result<()> {
-    space.walk(scan, |item| visit(item).map(|()| true))
-}
-
 impl Maintain {
     pub(super) fn run(&self, call: &Call) -> Result<Maintained> {
         let (ledger, mut done) = (call.ledger(), Maintained::default());
@@ -70,9 +62,8 @@ impl Maintain {
 }
 
 fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> {
-    let control = call.ledger().space(&SpaceName::of_tenant(&name.tenant, SpaceKind::Control))?;
-    let policy = control.single::<PolicyRecord>()?.policy;
-    let cutoff = |days: Option<u32>| days.map(|days| control.now.plus_seconds(-i64::from(days) * DAY));
+    let (policy, now) = (call.policy_of(&name.tenant)?, call.ledger().clock.now());
+    let cutoff = |days: Option<u32>| days.map(|days| now.plus_seconds(-i64::from(days) * DAY));
     done.expired += call.write_to(name, |draft| expire(call, draft, &policy))?;
     if let before @ Some(_) = cutoff(policy.retention.rollup_days) {
         while let merged @ 2.. = (Rollup { before, filter: None }).merge(call, name, None)?.merged.len() {
@@ -80,22 +71,20 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
         }
     }
     let (messages, history) = (cutoff(policy.retention.message_days), cutoff(policy.retention.history_days));
-    done.erased += call.write_to(name, |draft| {
-        Ok(sweep(call, draft, &policy, &aged(draft.space, messages, history)?, Extent::Items)?.erased)
-    })?;
+    done.erased += call.write_to(name, |draft| remove(draft, &aged(draft.space, messages, history)?))?;
     done.spaces += 1;
     Ok(())
 }
 
 fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
     let (space, mut count, mut moved) = (draft.space, 0, Vec::new());
-    every(space, Scan::default(), |note: Item<NoteRecord>| {
+    space.each(Scan::default(), |note: Item<NoteRecord>| {
         match note.labels.expires_at.filter(|&end| end <= space.now) {
             Some(end) => draft.put_as(State::Expired, NoteRecord::ended(note, end)).map(|()| count += 1),
             None => Ok(()),
         }
     })?;
-    every(space, Scan::default(), |fact: Held| {
+    space.each(Scan::default(), |fact: Held| {
         moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact));
         Ok(())
     })?;
@@ -116,20 +105,20 @@ fn aged(space: &Space, messages: Option<Time>, history: Option<Time>) -> Result<
         numbers.extend(time.zip(cutoff).filter(|(time, cutoff)| time < cutoff).map(|_| number));
         Ok(())
     };
-    every(space, Scan::default(), |reply: Item<ReplyRecord>| {
+    space.each(Scan::default(), |reply: Item<ReplyRecord>| {
         take(reply.number, Some(reply.expires_at), Some(space.now))
     })?;
     if messages.is_some() {
-        every(space, kept(), |message: Item<MessageRecord>| {
+        space.each(Scan::kept(), |message: Item<MessageRecord>| {
             take(message.number, message.job.is_none().then_some(message.at), messages)
         })?;
     }
     if history.is_some() {
-        every(space, kept(), |fact: Held| {
+        space.each(Scan::kept(), |fact: Held| {
             take(fact.number, (!fact.state.is_live()).then_some(fact.now.since), history)
         })?;
-        every(space, kept(), |note: Item<NoteRecord>| take(note.number, note.ended_at, history))?;
-        every(space, kept(), |document: Item<DocumentRecord>| take(document.number, document.ended_at, history))?;
+        space.each(Scan::kept(), |note: Item<NoteRecord>| take(note.number, note.ended_at, history))?;
+        space.each(Scan::kept(), |document: Item<DocumentRecord>| take(document.number, document.ended_at, history))?;
     }
     Ok(numbers)
 }
@@ -159,7 +148,7 @@ impl Reembed {
         let mut reply = Reembedded { model: call.engine.embedder.id().into(), ..Reembedded::default() };
         call.ledger().walk_spaces(spaces_or_all(call, self.all)?, |space| {
             let fact = |fact: &FactRecord| if fact.flag.is_none() { vec![embedded_text(fact)] } else { Vec::new() };
-            self.kind(call, &space, kept(), fact, &mut reply)?;
+            self.kind(call, &space, Scan::kept(), fact, &mut reply)?;
             self.kind(call, &space, Scan::default(), MessageRecord::passages, &mut reply)?;
             self.kind(call, &space, Scan::default(), NoteRecord::passages, &mut reply)?;
             self.kind(call, &space, Scan::default(), ChunkRecord::passages, &mut reply)?;
@@ -181,7 +170,7 @@ impl Reembed {
         reply: &mut Reembedded,
     ) -> Result<()> {
         let mut numbers = Vec::new();
-        every(space, scan, |item: Item<T>| {
+        space.each(scan, |item: Item<T>| {
             numbers.extend((item.vectors.model != reply.model && !texts(&item).is_empty()).then_some(item.number));
             Ok(())
         })?;

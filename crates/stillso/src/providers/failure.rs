@@ -61,7 +61,8 @@ impl Rejection {
     }
 
     pub fn is_too_long(&self) -> bool {
-        let phrases = ["context length", "context size", "context window", "too long", "too large to process"];
+        let phrases =
+            ["context length", "context size", "context window", "input length", "too long", "too large to process"];
         self.status == 413 || matches!(self.status, 400 | 422 | 500) && self.mentions(&phrases)
     }
 

@@ -65,6 +65,7 @@ impl ModelSource {
         let model = format!("models--{}", file.repository.replace('/', "--"));
         let path = self.cache.join(model).join("snapshots").join(file.revision).join(file.path);
         if !path.exists() {
+            remove_abandoned(path.parent().unwrap_or(&path));
             let part = path.with_extension(format!("{}.part", getrandom::u64().map_err(Error::internal)?));
             let done = self.download(file, &part);
             let done = done.and_then(|()| fs::rename(&part, &path).map_err(|cause| Error::io(&path, &cause)));
@@ -104,5 +105,15 @@ impl ModelSource {
             return Err(failed(&"its checksum is wrong"));
         }
         out.sync_all().map_err(io)
+    }
+}
+
+/// Removes what is left of downloads whose process was stopped.
+fn remove_abandoned(folder: &Path) {
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let idle = fs::metadata(&path).and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+        if path.extension().is_some_and(|end| end == "part") && idle > Some(Duration::from_secs(600)) {
+            drop(fs::remove_file(path));
+        }
     }
 }

@@ -32,6 +32,7 @@ pub use minilm::MiniLm;
 pub(crate) use minilm::Word;
 pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
+#[doc(hidden)]
 pub use relay::{Relay, Relayed};
 pub use traits::{Completion, Embedder, Llm, Prompt, Reranker};
 pub(crate) use window::estimate_tokens;

@@ -107,6 +107,8 @@ pub(crate) fn scope_key(scope: &str) -> String {
 /// A value's identity: "Postgres" is "PostgreSQL", and "two" is 2. Under `put`, only equal JSON is the same.
 pub(crate) fn member_key(value: &Value, normalized: Option<&Value>, keyed: bool) -> String {
     let key = match normalized.unwrap_or(value) {
+        // The case of a path or a URL is part of it.
+        Value::String(text) if !keyed && (text.starts_with(['/', '~']) || text.contains("://")) => text.trim().into(),
         Value::String(text) if !keyed => name_key(tool(text).map_or(text, |tool| tool.name)),
         other => {
             let mut sorted = other.clone();

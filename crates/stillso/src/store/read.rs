@@ -45,6 +45,13 @@ pub(crate) struct Scan {
     pub limit: Option<usize>,
 }
 
+impl Scan {
+    /// Every item that is live or in history.
+    pub fn kept() -> Self {
+        Self { states: States::Kept, ..Self::default() }
+    }
+}
+
 /// A query under construction. Only numbers of our own are ever written into its text.
 struct Select {
     sql: String,

@@ -42,3 +42,18 @@ fn the_llm_sees_no_retired_value_and_its_citations_are_checked() {
         assert_eq!([world.refusal("answer", home()), world.refusal("answer", home())], ["provider_failed"; 2]);
     });
 }
+
+#[test]
+fn a_fact_about_one_subject_answers_no_question_about_another() {
+    on_every_store(|world| {
+        world.say("My name is Sam. I am allergic to peanuts.");
+        for (service, owner) in [("billing", "Ines"), ("search", "Ravi")] {
+            world.state(json!({"subject": service, "attribute": "owner", "value": owner}));
+        }
+        let known = |query: &str| world.call("answer", json!({"query": query}))["known"] == true;
+        assert!(known("What is my name?") && known("Who owns billing?"));
+        for query in ["what is my dog's name?", "Is my son allergic to peanuts?", "Who is the owner of mailer?"] {
+            assert!(!known(query), "{query}");
+        }
+    });
+}

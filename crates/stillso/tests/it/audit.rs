@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
-use stillso::{Caller, Chain, ErrorCode, verify_chain};
+use stillso::ops::Chain;
+use stillso::{Caller, ErrorCode, verify_chain};
 
 use crate::furnished::assert_sound;
 use crate::support::{World, column, on_every_store};
@@ -208,15 +209,15 @@ fn audit_says_who_changed_what_newest_first() {
         assert_eq!(story["results"][0]["items"][0]["state"], "superseded");
         assert_eq!(world.refusal("audit", json!({"user": "bob", "id": first})), "not_found");
 
-        world.call("create_key", json!({"role": "reader"}));
-        assert_eq!(column(&world.call("audit_tenant", json!({}))["results"], "op"), ["create_key"]);
+        world.call("create_access_key", json!({"role": "reader"}));
+        assert_eq!(column(&world.call("audit_tenant", json!({}))["results"], "op"), ["create_access_key"]);
     });
 }
 
 #[test]
 fn a_log_longer_than_a_page_is_read_whole_both_ways() {
     let world = World::sqlite(|options| options.store = stillso::Location::Memory);
-    (0..600).for_each(|_| drop(world.call("create_key", json!({"role": "reader"}))));
+    (0..600).for_each(|_| drop(world.call("create_access_key", json!({"role": "reader"}))));
     assert_eq!(column(&world.call("audit_tenant", json!({"limit": 1000}))["results"], "seq").len(), 600);
     let verified = world.call("verify", json!({}));
     assert_eq!((&verified["ok"], &verified["events"]), (&json!(true), &json!(600)));

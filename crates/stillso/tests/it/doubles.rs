@@ -99,7 +99,7 @@ pub fn keyed(actor: &str, role: Role) -> Caller {
 /// A model that writes through a tool.
 pub fn agent() -> Caller {
     let mut caller = keyed("assistant", Role::Writer);
-    caller.agent = true;
+    caller.is_model = true;
     caller
 }
 

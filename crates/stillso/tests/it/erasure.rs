@@ -1,7 +1,7 @@
 //! What an erasure reaches, what it leaves, and what its receipt says.
 
 use serde_json::{Value, json};
-use stillso::ops::Receipt;
+use stillso::ops::{Reached, Receipt};
 use stillso::providers::Completion;
 use stillso::{Caller, Extractor, Location};
 
@@ -138,7 +138,7 @@ fn the_receipt_is_signed_and_says_what_was_not_reached() {
         assert_eq!(reply["receipt"]["review"], json!([paraphrase]));
         let mut receipt: Receipt = serde_json::from_value(reply["receipt"].clone()).unwrap();
         let on_file = matches!(world.options.store, Location::File(_));
-        assert_eq!(receipt.reached, if on_file { "scrubbed" } else { "removed" });
+        assert_eq!(receipt.reached, if on_file { Reached::Scrubbed } else { Reached::Removed });
         assert!(
             receipt.not_reached.concat().contains("backups") && receipt.not_reached.concat().contains("WAL") != on_file
         );
@@ -175,5 +175,82 @@ fn undoing_an_import_removes_it_and_puts_back_what_it_replaced() {
         assert_eq!(world.refusal("undo_import", json!({"batch": "b"})), "not_found");
         assert_eq!(import()["skipped"], Value::Null);
         assert_sound(world);
+    });
+}
+
+#[test]
+fn the_word_goes_from_keys_tags_and_escaped_arguments_and_what_keeps_it_is_listed() {
+    quickly(|world| {
+        let arguments = json!({"note": "Conditions:\ndiabetes"}).to_string();
+        let call = json!({"id": "c", "type": "function", "function": {"name": "file", "arguments": arguments}});
+        let messages = json!([{"role": "assistant", "tool_calls": [call]}]);
+        world.call("append", json!({"session": "s", "messages": messages, "state": {"diabetes": true}}));
+        world.call("note", json!({"text": "Call back.", "tags": ["diabetes"]}));
+        world.call("create_artifact", json!({"session": "s", "name": "diabetes.md", "text": "A plan."}));
+        let erased = world.call("erase", json!({"id": id(&world.set("condition", "diabetes"))}));
+        let [artifact] = &erased["receipt"]["review"].as_array().unwrap()[..] else { panic!("{erased}") };
+        world.call("erase", json!({"id": artifact}));
+        assert!(!everything(world, "diabetes").contains("diabetes"));
+    });
+}
+
+#[test]
+fn a_fact_goes_with_the_last_session_that_stated_it() {
+    on_every_store(|world| {
+        for session in ["a", "b"] {
+            world.chat(session, &[("user", "I have diabetes.")]);
+        }
+        world.call("erase", json!({"session": "a"}));
+        assert_eq!(world.active(), ["diabetes"]);
+        world.call("erase", json!({"session": "b"}));
+        assert_eq!(world.active(), NONE);
+    });
+}
+
+#[test]
+fn no_stored_reply_keeps_what_was_erased_in_another_space() {
+    on_every_store(|world| {
+        world.call("remember", json!({"text": "I have diabetes.", "wait": false}));
+        world.call("drain", json!({"idempotency_key": "drain"}));
+        let limit = json!({"shared": true, "facts": [{"attribute": "supplier", "value": "Zanzibar"}]});
+        let shared = id(&world.call("remember", limit)["changes"][0]);
+        world.call("decide", json!({"user": "bo", "action": "order", "facts": [shared], "idempotency_key": "decide"}));
+        world.call("erase", json!({"all": true}));
+        world.call("erase", json!({"shared": true, "id": shared}));
+        let left = world.call("export", json!({})).to_string();
+        assert!(!left.contains("diabetes") && !left.contains("Zanzibar"));
+    });
+}
+
+#[test]
+fn a_filter_reads_documents_whole_and_kinds_never_go_unheeded() {
+    quickly(|world| {
+        world.call("ingest", json!({"name": "chart", "text": "# History\n\nHas diabetes."}));
+        assert_eq!(world.refusal("erase", json!({"all": true, "kinds": ["note"]})), "invalid_request");
+        assert_eq!(world.refusal("erase", json!({"filter": "document = \"chart\""})), "invalid_filter");
+        assert_eq!(world.call("erase", json!({"filter": "text LIKE '%diabetes%'"}))["erased"], 1);
+        assert!(world.call("erase", json!({"filter": "text LIKE '%diabetes%'"}))["notices"][0].is_string());
+    });
+}
+
+#[test]
+fn a_sentence_stays_unserved_when_its_retired_fact_has_aged_out() {
+    on_every_store(|world| {
+        world.chat("a", &[("user", "We use Redux for state management.")]);
+        world.say("We switched from Redux to Zustand.");
+        world.policy(json!({"retention": {"history_days": 1}}));
+        world.pass_days(3);
+        assert_eq!(world.call("maintain", json!({}))["erased"], 1);
+        assert!(!world.recalls("What do we use for state management?").concat().contains("Redux"));
+    });
+}
+
+#[test]
+fn undoing_an_import_leaves_what_the_user_has_said_since() {
+    on_every_store(|world| {
+        world.call("remember", json!({"text": "I live in Oslo.", "origin": "imported", "batch": "b"}));
+        world.say("I live in Oslo.");
+        world.call("undo_import", json!({"batch": "b"}));
+        assert_eq!(world.active(), ["Oslo"]);
     });
 }

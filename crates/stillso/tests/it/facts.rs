@@ -294,3 +294,36 @@ fn a_sentence_that_gives_no_fact_is_listed_and_searchable() {
         assert_eq!(world.list("facts", json!({"quotes": true}), "quote"), ["I live in Oslo."]);
     });
 }
+
+#[test]
+fn case_counts_in_a_path_and_in_a_declared_change() {
+    quickly(|world| {
+        let actions = ["/srv/App", "/srv/app"].map(|path| world.set("folder", path)["action"].clone());
+        assert_eq!(actions, ["added", "superseded"]);
+        world.set("code", "Tulip42");
+        assert_eq!(world.set("code", "tulip42")["action"], "duplicate");
+        assert_eq!(
+            world.state(json!({"attribute": "code", "value": "tulip42", "act": "change"}))["action"],
+            "superseded"
+        );
+    });
+}
+
+#[test]
+fn a_plan_is_recalled_by_its_sentence_until_it_is_due() {
+    on_every_store(|world| {
+        assert_eq!(world.say("Starting in June I work at Acme."), ["scheduled"]);
+        assert_eq!(world.recalls("Acme"), ["Starting in June I work at Acme."]);
+    });
+}
+
+#[test]
+fn what_a_model_writes_loses_its_secrets_in_values_and_tags() {
+    quickly(|world| {
+        let tag = format!("ghp_{}", "aB3x".repeat(9));
+        let fact = json!({"attribute": "db password", "value": "hunter2secret", "tags": [tag]});
+        let reply = world.call_as(&crate::doubles::agent(), "remember", json!({"facts": [fact]})).unwrap();
+        let fact = &reply["changes"][0]["fact"];
+        assert_eq!([&fact["value"], &fact["tags"][0]], ["[redacted]"; 2]);
+    });
+}

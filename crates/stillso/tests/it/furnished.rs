@@ -35,7 +35,7 @@ pub fn ours(mut request: Value) -> Value {
 
 /// Gives the token of an access key that it made.
 pub fn furnish(world: &World) -> String {
-    let key = world.call("create_key", hers(json!({"role": "reader", "actor": "night-nurse"})));
+    let key = world.call("create_access_key", hers(json!({"role": "reader", "actor": "night-nurse"})));
     world.call("set_policy", ours(json!({"policy": {"attributes": [{"name": "allergy", "gated": true}]}})));
     world.call("set_instructions", ours(json!({"text": "Be courteous."})));
     world.call("put", ours(json!({"shared": true, "key": "refund limit", "value": 50})));

@@ -170,3 +170,28 @@ fn a_source_that_may_only_propose_settles_no_flag() {
         assert_eq!(world.list("facts", json!({"filter": "attribute = 'region' AND status = 'active'"}), "id"), NONE);
     });
 }
+
+#[test]
+fn a_queued_proposal_is_its_writers_whoever_reads_the_queue() {
+    crate::support::on_every_store(|world| {
+        world.set("allergy", "peanuts");
+        world.policy(json!({"attributes": [{"name": "allergy", "gated": true}]}));
+        let doctor = keyed("doctor", Role::Approver);
+        world
+            .call_as(&doctor, "remember", json!({"text": "I'm allergic to peanuts.", "ttl": 60, "wait": false}))
+            .unwrap();
+        let accept = json!({"id": id(&world.call("drain", json!({}))["changes"][0]), "accept": true});
+        assert_eq!(world.call_as(&doctor, "resolve", accept).unwrap_err().code, ErrorCode::Forbidden);
+    });
+}
+
+#[test]
+fn a_writer_cannot_claim_an_origin_that_ranks_higher() {
+    quickly(|world| {
+        world.policy(json!({"sources": {"rank": ["imported", "stated"]}}));
+        let request = json!({"facts": [dose("5 mg")], "origin": "imported"});
+        let refused = world.call_as(&keyed("clerk", Role::Writer), "remember", request.clone());
+        assert_eq!(refused.unwrap_err().code, ErrorCode::Forbidden);
+        assert_eq!(world.act("remember", request), ["added"]);
+    });
+}

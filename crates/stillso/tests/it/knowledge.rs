@@ -29,13 +29,14 @@ fn a_note_is_stamped_and_found_by_meaning() {
 fn a_rollup_keeps_each_sentence_once_and_the_earliest_expiry() {
     quickly(|world| {
         world.call("note", json!({"text": "Buy rope. Oil the winch.", "tags": ["boat"], "expires_at": "2026-04-01"}));
-        world.call("note", json!({"text": "buy rope. Call the yard.", "tags": ["calls"]}));
+        world.call("note", json!({"text": "buy rope. Call the yard.", "tags": ["calls"], "expires_at": "2026-05-01"}));
+        world.call("note", json!({"text": "For good."}));
         world.call("note", json!({"text": "Renew the domain.", "project": "web"}));
         world.pass_days(2);
         world.call("note", json!({"text": "Too new."}));
         let note = &world.call("rollup", json!({"before": "2026-03-11"}))["note"];
         assert_eq!([&note["tags"], &note["expires_at"]], [&json!(["boat", "calls"]), &json!("2026-04-01T00:00:00Z")]);
-        let left = ["Buy rope.\nOil the winch.\nCall the yard.", "Too new.", "Renew the domain."];
+        let left = ["Buy rope.\nOil the winch.\nCall the yard.", "Too new.", "Renew the domain.", "For good."];
         assert_eq!(world.list("notes", json!({}), "text"), left);
         assert_eq!(world.call("rollup", json!({"before": "2026-03-11"}))["note"], Value::Null);
         assert_sound(world);

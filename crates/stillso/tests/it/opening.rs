@@ -73,7 +73,7 @@ fn start_together(options: &Options) {
     let run = || {
         start.wait();
         let engine = Engine::open(options.clone()).unwrap();
-        let key = |_| engine.call(&Caller::owner("owner"), "create_key", json!({"role": "reader"})).unwrap();
+        let key = |_| engine.call(&Caller::owner("owner"), "create_access_key", json!({"role": "reader"})).unwrap();
         column(&(0..5).map(key).collect(), "key")
     };
     let tokens = std::thread::scope(|threads| [(); 8].map(|()| threads.spawn(run)).map(|one| one.join().unwrap()));

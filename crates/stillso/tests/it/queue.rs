@@ -67,3 +67,18 @@ fn the_reader_takes_over_from_a_model_that_keeps_failing() {
         assert_eq!(world.active(), ["Oslo"]);
     });
 }
+
+#[test]
+fn a_text_that_cannot_go_in_holds_up_no_other_space_and_makes_a_check_unsafe() {
+    on_every_store(|world| {
+        world.policy(json!({"attributes": [{"name": "allergy", "critical": true}]}));
+        world.set("allergy", &"x".repeat(stillso::limits::PROTECTED - 20));
+        for user in ["ana", "bo", "default", "kit", "lu"] {
+            world.call("remember", json!({"user": user, "text": "I'm allergic to peanuts.", "wait": false}));
+        }
+        let drained = world.call("drain", json!({}));
+        assert_eq!([&drained["processed"], &drained["remaining"]], [4, 1]);
+        assert_eq!(world.call("check", json!({"attribute": "allergy"}))["reasons"], json!(["queued"]));
+        assert!((0..8).any(|_| world.call("drain", json!({"retry": true}))["remaining"] == 0));
+    });
+}

@@ -98,7 +98,7 @@ fn rotation_reseals_every_row_and_changes_nothing_that_is_seen() {
 fn a_rotation_that_a_damaged_row_stopped_is_finished_under_the_same_root() {
     on_every_store(|world| {
         world.set("room", "12");
-        world.call("create_key", json!({"role": "reader"}));
+        world.call("create_access_key", json!({"role": "reader"}));
         world.tamper("UPDATE stillso_items SET version = version + 1 WHERE kind = 1");
         assert_eq!(world.refusal("rotate", json!({})), "damaged");
         assert_eq!(world.refusal("destroy_old_keys", json!({"confirm": true})), "conflict");

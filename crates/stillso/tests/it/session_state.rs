@@ -112,3 +112,15 @@ fn critical_facts_are_capped() {
     let id = world.call("remember", fact("b", 10_000, false))["changes"][0]["fact"]["id"].take();
     assert_eq!(world.refusal("edit", json!({"id": id, "critical": true})), "too_large");
 }
+
+#[test]
+fn a_rewind_that_is_sent_again_keeps_its_own_message() {
+    crate::doubles::quickly(|world| {
+        world.chat("s", &[("assistant", "one"), ("assistant", "two")]);
+        let again = json!([{"role": "assistant", "content": "three", "key": "k"}]);
+        for _ in 0..2 {
+            world.call("append", json!({"session": "s", "rewind_to": 1, "messages": again}));
+        }
+        assert_eq!(world.list("messages", json!({"session": "s"}), "content"), ["one", "three"]);
+    });
+}

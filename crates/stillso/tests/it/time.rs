@@ -95,10 +95,11 @@ fn a_scheduled_value_becomes_current_with_no_write() {
     on_every_store(|world| {
         world.say("I live in Berlin.");
         assert_eq!(world.say("I am moving to Lisbon on 20 March."), ["scheduled"]);
-        assert_eq!(world.recalls("Where do I live?"), ["lives in: Berlin"]);
+        let home = || world.list("recall", json!({"query": "Where do I live?", "kinds": ["fact"]}), "text");
+        assert_eq!(home(), ["lives in: Berlin"]);
         assert_eq!(world.true_at("2026-03-21"), ["Lisbon"]);
         world.pass_days(10);
-        assert_eq!(world.recalls("Where do I live?"), ["lives in: Lisbon"]);
+        assert_eq!(home(), ["lives in: Lisbon"]);
         assert_eq!(world.past(), ["Berlin superseded", "Lisbon active"]);
     });
 }

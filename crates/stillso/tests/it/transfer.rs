@@ -92,7 +92,7 @@ fn restore_replaces_nothing_and_revives_nobody() {
 fn a_tenant_that_is_already_set_up_gets_the_policy_and_is_told_of_the_keys() {
     let (source, old_token) = furnished();
     on_every_store(|target| {
-        let token = target.call("create_key", ours(json!({"role": "admin"})));
+        let token = target.call("create_access_key", ours(json!({"role": "admin"})));
         let admin = target.engine.authenticate(token["key"].as_str().unwrap()).unwrap();
         let restored = target.call_as(&admin, "restore", json!({"page": export(&source, 100)[0]})).unwrap();
         assert_eq!(restored["restored"], 3);

@@ -13,7 +13,7 @@ use std::time::Duration;
 use clap::{ArgMatches, Command};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stillso::{Error, ErrorCode, Extractor, Result};
+use stillso::{Error, ErrorCode, Extractor, Result, redact_secrets};
 
 use super::input;
 use crate::app::App;
@@ -65,7 +65,7 @@ fn read_event() -> Result<Event> {
 fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
     let Some(&(_, patience)) = EVENTS.iter().find(|(name, _)| *name == event.hook_event_name) else { return Ok(None) };
     let (mut app, (sender, receiver)) = (app.clone(), mpsc::channel());
-    app.caller.agent = true;
+
     let folder = event.cwd.clone().or_else(|| std::env::current_dir().ok());
     app.scope.project = app.scope.project.or_else(|| project::project(&folder?));
     std::thread::spawn(move || sender.send(handle(&app, &event)));
@@ -98,13 +98,14 @@ fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
 
 /// Stores a turn, and gives its own words and the changes that they made.
 fn record(app: &App, event: &Event, session: &str, role: &str, text: &Option<String>) -> Result<(String, Vec<Value>)> {
-    let said = strip_harness_tags(text.as_deref().unwrap_or_default());
+    let said = redact_secrets(&strip_harness_tags(text.as_deref().unwrap_or_default())).into_owned();
     if said.is_empty() || event.agent_id.is_some() {
         return Ok((said, Vec::new()));
     }
     let mut message = json!({"role": role, "content": said});
     if let (Some(id), "user") = (&event.prompt_id, role) {
-        message["key"] = format!("{session}:{id}").into();
+        // An import of the transcript gives the prompt this key too.
+        message["key"] = format!("claude-code:{id}").into();
     }
     // An LLM is too slow to keep a prompt waiting, so it reads when the turn stops.
     let wait = app.config()?.file.extractor() == Extractor::Local;

@@ -15,6 +15,7 @@ use stillso::{Extractor, Result};
 use super::input;
 use crate::app::App;
 use crate::files::import::{self, Format, Options};
+use crate::system::fresh_name;
 use crate::{background, render, terminal};
 use tally::Tally;
 use writer::Writer;
@@ -34,6 +35,7 @@ pub(super) fn command() -> Command {
             input::switch("day-first", "Read 03/04/2024 as the 3rd of April.").conflicts_with("month-first"),
             input::switch("month-first", "Read 03/04/2024 as March 4th."),
             input::switch("dry-run", "Count what would be read, and the LLM calls that it would take. Store nothing."),
+            Arg::new("only-user").long("only-user").value_name("NAME").help("Of a file with several users, take this one's records."),
             batch("batch", "The name under which it can be undone. By default, one is made."),
             batch("undo", "Remove what that import added.").conflicts_with_all(["paths", "batch", "dry-run"]),
         ])
@@ -45,8 +47,9 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     }
     let day_first = [("day-first", true), ("month-first", false)].into_iter().find(|(flag, _)| flags.get_flag(flag));
     let options = Options { format: flags.get_one("format").copied(), day_first: day_first.map(|(_, first)| first) };
-    let batch = (!flags.get_flag("dry-run")).then(|| flags.get_one("batch").cloned().unwrap_or_else(new_batch));
-    let mut writer = Writer::new(app, batch);
+    let dated = || fresh_name::<2>(&jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-").to_string());
+    let batch = (!flags.get_flag("dry-run")).then(|| flags.get_one("batch").cloned().map_or_else(dated, Ok));
+    let mut writer = Writer::new(app, batch.transpose()?, flags.get_one("only-user").cloned());
     let mut paths = flags.get_many::<PathBuf>("paths").into_iter().flatten();
     let read = paths.try_for_each(|path| read(path, &options, &mut writer));
     let mut tally = writer.tally;
@@ -62,10 +65,6 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
             Err(error)
         }
     }
-}
-
-fn new_batch() -> String {
-    format!("{}-{:04x}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), getrandom::u32().unwrap_or(0) as u16)
 }
 
 fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {

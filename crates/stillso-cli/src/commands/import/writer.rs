@@ -5,11 +5,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use stillso::{ErrorCode, Result};
+use stillso::{Act, Error, ErrorCode, Result};
 
 use super::Tally;
 use crate::app::App;
-use crate::files::import::{Record, Turn};
+use crate::files::import::{Record, Terms, Turn};
 use crate::project::project;
 use crate::render::list;
 
@@ -20,16 +20,25 @@ pub(super) struct Writer<'a> {
     app: &'a App,
     /// Facts that have yet to be sent.
     facts: Vec<Value>,
+    /// The fields of the request that they share.
+    around: Value,
+    /// The one user of the source whose records are taken, and whether that was asked for or is just the first.
+    owner: Option<(String, bool)>,
     pub tally: Tally,
 }
 
 impl<'a> Writer<'a> {
     /// With no `batch`, it only counts.
-    pub fn new(app: &'a App, batch: Option<String>) -> Self {
-        Self { app, facts: Vec::new(), tally: Tally { batch, ..Tally::default() } }
+    pub fn new(app: &'a App, batch: Option<String>, only_user: Option<String>) -> Self {
+        let owner = only_user.map(|name| (name, true));
+        Self { app, facts: Vec::new(), around: json!({}), owner, tally: Tally { batch, ..Tally::default() } }
     }
 
     pub fn write(&mut self, record: Record) -> Result<()> {
+        if !self.is_ours(&record)? {
+            *self.tally.left_out.entry("other users' records".into()).or_default() += 1;
+            return Ok(());
+        }
         self.tally.count(&record);
         match record {
             Record::Conversation { session, title, folder, turns } => {
@@ -52,10 +61,20 @@ impl<'a> Writer<'a> {
                 });
                 self.attempt("remember", request, 1).map(drop)
             }
-            Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata } => {
+            Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata, terms } => {
+                let Terms { negated, critical, replaces, project, valid_from, until } = *terms;
+                let over = until.is_some_and(|end| end.micros() <= jiff::Timestamp::now().as_microsecond());
+                let act = if over && act == Act::Assert { Act::Past } else { act };
+                let project = project.filter(|_| self.app.scope.project.is_none());
+                let around = json!({"project": project, "expires_at": until.filter(|_| !over)});
+                if around != self.around {
+                    self.flush()?;
+                    self.around = around;
+                }
                 self.facts.push(json!({
                     "key": key, "subject": subject, "attribute": attribute, "scope": scope, "value": value,
                     "act": act, "cardinality": cardinality, "at": at, "tags": tags, "metadata": metadata,
+                    "negated": negated, "critical": critical, "replaces": replaces, "valid_from": valid_from,
                 }));
                 if self.facts.len() < FACTS { Ok(()) } else { self.flush() }
             }
@@ -63,9 +82,25 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Several people's memories must not land in one space, where each would replace another's.
+    fn is_ours(&mut self, record: &Record) -> Result<bool> {
+        let (Record::Statement { metadata, .. } | Record::Fact { metadata, .. }) = record else { return Ok(true) };
+        let names_user = |name: &str| ["user", "userid"].contains(&&*name.to_lowercase().replace(['_', ' ', '-'], ""));
+        let Some((_, user)) = metadata.iter().find(|(name, _)| names_user(name)) else { return Ok(true) };
+        let user = user.as_str().map_or_else(|| user.to_string(), |name| name.trim().into());
+        match self.owner.get_or_insert_with(|| (user.clone(), false)) {
+            (owner, false) if *owner != user => {
+                self.facts.clear();
+                let message = format!("the file holds several users' memories, among them {owner:?} and {user:?}");
+                Err(Error::invalid(message, "Import each with --only-user NAME, into a --user of its own."))
+            }
+            (owner, _) => Ok(*owner == user),
+        }
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         let facts = std::mem::take(&mut self.facts);
-        if facts.is_empty() { Ok(()) } else { self.send("remember", json!({}), "facts", facts) }
+        if facts.is_empty() { Ok(()) } else { self.send("remember", self.around.clone(), "facts", facts) }
     }
 
     /// Sends `items` together, or one by one if the engine refuses them together.

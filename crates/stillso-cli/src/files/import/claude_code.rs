@@ -33,9 +33,13 @@ pub fn strip_harness_tags(text: &str) -> String {
         kept.push_str(&text[from..tag.start()]);
         let length = if unclosed.contains(&closing) { None } else { text[tag.end()..].find(&closing) };
         let before = text[..tag.start()].trim_end_matches([' ', '\t']);
+        // Stillso's own block starts a line or ends one. Other XML has a `memory` element too.
+        let opens_block = before.is_empty() || before.ends_with('\n') || text[tag.end()..].starts_with('\n');
         from = match length {
             _ if tag.as_str().ends_with("/>") => tag.end(),
-            Some(length) if !before.ends_with('`') => tag.end() + length + closing.len(),
+            Some(length) if !before.ends_with('`') && (&found[1] != "memory" || opens_block) => {
+                tag.end() + length + closing.len()
+            }
             None if (before.is_empty() || before.ends_with('\n')) && text[tag.end()..].starts_with('\n') => text.len(),
             _ => {
                 unclosed.extend(length.is_none().then_some(closing));
@@ -85,6 +89,9 @@ impl Reader for Transcript {
             sink.leave_out("repeated messages", 1);
             return Ok(());
         }
+        // The hook knows a prompt by this id, which later lines of the same turn repeat.
+        let prompt = row.text(&["promptId"]).filter(|id| role == "user" && sink.repeats(&["prompt", id]) == 0);
+        let id = prompt.or(id);
         self.0.folder = self.0.folder.take().or_else(|| row.text(&["cwd"]));
         // The lines of one reply stay apart: joined, a turn would change as the file grows.
         Ok(self.0.push(Said { id, role, name: None, text: blocks.join("\n\n"), at }, sink)?)
@@ -109,6 +116,7 @@ mod tests {
             ("#include <memory>\nint a;", "#include <memory>\nint a;"),
             ("<memory> is a C++ header", "<memory> is a C++ header"),
             ("Why `<memory>`?\n<memory>a</memory>", "Why `<memory>`?"),
+            ("It has <memory unit=\"GiB\">4</memory> set", "It has <memory unit=\"GiB\">4</memory> set"),
             ("<memory-map>é</memory-map>", "<memory-map>é</memory-map>"),
         ];
         for (text, expected) in cases {

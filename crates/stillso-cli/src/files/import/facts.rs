@@ -8,7 +8,7 @@ use stillso::{Act, Cardinality, limits};
 use super::dates::AT;
 use super::fields::{Fields, Outcome, Row, as_typed, damaged, is_among, metadata, missing, scalar, trim};
 use super::sink::{Sink, stamp};
-use super::{Format, Record};
+use super::{Format, Record, Terms};
 
 const SUBJECT: &[&str] = &["subject", "entity", "about", "who", "person"];
 pub(super) const ATTRIBUTE: &[&str] =
@@ -18,6 +18,7 @@ const SCOPE: &[&str] = &["scope", "context", "qualifier"];
 const CARDINALITY: &[&str] = &["cardinality", "multiple", "many", "multi_valued"];
 const TAGS: &[&str] = &["tags", "tag", "labels", "categories", "category"];
 const ACT: &[&str] = &["act"];
+const UNTIL: &[&str] = &["valid_to", "valid_until", "expires_at"];
 /// What a spreadsheet shows in place of a formula's result.
 const FORMULA_ERRORS: &[&str] = &["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
 
@@ -25,7 +26,9 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
     // A blank cell under `value` is not made up for by a column named `object`.
     let column = |names: &'static [&'static str]| names.chunks(1).find(|name| row.has(name)).unwrap_or(names);
     let [subject, attribute, scope] = [SUBJECT, ATTRIBUTE, SCOPE].map(column);
-    let metadata = metadata(row, &[subject, attribute, scope, VALUE, AT, CARDINALITY, TAGS, ACT]);
+    let terms: [&[&str]; 6] = [UNTIL, &["valid_from"], &["negated"], &["critical"], &["replaces"], &["project"]];
+    let read = [&[subject, attribute, scope, VALUE, AT, CARDINALITY, TAGS, ACT][..], &terms].concat();
+    let (metadata, terms) = (metadata(row, &read), Box::new(Terms::of(row, sink)?));
     let (subject, attribute, scope) = (row.name(subject)?, row.required_name(attribute)?, row.name(scope)?);
     let act = act(row)?;
     let value = if act == Act::Retract && row.field(VALUE).is_none() { Value::Null } else { value(row)? };
@@ -38,8 +41,40 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
         Act::Past => "past",
         _ => "",
     };
-    let key = sink.counted_key(Format::Facts, &[slot[0], &attribute, slot[1], &written, &stamp(at), deed]);
-    Ok(sink.emit(Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata })?)
+    let deed =
+        format!("{deed}{}{}", if terms.negated { "not" } else { "" }, terms.project.as_deref().unwrap_or_default());
+    let key = sink.counted_key(Format::Facts, &[slot[0], &attribute, slot[1], &written, &stamp(at), &deed]);
+    Ok(sink.emit(Record::Fact {
+        key,
+        subject,
+        attribute,
+        scope,
+        value,
+        act,
+        cardinality,
+        at,
+        tags,
+        metadata,
+        terms,
+    })?)
+}
+
+impl Terms {
+    fn of(row: &Row, sink: &mut Sink) -> Outcome<Self> {
+        let switch = |name: &str| match row.word(&[name]).as_str() {
+            "" | "false" | "no" | "n" | "0" => Ok(false),
+            "true" | "yes" | "y" | "1" => Ok(true),
+            _ => Err(damaged(format!("`{name}` is not true or false"))),
+        };
+        Ok(Self {
+            negated: switch("negated")?,
+            critical: switch("critical")?,
+            replaces: row.field(&["replaces"]).cloned(),
+            project: row.name(&["project"])?,
+            valid_from: sink.dates.field(row, &["valid_from"])?,
+            until: sink.dates.field(row, UNTIL)?,
+        })
+    }
 }
 
 pub(super) fn value(row: &Row) -> Outcome<Value> {

@@ -81,7 +81,8 @@ pub(super) fn unknown(only: Option<Format>) -> Error {
         Some(format) => Error::invalid(format!("found nothing in the format `{format}`"), "Leave out --format."),
         None => Error::invalid(
             format!("found no known format; those are {known}"),
-            "A table of facts needs the columns `attribute` and `value`. For documents, use `stillso ingest`.",
+            "A table of facts needs the columns `attribute` and `value`. For documents, use `stillso ingest`, and \
+             for Stillso's own export, `stillso restore`.",
         ),
     }
 }

@@ -18,7 +18,9 @@ pub(super) fn mem0(row: &Row, sink: &mut Sink) -> Outcome {
     let text = sentence(row.field(&["memory"]), "memory")?;
     // An update rewrites the sentence, so it dates from then, and is new to a later import.
     let at = sink.dates.field(row, &["updated_at", "created_at"])?;
-    let expires_at = sink.dates.field(row, &["expiration_date"])?;
+    // Mem0 serves a memory through the day on which it expires.
+    let rest_of_day = if row.word(&["expiration_date"]).contains(':') { 0 } else { 86_400 };
+    let expires_at = sink.dates.field(row, &["expiration_date"])?.map(|day| day.plus_seconds(rest_of_day));
     let id = row.text(&["id"]).unwrap_or_else(|| stamp(at));
     let key = hashed_key(Format::Mem0, &[&id, &text]);
     let read: [&[&str]; 7] =
@@ -84,6 +86,7 @@ fn link(from: &str, attribute: String, to: String, sink: &mut Sink) -> Outcome {
         at: None,
         tags: Vec::new(),
         metadata: Row::new(),
+        terms: Default::default(),
     })?)
 }
 

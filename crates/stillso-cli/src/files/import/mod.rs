@@ -24,7 +24,7 @@ mod vayl;
 
 pub use claude_code::strip_harness_tags;
 pub use format::Format;
-pub use record::{Record, Turn};
+pub use record::{Record, Terms, Turn};
 pub use source::read;
 
 /// Bytes in one record, such as a conversation. A larger one is skipped as damaged.

@@ -37,6 +37,7 @@ pub enum Record {
         at: Option<Time>,
         tags: Vec<String>,
         metadata: Map<String, Value>,
+        terms: Box<Terms>,
     },
     Skipped {
         /// The file, and the line if there is one.
@@ -46,6 +47,17 @@ pub enum Record {
         damaged: bool,
         count: usize,
     },
+}
+
+/// How, where and when a fact holds, if its source says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Terms {
+    pub negated: bool,
+    pub critical: bool,
+    pub replaces: Option<Value>,
+    pub project: Option<String>,
+    pub valid_from: Option<Time>,
+    pub until: Option<Time>,
 }
 
 /// What a person or an assistant said.

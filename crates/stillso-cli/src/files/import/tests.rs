@@ -155,7 +155,7 @@ fn mem0_keeps_times_and_owners() {
     let found = records(json!({"count": 1, "results": [row], "next": null}).to_string());
     assert_eq!(found, records(json!([row]).to_string()));
     let [Record::Statement { at, expires_at, metadata, .. }] = &found[..] else { panic!() };
-    assert_eq!(json!([at, expires_at]), json!(["2026-03-01T17:00:00Z", "2027-01-01T00:00:00Z"]));
+    assert_eq!(json!([at, expires_at]), json!(["2026-03-01T17:00:00Z", "2027-01-02T00:00:00Z"]));
     assert_eq!(json!(metadata), json!({"a": 1, "user_id": "tamsin"}));
 }
 

@@ -88,6 +88,7 @@ impl Reader for Export {
                 at: None,
                 tags: Vec::new(),
                 metadata: serde_json::from_str(&entry.metadata).unwrap_or_default(),
+                terms: Default::default(),
             })?;
         }
         Ok(())

@@ -15,6 +15,10 @@ impl Parser<'_> {
         let plan = claim.attribute.as_deref() == Some("upcoming");
         let ahead = plan || claim.act == Act::Future;
         let mut found = periods(self.text, at, zone, if ahead { Lean::Future } else { Lean::Past });
+        // In "to MySQL from 2027-03-01", the date is no old value.
+        let is_time = |words: &str| found.iter().any(|period| self.text[period.range.clone()] == *words);
+        let timeless = found.iter().all(|period| period.range.end <= value.start || value.end <= period.range.start);
+        claim.old.take_if(|old| timeless && old.as_str().is_some_and(is_time));
         let spans = [claim.subject.as_deref(), claim.scope.as_deref(), claim.old.as_ref().and_then(Value::as_str)];
         found.retain(|period| {
             let words = &self.text[period.range.clone()];

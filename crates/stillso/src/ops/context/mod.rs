@@ -63,6 +63,7 @@ impl Context {
         self.validate()?;
         let (budget, margin) = self.budget_and_margin(call)?;
         let view = call.view()?;
+        super::queue::report(call, &view.own)?;
         let settings = view.own.single::<SettingsRecord>()?;
         let reading = Reading { request: self, call, zone: call.zone(&settings)?, disabled: settings.disabled, view };
         let mut layout = Layout::new(Counter::new(self.model.as_deref()), budget, margin, self.format);

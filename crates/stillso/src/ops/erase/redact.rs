@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::model::{Mention, Number};
 use crate::ops::intake::MARK;
-use crate::ops::lineage::each_string;
+
 use crate::text::terms::occurrences;
 
 /// What must no longer be readable.
@@ -49,12 +49,44 @@ impl Redactor {
         for (name, value) in fields {
             match value {
                 Value::String(_) if ["role", "type", "id", "tool_call_id"].contains(&name.as_str()) => {}
+                Value::String(text) if name == "arguments" && text.starts_with('{') => {
+                    // Escapes would hide a word from a search of the raw text.
+                    let parsed = serde_json::from_str::<Map<String, Value>>(text).ok();
+                    let mut redacted = parsed.clone().unwrap_or_default();
+                    self.data(&mut redacted, sentences);
+                    match parsed {
+                        Some(parsed) if parsed != redacted => *text = Value::Object(redacted).to_string(),
+                        Some(_) => {}
+                        None => *text = self.text(text, sentences),
+                    }
+                }
                 Value::Object(inner) => self.fields(inner, sentences),
                 Value::Array(items) if items.iter().all(Value::is_object) => {
                     items.iter_mut().filter_map(Value::as_object_mut).for_each(|inner| self.fields(inner, sentences));
                 }
-                value => each_string(value, &mut |text| *text = self.text(text, sentences)),
+                value => self.value(value, sentences),
             }
+        }
+    }
+
+    /// Redacts a caller's own JSON, the names of its fields included.
+    pub fn data(&self, fields: &mut Map<String, Value>, sentences: &[(String, String)]) {
+        for (name, mut value) in std::mem::take(fields) {
+            self.value(&mut value, sentences);
+            let mut name = self.text(&name, sentences);
+            while fields.contains_key(&name) {
+                name.push('_');
+            }
+            fields.insert(name, value);
+        }
+    }
+
+    fn value(&self, value: &mut Value, sentences: &[(String, String)]) {
+        match value {
+            Value::String(text) => *text = self.text(text, sentences),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item, sentences)),
+            Value::Object(fields) => self.data(fields, sentences),
+            _ => {}
         }
     }
 

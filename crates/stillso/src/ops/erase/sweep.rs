@@ -1,32 +1,23 @@
-//! What goes with an erased item?
+//! In which order is an erasure drafted?
 //!
-//! What was derived from it goes whole: a message's facts, a fact's other rows and flags, a document's
-//! chunks, a rollup's originals. A text that merely holds an erased value is redacted. Caches are dropped.
+//! What was derived from the items goes whole, and then the texts that merely hold an erased value are redacted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
+use super::follow::{self, Doomed, doom, each};
 use super::redact::Redactor;
-use crate::ledger::{Draft, Space};
+use super::rewrite;
+use crate::ledger::Draft;
 use crate::model::*;
 use crate::ops::facts_writer::FactsWriter;
-use crate::ops::intake::MARK;
-use crate::ops::{Call, forget, intake};
+use crate::ops::lineage::each_string;
+use crate::ops::{Call, forget};
 use crate::reconcile::Held;
-use crate::search::Searchable;
-use crate::store::{Scan, States};
-use crate::text::sentences::{passages, sentences};
+use crate::store::Scan;
 use crate::text::terms::{name_key, occurrences};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Extent {
-    /// The items, and all that holds their content. A gated fact is only flagged unless `approved`.
-    Lineage { approved: bool },
-    /// The items alone, as when they have aged out.
-    Items,
-}
-
 #[derive(Default)]
-pub(crate) struct Swept {
+pub(super) struct Swept {
     pub erased: u64,
     pub redacted: Vec<Number>,
     pub review: Vec<Id>,
@@ -39,77 +30,74 @@ pub(super) fn is_content(kind: Kind) -> bool {
     !matches!(kind, Kind::Actor | Kind::Marker | Kind::Reply | Kind::Summary | Kind::Settings | Kind::Chunk)
 }
 
-/// The version and kind of each item that is to go.
-type Doomed = BTreeMap<Number, (i64, Kind)>;
+/// Erases items with their parts and nothing else, as when they have aged out. Returns how many held content.
+pub(crate) fn remove(draft: &mut Draft, numbers: &[Number]) -> Result<u64> {
+    let mut doomed = follow::standing(draft.space, numbers)?;
+    if !doomed.is_empty() {
+        follow::parts(draft.space, &mut doomed)?;
+    }
+    destroy(draft, &doomed)
+}
 
-/// Visits every item of a kind that can still be read.
-fn each<T: Record>(space: &Space, mut visit: impl FnMut(Item<T>) -> Result<()>) -> Result<()> {
-    space.walk_rows(Scan { kind: Some(T::KIND), states: States::Kept, ..Scan::default() }, |row| {
-        match space.unseal(&row).and_then(|raw| raw.typed()) {
-            Err(error) if error.code == ErrorCode::Damaged => Ok(true),
-            item => visit(item?).map(|()| true),
+/// Erases facts, and takes them out of decisions and caches. Texts are left as they are.
+pub(crate) fn remove_facts(draft: &mut Draft, facts: &[&Held]) -> Result<u64> {
+    let mut doomed = Doomed::new();
+    facts.iter().for_each(|fact| doom(&mut doomed, fact));
+    let erased = destroy(draft, &doomed)?;
+    rewrite::records(draft, &doomed, &Redactor::default(), &mut Swept::default()).map(|()| erased)
+}
+
+fn destroy(draft: &mut Draft, doomed: &Doomed) -> Result<u64> {
+    for (&number, &(version, kind)) in doomed {
+        if kind == Kind::Message
+            && let Ok(Some(message)) = draft.space.get::<MessageRecord>(number)
+        {
+            forget::leave_session(draft, &message)?;
         }
-    })
+        draft.erase(number, version, kind);
+    }
+    Ok(doomed.values().filter(|(_, kind)| is_content(*kind)).count() as u64)
 }
 
-fn doom<T: Record>(doomed: &mut Doomed, item: &Item<T>) {
-    doomed.insert(item.number, (item.version, T::KIND));
-}
-
-fn doom_where<T: Record>(space: &Space, doomed: &mut Doomed, goes: impl Fn(&T, &Doomed) -> bool) -> Result<()> {
-    each(space, |item: Item<T>| {
-        if goes(&item, doomed) {
-            doom(doomed, &item);
-        }
-        Ok(())
-    })
-}
-
-pub(crate) fn sweep(
+/// Erases items, and all that holds their content. A gated fact is only flagged unless `approved`.
+pub(super) fn sweep(
     call: &Call,
     draft: &mut Draft,
     policy: &Policy,
     targets: &[Number],
-    reach: Extent,
+    approved: bool,
 ) -> Result<Swept> {
     let (space, mut swept, mut redactor) = (draft.space, Swept::default(), Redactor::default());
-    let rows = space
-        .ledger
-        .store
-        .numbered(space.head.space, targets)?
-        .into_iter()
-        .filter(|row| row.state != State::Erased as i64);
-    let mut doomed: Doomed =
-        rows.filter_map(|row| Some((row.number, (row.version, Kind::from_number(row.kind)?)))).collect();
+    let mut doomed = follow::standing(space, targets)?;
     if doomed.is_empty() {
         return Ok(swept);
     }
-    follow_texts(space, &mut doomed, &mut redactor, reach)?;
-    if let Extent::Lineage { approved } = reach {
-        let (named, mut facts) = (doomed.clone(), follow_facts(space, &doomed)?);
-        swept.changes = FactsWriter::within(call, draft, policy, |writer| {
-            let guarded: Vec<_> = facts.extract_if(.., |fact| !approved && writer.objection(fact).is_some()).collect();
-            facts.iter().try_for_each(|fact| writer.withdraw(fact.number))?;
-            doomed.retain(|number, _| guarded.iter().all(|fact| fact.number != *number));
-            propose_erasure(writer, &guarded, &named)
-        })?;
-        facts.iter().for_each(|fact| doom(&mut doomed, fact));
-        collect_values(draft, &facts, (&named, &doomed), &mut redactor, &mut swept)?;
-    }
-    for (&number, &(version, kind)) in &doomed {
-        if kind == Kind::Message
-            && let Ok(Some(message)) = space.get::<MessageRecord>(number)
-        {
-            forget::leave_session(draft, &message)?;
-        }
-        swept.erased += u64::from(is_content(kind));
-        draft.erase(number, version, kind);
-    }
-    if reach != Extent::Items {
-        redact_messages(call, draft, &doomed, &redactor, &mut swept)?;
-        redact_notes(call, draft, &doomed, &redactor, &mut swept)?;
-        redact_records(draft, &doomed, &redactor, &mut swept)?;
-    }
+    follow::versions(space, &mut doomed)?;
+    follow::parts(space, &mut doomed)?;
+    redactor.phrases = follow::notes(space, &mut doomed)?;
+    let (named, (mut facts, orphans)) = (doomed.clone(), follow::facts(space, &doomed)?);
+    swept.changes = FactsWriter::within(call, draft, policy, |writer| {
+        let guarded: Vec<_> = facts.extract_if(.., |fact| !approved && writer.objection(fact).is_some()).collect();
+        facts.iter().try_for_each(|fact| writer.withdraw(fact.number))?;
+        doomed.retain(|number, _| guarded.iter().all(|fact| fact.number != *number));
+        propose_erasure(writer, &guarded, &named)
+    })?;
+    facts.iter().for_each(|fact| doom(&mut doomed, fact));
+    redactor.facts = facts.iter().map(|fact| (fact.number, as_text(&fact.value).into_owned())).collect();
+    swept.said = facts.iter().filter(|fact| fact.flag.is_none()).map(|fact| fact.text()).collect();
+    // Nobody asked to erase what an erased message merely said, or the rival value of a flag that goes with its fact.
+    let asked =
+        |fact: &&Held| named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none();
+    let mut values: Vec<_> = facts.iter().filter(asked).filter_map(|fact| fact.value.as_str()).map(name_key).collect();
+    values.retain(|value| value.len() < 1000);
+    values.sort();
+    values.dedup();
+    redactor.phrases.extend(free_values(draft, &doomed, &values)?);
+    swept.erased = destroy(draft, &doomed)?;
+    rewrite::messages(call, draft, &doomed, &redactor, &mut swept)?;
+    rewrite::notes(call, draft, &doomed, &redactor, &mut swept)?;
+    rewrite::records(draft, &doomed, &redactor, &mut swept)?;
+    swept.review.extend(still_holding(draft, &values)?);
     Ok(swept)
 }
 
@@ -124,108 +112,17 @@ fn propose_erasure(writer: &mut FactsWriter, guarded: &[Held], named: &Doomed) -
     needed.map(|fact| writer.propose(fact, Proposal::Erase, |_| {})).collect()
 }
 
-/// Documents in every version, artifacts that hold a message, and notes on either side of a rollup.
-fn follow_texts(space: &Space, doomed: &mut Doomed, redactor: &mut Redactor, reach: Extent) -> Result<()> {
-    let mut names = Vec::new();
-    each(space, |document: Item<DocumentRecord>| {
-        names.extend((doomed.contains_key(&document.number) && reach != Extent::Items).then(|| document.place().group));
-        Ok(())
-    })?;
-    doom_where(space, doomed, |document: &DocumentRecord, _| names.contains(&document.place().group))?;
-    if doomed.values().any(|(_, kind)| *kind == Kind::Document) {
-        doom_where(space, doomed, |chunk: &ChunkRecord, doomed| doomed.contains_key(&chunk.document))?;
-    }
-    doom_where(space, doomed, |file: &ArtifactRecord, doomed| file.source.is_some_and(|n| doomed.contains_key(&n)))?;
-    if reach == Extent::Items {
-        return Ok(());
-    }
-    let mut notes = Vec::new();
-    each(space, |note: Item<NoteRecord>| {
-        notes.push(Item { vectors: Vectors::default(), ..note });
-        Ok(())
-    })?;
-    // A rollup is newer than its originals, so going backwards reaches rollups of rollups.
-    let mut originals = HashSet::new();
-    for note in notes.iter().rev() {
-        let files_artifact =
-            note.derived_from.iter().any(|n| doomed.get(n).is_some_and(|(_, kind)| *kind == Kind::Artifact));
-        if doomed.contains_key(&note.number) || originals.contains(&note.number) || files_artifact {
-            doom(doomed, note);
-            originals.extend(note.derived_from.iter().copied());
-        }
-    }
-    let rolled_up = |note: &&Item<NoteRecord>| doomed.contains_key(&note.number) && note.state == State::Superseded;
-    for note in notes.iter().filter(rolled_up).filter(|note| !originals.contains(&note.number)) {
-        redactor.phrases.extend(sentences(&note.text).into_iter().map(|sentence| note.text[sentence.range].to_owned()));
-    }
-    Ok(())
-}
-
-/// The facts that are named or that only erased messages stated, with their other rows and their flags.
-fn follow_facts(space: &Space, doomed: &Doomed) -> Result<Vec<Held>> {
-    let mut stated_elsewhere = HashSet::new();
-    each(space, |message: Item<MessageRecord>| {
-        let kept = message
-            .mentions
-            .iter()
-            .filter(|mention| mention.stated && !mention.past && !doomed.contains_key(&message.number));
-        stated_elsewhere.extend(kept.map(|mention| mention.fact));
-        Ok(())
-    })?;
-    let (mut values, mut numbers, mut facts) = (HashSet::new(), HashSet::new(), Vec::new());
-    each(space, |fact: Held| {
-        if doomed.contains_key(&fact.number) && !fact.member.is_empty() {
-            values.insert((fact.slot.clone(), fact.member.clone()));
-        }
-        Ok(())
-    })?;
-    each(space, |fact: Held| {
-        let orphan =
-            fact.source.is_some_and(|source| doomed.contains_key(&source)) && !stated_elsewhere.contains(&fact.number);
-        let same = values.contains(&(fact.slot.clone(), fact.member.clone()));
-        if doomed.contains_key(&fact.number)
-            || orphan
-            || same
-            || fact.conflicts_with().is_some_and(|n| numbers.contains(&n))
-        {
-            numbers.insert(fact.number);
-            facts.push(fact);
-        }
-        Ok(())
-    })?;
-    Ok(facts)
-}
-
-/// Decides which values are taken out everywhere, and notes the facts that still hold one.
-fn collect_values(
-    draft: &mut Draft,
-    facts: &[Held],
-    (targets, doomed): (&Doomed, &Doomed),
-    redactor: &mut Redactor,
-    swept: &mut Swept,
-) -> Result<()> {
-    let space = draft.space;
-    redactor.facts = facts.iter().map(|fact| (fact.number, as_text(&fact.value).into_owned())).collect();
-    swept.said = facts.iter().filter(|fact| fact.flag.is_none()).map(|fact| fact.text()).collect();
-    // A short or numeric value could stand anywhere by chance. So could what an erased message merely said.
-    let distinctive =
-        |value: &&str| value.len() < 1000 && value.len() >= if value.contains(char::is_alphabetic) { 4 } else { 7 };
-    let named = facts.iter().filter(|fact| fact.source.is_none_or(|source| !doomed.contains_key(&source)));
-    // A flag goes with the fact that it challenges, but nobody asked to erase the rival value.
-    let named = named.filter(|fact| fact.flag.is_none() || targets.contains_key(&fact.number));
-    let mut values: Vec<_> = named.filter_map(|fact| fact.value.as_str()).filter(distinctive).map(name_key).collect();
-    values.sort();
-    values.dedup();
-    let mut still_held = HashSet::new();
-    each(space, |fact: Held| {
+/// The values that are taken out wherever they stand: those that no other fact holds, and that could not be
+/// there by chance. Other facts lose the cues that would tell of one.
+fn free_values(draft: &mut Draft, doomed: &Doomed, values: &[String]) -> Result<Vec<String>> {
+    let distinctive = |value: &&String| value.len() >= if value.contains(char::is_alphabetic) { 4 } else { 7 };
+    let (values, mut still_held) = (values.iter().filter(distinctive).collect::<Vec<_>>(), HashSet::new());
+    each(draft.space, |fact: Held| {
         if doomed.contains_key(&fact.number) {
             return Ok(());
         }
         let text = fact.text();
-        for value in values.iter().filter(|value| !occurrences(&text, value).is_empty()) {
-            swept.review.push(space.id(fact.number));
-            still_held.insert(value.clone());
-        }
+        still_held.extend(values.iter().filter(|value| !occurrences(&text, value).is_empty()).copied());
         let tells = |cue: &String| values.iter().any(|value| !occurrences(value, cue).is_empty());
         if fact.cues.iter().any(tells)
             && let Some(mut fact) = draft.get::<FactRecord>(fact.number)?
@@ -235,108 +132,19 @@ fn collect_values(
         }
         Ok(())
     })?;
-    redactor.phrases.extend(values.into_iter().filter(|value| !still_held.contains(value)));
-    Ok(())
+    Ok(values.into_iter().filter(|value| !still_held.contains(value)).cloned().collect())
 }
 
-/// An erasure must not wait for a model. A text with no vector is still found by its words.
-fn embed(call: &Call, text: &impl Searchable) -> Vectors {
-    call.embed(&text.passages()).unwrap_or_default()
-}
-
-fn redact_messages(
-    call: &Call,
-    draft: &mut Draft,
-    doomed: &Doomed,
-    redactor: &Redactor,
-    swept: &mut Swept,
-) -> Result<()> {
-    let space = draft.space;
-    each(space, |mut message: Item<MessageRecord>| {
-        let (before, old) = (message.record.clone(), message.text());
-        let replaced = redactor.sentences(&old, &message.mentions);
-        redactor.fields(&mut message.record.message, &replaced);
-        redactor.fields(&mut message.record.metadata, &replaced);
-        if doomed.contains_key(&message.number) || message.record == before {
-            return Ok(());
-        }
-        let new = message.text();
-        message.mentions = redactor.moved(&before.mentions, (&old, &new), &replaced);
-        swept.redacted.push(message.number);
-        if message.session.is_none() && !new.replace(MARK, "").contains(char::is_alphanumeric) {
-            draft.erase_item(&message);
-            return Ok(());
-        }
-        intake::index_whole(&mut message);
-        if message.session.is_none() && message.job.is_none() {
-            let unread = |range: &std::ops::Range<usize>| {
-                &new[range.clone()] != MARK && message.mentions.iter().all(|m| !m.stated || m.sentence != *range)
-            };
-            message.passages = sentences(&new).into_iter().map(|sentence| sentence.range).filter(unread).collect();
-            message.passages.truncate(before.passages.len());
-        }
-        message.vectors = embed(call, &message.record);
-        draft.update(message)
-    })
-}
-
-fn redact_notes(call: &Call, draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept: &mut Swept) -> Result<()> {
-    let space = draft.space;
-    each(space, |mut note: Item<NoteRecord>| {
-        let before = note.record.clone();
-        let replaced = redactor.sentences(&before.text, &before.mentions);
-        note.text = redactor.text(&before.text, &replaced);
-        redactor.fields(&mut note.record.labels.metadata, &replaced);
-        if doomed.contains_key(&note.number) {
-            return Ok(());
-        }
-        // An LLM may have put an erased note into other words.
-        swept.review.extend(before.derived_from.iter().any(|n| doomed.contains_key(n)).then(|| space.id(note.number)));
-        if note.record == before {
-            return Ok(());
-        }
-        note.mentions = redactor.moved(&before.mentions, (&before.text, &note.text), &replaced);
-        note.passages = passages(&note.text, intake::PASSAGE);
-        note.vectors = embed(call, &note.record);
-        swept.redacted.push(note.number);
-        draft.update(note)
-    })
-}
-
-/// Artifacts, session state and decisions, and the caches: summaries and stored replies.
-fn redact_records(draft: &mut Draft, doomed: &Doomed, redactor: &Redactor, swept: &mut Swept) -> Result<()> {
-    fn rewrite<T: Record + Clone>(
-        draft: &mut Draft,
-        doomed: &Doomed,
-        done: &mut Vec<Number>,
-        change: impl Fn(&mut T),
-    ) -> Result<()> {
-        each(draft.space, |stored: Item<T>| {
-            let Some(mut item) = draft.get::<T>(stored.number)?.filter(|_| !doomed.contains_key(&stored.number)) else {
-                return Ok(());
-            };
-            let before = serde_json::json!(item.record);
-            change(&mut item.record);
-            if serde_json::json!(item.record) == before {
-                return Ok(());
-            }
-            done.push(item.number);
-            draft.update(item)
-        })
-    }
-    let (done, space) = (&mut swept.redacted, draft.space.head.space);
-    rewrite(draft, doomed, done, |artifact: &mut ArtifactRecord| artifact.text = redactor.text(&artifact.text, &[]))?;
-    rewrite(draft, doomed, done, |session: &mut SessionRecord| redactor.fields(&mut session.state, &[]))?;
-    rewrite(draft, doomed, done, |decision: &mut DecisionRecord| {
-        let count = decision.facts.len();
-        decision.facts.retain(|fact| fact.id.space != space || !doomed.contains_key(&fact.id.number));
-        decision.erased += count - decision.facts.len();
-        decision.action = redactor.text(&decision.action, &[]);
-        redactor.fields(&mut decision.metadata, &[]);
+/// The items that, as the draft leaves them, still have one of the values in some text or name.
+fn still_holding(draft: &Draft, values: &[String]) -> Result<Vec<Id>> {
+    let values: Vec<_> = values.iter().filter(|value| value.len() >= 3).collect();
+    let (space, mut ids) = (draft.space, Vec::new());
+    space.walk_rows(Scan::kept(), |row| {
+        let Some(raw) = draft.raw(row.number).cloned().or_else(|| space.unseal(&row).ok()) else { return Ok(true) };
+        let (mut record, mut holds) = (serde_json::from_slice(&raw.json).unwrap_or_default(), false);
+        each_string(&mut record, &mut |text| holds |= values.iter().any(|value| !occurrences(text, value).is_empty()));
+        ids.extend((holds && (is_content(raw.kind) || raw.kind == Kind::Chunk)).then(|| space.id(raw.number)));
+        Ok(!values.is_empty())
     })?;
-    rewrite(draft, doomed, &mut Vec::new(), |reply: &mut ReplyRecord| reply.reply = serde_json::Value::Null)?;
-    each(draft.space, |summary: Item<SummaryRecord>| {
-        draft.erase_item(&summary);
-        Ok(())
-    })
+    Ok(ids)
 }

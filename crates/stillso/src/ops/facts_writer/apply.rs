@@ -194,7 +194,10 @@ impl FactsWriter<'_, '_> {
             false => fact.now.labels.with(&statement.labels),
         };
         if labels != fact.now.labels && rivals.is_empty() && self.is_gated(&fact.slot) && !statement.approved {
-            return self.propose(&fact, Proposal::Amend, |flag| flag.now.labels = labels);
+            return self.propose(&fact, Proposal::Amend, |flag| {
+                flag.now.labels = labels;
+                (flag.source, flag.origin, flag.actor) = (statement.source, statement.origin, statement.actor.clone());
+            });
         }
         let fact = self.amend(number, |fact| {
             if may {

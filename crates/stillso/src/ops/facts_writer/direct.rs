@@ -10,7 +10,7 @@ use crate::store::{Scan, States};
 
 impl FactsWriter<'_, '_> {
     fn origin(&self) -> Origin {
-        if self.call.caller.agent { Origin::Agent } else { Origin::Stated }
+        if self.call.caller.is_model { Origin::Agent } else { Origin::Stated }
     }
 
     /// Why this caller may not change the fact unasked.

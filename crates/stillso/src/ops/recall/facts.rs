@@ -18,7 +18,7 @@ pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> R
         return Ok(Vec::new());
     }
     let query = understand(call.engine, &text[..text.floor_char_boundary(limits::QUERY)])?;
-    let index = call.engine.indexes.of::<FactIndex>(space)?;
+    let index = call.index::<FactIndex>(space)?;
     let index = index.read();
     let ranked = RankedFacts::new(&index, &query, Sight::new(space.now, &call.scope.project), false);
     ranked.best().take(count).map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact))).collect()
@@ -28,7 +28,7 @@ pub(crate) fn nearest(call: &Call, space: &Space, text: &str, count: usize) -> R
 pub(crate) fn facts_then(space: &Space, as_of: Option<Time>, known_at: Option<Time>) -> Result<Vec<Held>> {
     let (time, mut facts, mut single) =
         (as_of.or(known_at).unwrap_or(space.now), Vec::new(), HashMap::<Slot, Held>::new());
-    space.walk(Scan { states: States::Kept, ..Scan::default() }, |mut fact: Held| {
+    space.walk(Scan::kept(), |mut fact: Held| {
         let hidden = fact.now.disabled || fact.flag.is_some();
         let standing =
             fact.believed_at(known_at.unwrap_or(Time::MAX)).filter(|s| !hidden && s.holds_at(fact.valid_from, time));

@@ -13,6 +13,8 @@ pub(super) fn subject(known: &dyn Known, statement: &Statement) -> Result<Option
     let named = |name: &str| Some((name.to_owned(), name_key(name)));
     let speaker = named(statement.speaker.as_deref().unwrap_or(USER));
     let Some(name) = &statement.claim.subject else { return Ok(speaker) };
+    let bare = ["User's ", "user's ", "The user's "].iter().find_map(|owner| name.strip_prefix(owner));
+    let name = bare.filter(|_| statement.sentence.is_some()).unwrap_or(name);
     let key = name_key(name);
     if statement.sentence.is_none() {
         return Ok(if key == "i" || key == "me" { speaker } else { named(name) });

@@ -146,6 +146,8 @@ impl Parser {
 
     fn field(&mut self) -> Result<Expr> {
         self.tokens.require(!RESERVED.iter().any(|word| self.tokens.is_at(word)), "expected a field or a value")?;
+        let quoted = matches!(self.tokens.peek(), Token::Word(word) if word.quote_style == Some('"'));
+        self.tokens.require(!quoted, "text goes in single quotes, and an odd field's name in backticks")?;
         let mut path = Vec::new();
         while path.is_empty() || self.tokens.eat(&Token::Period) {
             let name =

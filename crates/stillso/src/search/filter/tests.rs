@@ -24,7 +24,7 @@ fn these_are_true() {
     for source in [
         "size > 15 and size < 100 AND size == 20.0 AND size <> 3 AND size != 4",
         "kind = 'note' AND metadata.kind = 'memo' AND doc.kind = 'memo' AND part.user = 'kit'",
-        "owner.name = 'O''Hara' AND \"two words\" = 1 AND doc.`two words` = 1 AND größe = 3",
+        "owner.name = 'O''Hara' AND `two words` = 1 AND doc.`two words` = 1 AND größe = 3",
         "id = 9007199254740993 AND id > 9007199254740992 AND id > 9007199254740992.0",
         "at = '2026-03-01T11:00:00+02:00' AND at > '2026-03-01' AND at < '2026-03-01T09:00:00.5Z'",
         "'a' IN tags AND 'c' NOT IN tags AND 'India' IN doc.country",
