@@ -1,6 +1,6 @@
-//! How are dot products made fast on whatever processor this is?
+//! How is arithmetic made fast on whatever processor this is?
 //!
-//! Each kernel is plain Rust, compiled once for each instruction set and chosen at run time.
+//! Nearly every kernel is plain Rust, compiled once for each instruction set and chosen at run time.
 //! This is a crate of its own so that it is optimised in test builds too, and holds the only unsafe code.
 
 #![allow(unsafe_code)]
@@ -32,6 +32,12 @@ macro_rules! dispatched {
         }
     };
 }
+
+mod dense;
+mod layer;
+
+pub use dense::Dense;
+pub use layer::{Layer, Norm};
 
 dispatched! {
     /// Adds to each of `out` the dot product of `vector` with one row of `matrix`.

@@ -116,7 +116,7 @@ impl Parser<'_> {
         Some(Claim {
             cues: self.cues(anchor, anchors, own_words, [&subject, &old]),
             personal: naming.common.is_none().then(|| self.is_about_speaker() && value.and_then(tool).is_none()),
-            subject: subject.filter(|subject| !naming.covers(subject)),
+            subject: subject.filter(|subject| !naming.covers(subject) && naming.attribute.as_ref() != Some(subject)),
             scope: scope.filter(|scope| !naming.covers(scope)),
             cardinality: naming.cardinality,
             attribute: naming.attribute,

@@ -3,6 +3,8 @@
 //! Reading happens before the write, as it may be slow. The write then reconciles each claim, and records
 //! in the message which sentences stated or echoed which facts.
 
+mod sentence;
+
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -10,6 +12,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::sentence::reconcile;
 use super::facts_writer::FactsWriter;
 use super::{Call, lineage, recall};
 use crate::Extractor;
@@ -17,13 +20,11 @@ use crate::extract::llm::{self, Surroundings, Turn};
 use crate::extract::{Reading, reader};
 use crate::ledger::{Draft, Space};
 use crate::model::*;
-use crate::reconcile::{Held, Key, Known, Statement, Target, resolve, seems_changed};
+use crate::reconcile::Statement;
 use crate::search::Searchable;
 use crate::store::Scan;
 use crate::text::secrets::redact_secrets;
 use crate::text::sentences::{passages, sentences};
-use crate::text::terms::term_set;
-use crate::text::vocabulary::{attribute_key, common};
 
 /// About the most bytes that the embedder can take in well.
 pub(super) const PASSAGE: usize = 800;
@@ -257,76 +258,6 @@ pub(super) fn absorb(
         message.vectors = writer.call.embed(&message.record.passages())?;
     }
     Ok(absorbed)
-}
-
-/// The changes that one sentence makes, each with whether the sentence says that its fact is over.
-fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> Result<Vec<(Change, bool)>> {
-    let (mut changes, mut sibling) = (Vec::new(), None::<Target>);
-    // A queued text can be redacted before it is read, and the mark that this leaves is no value.
-    let redacted = base.sentence.as_ref().is_some_and(|sentence| sentence.contains(MARK));
-    let is_mark = |claim: &&Claim| redacted && claim.value.as_ref().is_none_or(|v| as_text(v).contains(&MARK[1..7]));
-    for claim in reading.claims.iter().filter(|claim| !is_mark(claim)) {
-        let statement = Statement { claim: claim.clone(), ..base.clone() };
-        if let Some(target) = place(writer, &statement, sibling.as_ref())? {
-            let change = writer.state(&statement, &target)?;
-            let past = claim.act == Act::Past || claim.act.removes() || change.action == Action::Retracted;
-            changes.push((change, past));
-            sibling = Some(target);
-        }
-    }
-    let landed = |(change, _): &(Change, bool)| !matches!(change.action, Action::Added | Action::Backfilled);
-    // A change that was read as somebody else's is not a missed one.
-    let theirs =
-        reading.claims.iter().any(|claim| claim.subject.is_some() && claim.act.removes()) && !changes.is_empty();
-    if reading.shifts
-        && !theirs
-        && !redacted
-        && !changes.iter().any(landed)
-        && let Some(fact) = likely_changed(writer, base, changes.is_empty())?
-    {
-        let fill = |flag: &mut FactRecord| {
-            (flag.source, flag.origin, flag.actor) = (base.source, base.origin, base.actor.clone())
-        };
-        changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
-    }
-    Ok(changes)
-}
-
-/// A claim's slot. One that has a filled slot of its own cannot reach a home or an employer by naming it as old.
-fn place(writer: &FactsWriter, statement: &Statement, sibling: Option<&Target>) -> Result<Option<Target>> {
-    let (claim, target) = (&statement.claim, resolve(writer, writer.policy, statement, sibling)?);
-    let attribute = claim.attribute.as_deref().map(attribute_key).filter(|key| common(key).is_none());
-    let firm = |target: &Target| common(&target.slot.attribute).is_some_and(|held| held.is_firm());
-    if attribute.is_none() || claim.old.is_none() || claim.act.removes() || !target.as_ref().is_some_and(firm) {
-        return Ok(target);
-    }
-    let alone = Statement { claim: Claim { old: None, ..claim.clone() }, sentence: None, ..statement.clone() };
-    Ok(match resolve(writer, writer.policy, &alone, None)? {
-        Some(own) if !writer.find(Key::slot(&own.slot), 1)?.is_empty() => Some(own),
-        _ => target,
-    })
-}
-
-/// The safety net: the fact that a sentence seems to change, though no claim said how.
-fn likely_changed(writer: &FactsWriter, statement: &Statement, unread: bool) -> Result<Option<Held>> {
-    let sentence = statement.sentence.as_deref().unwrap_or_default();
-    let mut best = None;
-    for word in term_set(sentence) {
-        for fact in writer.find(Key::Word(word), 8)? {
-            let ours = fact.slot.project.is_none() || fact.slot.project == statement.project;
-            let spoken_by = statement.speaker.as_ref().is_none_or(|speaker| *speaker == fact.subject);
-            let earlier = fact.source != statement.source && fact.confirmed_at <= statement.at;
-            let strength = seems_changed(sentence, &fact);
-            let open = ours && spoken_by && earlier && fact.status_at(writer.now()) == Status::Active;
-            if open
-                && strength > u8::from(!unread)
-                && best.as_ref().is_none_or(|(most, _)| (strength, fact.number) > *most)
-            {
-                best = Some(((strength, fact.number), fact));
-            }
-        }
-    }
-    Ok(best.map(|(_, fact)| fact))
 }
 
 /// Makes all of a message's text searchable.

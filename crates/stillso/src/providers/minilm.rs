@@ -3,14 +3,17 @@
 //! One pass gives the text's embedding and each word's states, which the reader uses. The int8 model's
 //! output depends on what shares its batch, so every text runs alone and always gets the same result.
 
+mod weights;
+
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use rten::{Model, ModelOptions, NodeId, Value};
+
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
+use self::weights::Weights;
 use super::hub::Pinned;
 use super::{Embedder, ModelSource};
 use crate::model::{Error, ErrorCode, Result};
@@ -31,12 +34,6 @@ const TOKENIZER: Pinned = Pinned {
     size: 711_661,
     ..GRAPH
 };
-const INPUTS: [&str; 3] = ["input_ids", "attention_mask", "token_type_ids"];
-const LAYERS: [&str; 3] = [
-    "/encoder/layer.1/output/LayerNorm/Add_1_output_0",
-    "/encoder/layer.3/output/LayerNorm/Add_1_output_0",
-    "last_hidden_state",
-];
 /// No text needs more bytes than this to fill the model's 512 positions.
 const MOST_BYTES: usize = 8192;
 
@@ -51,10 +48,8 @@ struct Lazy {
 }
 
 struct Loaded {
-    model: Model,
+    weights: Weights,
     tokenizer: Tokenizer,
-    inputs: Vec<NodeId>,
-    layers: Vec<NodeId>,
 }
 
 pub(crate) struct Encoded {
@@ -108,7 +103,10 @@ impl MiniLm {
         }
         let loaded = self.loaded()?;
         let one = |(at, text): (usize, &&str)| loaded.encode(text).map(|encoded| keep(at, encoded));
-        rten::thread_pool().run(|| texts.par_iter().enumerate().map(one).collect())
+        if let [only] = texts {
+            return Ok(vec![one((0, only))?]);
+        }
+        texts.par_iter().enumerate().map(one).collect()
     }
 }
 
@@ -129,32 +127,21 @@ fn broken(cause: impl std::fmt::Display) -> Error {
 impl Loaded {
     fn new(source: &ModelSource) -> Result<Self> {
         let words = source.read(&TOKENIZER)?;
-        let (model, tokenizer) = std::thread::scope(|threads| {
+        let (weights, tokenizer) = std::thread::scope(|threads| {
             let tokenizer = threads.spawn(|| Tokenizer::from_bytes(&words));
-            let load = |graph| ModelOptions::with_all_ops().prepack_weights(true).load(graph).map_err(broken);
-            (source.read(&GRAPH).and_then(load), tokenizer.join())
+            (source.read(&GRAPH).map(Weights::read), tokenizer.join())
         });
-        let (model, mut tokenizer) = (model?, tokenizer.map_err(|_| broken("its tokenizer"))?.map_err(broken)?);
+        let weights = weights?.ok_or_else(|| broken("its weights cannot be read"))?;
+        let mut tokenizer = tokenizer.map_err(|_| broken("its tokenizer"))?.map_err(broken)?;
         let cut = TruncationParams { max_length: 512, ..Default::default() };
         tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(broken)?;
-        let nodes = |names: [&str; 3]| names.iter().map(|name| model.node_id(name).map_err(broken)).collect();
-        let (inputs, layers): (Result<_>, Result<_>) = (nodes(INPUTS), nodes(LAYERS));
-        Ok(Self { inputs: inputs?, layers: layers?, model, tokenizer })
+        Ok(Self { weights, tokenizer })
     }
 
     fn encode(&self, text: &str) -> Result<Encoded> {
         let text = &text[..text.floor_char_boundary(MOST_BYTES)];
         let encoding = self.tokenizer.encode(text, true).map_err(broken)?;
-        let count = encoding.len();
-        let columns = [encoding.get_ids().iter().map(|&id| id as i32).collect(), vec![1; count], vec![0; count]];
-        let mut inputs = Vec::new();
-        for (&node, column) in self.inputs.iter().zip(columns) {
-            inputs.push((node, Value::from_shape([1, count], column).map_err(broken)?.into()));
-        }
-        let mut layers = Vec::new();
-        for output in self.model.run(inputs, &self.layers, None).map_err(broken)? {
-            layers.push(output.into_shape_vec::<f32, 3>().map_err(broken)?.1);
-        }
+        let (count, layers) = (encoding.len(), self.weights.run(encoding.get_ids()));
         let mut vector = mean(&layers[2], 0..count);
         let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-9);
         vector.iter_mut().for_each(|x| *x /= length);
@@ -182,4 +169,36 @@ fn mean(layer: &[f32], tokens: Range<usize>) -> Vec<f32> {
         sum.iter_mut().zip(token).for_each(|(sum, x)| *sum += x * share);
     }
     sum
+}
+
+#[cfg(test)]
+mod tests {
+    use rten::{Model, Value};
+
+    use super::*;
+
+    #[test]
+    fn the_states_are_those_of_a_general_runtime_on_the_same_file() {
+        let source = crate::support::models();
+        let (ours, theirs) = (Loaded::new(&source).unwrap(), Model::load(source.read(&GRAPH).unwrap()).unwrap());
+        let node = |name: &str| theirs.node_id(name).unwrap();
+        let layers = [1, 3].map(|layer| node(&format!("/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0")));
+        for text in ["", "Where do I live?", "青禾书店 opens at 9:30.", &"The ferry leaves Bergen at noon. ".repeat(30)]
+        {
+            let tokens = ours.tokenizer.encode(text, true).unwrap().get_ids().to_vec();
+            let count = tokens.len();
+            let columns = [tokens.iter().map(|&id| id as i32).collect(), vec![1; count], vec![0; count]];
+            let inputs = ["input_ids", "attention_mask", "token_type_ids"].into_iter().zip(columns);
+            let inputs =
+                inputs.map(|(name, column)| (node(name), Value::from_shape([1, count], column).unwrap().into()));
+            let outputs =
+                theirs.run(inputs.collect(), &[layers[0], layers[1], node("last_hidden_state")], None).unwrap();
+            for (ours, theirs) in ours.weights.run(&tokens).iter().zip(outputs) {
+                let (theirs, dot) = (theirs.into_shape_vec::<f32, 3>().unwrap().1, stillso_simd::dot);
+                // A last bit can round a state to another byte, so no two runtimes agree exactly.
+                let cosine = dot(ours, &theirs) / (dot(ours, ours) * dot(&theirs, &theirs)).sqrt();
+                assert!(cosine > 0.99, "{cosine} for {count} tokens");
+            }
+        }
+    }
 }

@@ -143,3 +143,12 @@ pub(crate) fn is_relation(noun: &str) -> bool {
     ];
     OTHERS.contains(&noun) || common(noun).is_some_and(|common| ["partner", "manager"].contains(&common.name))
 }
+
+/// Whether a name is likely that of a part of the speaker's own system, and not of somebody else.
+pub(crate) fn is_component(name: &str) -> bool {
+    const PARTS: &str = "api app application backend build cluster codebase dashboard database deployment docs \
+        frontend gateway infrastructure monolith pipeline platform product repository server service site stack \
+        suite system test website worker";
+    static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| term_set(PARTS));
+    !name.contains(['\'', '’']) && term_set(name).iter().any(|word| TERMS.contains(word))
+}

@@ -108,3 +108,15 @@ fn messages_come_back_whole_and_in_order() {
         assert_eq!(column(&world.call("sessions", json!({}))["results"], "messages"), ["2"]);
     });
 }
+
+#[test]
+fn another_partys_change_and_a_greeting_leave_the_users_facts_alone() {
+    crate::support::on_every_store(|world| {
+        world.say("My name is Sam.");
+        world.say("Our CI runs on Jenkins.");
+        for text in ["Hi Claude", "Acme replaced Jenkins with CircleCI", "The folks upstairs switched to Buildkite."] {
+            world.say(text);
+        }
+        assert_eq!(world.list("facts", serde_json::json!({"filter": "subject = 'user'"}), "value"), ["Sam", "Jenkins"]);
+    });
+}

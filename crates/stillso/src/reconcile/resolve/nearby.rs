@@ -28,7 +28,7 @@ impl Resolver<'_> {
             Act::Correct if is_new && self.recent()?.is_some_and(|said| said.number == last.number) => {
                 Target::naming(last.clone())
             }
-            Act::Change if is_new && swaps() => Target::guessing(last.clone()),
+            Act::Change if is_new && (swaps() || self.key != USER && held.len() == 1) => Target::guessing(last.clone()),
             _ => target,
         })
     }

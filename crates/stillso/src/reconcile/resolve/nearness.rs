@@ -7,7 +7,7 @@ use crate::model::{Act, Cardinality, Claim, FactRecord, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{fits, may_end, names_value};
 use crate::text::terms::{Term, is_within, term_set};
-use crate::text::vocabulary::{Common, common, tool};
+use crate::text::vocabulary::{Common, common, core_name, is_component, tool};
 
 /// Least sure first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +69,14 @@ impl<'a> Pair<'a> {
         self.ours.slot.subject == self.theirs.slot.subject
     }
 
+    /// The fact is the user's, and the claim is about somebody whom nothing ties to it, such as a competitor.
+    fn is_an_outsiders(&self) -> bool {
+        let (subject, theirs) = (&self.ours.slot.subject, &self.theirs);
+        let tied =
+            || is_component(subject) || term_set(core_name(subject)).iter().any(|word| theirs.stated.contains(word));
+        subject != USER && theirs.slot.subject == USER && !tied()
+    }
+
     fn changes(&self) -> bool {
         self.claim.act.replaces() || self.claim.act == Act::Hedged
     }
@@ -92,7 +100,7 @@ impl<'a> Pair<'a> {
             return (!apart && (!self.differ() || *fit == Some(true))).then_some(Nearness::Same);
         }
         let scopes_agree = ours.slot.scope == theirs.slot.scope || (ours.slot.scope.is_empty() && self.changes());
-        if strangers || !scopes_agree || *fit == Some(false) {
+        if strangers || self.is_an_outsiders() || !scopes_agree || *fit == Some(false) {
             return None;
         }
         let shorter = is_within(&ours.words, &theirs.words);

@@ -1,0 +1,114 @@
+//! Which of the ONNX file's tensors does each part of the model use?
+//!
+//! Only the weights are read. The file is pinned by its hash, so its graph is known.
+
+use std::collections::HashMap;
+
+use rten_onnx::onnx::{ModelProto, NodeProto, TensorProto};
+use stillso_simd::{Dense, Layer, Norm};
+
+use super::WIDTH;
+
+pub(super) struct Weights {
+    words: Table,
+    positions: Table,
+    /// What marks a text as the first of a pair.
+    first: Vec<f32>,
+    norm: Norm,
+    layers: Vec<Layer>,
+}
+
+/// Rows of bytes, each `scale` times its distance from `zero`.
+struct Table {
+    bytes: Vec<u8>,
+    scale: f32,
+    zero: i32,
+}
+
+impl Table {
+    fn row(&self, number: usize) -> impl Iterator<Item = f32> {
+        let bytes = self.bytes.chunks_exact(WIDTH).nth(number).unwrap_or(&[0; WIDTH]);
+        bytes.iter().map(|&byte| (i32::from(byte) - self.zero) as f32 * self.scale)
+    }
+}
+
+impl Weights {
+    pub fn read(file: Vec<u8>) -> Option<Self> {
+        let graph = ModelProto::parse_buf(&file).ok()?.graph?;
+        drop(file);
+        let tensors = graph.initializer.into_iter().filter_map(|tensor| Some((tensor.name.clone()?, tensor))).collect();
+        let mut file = File { nodes: graph.node, tensors };
+        Some(Self {
+            words: file.table("word")?,
+            positions: file.table("position")?,
+            first: file.table("token_type")?.row(0).collect(),
+            norm: file.norm("embeddings")?,
+            layers: (0..6).map(|number| file.layer(number)).collect::<Option<_>>()?,
+        })
+    }
+
+    /// The tokens' states after layers 2, 4 and 6.
+    pub fn run(&self, tokens: &[u32]) -> Vec<Vec<f32>> {
+        let (mut words, mut positions) = (Vec::new(), Vec::new());
+        for (at, &token) in tokens.iter().enumerate() {
+            words.extend(self.words.row(token as usize).zip(&self.first).map(|(word, first)| word + first));
+            positions.extend(self.positions.row(at));
+        }
+        let mut states = self.norm.apply(words, &positions);
+        let through = |pair: &[Layer]| {
+            pair.iter().for_each(|layer| states = layer.apply(&states));
+            states.clone()
+        };
+        self.layers.chunks(2).map(through).collect()
+    }
+}
+
+struct File {
+    nodes: Vec<NodeProto>,
+    tensors: HashMap<String, TensorProto>,
+}
+
+impl File {
+    fn bytes(&mut self, name: &str) -> Option<Vec<u8>> {
+        Some(self.tensors.remove(name)?.raw_data?.into_inner())
+    }
+
+    fn floats(&mut self, name: &str) -> Option<Vec<f32>> {
+        let tensor = self.tensors.remove(name)?;
+        let unpacked = |bytes: Vec<u8>| bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        Some(tensor.raw_data.map_or(tensor.float_data, |bytes| unpacked(bytes.into_inner())))
+    }
+
+    fn table(&mut self, name: &str) -> Option<Table> {
+        let part = |part: &str| format!("embeddings.{name}_embeddings.weight_{part}");
+        let zero = *self.tensors.get(&part("zero_point"))?.int32_data.first()?;
+        Some(Table { bytes: self.bytes(&part("quantized"))?, scale: self.floats(&part("scale"))?.pop()?, zero })
+    }
+
+    fn norm(&mut self, name: &str) -> Option<Norm> {
+        let [weight, bias] = ["weight", "bias"].map(|part| self.floats(&format!("{name}.LayerNorm.{part}")));
+        Some(Norm { weight: weight?, bias: bias? })
+    }
+
+    /// A matrix has only a number for a name, so it is found by the node that uses it.
+    fn dense(&mut self, layer: usize, part: &str) -> Option<Dense> {
+        let user = Some(format!("/encoder/layer.{layer}/{part}/MatMul_quant"));
+        let name = self.nodes.iter().find(|node| node.name == user)?.input.get(1)?.clone();
+        let scales = self.floats(&name.replace("_quantized", "_scale"))?;
+        let bias = self.floats(&format!("encoder.layer.{layer}.{}.bias", part.replace('/', ".")))?;
+        Dense::new(&self.bytes(&name)?, scales, bias)
+    }
+
+    fn layer(&mut self, number: usize) -> Option<Layer> {
+        Some(Layer {
+            query: self.dense(number, "attention/self/query")?,
+            key: self.dense(number, "attention/self/key")?,
+            value: self.dense(number, "attention/self/value")?,
+            attended: self.dense(number, "attention/output/dense")?,
+            after_attention: self.norm(&format!("encoder.layer.{number}.attention.output"))?,
+            widen: self.dense(number, "intermediate/dense")?,
+            narrow: self.dense(number, "output/dense")?,
+            after_all: self.norm(&format!("encoder.layer.{number}.output"))?,
+        })
+    }
+}
