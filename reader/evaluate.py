@@ -20,6 +20,7 @@ VERDICTS = ["right", "flagged", "missed", "wrong"]
 
 class Memory:
     def __init__(self, binary: str) -> None:
+        self.readers: Counter[str] = Counter()
         self.home = tempfile.TemporaryDirectory()
         environment = os.environ | {"STILLSO_HOME": self.home.name}
         pipe = subprocess.PIPE
@@ -31,6 +32,7 @@ class Memory:
         reply: Json = json.loads(self.process.stdout.readline())
         if "error" in reply:
             raise SystemExit(reply["error"]["message"])
+        self.readers.update(reply.get("extraction", {}))
         return reply
 
 
@@ -74,6 +76,8 @@ def main() -> None:
     turns = (args.folder / "no-facts.txt").read_text(encoding="utf-8").splitlines()
     junk = sum(bool(memory.call(op="remember", user=f"junk {n}", text=turn)["changes"]) for n, turn in enumerate(turns))
     print(f"no-facts: {len(turns)} turns, {junk / len(turns):.1%} gave a fact")
+    if memory.readers:
+        print(f"{memory.readers['llm']} of {memory.readers['llm'] + memory.readers['local']} texts went to the LLM")
 
 
 if __name__ == "__main__":
