@@ -57,6 +57,12 @@ impl Parser<'_> {
         };
         let best =
             classes.iter().find(|(class, _)| *class != "*" || words.is_some()).and_then(|best| name(best.0, &words));
+        // Between two personal attributes that the network weighs, the one that the sentence spells out wins.
+        let weighed =
+            |spelled: &&Common| classes.iter().any(|(class, chance)| *class == spelled.name && *chance > 0.02);
+        let personal = best.as_deref().and_then(common).is_some_and(Common::is_personal);
+        let spelled = self.spelled(anchor).filter(|spelled| personal && spelled.is_personal()).filter(weighed);
+        let best = spelled.map(|spelled| spelled.name.to_owned()).or(best);
         // "Time: 9" says too little, when the words name what it is the time of.
         let generic = best.as_deref().and_then(common).filter(|common| common.is_generic());
         let thin = !has_subject && generic.is_some_and(|common| !["uses", "hosted on"].contains(&common.name));
@@ -78,6 +84,13 @@ impl Parser<'_> {
             None => Cardinality::Many,
         };
         Naming { attribute, common, words, alternatives, cardinality }
+    }
+
+    /// The common attribute that "my home is…" names.
+    fn spelled(&self, anchor: &Range<usize>) -> Option<&'static Common> {
+        let before = self.text[..self.bytes(anchor).start].to_lowercase();
+        let (_, noun) = before.strip_suffix(" is ")?.rsplit_once("my ")?;
+        common(noun)
     }
 
     /// "My dentist is…" says that there is one. "My friend…" does not.
