@@ -12,7 +12,6 @@ use ed25519_dalek::SigningKey;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use super::random_id;
 use super::seal::{Keys, Secret};
 use crate::model::{Error, ErrorCode, Result};
 
@@ -71,9 +70,11 @@ impl Keyring {
         locked().map_err(|cause| Error::io(path, &cause))
     }
 
+    /// The caller holds the lock. The draft has one name, so that a killed writer leaves no old keys lying about.
     pub(super) fn replace(&self, path: &Path) -> Result<()> {
         let bytes = Zeroizing::new(serde_json::to_vec_pretty(self).map_err(Error::internal)?);
-        let draft = beside(path, &random_id()?.to_string());
+        let draft = beside(path, "draft");
+        drop(fs::remove_file(&draft));
         let write = || {
             let mut file = private().create_new(true).open(&draft)?;
             file.write_all(&bytes)?;

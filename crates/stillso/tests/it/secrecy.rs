@@ -122,8 +122,11 @@ fn an_old_backup_opens_until_the_old_keys_are_destroyed() {
     world.call("rotate", json!({}));
     assert_eq!(world.refusal("destroy_old_keys", json!({})), "invalid_request");
     assert_eq!(read_backup().unwrap()["results"][0]["value"], "12");
+    let abandoned = world.folder.path().join("keyring.json.draft");
+    std::fs::copy(world.options.keyring.as_ref().unwrap(), &abandoned).unwrap();
     world.call("destroy_old_keys", json!({"confirm": true}));
     assert_eq!(read_backup().unwrap_err().code, ErrorCode::WrongKey);
+    assert!(!abandoned.exists());
 }
 
 #[test]
