@@ -38,7 +38,9 @@ fn status(code: ErrorCode) -> StatusCode {
         ErrorCode::Conflict => StatusCode::CONFLICT,
         ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         // Asking for an answer from a server with no LLM is not worth a retry, as a 5xx would suggest.
-        ErrorCode::BudgetTooSmall | ErrorCode::InvalidConfig => StatusCode::UNPROCESSABLE_ENTITY,
+        ErrorCode::BudgetTooSmall | ErrorCode::InvalidConfig | ErrorCode::NewerFormat => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
         ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
         ErrorCode::ProviderFailed => StatusCode::BAD_GATEWAY,
         ErrorCode::Unavailable | ErrorCode::ModelUnavailable => StatusCode::SERVICE_UNAVAILABLE,
