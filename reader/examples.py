@@ -4,7 +4,8 @@ import random
 import re
 from dataclasses import replace
 
-from templates import Example, Template, expand, locate
+from templates import Example, Template, expand, load, load_fillers, locate
+from turns import HERE, Fact, Turn
 from wrappers import wrapped
 
 FIRST_PERSON = re.compile(r"(?<![\w\[,])i(?=[ '])")
@@ -69,17 +70,34 @@ def sample(template: Template, short: list[Template], rng: random.Random) -> Exa
     return finish(example, rng)
 
 
-def examples(templates: list[Template], each: int, seed: int) -> list[Example]:
-    """Up to `each` distinct sentences from every template, and one from each of its wrapped forms."""
-    rng = random.Random(seed)
-    short = [t for t in templates if len(t.claims) == 1 and len(t.text) < 70 and t.claims[0].attribute != "_"]
-    found: dict[str, Example] = {}
-    for template in templates:
-        for _ in range(each if template.claims else each * 2 // 3):
-            example = sample(template, short, rng)
-            found[example.text] = example
-    chatter = next((template.fillers for template in templates if "req_any" in template.fillers), {})
-    for template in wrapped(templates, chatter, rng):
-        example = finish(fill(template, rng), rng)
-        found[example.text] = example
-    return list(found.values())
+def as_turn(example: Example, source: str) -> Turn:
+    """A template gives no clause and no category, but for a rule, whose value is its clause."""
+    facts = []
+    for label, spans in zip(example.template.claims, example.spans, strict=True):
+        if label.attribute == "instruction" and "v" in spans:
+            facts.append(Fact(label.act, "-", label.flags, spans, "instruction", spans["v"][0]))
+        else:
+            facts.append(Fact(label.act, label.attribute, label.flags, spans))
+    return Turn(example.text, source, facts, complete=True)
+
+
+class Templates:
+    """Draws sentences from the templates. No two draws are alike, so none is learnt by heart."""
+
+    def __init__(self) -> None:
+        fillers = load_fillers()
+        self.files = {path.stem: load(path, fillers) for path in sorted((HERE / "templates").glob("*.txt"))}
+        every = [template for templates in self.files.values() for template in templates]
+        self.short = [t for t in every if len(t.claims) == 1 and len(t.text) < 70 and t.claims[0].attribute != "_"]
+        self.chatter = next(template.fillers for template in every if "req_any" in template.fillers)
+
+    def draw(self, rng: random.Random, plain: float, wrapped_share: float) -> list[tuple[Example, str]]:
+        """About `plain` sentences from each template that states something, and that share of its wrapped forms."""
+        found = []
+        for name, templates in self.files.items():
+            for template in templates:
+                count = int(rng.random() + plain * (1 if template.claims else 0.3))
+                found += [(sample(template, self.short, rng), name) for _ in range(count)]
+            forms = [form for form in wrapped(templates, self.chatter, rng) if rng.random() < wrapped_share]
+            found += [(finish(fill(form, rng), rng), name) for form in forms]
+        return found

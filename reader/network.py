@@ -1,65 +1,111 @@
-"""The reader's network, and the file that carries its weights into the engine.
+"""The reader's network: one encoder, and its heads. `extract/reader/network.rs` mirrors this file.
 
-The first pass finds each claim's anchor: its value, or the cue of a claim with no value. The second
-pass runs once for each anchor, and finds the rest of that claim. `extract/network.rs` mirrors this file.
+The heads on words find each claim's anchor, which is its value or key, and say what is worth keeping. The heads on
+claims run once for each anchor, and find the rest of that claim.
 """
 
-import json
-import struct
-from pathlib import Path
+from dataclasses import dataclass
 
 import torch
-from features import WIDTH
-from templates import ACTS, ASKS, ATTRIBUTES
+from encoder import WIDTH, Encoder
 from torch import Tensor, nn
+from torch.nn.functional import gelu, one_hot
+from torch.nn.utils.rnn import pad_sequence
+from turns import ACTS, ATTRIBUTES, CATEGORIES, FRAMES
+from windows import CLAIM_FLAGS, MOODS, ROLES, TAGS, Window
 
-HIDDEN = 224
-TAGS = ["outside", "value begins", "value goes on", "cue begins", "cue goes on"]
-ROLES = ["none", "s", "a", "c", "o"]
-PLACES = ["before", "anchor", "after", "other anchor"]
-MOODS = ["states", "shifts", "frames"]
-CLAIM_FLAGS = ["many", "not", "also"]
+PAIR, CLAIM = 192, 384
+# A word's distance from an anchor falls into the first of these that it does not pass.
+DISTANCES = [0, 1, 2, 3, 4, 6, 9, 14, 22]
+
+
+@dataclass
+class Outputs:
+    """Logits. Those of sentences and of claims run through the whole batch."""
+
+    tags: Tensor
+    kept: Tensor
+    moods: Tensor
+    frames: Tensor
+    roles: Tensor
+    clause: Tensor
+    act: Tensor
+    attribute: Tensor
+    category: Tensor
+    flags: Tensor
+
+
+def padded(rows: list[list[int]], filler: int) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=filler)
+
+
+def shares(runs: list[range], size: int) -> Tensor:
+    """A row for each run, which averages its words."""
+    ends = torch.tensor([(run.start, run.stop) for run in runs]).reshape(-1, 2)
+    inside = (ends[:, :1] <= torch.arange(size)) & (torch.arange(size) < ends[:, 1:])
+    return inside / inside.sum(1, keepdim=True)
+
+
+def places(anchor: range, others: list[range], size: int) -> list[tuple[int, int]]:
+    """For each word: how far it is from the anchor, and how many anchors lie between, each with its side."""
+    found = []
+    for n in range(size):
+        is_after = n >= anchor.stop
+        distance = n - anchor.stop + 1 if is_after else max(anchor.start - n, 0)
+        between = sum(anchor.stop <= o.start <= n if is_after else n < o.stop <= anchor.start for o in others)
+        found.append((2 * sum(distance > limit for limit in DISTANCES) + is_after, 2 * min(between, 2) + is_after))
+    return found
 
 
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.project = nn.Linear(WIDTH, HIDDEN)
-        self.first = nn.LSTM(HIDDEN, HIDDEN // 2, bidirectional=True, batch_first=True)
-        self.tags = nn.Linear(HIDDEN, len(TAGS))
-        self.moods = nn.Linear(HIDDEN, len(MOODS))
-        self.places = nn.Embedding(len(PLACES), HIDDEN)
-        self.second = nn.LSTM(HIDDEN, HIDDEN // 2, bidirectional=True, batch_first=True)
-        self.roles = nn.Linear(HIDDEN, len(ROLES))
-        self.act = nn.Linear(3 * HIDDEN, len(ACTS))
-        self.attribute = nn.Linear(3 * HIDDEN, len(ATTRIBUTES))
-        self.flags = nn.Linear(3 * HIDDEN, len(CLAIM_FLAGS))
-        self.drop = nn.Dropout(0.2)
-        # Questions skip both passes, so that a recall pays for little more than its embedding.
-        self.ask_project = nn.Linear(384, 192)
-        self.ask = nn.Linear(192, len(ASKS))
+        self.encoder = Encoder()
+        self.tags, self.kept = nn.Linear(WIDTH, len(TAGS)), nn.Linear(WIDTH, 1)
+        self.moods, self.frames = nn.Linear(WIDTH, len(MOODS)), nn.Linear(WIDTH, len(FRAMES))
+        self.of_word, self.of_anchor = nn.Linear(WIDTH, 2 * PAIR), nn.Linear(WIDTH, 2 * PAIR)
+        self.distances = nn.Parameter(0.1 * torch.randn(2 * len(DISTANCES) + 2, PAIR))
+        self.betweens = nn.Parameter(0.1 * torch.randn(6, PAIR))
+        self.roles, self.clause = nn.Linear(PAIR, len(ROLES)), nn.Linear(PAIR, 1)
+        self.claim = nn.Linear(2 * WIDTH + PAIR, CLAIM)
+        self.act, self.attribute = nn.Linear(CLAIM, len(ACTS)), nn.Linear(CLAIM, len(ATTRIBUTES))
+        self.category, self.flags = nn.Linear(CLAIM, len(CATEGORIES)), nn.Linear(CLAIM, len(CLAIM_FLAGS))
 
-    def sentence(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each word's context, its tag's logits, and the sentence's moods."""
-        words = self.drop(self.project(states).relu())
-        context = self.first(words)[0]
-        return context + words, self.tags(self.drop(context)), self.moods(context.amax(1))
+    def words(self, batch: list[Window]) -> Tensor:
+        """Each word's state: the mean of its pieces'."""
+        tokens = pad_sequence([torch.tensor(window.tokens) for window in batch], batch_first=True)
+        ids, parts, shapes, owners = tokens.unbind(-1)
+        pieces = one_hot(torch.where(ids == 0, 0, owners + 1))[..., 1:].transpose(1, 2).float()
+        return pieces / pieces.sum(-1, keepdim=True).clamp(min=1) @ self.encoder(ids, parts, shapes)
 
-    def claim(self, context: Tensor, places: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Logits of each word's role, and of the claim's act, attribute and flags."""
-        words = self.second(self.drop(context) + self.places(places))[0]
-        anchor = (places == 1).unsqueeze(-1)
-        means = [(part * anchor).sum(1) / anchor.sum(1) for part in (words, context)]
-        pooled = self.drop(torch.cat([*means, words.amax(1)], -1))
-        return self.roles(words), self.act(pooled), self.attribute(pooled), self.flags(pooled)
+    def forward(self, batch: list[Window]) -> Outputs:
+        words = self.words(batch)
+        size = words.shape[1]
 
-    def asks(self, states: Tensor) -> Tensor:
-        return self.ask(self.drop(self.ask_project(states[..., 768:1152]).relu().amax(1)))
+        def means(runs: list[list[range]]) -> Tensor:
+            return torch.cat([shares(own, size) @ words[n] for n, own in enumerate(runs)])
 
-    def save(self, path: Path) -> None:
-        """A little-endian u32 length, a JSON header, then each tensor in the header's order as f16."""
-        tensors = self.state_dict()
-        shapes = [[name, list(tensor.shape)] for name, tensor in tensors.items()]
-        header = json.dumps({"attributes": ATTRIBUTES, "asks": ASKS, "tensors": shapes}).encode()
-        body = b"".join(tensor.half().numpy().astype("<f2").tobytes() for tensor in tensors.values())
-        path.write_bytes(struct.pack("<I", len(header)) + header + body)
+        owners = [n for n, window in enumerate(batch) for _ in window.claims]
+        marked = [[claim.anchor for claim in window.claims] for window in batch]
+        around = [[next((s for s in w.sentences if c.anchor.start in s), c.anchor) for c in w.claims] for w in batch]
+        anchors = means(marked)
+        placed = torch.tensor([places(anchor, own, size) for own in marked for anchor in own], dtype=torch.long)
+        distance, between = placed.reshape(-1, size, 2).unbind(-1)
+        (word, word_gate), (anchor, anchor_gate) = (
+            part.chunk(2, -1) for part in (self.of_word(words)[owners], self.of_anchor(anchors)[:, None])
+        )
+        pairs = gelu(word + anchor + word_gate * anchor_gate + self.distances[distance] + self.betweens[between])
+        outside = shares([run for own in around for run in own], size)[..., None] == 0
+        claims = gelu(self.claim(torch.cat([anchors, means(around), pairs.masked_fill(outside, -1).amax(1)], -1)))
+        return Outputs(
+            self.tags(words),
+            self.kept(words)[..., 0],
+            self.moods(means([window.sentences for window in batch])),
+            self.frames(means([[range(w.sentences[0].start, len(w.words))] for w in batch])),
+            self.roles(pairs),
+            self.clause(pairs)[..., 0],
+            self.act(claims),
+            self.attribute(claims),
+            self.category(claims),
+            self.flags(claims),
+        )

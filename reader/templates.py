@@ -6,24 +6,12 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-DATA = HERE.parent / "crates/stillso/data"
-ACTS = ["assert", "change", "correct", "retract", "void", "past", "future", "hedged"]
-FLAGS = ["one", "many", "not", "also"]
+from turns import ACTS, ATTRIBUTES, COMMON, FLAGS, HERE, Span
+
 ESCAPES = {"\\" + char: chr(0xE000 + n) for n, char in enumerate("()[]{}|")}
 SPAN = re.compile(r"\[((?:[vxsaco](?:\d*|\*),?)+) ([^\[\]]+)\]")
 
 Fillers = dict[str, list[str]]
-Span = tuple[int, int]
-
-
-def rows(path: Path) -> list[list[str]]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines if line and not line.startswith("#")]
-
-
-COMMON = [row[0] for row in rows(DATA / "attributes.tsv")]
-ATTRIBUTES = ["*", "_", *COMMON]
 ASKS = ["profile", *COMMON]
 
 

@@ -27,9 +27,22 @@ pub struct Layer {
     pub after_all: Norm,
 }
 
+/// An encoder, but for its tables of embeddings.
+pub struct Stack {
+    pub norm: Norm,
+    pub layers: Vec<Layer>,
+}
+
+impl Stack {
+    /// The last state of each token, given its embedding and that of its place.
+    pub fn apply(&self, tokens: Vec<f32>, places: &[f32]) -> Vec<f32> {
+        self.layers.iter().fold(self.norm.apply(tokens, places), |states, layer| layer.apply(&states))
+    }
+}
+
 impl Norm {
     /// Normalises each token's sum of `states` and `residual`.
-    pub fn apply(&self, mut states: Vec<f32>, residual: &[f32]) -> Vec<f32> {
+    fn apply(&self, mut states: Vec<f32>, residual: &[f32]) -> Vec<f32> {
         normalise(&mut states, residual, &self.weight, &self.bias);
         states
     }
@@ -37,7 +50,7 @@ impl Norm {
 
 impl Layer {
     /// `states` has a row for each token.
-    pub fn apply(&self, states: &[f32]) -> Vec<f32> {
+    fn apply(&self, states: &[f32]) -> Vec<f32> {
         let (input, mut mixed) = (quantize(states), vec![0.0; states.len()]);
         let [queries, keys, values] = [&self.query, &self.key, &self.value].map(|dense| dense.apply(&input));
         attend(&queries, &keys, &values, self.after_all.bias.len(), &mut mixed);

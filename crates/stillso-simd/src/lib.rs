@@ -37,7 +37,7 @@ mod dense;
 mod layer;
 
 pub use dense::Dense;
-pub use layer::{Layer, Norm};
+pub use layer::{Layer, Norm, Stack, gelu};
 
 dispatched! {
     /// Adds to each of `out` the dot product of `vector` with one row of `matrix`.

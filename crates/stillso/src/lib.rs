@@ -45,7 +45,7 @@ mod vault;
 
 pub use ledger::chain::verify_chain;
 pub use model::{
-    Access, Act, Action, AttributeRule, Caller, Cardinality, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
+    Access, Act, Action, AttributeRule, Caller, Cardinality, Category, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
     Kind, Origin, Policy, Proposal, Result, Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time,
     limits,
 };

@@ -10,7 +10,7 @@ const TOPICS: &[(&str, &[&str])] = &[
     ("Start here", &["demo", "remember text", "recall query", "answer query", "ui", "chat"]),
     ("Facts", &[
         "facts", "history attribute", "related entity", "edit id value", "forget query", "disable id", "enable id",
-        "pending", "resolve id", "undo id", "settings",
+        "pending", "resolve id", "undo id", "reread", "settings",
     ]),
     ("Keys and values", &["put key value", "get key", "delete key", "keys prefix"]),
     ("Conversations, notes and documents", &[

@@ -16,20 +16,13 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use self::batch::{Budget, Piece};
+use super::Turn;
 use super::salvage::{self, Salvaged};
-use crate::model::{Claim, Error, ErrorCode, Result, Time};
+use crate::model::{Claim, Error, ErrorCode, Result};
 use crate::providers::{Completion, Llm, failed};
 
 /// Claims read from one reply. Only a model caught in a loop gives more.
 const MOST_CLAIMS: usize = 1000;
-
-/// Something that a user said.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Turn<'a> {
-    pub text: &'a str,
-    pub speaker: Option<&'a str>,
-    pub at: Time,
-}
 
 /// What helps the model to read the turns. No claim may rest on it.
 #[derive(Clone, Debug)]

@@ -2,11 +2,38 @@
 //!
 //! The built-in reader and an LLM both only propose claims. Neither touches the store.
 
+mod asks;
 pub(crate) mod llm;
-mod network;
 pub(crate) mod reader;
 pub(crate) mod salvage;
+mod tensors;
 
-pub(crate) use network::asks;
-pub(crate) use reader::Reading;
+use std::ops::Range;
+
+pub(crate) use asks::asks;
 pub(crate) use salvage::{final_object, without_thinking};
+
+use crate::model::{Claim, Time};
+
+/// Something that a user said.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Turn<'a> {
+    pub text: &'a str,
+    pub speaker: Option<&'a str>,
+    /// What the turn before it asked, or nothing.
+    pub question: &'a str,
+    pub at: Time,
+}
+
+/// What was found in one sentence.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    pub sentence: Range<usize>,
+    pub claims: Vec<Claim>,
+    /// It seems to change or end something, whether or not a claim says what.
+    pub shifts: bool,
+    /// The reader may well have misread it.
+    pub unsure: bool,
+    /// The reader is sure that nothing in it is worth keeping.
+    pub idle: bool,
+}

@@ -1,161 +1,133 @@
-//! What does the built-in reader make of a text?
+//! What does the built-in reader make of a turn?
 //!
-//! The network finds spans and labels. Code here turns them into claims, and reads their dates.
+//! It keeps little. A sentence that was overheard must pass the gate, which asks whether it would still matter next
+//! week. One that was told need only assert something. Each claim of a sentence that passes has its clause, in the
+//! speaker's own words, and a slot only if the network is sure of one.
 
+mod claims;
 mod dating;
 mod naming;
+mod network;
 mod spans;
-
-use std::ops::Range;
+mod window;
 
 use jiff::tz::TimeZone;
-use serde_json::Value;
+use rayon::prelude::*;
 
-use super::network::{self, Labels, Role, Sentence};
-use crate::model::{Act, Cardinality, Claim, Result, Time};
-use crate::providers::{MiniLm, Word};
-use crate::text::sentences::sentences;
-use crate::text::terms::{plain, term, words};
-use crate::text::vocabulary::{is_relation, tool};
+use self::claims::Parser;
+use self::network::{Framing, Moods, Seen};
+use self::window::Window;
+use super::{Reading, Turn};
+use crate::model::{Frame, Result, Voice};
+use crate::providers::MiniLm;
+use crate::text::sentences::{Sentence, sentences};
 
-/// Below this, a claim may add a fact but retires none.
-const SURE: f32 = 0.5;
-/// Below this, a sentence is worth an LLM's time.
+/// An overheard sentence is kept from this chance that it lasts. On the validation split, a lower one passed more
+/// junk than facts.
+const GATE: f32 = 0.6;
+/// Rules have few real examples, so the network is less sure of them, and they have a head and a gate of their own.
+const RULE_GATE: f32 = 0.5;
+/// Below this chance that it lasts, a sentence is surely idle. Between this and `SETTLED` it is worth an LLM's time.
+const IDLE: f32 = 0.1;
 const SETTLED: f32 = 0.8;
+/// A frame silences the turns after it, so it takes more than an even chance to set one up.
+const FRAMED: f32 = 0.7;
+const LIKELY: f32 = 0.5;
+/// An overheard turn of more windows than this, about 8 KB, was pasted. People type before and after what they
+/// paste, so its ends are read.
+const TYPED: usize = 16;
 
-/// What was found in one sentence.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Reading {
-    pub sentence: Range<usize>,
-    pub claims: Vec<Claim>,
-    /// It seems to change or end something, whether or not a claim says what.
-    pub shifts: bool,
-    /// The reader may well have misread it.
-    pub unsure: bool,
+/// What the reader makes of a turn.
+#[derive(Default)]
+pub(crate) struct Read {
+    /// One for each sentence that was read, of those in the writer's own voice.
+    pub readings: Vec<Reading>,
+    /// The frame that it sets up for later turns.
+    pub opens: Option<Frame>,
+    /// It ends the frame that an earlier turn set up.
+    pub closes: bool,
 }
 
-/// One reading for each sentence that the writer says in their own voice.
-pub(crate) fn read(model: &MiniLm, text: &str, at: Time, zone: &TimeZone) -> Result<Vec<Reading>> {
-    let spoken: Vec<_> = sentences(text).into_iter().filter(|sentence| sentence.spoken).map(|s| s.range).collect();
-    let texts: Vec<_> = spoken.iter().map(|range| &text[range.clone()]).collect();
-    let found = model.map(&texts, |n, encoded| {
-        let parse = (!encoded.words.is_empty()).then(|| network::read(texts[n], &encoded.words))?;
-        let reading = Parser { text: texts[n], words: &encoded.words, parse: &parse }.reading(&spoken[n], at, zone);
-        Some((parse.frames > 0.6 && reading.claims.is_empty(), reading))
-    })?;
-    // Whatever follows "pretend that…" or "proofread this:" is not the writer's own.
-    Ok(found.into_iter().flatten().take_while(|(frames, _)| !frames).map(|(_, reading)| reading).collect())
-}
-
-/// "My brother Ivo lives in Porto" also says who the brother is.
-fn with_relation(claim: Claim) -> Vec<Claim> {
-    let parts = claim.subject.as_deref().and_then(|subject| subject.split_once(' '));
-    let Some((relation, name)) =
-        parts.filter(|(relation, name)| is_relation(relation) && name.starts_with(char::is_uppercase))
-    else {
-        return vec![claim];
+pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -> Result<Read> {
+    let sentences = sentences(turn.text);
+    let packed = window::pack(&sentences);
+    let is_pasted = voice == Voice::Overheard && packed.len() > TYPED;
+    let is_read = |at: &usize| {
+        (!is_pasted || *at == 0 || *at == packed.len() - 1) && packed[*at].iter().any(|sentence| sentence.spoken)
     };
-    let (attribute, value, quote) = (Some(relation.into()), Some(name.into()), claim.quote.clone());
-    let who = Claim {
-        attribute,
-        value,
-        quote,
-        cardinality: Cardinality::Many,
-        personal: Some(true),
-        unsure: true,
-        ..Claim::default()
+    let one = |&at: &usize| read_window(model, turn, packed[at], at == 0, voice, zone);
+    let windows = match &(0..packed.len()).filter(is_read).collect::<Vec<_>>()[..] {
+        [only] => vec![one(only)?],
+        several => several.par_iter().map(one).collect::<Result<_>>()?,
     };
-    vec![who, Claim { subject: Some(name.into()), ..claim.clone() }]
+    let mut whole = Read::default();
+    for Read { readings, opens, closes } in windows {
+        whole.readings.extend(readings);
+        whole.closes |= closes;
+        if opens.is_some() {
+            // What follows "pretend that…" is not the writer's own, in this turn either.
+            return Ok(Read { opens, ..whole });
+        }
+    }
+    Ok(whole)
 }
 
-struct Parser<'a> {
-    text: &'a str,
-    words: &'a [Word],
-    parse: &'a Sentence,
-}
-
-impl Parser<'_> {
-    fn reading(&self, sentence: &Range<usize>, at: Time, zone: &TimeZone) -> Reading {
-        let letters = || self.text.chars().filter(|letter| letter.is_alphabetic());
-        let foreign = 2 * letters().filter(|&letter| letter > '\u{24f}').count() > letters().count();
-        let anchors = if foreign { Vec::new() } else { self.anchors() };
-        let mut certainty = if anchors.is_empty() { 1.0 - self.parse.states } else { self.parse.states };
-        let mut claims: Vec<Claim> = Vec::new();
-        for anchor in &anchors {
-            let labels = self.parse.label(anchor, &anchors);
-            certainty = certainty.min(labels.acts[0].1).min(labels.attributes[0].1).min(self.presence(anchor));
-            if let Some(mut claim) = self.claim(anchor, &anchors, &labels) {
-                self.date(&mut claim, &self.bytes(anchor), at, zone);
-                claims.push(Claim { quote: sentence.clone(), ..claim });
-            }
+fn read_window(
+    model: &MiniLm,
+    turn: &Turn,
+    sentences: &[Sentence],
+    is_first: bool,
+    voice: Voice,
+    zone: &TimeZone,
+) -> Result<Read> {
+    let stretch = sentences[0].range.start..sentences[sentences.len() - 1].range.end;
+    let window = Window::new(model, turn, stretch, is_first)?;
+    if window.words.len() == window.asked {
+        return Ok(Read::default());
+    }
+    let seen = Seen::new(model, &window)?;
+    let mut readings = Vec::new();
+    for sentence in sentences.iter().filter(|sentence| sentence.spoken) {
+        let words = window.words_of(&sentence.range);
+        if words.is_empty() {
+            continue;
         }
-        let claims = claims.into_iter().flat_map(with_relation).collect();
-        // Words in many pieces are names or another language, and the network knows only English.
-        let broken = self.words.iter().filter(|word| word.pieces > 1).count();
-        let strange = foreign || (anchors.is_empty() && self.words.len() > 3 && 5 * broken > 2 * self.words.len());
-        let shifts = !foreign && self.parse.shifts > 0.5;
-        Reading { sentence: sentence.clone(), claims, shifts, unsure: strange || certainty < SETTLED }
-    }
-
-    fn claim(&self, anchor: &Range<usize>, anchors: &[Range<usize>], labels: &Labels) -> Option<Claim> {
-        let (act, tag) = (labels.acts[0].0, &self.parse.tags[anchor.start]);
-        let value = (tag[1] + tag[2] >= tag[3] + tag[4]).then(|| &self.text[self.bytes(anchor)]);
-        if value.is_none() && !act.removes() {
-            return None;
-        }
-        let [subject, scope, old] =
-            [Role::Subject, Role::Scope, Role::Old].map(|role| self.span(labels, role, anchor, false));
-        let naming = self.naming(labels, anchor, value, subject.is_some());
-        // A subject that was nearly marked makes it unsafe to retire the speaker's own fact.
-        let nearly = |at: usize| !anchor.contains(&at) && labels.roles[at][Role::Subject as usize] > 0.3;
-        let whose = subject.is_none() && (0..self.words.len()).any(nearly) && naming.common.is_some();
-        // Asserting, changing and correcting all make the value current, so doubt among them is no doubt.
-        let family = |act: Act| (act.removes(), act.replaces() || act == Act::Assert);
-        let agreement: f32 = labels.acts.iter().filter(|(other, _)| family(*other) == family(act)).map(|a| a.1).sum();
-        let own_words = naming.words.as_deref().filter(|_| naming.words != naming.attribute);
-        Some(Claim {
-            cues: self.cues(anchor, anchors, own_words, [&subject, &old]),
-            personal: naming.common.is_none().then(|| self.is_about_speaker() && value.and_then(tool).is_none()),
-            subject: subject.filter(|subject| !naming.covers(subject) && naming.attribute.as_ref() != Some(subject)),
-            scope: scope.filter(|scope| !naming.covers(scope)),
-            cardinality: naming.cardinality,
-            attribute: naming.attribute,
-            alternatives: naming.alternatives,
-            value: value.map(Value::from),
-            old: old.map(Value::from),
-            negated: labels.negated && !act.removes(),
-            also: labels.also,
-            unsure: whose || agreement * self.presence(anchor).max(self.parse.states) < SURE,
-            act,
-            ..Claim::default()
-        })
-    }
-
-    fn is_about_speaker(&self) -> bool {
-        let has = |wanted: &[&str]| (0..self.words.len()).any(|at| wanted.contains(&&*plain(self.word(at))));
-        has(&["i", "im", "my", "me"]) && !has(&["repo", "repository", "project", "codebase", "here"])
-    }
-
-    /// The attribute's own words, and the plain words beside the value. Never another claim's words, which
-    /// would outlive that claim's erasure.
-    fn cues(
-        &self,
-        anchor: &Range<usize>,
-        anchors: &[Range<usize>],
-        named: Option<&str>,
-        spans: [&Option<String>; 2],
-    ) -> Vec<String> {
-        let taken =
-            |word: &str| spans.into_iter().flatten().any(|span| words(span).into_iter().any(|at| &span[at] == word));
-        let clause =
-            |at: &usize| anchors.len() == 1 && !["and", "but", "so", "because", ",", ";"].contains(&self.word(*at));
-        let before = (anchor.start.saturating_sub(4)..anchor.start).rev().take_while(clause);
-        let after = (anchor.end..self.words.len().min(anchor.end + 3)).take_while(clause);
-        let cue = |word: &&str| {
-            word.len() > 2 && word.chars().all(char::is_lowercase) && term(word).is_some() && !taken(word)
+        let moods = seen.moods(&words);
+        let is_english = moods.foreign < LIKELY && is_in_latin_letters(window.phrase(&words));
+        let mut reading = Reading {
+            sentence: sentence.range.clone(),
+            unsure: !is_english || (IDLE..SETTLED).contains(&chance_of_passing(&moods, voice)),
+            idle: is_english && moods.lasts.max(moods.rules) < IDLE,
+            ..Reading::default()
         };
-        let beside =
-            before.chain(after).map(|at| self.word(at)).filter(cue).take(if spans[1].is_some() { 0 } else { 3 });
-        named.into_iter().chain(beside).map(|word| plain(word).into()).collect()
+        if is_english && passes(&moods, voice) {
+            let parser = Parser { window: &window, tags: seen.tags(), sentence: words, voice, at: turn.at, zone };
+            let (claims, certainty) = parser.claims(&seen);
+            reading.claims = claims.into_iter().map(|claim| claim.quoting(&sentence.range)).collect();
+            reading.unsure |= certainty < SETTLED;
+            reading.shifts = moods.shifts > LIKELY;
+        }
+        readings.push(reading);
     }
+    let Framing { lasting, next, ends } = seen.framing(window.asked..window.words.len());
+    let opens = (lasting + next > FRAMED && voice == Voice::Overheard)
+        .then(|| if lasting > next { Frame::LASTING } else { Frame::NEXT_TURN });
+    Ok(Read { readings, opens, closes: ends > LIKELY })
+}
+
+fn passes(moods: &Moods, voice: Voice) -> bool {
+    moods.lasts > GATE || moods.rules > RULE_GATE || (voice == Voice::Told && moods.states > LIKELY)
+}
+
+fn chance_of_passing(moods: &Moods, voice: Voice) -> f32 {
+    match voice {
+        Voice::Told => moods.lasts.max(moods.states),
+        Voice::Overheard => moods.lasts,
+    }
+}
+
+/// The network has met few other scripts, and cannot be trusted to know them for foreign.
+fn is_in_latin_letters(text: &str) -> bool {
+    let letters = || text.chars().filter(|letter| letter.is_alphabetic());
+    2 * letters().filter(|&letter| letter > '\u{24f}').count() <= letters().count()
 }

@@ -30,7 +30,7 @@ use crate::store::{Location, SpaceRow, Spaces, Store};
 use crate::vault::{Keyring, Lookup, Vault, random_id};
 
 /// The stored format that this release writes, and the newest that it reads.
-pub(crate) const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 2;
 
 pub(crate) struct Ledger {
     pub store: Store,
@@ -38,7 +38,7 @@ pub(crate) struct Ledger {
     pub clock: Arc<dyn Clock>,
 }
 
-/// Written once, when the store is made.
+/// Written when the store is made. Only its format changes.
 #[derive(Serialize, Deserialize)]
 struct Identity {
     format: u64,
@@ -67,6 +67,9 @@ impl Ledger {
         let identity = known.map_or_else(|| found(&store, &keyring), Ok)?;
         if identity.public_key != keyring.public_key() {
             return Err(Keyring::missing(path.unwrap_or(Path::new(""))));
+        }
+        if identity.format < FORMAT {
+            upgrade(&store, &identity)?;
         }
         let vault = Vault::new(identity.store, keyring, path.map(Into::into));
         if new {
@@ -147,6 +150,16 @@ fn found(store: &Store, keyring: &Keyring) -> Result<Identity> {
     let ours = Identity { format: FORMAT, store: random_id()?, public_key: keyring.public_key() };
     store.hold("identity", &serde_json::to_vec(&ours).map_err(Error::internal)?, Time::MIN, Time::MAX)?;
     identity(store)?.ok_or_else(|| Error::internal("the store's header was not kept"))
+}
+
+/// Marks a store as of this format, so that an older release refuses it and cannot drop the fields that it does not
+/// know. Every record of an earlier format reads as it is, so this one statement is the whole migration.
+fn upgrade(store: &Store, old: &Identity) -> Result<()> {
+    let new = Identity { format: FORMAT, store: old.store, public_key: old.public_key.clone() };
+    let [old, new] = [old, &new].map(|identity| serde_json::to_vec(identity).map_err(Error::internal));
+    store.swap("identity", &old?, &new?)?;
+    // A newer release may have come first.
+    identity(store).map(drop)
 }
 
 fn needs_keyring() -> Error {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Time;
+use super::{Category, Time};
 
 /// What a statement does to its slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,17 +53,32 @@ pub enum Cardinality {
     Many,
 }
 
+/// The speaker's own words for a claim.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Clause {
+    pub text: String,
+    /// The claim's slot and value would not say all of it.
+    pub says_more: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Claim {
     /// `None` is the speaker, or the speaker's team or project.
     pub subject: Option<String>,
-    /// `None` when the words do not say, as in "make it 10".
+    /// The subject is the speaker's own, as in "my sister".
+    pub owned: bool,
+    /// `None` when the words do not say, as in "make it 10", or when no slot is sure.
     pub attribute: Option<String>,
     /// Other attributes that the words may mean, the likeliest first.
     pub alternatives: Vec<String>,
     pub scope: Option<String>,
-    /// `None` when a retraction names no value.
+    /// In a claim with no slot, its key words. `None` when a retraction names no value.
     pub value: Option<Value>,
+    /// `None` when a caller gave the fields.
+    pub clause: Option<Clause>,
+    pub category: Option<Category>,
+    /// It answers a question, and so does not mean what was said before that.
+    pub replies: bool,
     /// The value that this one replaces, if it was named.
     pub old: Option<Value>,
     pub act: Act,
@@ -82,4 +97,15 @@ pub(crate) struct Claim {
     pub valid_to: Option<Time>,
     /// The extractor is not sure enough for the claim to retire anything.
     pub unsure: bool,
+}
+
+impl Claim {
+    /// Whether it has no slot, and will be kept in its own words whatever else is known.
+    pub fn is_statement(&self) -> bool {
+        self.attribute.is_none() && self.clause.is_some() && !self.act.replaces() && !self.act.removes()
+    }
+
+    pub fn quoting(self, quote: &Range<usize>) -> Self {
+        Self { quote: quote.clone(), ..self }
+    }
 }

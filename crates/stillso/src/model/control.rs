@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Fact, Kind, Place, Policy, Record, Role, Time};
+use super::{Fact, Kind, Place, Policy, Record, Rereading, Role, State, Time, is_default};
 
 /// The one item of its kind in a space.
 pub(crate) trait Single: Record + Default {
@@ -26,7 +26,7 @@ macro_rules! single {
     )*};
 }
 
-single!(SettingsRecord => Settings, PolicyRecord => Policy, InstructionsRecord => Instructions);
+single!(PolicyRecord => Policy, InstructionsRecord => Instructions);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,6 +34,22 @@ pub(crate) struct SettingsRecord {
     /// Capture and recall are off.
     pub disabled: bool,
     pub time_zone: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rereading: Option<Rereading>,
+}
+
+impl Single for SettingsRecord {}
+
+impl Record for SettingsRecord {
+    const KIND: Kind = Kind::Settings;
+
+    fn state(&self) -> State {
+        if matches!(self.rereading, Some(Rereading::Queued(_))) { State::Queued } else { State::Active }
+    }
+
+    fn place(&self) -> Place {
+        Self::only()
+    }
 }
 
 /// Earlier versions stay as superseded items.

@@ -21,6 +21,47 @@ pub(crate) struct Mention {
     pub past: bool,
 }
 
+/// How a text reached the memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Voice {
+    /// A caller wants what it states kept, whatever that is about.
+    Told,
+    /// It is a turn of a conversation, and most of those state nothing worth keeping.
+    Overheard,
+}
+
+/// Who read a text into facts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reader {
+    /// The text was not to be read, or a caller vouched for the fact.
+    Nobody,
+    /// The built-in reader. A better one will have another number, so that it can tell what to read again.
+    #[serde(rename = "built_in_2")]
+    BuiltIn,
+    Llm,
+}
+
+/// A game, a translation or a dictation, within which the user's turns are not their own earnest words.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    /// How many more of the user's turns it covers.
+    pub turns: u8,
+}
+
+impl Frame {
+    pub const NEXT_TURN: Self = Self { turns: 1 };
+    /// People drift out of a game without saying so. By this many turns, most have.
+    pub const LASTING: Self = Self { turns: 20 };
+    /// A silence of so many seconds ends one too.
+    pub const SILENCE: i64 = 6 * 3600;
+
+    /// What is left of it after one more turn.
+    pub fn after_a_turn(self) -> Option<Self> {
+        (self.turns > 1).then(|| Self { turns: self.turns - 1 })
+    }
+}
+
 /// How a message's facts are to be drawn. It is kept until they have been.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,6 +100,12 @@ pub(crate) struct MessageRecord {
     pub mentions: Vec<Mention>,
     #[serde(skip_serializing_if = "is_default")]
     pub job: Option<Job>,
+    /// Who did that job. A message of format 1 does not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reader: Option<Reader>,
+    /// The frame that holds after it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frame: Option<Frame>,
     #[serde(skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
     #[serde(skip_serializing_if = "is_default")]
@@ -68,6 +115,10 @@ pub(crate) struct MessageRecord {
 impl MessageRecord {
     pub fn role(&self) -> &str {
         self.field("role").unwrap_or_default()
+    }
+
+    pub fn voice(&self) -> Voice {
+        if self.session.is_some() { Voice::Overheard } else { Voice::Told }
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Cardinality, Kind, Number, Place, Record, State, Time, is_default};
+use super::{Cardinality, Category, Kind, Number, Place, Reader, Record, State, Time, is_default};
 
 /// The subject of a fact that names none.
 pub(crate) const USER: &str = "user";
@@ -107,15 +107,19 @@ pub(crate) struct Slot {
     /// It belongs to `put`, and `attribute` is the exact key.
     #[serde(skip_serializing_if = "is_default")]
     pub keyed: bool,
+    /// It holds statements, and `attribute` is their category.
+    #[serde(skip_serializing_if = "is_default")]
+    pub statement: bool,
 }
 
 impl Slot {
     pub fn group(&self) -> String {
-        json!(["slot", self.project, self.subject, self.attribute, self.scope, self.keyed]).to_string()
+        let sort = if self.statement { "statements" } else { "slot" };
+        json!([sort, self.project, self.subject, self.attribute, self.scope, self.keyed]).to_string()
     }
 
     pub fn of_key(project: Option<String>, key: &str) -> Self {
-        Self { project, subject: USER.into(), attribute: key.into(), scope: String::new(), keyed: true }
+        Self { project, subject: USER.into(), attribute: key.into(), keyed: true, ..Self::default() }
     }
 }
 
@@ -156,6 +160,9 @@ pub(crate) struct Standing {
     /// Its source sentences are out of recall.
     #[serde(skip_serializing_if = "is_default")]
     pub forgotten: bool,
+    /// Its source sentences never said it, so they are as good as they were.
+    #[serde(skip_serializing_if = "is_default")]
+    pub misread: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -183,7 +190,20 @@ pub(crate) struct FactRecord {
     pub attribute: String,
     #[serde(skip_serializing_if = "is_default")]
     pub scope: Option<String>,
+    /// In a statement, the speaker's clause.
     pub value: Value,
+    /// In a statement, the few words by which other texts are known to hold it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gist: Option<String>,
+    /// The speaker's clause, if it says more than the slot and the value do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wording: Option<String>,
+    /// Only where it is not what the slot implies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub category: Option<Category>,
+    /// Who last read it from a text, or vouched for it. A fact of format 1 has none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reader: Option<Reader>,
     #[serde(skip_serializing_if = "is_default")]
     pub negated: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -291,7 +311,33 @@ impl FactRecord {
 
     /// Made from the fact's own fields alone, so it cannot carry another fact with it.
     pub fn text(&self) -> String {
-        format!("{}: {}", self.label(), self.said())
+        let clause = self.wording.as_deref().or(self.value.as_str().filter(|_| self.slot.statement));
+        match clause {
+            None => format!("{}: {}", self.label(), self.said()),
+            Some(clause) if self.slot.subject == USER || clause.contains(&self.subject) => clause.into(),
+            Some(clause) => format!("{} · {clause}", self.subject),
+        }
+    }
+
+    /// The words by which other texts and facts name it: a statement's key words, or else its value.
+    pub fn gist(&self) -> Cow<'_, str> {
+        self.gist.as_deref().map_or_else(|| as_text(&self.value), Cow::from)
+    }
+
+    pub fn category(&self) -> Category {
+        let is_of_person = self.personal && !self.slot.keyed;
+        let usual = if is_of_person { Category::Profile } else { Category::Project };
+        self.settled_category().or(self.category).unwrap_or(usual)
+    }
+
+    /// Gives it the category that its reader saw, unless its attribute settles that.
+    pub fn categorise(&mut self, seen: Option<Category>) {
+        self.category = seen.filter(|&seen| self.settled_category().is_none() && seen != self.category());
+    }
+
+    fn settled_category(&self) -> Option<Category> {
+        let is_common = !self.slot.keyed && !self.slot.statement;
+        Category::of_attribute(&self.slot.attribute, self.negated).filter(|_| is_common)
     }
 }
 

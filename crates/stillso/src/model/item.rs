@@ -55,7 +55,7 @@ numbered! {
         Active = 1,
         Flagged = 2,
         Scheduled = 3,
-        /// A message whose facts have not been drawn yet.
+        /// A message whose facts have not been drawn yet, or the settings of a space that is being read again.
         Queued = 4,
         Superseded = 10,
         Retracted = 11,

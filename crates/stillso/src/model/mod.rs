@@ -1,5 +1,6 @@
 //! What does Stillso talk about? This module depends on no other.
 
+mod category;
 mod claim;
 mod control;
 mod conversation;
@@ -11,11 +12,13 @@ mod item;
 mod knowledge;
 pub mod limits;
 mod policy;
+mod rereading;
 mod space;
 mod time;
 mod view;
 
-pub(crate) use claim::Claim;
+pub use category::Category;
+pub(crate) use claim::{Claim, Clause};
 pub use claim::{Act, Cardinality};
 pub(crate) use control::*;
 pub(crate) use conversation::*;
@@ -30,6 +33,7 @@ pub use item::{Kind, State};
 pub use knowledge::Access;
 pub(crate) use knowledge::{ChunkRecord, DocumentRecord, NoteRecord};
 pub use policy::{AttributeRule, Policy, Retention, Sources};
+pub(crate) use rereading::{Rereading, Survey};
 pub use space::{Caller, Role, Scope, SpaceKind, SpaceName};
 pub use time::{Clock, Time};
 pub(crate) use time::{DAY, SystemClock, zone};

@@ -4,14 +4,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Cardinality, Doubt, Ending, FactRecord, Id, Origin, Proposal, Standing, Status, Time, is_default};
+use super::{Cardinality, Category, Doubt, Ending, FactRecord, Id, Origin, Proposal, Standing, Status, Time, is_default};
 
-/// One value of one slot: a subject, an attribute and perhaps a scope.
+/// One value of one slot: a subject, an attribute and perhaps a scope. A statement has no slot of its own: its
+/// attribute is its category, and its value is the speaker's words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fact {
     pub id: Id,
+    /// The slot and its value, or the speaker's own words where those say more.
     pub text: String,
+    #[serde(default)]
+    pub category: Category,
     pub subject: String,
     pub attribute: String,
     pub scope: Option<String>,
@@ -74,6 +78,7 @@ impl Fact {
         Self {
             id,
             text: record.text(),
+            category: record.category(),
             subject: record.subject.clone(),
             attribute: record.attribute.clone(),
             scope: record.scope.clone(),

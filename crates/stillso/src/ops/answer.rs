@@ -13,7 +13,7 @@ use crate::extract::final_object;
 use crate::model::*;
 use crate::providers::{Llm, Prompt};
 use crate::store::{Scan, States};
-use crate::text::terms::{Term, plain, term, term_set, words};
+use crate::text::terms::{Term, occurrences, plain, term, term_set, words};
 use crate::text::vocabulary::{attribute_key, common, is_relation};
 
 const UNKNOWN: &str = "I don't know.";
@@ -70,6 +70,9 @@ impl Answer {
             hits.retain(|hit| {
                 hit.fact.as_ref().is_none_or(|fact| others.iter().all(|&other| covers(hit, fact, other)))
             });
+            if others.is_empty() {
+                without_other_people(&self.query, &mut hits);
+            }
         }
         let said = match &call.engine.options.llm {
             _ if hits.is_empty() => None,
@@ -191,6 +194,20 @@ fn others_asked_of(question: &str) -> Vec<Term> {
     said.push("".into());
     let owned = said.windows(3).filter(|run| run[0] == "my" && (run[2] == "s" || is_relation(&run[1])));
     owned.filter_map(|run| term(&run[1])).collect()
+}
+
+/// A question about the speaker is not answered by what is known of somebody else, nor by the turn that said that.
+fn without_other_people(question: &str, hits: &mut Vec<Hit>) {
+    let (asked, is_own) = (term_set(question), !occurrences(question, "I").is_empty() || !occurrences(question, "my").is_empty());
+    let is_anothers = |hit: &mut Hit| {
+        hit.fact.as_ref().is_some_and(|fact| {
+            let is_personal = common(&attribute_key(&fact.attribute)).is_some_and(|common| common.is_personal());
+            let is_named = term_set(&fact.subject).iter().any(|word| asked.contains(word));
+            is_own && is_personal && fact.subject != USER && !is_named && hit.path.is_empty()
+        })
+    };
+    let sources: Vec<_> = hits.extract_if(.., is_anothers).filter_map(|hit| hit.fact?.source).collect();
+    hits.retain(|hit| !sources.contains(&hit.id));
 }
 
 /// Whether a fact can be about `other`: it is not merely the user's own.

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::facts_writer::FactsWriter;
 use super::intake::{self, Extraction};
-use super::{Call, HistoryMode, queue};
+use super::{Call, HistoryMode, queue, reread};
 use crate::ledger::Draft;
 use crate::model::*;
 use crate::search::Searchable;
@@ -115,6 +115,9 @@ impl Append {
                 .then_some(repeated)
                 .ok_or_else(|| Error::conflict("a key was seen before", hint));
         }
+        if self.wait != Some(false) {
+            reread::before_writing(call, &view.own)?;
+        }
         let records: Vec<_> = incoming.iter().map(|message| message.record.clone()).collect();
         call.embed(&records.iter().flat_map(Searchable::passages).collect::<Vec<_>>())?;
         let readings = queue::read_now(call, &view.own, &records, self.wait)?;
@@ -131,7 +134,7 @@ impl Append {
             (reply.skipped, reply.ids) =
                 (self.messages.len() - stored.len(), stored.iter().map(|(_, m)| draft.space.id(m.number)).collect());
             if let Some(readings) = &readings {
-                let turns = stored.iter_mut().map(|(n, message)| (message, &readings.each[*n][..]));
+                let turns = stored.iter_mut().map(|(n, message)| (message, &readings.each[*n]));
                 reply.changes = FactsWriter::within(call, draft, &policy, |writer| queue::absorb_all(writer, turns))?;
                 reply.extraction = call.engine.options.llm.is_some().then(|| readings.extraction.clone());
             } else {

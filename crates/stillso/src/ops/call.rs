@@ -194,11 +194,16 @@ impl<'a> Call<'a> {
         self.write_to(&self.name, change)
     }
 
-    pub fn write_to<T>(&self, name: &SpaceName, mut change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
+    pub fn write_to<T>(&self, name: &SpaceName, change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
+        self.write_as(self.op, name, change)
+    }
+
+    /// For work that a call does on the way to its own, and that the log should show under another name.
+    pub fn write_as<T>(&self, op: &str, name: &SpaceName, mut change: impl FnMut(&mut Draft) -> Result<T>) -> Result<T> {
         self.contend(name, |space| {
             let mut draft = Draft::new(space);
             let result = change(&mut draft)?;
-            Ok((draft.is_empty() || draft.commit(self.op, &self.caller.actor)?).then_some(result))
+            Ok((draft.is_empty() || draft.commit(op, &self.caller.actor)?).then_some(result))
         })
     }
 

@@ -83,6 +83,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
 
     fn insert(&mut self, mut record: FactRecord) -> Held {
         (record.now.seq, record.now.since, record.now.batch) = (self.draft.seq, self.draft.at, self.batch.clone());
+        record.reader = record.reader.or(record.source.map(|_| Reader::Nobody));
         let fact = self.draft.item(record);
         self.keep(fact)
     }

@@ -16,8 +16,8 @@ use self::sentence::reconcile;
 use super::facts_writer::FactsWriter;
 use super::{Call, lineage, recall};
 use crate::Extractor;
-use crate::extract::llm::{self, Surroundings, Turn};
-use crate::extract::{Reading, reader};
+use crate::extract::llm::{self, Surroundings};
+use crate::extract::{Reading, Turn, reader};
 use crate::ledger::{Draft, Space};
 use crate::model::*;
 use crate::reconcile::Statement;
@@ -25,6 +25,7 @@ use crate::search::Searchable;
 use crate::store::Scan;
 use crate::text::secrets::redact_secrets;
 use crate::text::sentences::{passages, sentences};
+use crate::text::wording::closing_question;
 
 /// About the most bytes that the embedder can take in well.
 pub(super) const PASSAGE: usize = 800;
@@ -46,8 +47,21 @@ pub struct Extraction {
 /// What messages' sentences claim, in step with the messages.
 #[derive(Default)]
 pub(super) struct Readings {
-    pub each: Vec<Vec<Reading>>,
+    pub each: Vec<Understood>,
     pub extraction: Extraction,
+}
+
+/// What was made of one message.
+#[derive(Clone)]
+pub(super) struct Understood {
+    pub readings: Vec<Reading>,
+    pub reader: Reader,
+    /// The frame that holds after it.
+    pub frame: Option<Frame>,
+}
+
+impl Understood {
+    pub const UNREAD: Self = Self { readings: Vec::new(), reader: Reader::Nobody, frame: None };
 }
 
 /// The origin of a write, given what its request says. Only an admin can claim a more trusted one.
@@ -131,21 +145,33 @@ pub(super) fn is_disabled(call: &Call, space: &Space) -> Result<bool> {
 /// Reads the messages that have a job. `extractor` stands in for the engine's own.
 pub(super) fn read(call: &Call, space: &Space, messages: &[MessageRecord], extractor: Extractor) -> Result<Readings> {
     let (zone, texts) = (call.zone(&space.single()?)?, messages.iter().map(MessageRecord::text).collect::<Vec<_>>());
-    let mut readings = Readings { each: vec![Vec::new(); messages.len()], ..Readings::default() };
-    let mut hard = Vec::new();
-    for (n, message) in messages.iter().enumerate().filter(|(_, m)| m.job.as_ref().is_some_and(|job| !job.echoes_only))
-    {
-        if extractor != Extractor::Llm {
-            readings.each[n] = reader::read(&call.engine.minilm, &texts[n], message.at, &zone)?;
-        }
-        match extractor {
-            Extractor::Auto if readings.each[n].iter().any(|reading| reading.unsure) => hard.push(n),
-            Extractor::Llm if sentences(&texts[n]).iter().any(|sentence| sentence.spoken) => hard.push(n),
+    let (mut readings, mut hard, mut questions) = (Readings::default(), Vec::new(), Vec::new());
+    for (n, message) in messages.iter().enumerate() {
+        let previous = previous(space, &messages[..=n], &readings.each)?;
+        questions.push(question(previous.as_ref(), message));
+        let is_fresh = |previous: &MessageRecord| message.at.seconds_since(previous.at) < Frame::SILENCE;
+        let frame = previous.filter(is_fresh).and_then(|previous| previous.frame);
+        let turn = Turn { text: &texts[n], speaker: message.field("name"), question: &questions[n], at: message.at };
+        let understood = match extractor {
+            _ if message.job.as_ref().is_none_or(|job| job.echoes_only) => Understood { frame, ..Understood::UNREAD },
+            Extractor::Llm => Understood { reader: Reader::Llm, ..Understood::UNREAD },
+            _ => within(frame, reader::read(&call.engine.minilm, &turn, message.voice(), &zone)?),
+        };
+        match (understood.reader, extractor) {
+            (Reader::Nobody, _) => {}
+            (_, Extractor::Auto) if understood.readings.iter().any(|reading| reading.unsure) => hard.push(n),
+            (_, Extractor::Llm) if sentences(&texts[n]).iter().any(|sentence| sentence.spoken) => hard.push(n),
             _ => readings.extraction.local += 1,
         }
+        readings.each.push(understood);
     }
     let (Some(model), Some(&first)) = (&call.engine.options.llm, hard.first()) else { return Ok(readings) };
-    let turn = |&n: &usize| Turn { text: &texts[n], speaker: messages[n].field("name"), at: messages[n].at };
+    let turn = |&n: &usize| Turn {
+        text: &texts[n],
+        speaker: messages[n].field("name"),
+        question: &questions[n],
+        at: messages[n].at,
+    };
     let turns: Vec<_> = hard.iter().map(turn).collect();
     let around =
         Surroundings { recent: recent(space, &messages[..=first])?, slots: nearest(call, space, &turns)?, zone };
@@ -153,9 +179,39 @@ pub(super) fn read(call: &Call, space: &Space, messages: &[MessageRecord], extra
     extracted.notices.into_iter().for_each(|notice| call.notice(notice));
     (readings.extraction.llm, readings.extraction.llm_calls) = (hard.len(), extracted.calls);
     for (n, claims) in hard.into_iter().zip(extracted.claims) {
-        readings.each[n] = by_sentence(&texts[n], claims);
+        (readings.each[n].readings, readings.each[n].reader) = (by_sentence(&texts[n], claims), Reader::Llm);
     }
     Ok(readings)
+}
+
+/// A turn that falls within an earlier turn's frame states nothing, unless it ends that frame.
+fn within(frame: Option<Frame>, read: reader::Read) -> Understood {
+    let frame = frame.filter(|_| !read.closes);
+    Understood {
+        readings: if frame.is_some() { Vec::new() } else { read.readings },
+        reader: Reader::BuiltIn,
+        frame: read.opens.or(frame.and_then(Frame::after_a_turn)),
+    }
+}
+
+/// The turn before the last of `messages` in its session. `understood` is in step with the others.
+fn previous(space: &Space, messages: &[MessageRecord], understood: &[Understood]) -> Result<Option<MessageRecord>> {
+    let Some((last, earlier)) = messages.split_last().filter(|(last, _)| last.session.is_some()) else {
+        return Ok(None);
+    };
+    Ok(match earlier.iter().zip(understood).rfind(|(message, _)| message.session == last.session) {
+        Some((message, understood)) => Some(MessageRecord { frame: understood.frame, ..message.clone() }),
+        None => before(space, last, 1)?.pop(),
+    })
+}
+
+/// What the other party asked in the turn before, or nothing.
+pub(super) fn question(previous: Option<&MessageRecord>, message: &MessageRecord) -> String {
+    let is_theirs = |previous: &&MessageRecord| match previous.role() {
+        "user" => previous.field("name") != message.field("name"),
+        role => role == "assistant",
+    };
+    previous.filter(is_theirs).map(|previous| closing_question(&previous.text()).to_owned()).unwrap_or_default()
 }
 
 /// Files each claim under the sentence that its quote starts in. One that quotes pasted text is dropped.
@@ -211,11 +267,13 @@ pub(super) struct Absorbed {
 pub(super) fn absorb(
     writer: &mut FactsWriter,
     message: &mut Item<MessageRecord>,
-    readings: &[Reading],
+    understood: &Understood,
     just_said: &[Number],
 ) -> Result<Absorbed> {
     let (job, text) = (message.job.take().unwrap_or_default(), message.text());
+    (message.reader, message.frame) = (Some(understood.reader), understood.frame);
     let base = Statement {
+        reader: message.reader,
         at: message.at,
         speaker: job.subject.or(message.field("name").map(Into::into)),
         project: message.project.clone(),
@@ -229,7 +287,7 @@ pub(super) fn absorb(
         ..Statement::default()
     };
     let mut absorbed = Absorbed::default();
-    for reading in readings {
+    for reading in &understood.readings {
         let sentence = text.get(reading.sentence.clone()).unwrap_or_default();
         for (change, past) in
             reconcile(writer, &Statement { sentence: Some(sentence.into()), ..base.clone() }, reading)?
@@ -246,7 +304,7 @@ pub(super) fn absorb(
     let unread: Vec<_> =
         sentences(&text).into_iter().map(|sentence| sentence.range).filter(|range| !read(range)).collect();
     message.mentions.extend(lineage::echoes(writer, &text, &unread, just_said)?);
-    if message.session.is_none() {
+    if message.voice() == Voice::Told {
         absorbed.unread = unread.iter().map(|range| text[range.clone()].to_owned()).collect();
         // A scheduled fact is not recalled until its date, so its sentence is.
         let planned =

@@ -77,6 +77,9 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         let accepted = mentioned.now.superseded_by.filter(|_| mentioned.flag.is_some());
         let number = mentioned.number;
         let fact = accepted.map(|number| space.get(number)).transpose()?.flatten().unwrap_or(mentioned);
+        if fact.now.misread {
+            continue;
+        }
         let hidden = fact.now.forgotten || fact.now.disabled;
         let retired = matches!(fact.status_at(space.now), Status::Superseded | Status::Retracted | Status::Expired);
         if !(hidden || retired) {

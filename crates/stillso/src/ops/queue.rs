@@ -8,11 +8,10 @@ use std::collections::{BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Call;
+use super::{Call, reread};
 use super::facts_writer::FactsWriter;
-use super::intake::{self, Readings};
+use super::intake::{self, Readings, Understood};
 use crate::Extractor;
-use crate::extract::Reading;
 use crate::ledger::{Raw, Space};
 use crate::model::*;
 use crate::search::Index;
@@ -75,7 +74,7 @@ pub(super) fn read_now(
 /// Takes in consecutive messages, each with its readings.
 pub(super) fn absorb_all<'m>(
     writer: &mut FactsWriter,
-    turns: impl Iterator<Item = (&'m mut Item<MessageRecord>, &'m [Reading])>,
+    turns: impl Iterator<Item = (&'m mut Item<MessageRecord>, &'m Understood)>,
 ) -> Result<Vec<Change>> {
     let stated =
         |message: &MessageRecord| message.mentions.iter().filter(|m| m.stated).map(|m| m.fact).collect::<Vec<_>>();
@@ -95,7 +94,7 @@ pub(super) fn absorb_all<'m>(
 
 /// Tells the caller of messages whose facts a read cannot show yet, and counts them.
 pub(super) fn report(call: &Call, space: &Space) -> Result<u64> {
-    let count = if space.exists() { call.ledger().store.count_waiting(space.head.space, State::Queued)? } else { 0 };
+    let count = if space.exists() { call.ledger().store.count_queued(space.head.space)? } else { 0 };
     if count > 0 {
         call.notice(format!("{count} stored messages have not been read into facts yet."));
     }
@@ -130,13 +129,14 @@ impl Drain {
                 Err(error) if error.code == ErrorCode::Damaged => call.notice(format!("A space was skipped: {error}.")),
                 drained => drained?,
             }
-            reply.remaining += call.ledger().store.count_waiting(space.head.space, State::Queued)?;
+            reply.remaining += call.ledger().store.count_queued(space.head.space)?;
             Ok(true)
         })?;
         Ok(Drained { notices: call.notices(), ..reply })
     }
 
     fn space(&self, call: &Call, space: &Space, reply: &mut Drained) -> Result<()> {
+        reread::finish(call, space.name())?;
         while self.limit.is_none_or(|limit| reply.processed < limit) {
             let mut step = || self.step(call, space.name(), limits::QUEUE_STEP, reply);
             let went_on = match call.engine.options.extractor {
@@ -174,7 +174,7 @@ impl Drain {
             Err(error) if error.code == ErrorCode::TooLarge && messages.len() > 1 => self.step(call, name, 1, reply),
             Err(error) if error.code == ErrorCode::TooLarge && job.attempts >= ATTEMPTS => {
                 call.notice(format!("A message is kept and searchable, but gave no facts: {error}. {}", error.hint));
-                take_in(call, &space, &messages, &[Vec::new()], reply).map(|()| true)
+                take_in(call, &space, &messages, &[Understood::UNREAD], reply).map(|()| true)
             }
             Err(error) if matches!(error.code, ErrorCode::ProviderFailed | ErrorCode::TooLarge) => {
                 postpone(call, name, &messages[0], &error).map(|()| false)
@@ -189,7 +189,7 @@ fn take_in(
     call: &Call,
     space: &Space,
     messages: &[Item<MessageRecord>],
-    readings: &[Vec<Reading>],
+    readings: &[Understood],
     reply: &mut Drained,
 ) -> Result<()> {
     let (policy, numbers) =
@@ -200,7 +200,7 @@ fn take_in(
         let unchanged =
             |message: &&Item<MessageRecord>| draft.space.head.space == space.head.space && stored.contains(message);
         let mut turns: Vec<_> = messages.iter().take_while(unchanged).cloned().collect();
-        let pairs = turns.iter_mut().zip(readings.iter().map(Vec::as_slice));
+        let pairs = turns.iter_mut().zip(readings);
         let changes = FactsWriter::within(call, draft, &policy, |writer| absorb_all(writer, pairs))?;
         let count = turns.len();
         turns.into_iter().try_for_each(|message| draft.put(message)).map(|()| (count, changes))

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::facts_writer::FactsWriter;
 use super::intake::{self, Extraction};
-use super::{Call, queue, recall};
+use super::{Call, queue, recall, reread};
 use crate::model::*;
 use crate::reconcile::{Statement, resolve};
 use crate::search::Searchable;
@@ -187,6 +187,9 @@ impl Remember {
         if intake::is_disabled(call, &view.own)? {
             return Ok(Remembered { notices: call.notices(), ..Remembered::default() });
         }
+        if self.wait != Some(false) {
+            reread::before_writing(call, &view.own)?;
+        }
         let readings = queue::read_now(call, &view.own, std::slice::from_ref(&message), self.wait)?;
         let policy = view.control.single::<PolicyRecord>()?.policy;
         call.answer(|draft| {
@@ -228,7 +231,11 @@ impl Remember {
             ..Statement::default()
         };
         let statements = facts.iter().map(|fact| fact.statement(call, &base)).collect::<Result<Vec<_>>>()?;
-        let policy = call.policy()?;
+        let view = call.view()?;
+        if !view.own.single::<SettingsRecord>()?.disabled {
+            reread::before_writing(call, &view.own)?;
+        }
+        let policy = view.control.single::<PolicyRecord>()?.policy;
         call.answer(|draft| {
             let (mut reply, mut keys) = (Remembered::default(), HashSet::new());
             if !intake::is_disabled(call, draft.space)? {

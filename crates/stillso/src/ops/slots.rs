@@ -3,16 +3,16 @@
 use super::{Call, View};
 use crate::model::*;
 use crate::reconcile::{Key, rule_for};
-use crate::search::{FactIndex, Sight};
+use crate::search::{FactIndex, Priority, Sight};
 use crate::store::Scan;
 use crate::text::terms::name_key;
-use crate::text::vocabulary::attribute_key;
+use crate::text::vocabulary::{apart_key, attribute_key};
 
 /// The keys that an attribute goes by: its own, and those of the policy's rule for it.
 pub(super) fn attribute_keys(policy: &Policy, attribute: &str) -> Vec<String> {
     let slot = Slot { subject: USER.into(), attribute: attribute_key(attribute), ..Slot::default() };
     let aliases = rule_for(policy, &slot).into_iter().flat_map(|rule| rule.aliases.iter().chain([&rule.name]));
-    let mut keys: Vec<_> = aliases.map(|name| attribute_key(name)).chain([slot.attribute.clone()]).collect();
+    let mut keys: Vec<_> = aliases.map(|name| attribute_key(name)).chain([slot.attribute.clone(), apart_key(attribute)]).collect();
     keys.sort();
     keys.dedup();
     keys
@@ -39,7 +39,7 @@ pub(crate) fn current(
                 subject: subject.clone(),
                 attribute,
                 scope: scope.clone(),
-                keyed: false,
+                ..Slot::default()
             };
             let live = space.list::<FactRecord>(Scan { group: Some(slot.group()), ..Scan::default() })?;
             facts.extend(live.iter().map(|fact| space.view(fact.number, fact)));
@@ -53,7 +53,9 @@ pub(crate) fn current(
 #[derive(Default)]
 pub(crate) struct Profile {
     pub critical: Vec<Fact>,
-    /// The user's own space's other facts: constraints and instructions first, and then the newest.
+    /// The user's own space's instructions and constraints, whatever the limit.
+    pub standing: Vec<Fact>,
+    /// Its other facts: the user's first, and then the newest.
     pub others: Vec<Fact>,
     /// The flags against any of those.
     pub flags: Vec<Fact>,
@@ -72,9 +74,15 @@ pub(crate) fn profile(call: &Call, view: &View, limit: usize) -> Result<Profile>
     for space in view.spaces().skip(disabled.into()) {
         let (index, own) = (call.index::<FactIndex>(space)?, space.head.space == view.own.head.space);
         let index = index.read();
-        for (critical, number) in index.by_priority(Sight::new(space.now, &call.scope.project), declared) {
-            if !critical && (!own || profile.others.len() >= limit) {
-                profile.left_out += usize::from(own);
+        for (priority, number) in index.by_priority(Sight::new(space.now, &call.scope.project), declared) {
+            let (list, most) = match priority {
+                Priority::Critical => (&mut profile.critical, usize::MAX),
+                _ if !own => continue,
+                Priority::Standing => (&mut profile.standing, limits::BATCH),
+                Priority::Own | Priority::Other => (&mut profile.others, limit),
+            };
+            if list.len() >= most {
+                profile.left_out += 1;
                 continue;
             }
             let Some(fact) = index.get(number)? else { continue };
@@ -83,8 +91,7 @@ pub(crate) fn profile(call: &Call, view: &View, limit: usize) -> Result<Profile>
             profile.flags.extend(
                 against.map(|flag| space.view(flag.number, flag)).filter(|flag| flag.status == Status::Flagged),
             );
-            (if critical { &mut profile.critical } else { &mut profile.others })
-                .push(Fact { critical, ..space.view(number, &fact) });
+            list.push(Fact { critical: priority == Priority::Critical, ..space.view(number, &fact) });
         }
     }
     Ok(profile)

@@ -130,6 +130,7 @@ operations! {
     "disable": Disable => Changed, Writer, Write, Space;
     "enable": Enable => Changed, Writer, Write, Space;
     "undo": Undo => Changed, Writer, Write, Space;
+    "reread": Reread => Changed, Writer, Write, Space;
     "pending": Pending => Page<PendingFlag>, Reader, Read, Spaces;
     "resolve": Resolve => Changed, Writer, Write, Space;
     "settings": Settings => SpaceSettings, Writer, Write, Space;

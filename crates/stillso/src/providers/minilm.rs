@@ -1,7 +1,8 @@
 //! What does the built-in model make of a text?
 //!
-//! One pass gives the text's embedding and each word's states, which the reader uses. The int8 model's
-//! output depends on what shares its batch, so every text runs alone and always gets the same result.
+//! One pass gives the text's embedding and each word's state. The int8 model's output depends on what shares its
+//! batch, so every text runs alone and always gets the same result. The reader is the same network with other
+//! layers, and borrows this one's tokenizer and token embeddings.
 
 mod weights;
 
@@ -61,15 +62,14 @@ pub(crate) struct Encoded {
 /// A word or a punctuation mark.
 pub(crate) struct Word {
     pub range: Range<usize>,
-    pub pieces: usize,
-    /// Layers 2, 4 and 6, one after another, each averaged over the word's pieces.
-    pub states: Vec<f32>,
+    /// The last layer's, averaged over the word's pieces.
+    pub state: Vec<f32>,
 }
 
-impl Word {
-    pub fn last_layer(&self) -> &[f32] {
-        &self.states[2 * WIDTH..]
-    }
+/// A word or a punctuation mark, as tokens.
+pub(crate) struct Spelt {
+    pub range: Range<usize>,
+    pub tokens: Vec<u32>,
 }
 
 impl MiniLm {
@@ -96,17 +96,16 @@ impl MiniLm {
         self.loaded()?.encode(text)
     }
 
-    /// Encodes each text, on every core, and keeps what `keep` makes of it.
-    pub(crate) fn map<T: Send>(&self, texts: &[&str], keep: impl Fn(usize, Encoded) -> T + Sync) -> Result<Vec<T>> {
-        if texts.is_empty() {
-            return Ok(Vec::new());
-        }
-        let loaded = self.loaded()?;
-        let one = |(at, text): (usize, &&str)| loaded.encode(text).map(|encoded| keep(at, encoded));
-        if let [only] = texts {
-            return Ok(vec![one((0, only))?]);
-        }
-        texts.par_iter().enumerate().map(one).collect()
+    /// The words of a text, with no marks of its start and end.
+    pub(crate) fn spell(&self, text: &str) -> Result<Vec<Spelt>> {
+        let encoding = self.loaded()?.tokenizer.encode(text, false).map_err(broken)?;
+        let spelt = |(range, pieces)| Spelt { range, tokens: Vec::from(&encoding.get_ids()[pieces]) };
+        Ok(words(text, &encoding).into_iter().map(spelt).collect())
+    }
+
+    /// The tokens' embeddings, one after another.
+    pub(crate) fn look_up(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+        Ok(self.loaded()?.weights.look_up(tokens))
     }
 }
 
@@ -116,7 +115,14 @@ impl Embedder for MiniLm {
     }
 
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        self.map(texts, |_, encoded| encoded.vector)
+        match texts {
+            [] => Ok(Vec::new()),
+            [only] => Ok(vec![self.encode(only)?.vector]),
+            _ => {
+                let loaded = self.loaded()?;
+                texts.par_iter().map(|text| Ok(loaded.encode(text)?.vector)).collect()
+            }
+        }
     }
 }
 
@@ -141,29 +147,31 @@ impl Loaded {
     fn encode(&self, text: &str) -> Result<Encoded> {
         let text = &text[..text.floor_char_boundary(MOST_BYTES)];
         let encoding = self.tokenizer.encode(text, true).map_err(broken)?;
-        let (count, layers) = (encoding.len(), self.weights.run(encoding.get_ids()));
-        let mut vector = mean(&layers[2], 0..count);
+        let states = self.weights.run(encoding.get_ids());
+        let mut vector = mean(&states, 0..encoding.len());
         let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-9);
         vector.iter_mut().for_each(|x| *x /= length);
-        Ok(Encoded { vector, words: words(text, &encoding, &layers) })
+        let word = |(range, pieces)| Word { range, state: mean(&states, pieces) };
+        Ok(Encoded { vector, words: words(text, &encoding).into_iter().map(word).collect() })
     }
 }
 
-fn words(text: &str, encoding: &Encoding, layers: &[Vec<f32>]) -> Vec<Word> {
+/// Each word's bytes, and its places among the tokens.
+fn words(text: &str, encoding: &Encoding) -> Vec<(Range<usize>, Range<usize>)> {
     let (offsets, mut words, mut at) = (encoding.get_offsets(), Vec::new(), 0);
     for word in encoding.get_word_ids().chunk_by(|a, b| a == b) {
         let pieces = at..at + word.len();
         at = pieces.end;
         let range = offsets[pieces.start].0..offsets[pieces.end - 1].1;
         if word[0].is_some() && text.get(range.clone()).is_some_and(|word| !word.is_empty()) {
-            let states = layers.iter().flat_map(|layer| mean(layer, pieces.clone())).collect();
-            words.push(Word { range, pieces: word.len(), states });
+            words.push((range, pieces));
         }
     }
     words
 }
 
-fn mean(layer: &[f32], tokens: Range<usize>) -> Vec<f32> {
+/// The mean of some rows of states.
+pub(crate) fn mean(layer: &[f32], tokens: Range<usize>) -> Vec<f32> {
     let (mut sum, share) = (vec![0.0; WIDTH], 1.0 / tokens.len() as f32);
     for token in layer[tokens.start * WIDTH..tokens.end * WIDTH].chunks(WIDTH) {
         sum.iter_mut().zip(token).for_each(|(sum, x)| *sum += x * share);
@@ -174,6 +182,7 @@ fn mean(layer: &[f32], tokens: Range<usize>) -> Vec<f32> {
 #[cfg(test)]
 mod tests {
     use rten::{Model, Value};
+    use stillso_simd::dot;
 
     use super::*;
 
@@ -182,7 +191,6 @@ mod tests {
         let source = crate::support::models();
         let (ours, theirs) = (Loaded::new(&source).unwrap(), Model::load(source.read(&GRAPH).unwrap()).unwrap());
         let node = |name: &str| theirs.node_id(name).unwrap();
-        let layers = [1, 3].map(|layer| node(&format!("/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0")));
         for text in ["", "Where do I live?", "青禾书店 opens at 9:30.", &"The ferry leaves Bergen at noon. ".repeat(30)]
         {
             let tokens = ours.tokenizer.encode(text, true).unwrap().get_ids().to_vec();
@@ -191,14 +199,11 @@ mod tests {
             let inputs = ["input_ids", "attention_mask", "token_type_ids"].into_iter().zip(columns);
             let inputs =
                 inputs.map(|(name, column)| (node(name), Value::from_shape([1, count], column).unwrap().into()));
-            let outputs =
-                theirs.run(inputs.collect(), &[layers[0], layers[1], node("last_hidden_state")], None).unwrap();
-            for (ours, theirs) in ours.weights.run(&tokens).iter().zip(outputs) {
-                let (theirs, dot) = (theirs.into_shape_vec::<f32, 3>().unwrap().1, stillso_simd::dot);
-                // A last bit can round a state to another byte, so no two runtimes agree exactly.
-                let cosine = dot(ours, &theirs) / (dot(ours, ours) * dot(&theirs, &theirs)).sqrt();
-                assert!(cosine > 0.99, "{cosine} for {count} tokens");
-            }
+            let output = theirs.run(inputs.collect(), &[node("last_hidden_state")], None).unwrap().remove(0);
+            let (ours, theirs) = (ours.weights.run(&tokens), output.into_shape_vec::<f32, 3>().unwrap().1);
+            // A last bit can round a state to another byte, so no two runtimes agree exactly.
+            let cosine = dot(&ours, &theirs) / (dot(&ours, &ours) * dot(&theirs, &theirs)).sqrt();
+            assert!(cosine > 0.99, "{cosine} for {count} tokens");
         }
     }
 }

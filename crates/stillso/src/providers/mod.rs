@@ -29,7 +29,7 @@ pub use endpoint::Endpoint;
 pub(crate) use failure::failed;
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
-pub(crate) use minilm::Word;
+pub(crate) use minilm::{Spelt, WIDTH, Word, mean};
 pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::model::{AttributeRule, Cardinality, FactRecord, Policy, Slot, Status, USER};
 use crate::text::terms::{Term, hash, name_key, node, term_set, terms};
-use crate::text::vocabulary::{attribute_key, common, core_name, tool};
+use crate::text::vocabulary::{attribute_key, common_of, core_name, tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
@@ -24,7 +24,7 @@ impl Key {
             &slot.subject,
             &slot.attribute,
             &slot.scope,
-            if slot.keyed { "key" } else { "" },
+            if slot.keyed { "key" } else if slot.statement { "statement" } else { "" },
             rest,
         ]))
     }
@@ -71,8 +71,9 @@ impl Key {
         let mut keys = vec![Self::slot(slot)];
         if !slot.keyed {
             let core = core_name(&slot.subject);
-            keys.extend([Self::subject(node(&slot.subject)), Self::signature(&signature(slot))]);
-            keys.extend(fact.value.as_str().map(|value| Self::value(node(value))));
+            keys.push(Self::subject(node(&slot.subject)));
+            keys.extend((!slot.statement).then(|| Self::signature(&signature(slot))));
+            keys.extend(fact.value.is_string().then(|| Self::value(node(&fact.gist()))));
             keys.extend((core != slot.subject).then(|| Self::core(node(core))));
             keys.extend((fact.now.cardinality == Cardinality::Many).then(|| Self::member(slot, &fact.member)));
         }
@@ -80,7 +81,7 @@ impl Key {
     }
 
     pub fn words(fact: &FactRecord) -> impl Iterator<Item = Self> {
-        let text = fact.text();
+        let text = format!("{} {}", fact.text(), if fact.wording.is_some() { &fact.attribute } else { "" });
         term_set(&text[..text.floor_char_boundary(2048)]).into_iter().map(Self::Word)
     }
 }
@@ -90,7 +91,7 @@ impl Key {
 pub(super) fn signature(slot: &Slot) -> Vec<Term> {
     static EMPTY: LazyLock<Vec<Term>> = LazyLock::new(|| terms("date time current new main primary number"));
     let subject = if slot.subject == USER { "" } else { &slot.subject };
-    let generic = !subject.is_empty() && common(&slot.attribute).is_some_and(|common| common.is_generic());
+    let generic = slot.statement || !subject.is_empty() && common_of(slot).is_some_and(|common| common.is_generic());
     let mut words = term_set(&[subject, if generic { "" } else { &slot.attribute }, &slot.scope].join(" "));
     if words.iter().any(|word| !EMPTY.contains(word)) {
         words.retain(|word| !EMPTY.contains(word));
@@ -121,6 +122,9 @@ pub(crate) fn member_key(value: &Value, normalized: Option<&Value>, keyed: bool)
 
 /// What the policy says of a slot, however its words were split between subject and attribute.
 pub(crate) fn rule_for<'p>(policy: &'p Policy, slot: &Slot) -> Option<&'p AttributeRule> {
+    if slot.statement {
+        return policy.attributes.iter().find(|rule| name_key(&rule.name) == slot.attribute);
+    }
     let names = |rule: &'p AttributeRule| rule.aliases.iter().chain([&rule.name]);
     let named = |name: &String| attribute_key(name) == attribute_key(&slot.attribute);
     let worded = |name: &String| {

@@ -6,17 +6,23 @@
 use serde_json::Value;
 
 use super::keys::{member_key, signature};
-use crate::model::{FactRecord, USER, as_text};
+use crate::model::{Category, FactRecord, USER, as_text};
 use crate::text::normalize::{Shape, shape};
 use crate::text::terms::{Term, is_within, occurrences, term_set};
-use crate::text::vocabulary::{common, core_name, tool};
+use crate::text::wording::denies;
+use crate::text::vocabulary::{common, common_of, core_name, tool};
 
 /// How closely `named` names the fact's value: 3 exactly, 2 by a part, 1 by more than all of it, else 0.
 pub(super) fn names_value(named: &Value, fact: &FactRecord) -> u8 {
     if member_key(named, None, false) == member_key(&fact.value, None, false) {
         return 3;
     }
-    let (named, held) = (term_set(&as_text(named)), term_set(&as_text(&fact.value)));
+    let (named, held) = (term_set(&as_text(named)), term_set(&fact.gist()));
+    if fact.slot.statement {
+        // Its clause has many words, so only its key, with nothing that the clause lacks, names it.
+        let is_named = is_within(&held, &named) && is_within(&named, &term_set(&as_text(&fact.value)));
+        return if is_named { 3 } else { 0 };
+    }
     match (is_within(&named, &held), is_within(&held, &named)) {
         (true, true) => 3,
         (true, false) => 2,
@@ -50,7 +56,12 @@ pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
 /// Whether a claim on `attribute` may end a fact that it names by value. Giving up peanuts ends no
 /// allergy to them, and leaving Leeds does not change where one was born.
 pub(super) fn may_end(attribute: Option<&str>, corrects: bool, fact: &FactRecord) -> bool {
-    let Some(held) = common(&fact.slot.attribute).filter(|held| attribute != Some(held.name)) else {
+    if fact.slot.statement {
+        // Giving up nuts ends no allergy to them, and dropping a tool takes back no rule about it.
+        let is_of_its_kind = attribute.is_none_or(|name| Category::of_attribute(name, false) == Some(fact.category()));
+        return corrects || !fact.category().is_standing() || is_of_its_kind && !denies(&fact.text());
+    }
+    let Some(held) = common_of(&fact.slot).filter(|held| attribute != Some(held.name)) else {
         return attribute
             .and_then(common)
             .is_none_or(|claimed| claimed.name == fact.slot.attribute || !claimed.is_kept());
@@ -64,14 +75,19 @@ pub(super) fn may_end(attribute: Option<&str>, corrects: bool, fact: &FactRecord
 
 fn names_slot(words: &[Term], fact: &FactRecord) -> bool {
     let about = fact.slot.subject == USER || is_within(&term_set(&fact.slot.subject), words);
-    let common = common(&fact.slot.attribute).map_or(&[][..], |common| &common.terms);
+    if fact.slot.statement {
+        let key = term_set(&fact.gist());
+        let is_beside = |word: &Term| !key.contains(word) && words.contains(word);
+        return about && (key.len() > 1 || term_set(&fact.text()).iter().any(is_beside));
+    }
+    let common = common_of(&fact.slot).map_or(&[][..], |common| &common.terms);
     about && signature(&fact.slot).iter().chain(common).any(|word| words.contains(word))
 }
 
 /// Whether a sentence repeats the fact. `just_said` is true right after it was stated, when the value
 /// alone is enough: "Noted, Redux it is".
 pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> bool {
-    let value = as_text(&fact.value);
+    let value = fact.gist();
     value.len() < 200
         && !term_set(&value).is_empty()
         && !occurrences(sentence, &value).is_empty()
@@ -82,10 +98,10 @@ pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> boo
 pub(crate) fn seems_changed(sentence: &str, fact: &FactRecord) -> u8 {
     let words = term_set(sentence);
     let about = fact.slot.subject == USER || is_within(&term_set(core_name(&fact.slot.subject)), &words);
-    if !about || fact.slot.keyed || common(&fact.slot.attribute).is_some_and(|common| common.is_kept()) {
+    if !about || fact.slot.keyed || common_of(&fact.slot).is_some_and(|common| common.is_kept()) {
         return 0;
     }
-    match fact.value.as_str() {
+    match Some(&*fact.gist()).filter(|_| fact.value.is_string()) {
         Some(value) if shape(value) != Shape::Number && is_within(&term_set(value), &words) => 2,
         _ => (fact.now.cardinality == crate::Cardinality::One && is_within(&signature(&fact.slot), &words)).into(),
     }

@@ -6,14 +6,16 @@
 mod decide;
 mod keys;
 mod matching;
+mod people;
 mod resolve;
 
 pub(crate) use decide::{Decision, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};
 pub(crate) use matching::{is_echo, seems_changed};
+pub(crate) use people::introduced;
 pub(crate) use resolve::{Target, resolve};
 
-use crate::model::{Cardinality, Claim, FactRecord, Item, Labels, Number, Origin, Result, Time};
+use crate::model::{Cardinality, Claim, FactRecord, Item, Labels, Number, Origin, Reader, Result, Time};
 
 /// A live fact or flag.
 pub(crate) type Held = Item<FactRecord>;
@@ -51,5 +53,6 @@ pub(crate) struct Statement {
     pub respells: bool,
     pub labels: Labels,
     pub source: Option<Number>,
+    pub reader: Option<Reader>,
     pub batch: Option<String>,
 }

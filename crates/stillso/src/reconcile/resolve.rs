@@ -7,6 +7,7 @@ mod ending;
 mod nearby;
 mod nearness;
 mod subject;
+mod wording;
 
 use serde_json::Value;
 
@@ -14,8 +15,8 @@ use super::keys::{Key, rule_for, scope_key};
 use super::matching::{fits, names_value};
 use super::{Held, Known, Statement};
 use crate::model::*;
-use crate::text::terms::Term;
-use crate::text::vocabulary::{attribute_key, common, tool};
+use crate::text::terms::{Term, name_key};
+use crate::text::vocabulary::{apart_key, attribute_key, common, common_of, tool};
 
 /// How many facts are looked at under any one key, which keeps a write's cost flat.
 const FEW: usize = 32;
@@ -36,6 +37,8 @@ pub(crate) struct Target {
     pub unclear: bool,
     /// The words give no reason to think that the value is the only one.
     pub widens: bool,
+    /// The fact `named` already says what the claim does, in other words.
+    pub repeats: bool,
 }
 
 impl Target {
@@ -99,7 +102,7 @@ impl Resolver<'_> {
             claim.personal.filter(|_| claim.attribute.is_some()).unwrap_or(usual) || (usual && self.key != USER);
         let project = self.statement.project.clone().filter(|_| !(personal && self.key == USER));
         let scope = claim.scope.as_deref().map(scope_key).unwrap_or_default();
-        let mut slot = Slot { project, subject: self.key.clone(), attribute: key, scope, keyed: false };
+        let mut slot = Slot { project, subject: self.key.clone(), attribute: key, scope, ..Slot::default() };
         let mut attribute = attribute.to_owned();
         let named = |rule: &&AttributeRule| rule.aliases.iter().any(|alias| attribute_key(alias) == slot.attribute);
         let rule =
@@ -117,12 +120,27 @@ impl Resolver<'_> {
     }
 
     fn given(&self, attribute: &str) -> Result<Target> {
-        let target = self.slot(attribute)?;
+        let target = self.apart(attribute, self.slot(attribute)?)?;
         let Some(old) = self.old_value() else { return Ok(target) };
         let member = Key::member(&target.slot, &super::member_key(old, None, false));
         let named =
             self.current([member, Key::slot(&target.slot)])?.into_iter().find(|fact| names_value(old, fact) == 3);
         Ok(Target { named, ..target })
+    }
+
+    /// An order's `state` may be its status, or Ohio. A caller who has used both names means two things by them.
+    fn apart(&self, attribute: &str, usual: Target) -> Result<Target> {
+        let Some(common) = common_of(&usual.slot).filter(|_| rule_for(self.policy, &usual.slot).is_none()) else {
+            return Ok(usual);
+        };
+        let slot = Slot { attribute: apart_key(attribute), ..usual.slot.clone() };
+        let (ours, theirs) = (name_key(attribute), name_key(&usual.attribute));
+        let is_given = |fact: &Held| fact.source.is_none();
+        let clashes = ours != theirs
+            && (common.is_loosely(&ours) || common.is_loosely(&theirs))
+            && self.current([Key::slot(&usual.slot)])?.iter().any(is_given);
+        let is_apart = clashes || !self.current([Key::slot(&slot)])?.is_empty();
+        Ok(if is_apart { Target { slot, attribute: attribute.into(), ..usual } } else { usual })
     }
 
     fn old_value(&self) -> Option<&Value> {
@@ -155,6 +173,23 @@ impl Resolver<'_> {
 
     fn read(&self, sentence: &str, sibling: Option<&Target>) -> Result<Option<Target>> {
         let claim = self.claim;
+        if let Some(clause) = claim.clause.as_ref().filter(|_| claim.is_statement()) {
+            let repeated = self.repeated(&clause.text)?;
+            return Ok(Some(repeated.map_or(self.statement(), |fact| Target { repeats: true, ..Target::naming(fact) })));
+        }
+        let target = self.placed(sentence, sibling)?;
+        // What replaces a statement keeps its own slot, or its own words.
+        Ok(match (target, &claim.attribute) {
+            (Some(target), attribute) if target.slot.statement && target.named.is_some() && !claim.act.removes() => {
+                let own = attribute.as_deref().map_or_else(|| Ok(self.statement()), |name| self.slot(name))?;
+                Some(Target { named: target.named, unclear: target.unclear, ..own })
+            }
+            (target, _) => target,
+        })
+    }
+
+    fn placed(&self, sentence: &str, sibling: Option<&Target>) -> Result<Option<Target>> {
+        let claim = self.claim;
         let tool = claim.value.as_ref().and_then(Value::as_str).and_then(tool);
         let vague = matches!(self.attribute.as_deref(), None | Some("uses"));
         let attribute = tool.filter(|_| vague).map(|tool| tool.kind).or(claim.attribute.as_deref());
@@ -174,7 +209,7 @@ impl Resolver<'_> {
         let Some(value) = &claim.value else { return Ok(None) };
         let filled = !self.current([Key::slot(&own.slot)])?.is_empty();
         if attribute.is_none()
-            && let Some(sibling) = sibling
+            && let Some(sibling) = sibling.filter(|sibling| !sibling.slot.statement)
         {
             return Ok(Some(Target { named: None, unclear: false, ..sibling.clone() }));
         }
@@ -198,13 +233,18 @@ impl Resolver<'_> {
         }
         if self.attribute.is_none()
             && claim.old.is_none()
+            && !claim.replies
             && let Some(target) = self.by_recency(value, tool.is_some())?
         {
             return Ok(Some(target));
         }
         // "Make it 10" says nothing that could stand alone.
-        let alone = attribute.is_some() || (claim.act == Act::Change && fits(value, &"a name".into()).is_none());
-        Ok(alone.then_some(Target { widens: own.widens || attribute.is_none(), ..own }))
+        let stands_alone = claim.act == Act::Change && fits(value, &"a name".into()).is_none();
+        Ok(match attribute {
+            Some(_) => Some(own),
+            None if claim.old.is_some() && stands_alone => Some(Target { widens: true, ..own }),
+            None => (stands_alone && claim.clause.is_some()).then(|| self.statement()),
+        })
     }
 
     fn recent(&self) -> Result<Option<Held>> {

@@ -89,7 +89,7 @@ impl Graph<'_> {
     /// A path of no hops at each entity that the question names, if it has words enough for a chain.
     fn starts(&self, query: &Query) -> Vec<Path> {
         let named = query.named(|node| self.with_longer_names(node).into_iter().any(|node| self.exists(node)));
-        let user = query.has(&["my", "our", "i", "we"]).then(|| (node(USER), 0..0));
+        let user = query.is_first_person().then(|| (node(USER), 0..0));
         let start = |(node, name): (Term, Range<usize>)| {
             let is_open = |(at, word): (usize, &QueryWord)| {
                 if word.term.is_none() || name.contains(&at) { 0.0 } else { weight(&word.plain) }

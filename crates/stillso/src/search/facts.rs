@@ -27,6 +27,7 @@ pub(crate) struct FactIndex {
     /// In the order of the facts' numbers, which unlike that of rows is the same in every process.
     filed: BTreeSet<(Term, Number, u32)>,
     record_bytes: usize,
+    has_older_readings: bool,
 }
 
 /// What ranking needs of a fact.
@@ -41,6 +42,7 @@ pub(super) struct Entry {
     until: Time,
     pub attribute: u32,
     pub critical: bool,
+    category: Category,
     /// Its value names something, so a path can go through it.
     pub is_edge: bool,
 }
@@ -107,6 +109,8 @@ impl FactIndex {
             let (scope, kind) = (fact.scope.as_deref().unwrap_or_default(), tool(value).map_or("", |tool| tool.kind));
             let others = fact.cues.iter().chain(&fact.now.labels.tags).map(String::as_str);
             words = [subject, scope, value, kind].into_iter().chain(others).flat_map(terms).collect();
+            let worded = fact.wording.as_deref().map(term_set).unwrap_or_default();
+            words.extend(worded.into_iter().filter(|word| !words.contains(word)).collect::<Vec<_>>());
             let named = &self.attributes[attribute as usize];
             words.extend(named.common.map_or(&named.terms, |common| &common.terms));
         }
@@ -114,14 +118,16 @@ impl FactIndex {
         self.entries.push(Entry {
             number,
             subject: node(&fact.slot.subject),
-            value: node(value),
+            value: node(&fact.gist()),
             project: project_label(&fact.slot.project),
             from: served.0,
             until: if flagged || fact.now.disabled { Time::MIN } else { served.1 },
             attribute,
+            category: fact.category(),
             critical: fact.now.labels.critical,
-            is_edge: fact.value.is_string() && !fact.negated && !fact.slot.keyed,
+            is_edge: fact.value.is_string() && !fact.negated && !fact.slot.keyed && !fact.slot.statement,
         });
+        self.has_older_readings |= fact.source.is_some() && fact.reader.is_none();
         self.filed.extend(filed(fact).map(|key| (key, number, row)));
         self.record_bytes += json.len();
         self.records.push(json.into());
@@ -129,7 +135,8 @@ impl FactIndex {
     }
 
     fn attribute(&mut self, slot: &Slot) -> u32 {
-        let key = &slot.attribute;
+        // A category is no attribute, and no question asks for it by its name. But "instruction" is both.
+        let key = &if slot.statement && slot.attribute != "instruction" { String::new() } else { slot.attribute.clone() };
         let number = self.attribute_numbers.get(key).copied().unwrap_or_else(|| {
             self.attribute_numbers.insert(key.clone(), self.attributes.len() as u32);
             self.attributes.push(Attribute { key: key.clone(), terms: Vec::new(), common: common(key), facts: 0 });
@@ -181,24 +188,38 @@ impl FactIndex {
             .map(|(number, _)| *number)
     }
 
-    /// The facts in sight, in the order in which a prompt wants them: those that are marked or that
-    /// `may_be_critical` picks, then constraints, the user's own and the rest, each newest first.
-    pub fn by_priority(&self, sight: Sight, may_be_critical: impl Fn(&str) -> bool) -> Vec<(bool, Number)> {
+    /// The facts in sight, in the order in which a prompt wants them, and the newest first among equals.
+    /// `may_be_critical` picks attributes whose facts are critical though they are not marked.
+    pub fn by_priority(&self, sight: Sight, may_be_critical: impl Fn(&str) -> bool) -> Vec<(Priority, Number)> {
         let (user, picked) = (node(USER), self.attributes.iter().map(|a| may_be_critical(&a.key)).collect::<Vec<_>>());
-        let mut groups: [Vec<_>; 4] = Default::default();
-        for entry in self.rows.values().rev().map(|&row| &self.entries[row as usize]).filter(|entry| sight.sees(entry))
-        {
-            let constraint = self.attributes[entry.attribute as usize].common.is_some_and(Common::is_constraint);
-            let group = match entry.subject == user {
-                _ if entry.critical || picked[entry.attribute as usize] => 0,
-                true if constraint => 1,
-                true => 2,
-                false => 3,
-            };
-            groups[group].push((group == 0, entry.number));
-        }
-        groups.concat()
+        let priority = |entry: &Entry| match entry.subject == user {
+            _ if entry.critical || picked[entry.attribute as usize] => Priority::Critical,
+            _ if entry.category.is_standing() => Priority::Standing,
+            true => Priority::Own,
+            false => Priority::Other,
+        };
+        let entries = self.rows.values().rev().map(|&row| &self.entries[row as usize]);
+        let mut facts: Vec<_> =
+            entries.filter(|entry| sight.sees(entry)).map(|entry| (priority(entry), entry.number)).collect();
+        facts.sort_by_key(|(priority, _)| *priority);
+        facts
     }
+
+    /// Whether it has held a fact that was read from a text before facts recorded their reader.
+    pub fn has_older_readings(&self) -> bool {
+        self.has_older_readings
+    }
+}
+
+/// How much a prompt wants a fact, whatever is asked. The most wanted comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Priority {
+    Critical,
+    /// An instruction or a constraint.
+    Standing,
+    /// It is about the user.
+    Own,
+    Other,
 }
 
 fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {

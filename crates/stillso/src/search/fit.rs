@@ -22,7 +22,7 @@ impl AttributeStates {
             return Ok(known.clone());
         }
         let words = model.encode(name)?.words.into_iter().filter(|word| term(&name[word.range.clone()]).is_some());
-        let states = Arc::new(words.take(4).map(|word| unit(word.last_layer())).collect::<Vec<_>>());
+        let states = Arc::new(words.take(4).map(|word| unit(&word.state)).collect::<Vec<_>>());
         let mut known = self.0.lock();
         if known.len() >= 4096 {
             known.clear();

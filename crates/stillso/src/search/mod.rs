@@ -17,7 +17,7 @@ mod rank_passages;
 
 pub(crate) use cache::{Handle, Index, Indexes};
 pub(crate) use chain::Chain;
-pub(crate) use facts::{FactIndex, Sight, embedded_text};
+pub(crate) use facts::{FactIndex, Priority, Sight, embedded_text};
 pub(crate) use fit::AttributeStates;
 pub(crate) use graph::Graph;
 pub(crate) use passages::{PassageIndex, Searchable};

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::model::Vector;
 use crate::providers::Word;
-use crate::text::terms::{Term, node_of, plain, term, words};
+use crate::text::terms::{Term, node_of, plain, term_at, words};
+use crate::text::wording::is_first_person;
 use stillso_simd::dot;
 
 /// The most words in an entity's name, and in the part of a query that is searched for names.
@@ -41,9 +42,9 @@ impl Query {
     pub fn new(text: &str, vector: &[f32], states: &[Word], asks: Vec<(&'static str, f32)>) -> Self {
         let word = |range: Range<usize>| {
             let state =
-                states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(word.last_layer()));
-            let word = &text[range.clone()];
-            QueryWord { plain: plain(word).into(), term: term(word), state: state.unwrap_or_default(), range }
+                states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(&word.state));
+            let (plain, term) = (plain(&text[range.clone()]).into(), term_at(text, &range));
+            QueryWord { plain, term, state: state.unwrap_or_default(), range }
         };
         let words: Vec<_> = words(text).into_iter().map(word).collect();
         let mut terms: Vec<_> = words.iter().filter_map(|word| word.term).collect();
@@ -61,8 +62,9 @@ impl Query {
     }
 
     pub(super) fn is_first_person(&self) -> bool {
-        self.has(&["i", "my", "we", "our", "us", "mine", "im"])
-            || (self.has(&["me"]) && !self.has(&["tell", "show", "remind"]))
+        // "Tell me about Ines" is not about the speaker.
+        let is_told = self.has(&["tell", "show", "remind"]);
+        self.words.iter().any(|word| is_first_person(&word.plain) && !(is_told && word.plain == "me"))
     }
 
     /// The longest runs of words for which `exists` holds.

@@ -77,6 +77,13 @@ impl Store {
         self.backend.transact(vec![guard(sql, cells)])
     }
 
+    /// Gives `name` a new value, if it still has the old one.
+    pub fn swap(&self, name: &str, old: &[u8], new: &[u8]) -> Result<()> {
+        let sql = "UPDATE stillso_meta SET value = $3 WHERE name = $1 AND value = $2";
+        let cells = [Some(name).into(), Some(old).into(), Some(new).into()];
+        self.backend.transact(vec![statement(sql, cells)]).map(drop)
+    }
+
     pub fn release(&self, name: &str, holder: &[u8]) -> Result<()> {
         let sql = "DELETE FROM stillso_meta WHERE name = $1 AND value = $2";
         self.backend.transact(vec![statement(sql, [Some(name).into(), Some(holder).into()])]).map(drop)

@@ -194,9 +194,10 @@ impl Store {
         self.all(&Select { sql, cells: Vec::new() }, |mut cells| cells.int())
     }
 
-    pub fn count_waiting(&self, space: SpaceId, state: State) -> Result<u64> {
+    /// How many messages wait to be read. The sum keeps the planner on the index of waiting items.
+    pub fn count_queued(&self, space: SpaceId) -> Result<u64> {
         let mut select = Select::new("SELECT count(*) FROM stillso_items", "space =", space);
-        select.sql += &format!(" AND state = {}", state as i64);
+        select.sql += &format!(" AND state = {} AND kind + 0 = {}", State::Queued as i64, Kind::Message as i64);
         Ok(self.all(&select, |mut cells| cells.int())?.pop().unwrap_or(0) as u64)
     }
 }

@@ -10,3 +10,4 @@ pub(crate) mod secrets;
 pub(crate) mod sentences;
 pub(crate) mod terms;
 pub(crate) mod vocabulary;
+pub(crate) mod wording;

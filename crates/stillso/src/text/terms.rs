@@ -151,8 +151,20 @@ pub(crate) fn term(word: &str) -> Option<Term> {
     Some(hash([&*if stems { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }]))
 }
 
+/// The term of one of a text's words. A letter alone says nothing as an article or after an apostrophe, but tells
+/// "vitamin A" from "vitamin D".
+pub(crate) fn term_at(text: &str, word: &Range<usize>) -> Option<Term> {
+    let (before, letter, after) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
+    let follows_word = || before.strip_suffix([' ', '-']).is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+    let names = || match letter {
+        "a" | "i" | "I" => !after.starts_with([' ', '\'', '’']),
+        _ => true,
+    };
+    term(letter).or_else(|| (letter.len() == 1 && follows_word() && names()).then(|| hash([&*plain(letter)])))
+}
+
 pub(crate) fn terms(text: &str) -> Vec<Term> {
-    words(text).into_iter().filter_map(|word| term(&text[word])).collect()
+    words(text).iter().filter_map(|word| term_at(text, word)).collect()
 }
 
 /// The distinct terms, sorted.
@@ -195,6 +207,8 @@ mod tests {
     fn spellings_of_a_word_meet_and_codes_stay_apart() {
         assert_eq!(terms("my favorite Movies"), terms("the favourite film"));
         assert_eq!(node("The Café"), node("cafe"));
+        assert_ne!(terms("vitamin A"), terms("vitamin D"));
+        assert_eq!(terms("so I'd take a vitamin"), terms("take vitamin"));
         assert_ne!(node("C++"), node("C#"));
         assert_eq!(name_key("Ｄock  41"), name_key("dock 41"));
         assert_ne!(name_key("Dock 41"), name_key("Dock 42"));

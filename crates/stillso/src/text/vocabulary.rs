@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::terms::{Term, fold, name_key, term_set};
-use crate::model::Cardinality;
+use crate::model::{Cardinality, Slot};
 
 pub(crate) struct Common {
     pub name: &'static str,
@@ -24,8 +24,14 @@ impl Common {
         self.traits.contains('p')
     }
 
-    pub fn is_constraint(&self) -> bool {
-        self.traits.contains('c')
+    /// Whether it says nothing unless a subject is named, as "status" does.
+    pub fn needs_subject(&self) -> bool {
+        self.traits.contains('s')
+    }
+
+    /// Whether `name` is one of its aliases that a caller may well mean as another thing.
+    pub fn is_loosely(&self, name: &str) -> bool {
+        self.aliases.split(", ").any(|alias| alias.strip_suffix('?') == Some(name))
     }
 
     pub fn is_firm(&self) -> bool {
@@ -73,8 +79,9 @@ static COMMON: LazyLock<Vec<Common>> = LazyLock::new(|| {
 });
 
 static BY_NAME: LazyLock<HashMap<&str, &Common>> = LazyLock::new(|| {
-    let names =
-        |common: &'static Common| common.aliases.split(", ").chain([common.name]).map(move |name| (name, common));
+    let names = |common: &'static Common| {
+        common.aliases.split(", ").chain([common.name]).map(move |name| (name.trim_end_matches('?'), common))
+    };
     COMMON.iter().flat_map(names).filter(|(name, _)| !name.is_empty()).collect()
 });
 
@@ -94,6 +101,11 @@ pub(crate) fn common(key: &str) -> Option<&'static Common> {
     BY_NAME.get(key).copied()
 }
 
+/// A slot's common attribute. A statement's category is none, whatever it is called.
+pub(crate) fn common_of(slot: &Slot) -> Option<&'static Common> {
+    common(&slot.attribute).filter(|_| !slot.statement)
+}
+
 pub(crate) fn tool(name: &str) -> Option<&'static Tool> {
     TOOLS.get(&name_key(name))
 }
@@ -102,6 +114,11 @@ pub(crate) fn tool(name: &str) -> Option<&'static Tool> {
 pub(crate) fn attribute_key(name: &str) -> String {
     let key = name_key(&name.replace('_', " "));
     common(&key).map_or(key, |common| common.name.into())
+}
+
+/// The key of an attribute that is kept apart from the common one which it is an alias of.
+pub(crate) fn apart_key(name: &str) -> String {
+    format!("{}/{}", attribute_key(name), name_key(&name.replace('_', " ")))
 }
 
 /// A name without the word that only says what sort of thing it is: "order A1001" is "a1001".

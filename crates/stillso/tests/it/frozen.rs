@@ -42,6 +42,10 @@ fn a_store_of_format_1_opens_verifies_and_takes_writes() {
     assert_eq!((&verified["problems"], &verified["anchored"]), (&json!([]), &json!(true)));
     assert_eq!(export(&world, 100)[0]["spaces"], expected["export"]["spaces"]);
     assert_usable(&world);
+    // The release that wrote it refuses any other format, and so cannot drop the fields that it does not know.
+    let store = rusqlite::Connection::open(world.folder.path().join("store.db")).unwrap();
+    let identity = store.query_row("SELECT value FROM stillso_meta WHERE name = 'identity'", [], |row| row.get(0));
+    assert_eq!(serde_json::from_slice::<Value>(&identity.map(|bytes: Vec<u8>| bytes).unwrap()).unwrap()["format"], 2);
 }
 
 #[test]

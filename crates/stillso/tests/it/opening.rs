@@ -51,7 +51,7 @@ fn a_file_that_is_no_store_is_refused_and_left_as_it_was() {
 #[test]
 fn a_store_of_a_newer_format_is_refused() {
     on_every_store(|world| {
-        world.tamper(r#"UPDATE stillso_meta SET value = '{"format": 2}'"#);
+        world.tamper(r#"UPDATE stillso_meta SET value = '{"format": 3}'"#);
         assert_eq!(refusal(world, |_| {}), ErrorCode::NewerFormat);
     });
 }

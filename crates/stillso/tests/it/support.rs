@@ -159,3 +159,8 @@ pub fn column(list: &Value, field: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
 }
+
+/// Whether `words` stand whole in `text`, in any letter case.
+pub fn has_words(text: &str, words: &str) -> bool {
+    regex::Regex::new(&format!(r"(?i)(^|\W){}($|\W)", regex::escape(words))).unwrap().is_match(text)
+}

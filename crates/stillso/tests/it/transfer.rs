@@ -63,7 +63,7 @@ fn an_edited_export_is_refused_and_nothing_is_written() {
             assert_eq!(target.refusal("restore", json!({"page": edited})), "invalid_request");
         }
         let mut newer = page.clone();
-        newer["format"] = 2.into();
+        newer["format"] = 3.into();
         assert_eq!(target.refusal("restore", json!({"page": newer})), "newer_format");
         assert_eq!(target.refusal("restore", json!({"tenant": "rival", "page": page})), "forbidden");
         assert_eq!(target.call("verify", json!({}))["spaces"], 0);

@@ -1,7 +1,8 @@
 //! Does the text bear out what the model proposed?
 //!
-//! A claim without a quote in its turn is dropped. Only a value that the turn holds can retire another, and only
-//! an old value that the turn names can be aimed at.
+//! A claim without a quote in its turn is dropped. A value is kept only as the turn, or the question that it answers,
+//! spells it: one that was translated or reworded leaves the quote as a statement, which retires nothing. Only an old
+//! value that the turn names can be aimed at.
 
 use std::ops::Range;
 
@@ -13,10 +14,14 @@ use serde_json::Value;
 use super::batch::Piece;
 use super::prompt::EXAMPLE_VALUE;
 use super::quote::Haystack;
-use crate::model::{Act, Cardinality, Claim, Time, limits};
+use crate::model::{Act, Cardinality, Category, Claim, Clause, Time, limits};
+use crate::text::wording::is_first_person;
 
 /// Bytes in a value. A standing instruction can be a paragraph.
 const LONGEST_VALUE: usize = 8 * limits::NAME;
+
+/// A reply of so few words means nothing without its question.
+const SHORT_REPLY: usize = 2;
 
 const UNSUPPORTED: &str = "no quote from the text supports them";
 const MALFORMED: &str = "they are malformed";
@@ -40,7 +45,8 @@ impl<'a> Source<'a> {
 
     fn is_speaker(&self, name: &str) -> bool {
         let name = name.to_lowercase();
-        ["i", "me", "we", "user", "the user", "speaker", "the speaker"].contains(&name.as_str())
+        is_first_person(&name)
+            || ["user", "speaker"].contains(&name.trim_start_matches("the "))
             || self.piece.turn.speaker.is_some_and(|speaker| speaker.to_lowercase() == name)
     }
 }
@@ -55,7 +61,10 @@ pub(super) fn claim(row: &Value, sources: &[Source], zone: &TimeZone) -> Result<
     if act.removes() && value.is_none() {
         value = old.take();
     }
-    let written = value.as_deref().and_then(|value| source.spelling(value, &quote));
+    let (question, quoted) = (source.piece.turn.question, &source.piece.text[quote.clone()]);
+    let asked = |value: &str| question.get(Haystack::new(question).find(value, &(0..0))?);
+    let said = value.as_deref().and_then(|value| source.spelling(value, &quote));
+    let written = said.or_else(|| asked(value.as_deref()?));
     match value.as_deref() {
         None if !act.removes() => return Err(MALFORMED),
         Some(value) if written.is_none() && value.contains('\u{fffd}') => return Err(MALFORMED),
@@ -64,15 +73,27 @@ pub(super) fn claim(row: &Value, sources: &[Source], zone: &TimeZone) -> Result<
     }
     let holds = name("holds")?.unwrap_or_default().to_lowercase();
     let (valid_from, valid_to) = period(row, act, source.piece.turn.at, zone);
+    let category = name("category")?.and_then(|name| Category::deserialize(Value::from(name.to_lowercase())).ok());
+    let is_reworded = value.is_some() && written.is_none();
+    let is_verbatim = matches!(category, Some(Category::Instruction | Category::Todo));
+    let (attribute, negated) = (name("attribute")?, flag(&row["negated"]).unwrap_or_default());
+    let has_slot = act.removes() || !(is_reworded || is_verbatim);
+    let leans = !question.is_empty() && (said != written || quoted.split_whitespace().count() <= SHORT_REPLY);
+    let quoted = quoted.trim_end_matches(['.', '。', '!']);
+    let text = if leans { format!("{question} {quoted}") } else { quoted.to_owned() };
     let claim = Claim {
         subject: name("subject")?.filter(|subject| !source.is_speaker(subject)),
-        attribute: name("attribute")?,
+        alternatives: attribute.iter().filter(|_| !has_slot).cloned().collect(),
+        attribute: attribute.filter(|_| has_slot),
+        clause: Some(Clause { text, says_more: false }),
+        category,
+        replies: !question.is_empty(),
         scope: name("scope")?,
         old: old.and_then(|old| source.spelling(&old, &quote)).filter(|old| Some(*old) != written).map(Value::from),
-        unsure: !known_act || value.is_some() && written.is_none(),
-        value: written.or(value.as_deref()).map(Value::from),
+        unsure: !known_act || is_reworded,
+        value: written.or(value.map(|_| quoted)).map(Value::from),
         act,
-        negated: flag(&row["negated"]).unwrap_or_default(),
+        negated,
         cardinality: if matches!(holds.as_str(), "many" | "also") { Cardinality::Many } else { Cardinality::One },
         also: holds == "also",
         personal: flag(&row["personal"]),

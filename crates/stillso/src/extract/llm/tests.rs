@@ -32,7 +32,7 @@ impl Llm for Scripted {
 }
 
 fn turn(text: &str) -> Turn<'_> {
-    Turn { text, speaker: None, at: "2022-03-10T12:00:00Z".parse().unwrap() }
+    Turn { text, speaker: None, question: "", at: "2022-03-10T12:00:00Z".parse().unwrap() }
 }
 
 fn nothing_around() -> Surroundings {

@@ -1,16 +1,27 @@
-//! Which attribute does a claim have, and how many values does it take?
+//! Does a claim have a slot, and which?
+//!
+//! A wrong slot with one value retires a true fact, and a wrong one with many only files the speaker's words under a
+//! poor heading. So the first takes more certainty than the second, and with too little there is no slot.
 
 use std::ops::Range;
 
-use super::Parser;
-use crate::extract::network::{Labels, Role};
-use crate::model::Cardinality;
+use super::network::{Class, Labels, Role};
+use super::spans;
+use super::window::Window;
+use crate::model::{Act, Cardinality, Category};
 use crate::text::normalize::{Shape, shape};
-use crate::text::terms::{is_within, occurrences, term_set};
-use crate::text::vocabulary::{Common, common, is_relation};
+use crate::text::vocabulary::{Common, common};
+
+/// The least chance of an attribute that holds one value, and of one that holds many.
+const SURE_OF_ONE: f32 = 0.5;
+const SURE_OF_MANY: f32 = 0.15;
+/// The least chance of another attribute that is worth trying on the slots that are filled. A change must replace
+/// something, so it tries more of them.
+const WORTH_TRYING: f32 = 0.15;
+const WORTH_TRYING_FOR_A_CHANGE: f32 = 0.02;
 
 pub(super) struct Naming {
-    /// `None` when the sentence does not say.
+    /// `None` when the sentence does not say, or the network is not sure.
     pub attribute: Option<String>,
     pub common: Option<&'static Common>,
     /// The sentence's own words for it.
@@ -19,86 +30,62 @@ pub(super) struct Naming {
     pub cardinality: Cardinality,
 }
 
-impl Naming {
-    /// Whether a span only repeats the attribute, as "home" does in "my home is in Oslo".
-    pub fn covers(&self, span: &str) -> bool {
-        let names = self.common.filter(|common| !common.is_generic()).map_or(&[][..], |common| &common.names);
-        let placed = self.common.is_some_and(|common| common.is_personal() || common.name == "deliver to");
-        placed && is_within(&term_set(span), names) && !is_relation(span)
+pub(super) fn naming(
+    window: &Window,
+    labels: &Labels,
+    anchor: &Range<usize>,
+    value: Option<&str>,
+    has_subject: bool,
+) -> Naming {
+    let worded = |needed: bool| {
+        let runs = spans::playing(window, labels, Role::Attribute, anchor, needed);
+        (!runs.is_empty()).then(|| runs.iter().map(|run| window.phrase(run)).collect::<Vec<_>>().join(" "))
+    };
+    let (act, guessed) = (labels.acts[0].0, worded(true));
+    let name = |class: Class| match class {
+        // "Time: 9" says too little, when nothing says what it is the time of.
+        Class::Common(name) if !has_subject && common(name).is_some_and(Common::needs_subject) => guessed.clone(),
+        Class::Common(name) => Some(name.to_owned()).filter(|name| suits(name, value)),
+        Class::Open => guessed.clone(),
+        Class::Unsaid | Class::None => None,
+    };
+    let cardinality = |name: &str| match common(name) {
+        Some(common) => common.cardinality,
+        None if labels.many => Cardinality::Many,
+        None => Cardinality::One,
+    };
+    let shifts = act.replaces() || act.removes();
+    let is_sure = |name: &str, chance: f32| {
+        chance >= if cardinality(name) == Cardinality::One && act == Act::Assert { SURE_OF_ONE } else { SURE_OF_MANY }
+    };
+    let is_verbatim = matches!(labels.category, Category::Instruction | Category::Todo);
+    let (likeliest, chance) = labels.classes[0];
+    let ruled_out = match likeliest {
+        Class::Unsaid => true,
+        Class::None => is_verbatim || chance > 1.0 - SURE_OF_MANY,
+        _ => is_verbatim && chance < SURE_OF_ONE,
+    };
+    let sure = |&(class, chance): &(Class, f32)| name(class).filter(|name| is_sure(name, chance));
+    let attribute = labels.classes.iter().find_map(sure).filter(|_| !ruled_out);
+
+    let words = if attribute == guessed { guessed.clone() } else { worded(false) };
+    let least = if shifts { WORTH_TRYING_FOR_A_CHANGE } else { WORTH_TRYING };
+    let others = labels.classes.iter().take_while(|(_, chance)| *chance > least).filter_map(|other| name(other.0));
+    Naming {
+        alternatives: others.chain(words.clone()).filter(|other| Some(other) != attribute.as_ref()).collect(),
+        common: attribute.as_deref().and_then(common),
+        cardinality: cardinality(attribute.as_deref().unwrap_or_default()),
+        attribute,
+        words,
     }
 }
 
-/// Whether a value can be one of that attribute.
+/// Whether a value has the shape that the attribute's values have.
 fn suits(attribute: &str, value: Option<&str>) -> bool {
     match (attribute, value) {
         ("phone number", Some(value)) => !value.contains(char::is_alphabetic) || shape(value) == Shape::Phone,
         ("email", Some(value)) => value.contains('@'),
         ("location" | "lives in" | "born in", Some(value)) => !matches!(shape(value), Shape::Date | Shape::Clock),
         _ => true,
-    }
-}
-
-impl Parser<'_> {
-    pub(super) fn naming(
-        &self,
-        labels: &Labels,
-        anchor: &Range<usize>,
-        value: Option<&str>,
-        has_subject: bool,
-    ) -> Naming {
-        let classes: Vec<_> = labels.attributes.iter().filter(|(class, _)| suits(class, value)).take(4).collect();
-        let guessed = self.span(labels, Role::Attribute, anchor, true);
-        let words =
-            if classes[0].0 == "*" { guessed.clone() } else { self.span(labels, Role::Attribute, anchor, false) };
-        let name = |class: &'static str, words: &Option<String>| match class {
-            "*" => words.clone(),
-            "_" => None,
-            class => Some(class.to_owned()),
-        };
-        let best =
-            classes.iter().find(|(class, _)| *class != "*" || words.is_some()).and_then(|best| name(best.0, &words));
-        // Between two personal attributes that the network weighs, the one that the sentence spells out wins.
-        let weighed =
-            |spelled: &&Common| classes.iter().any(|(class, chance)| *class == spelled.name && *chance > 0.02);
-        let personal = best.as_deref().and_then(common).is_some_and(Common::is_personal);
-        let spelled = self.spelled(anchor).filter(|spelled| personal && spelled.is_personal()).filter(weighed);
-        let best = spelled.map(|spelled| spelled.name.to_owned()).or(best);
-        // "Time: 9" says too little, when the words name what it is the time of.
-        let generic = best.as_deref().and_then(common).filter(|common| common.is_generic());
-        let thin = !has_subject && generic.is_some_and(|common| !["uses", "hosted on"].contains(&common.name));
-        // A preference between variants of one thing is that thing's slot.
-        let variant = value.filter(|_| best.as_deref() == Some("prefers")).and_then(|value| value.split_once(' '));
-        let variant = variant.map(|(_, thing)| thing.to_owned()).filter(|thing| !thing.contains(' '));
-        let single = variant.is_some() || thin || !labels.many;
-        let attribute = variant.or(guessed.clone().filter(|_| thin)).or(best);
-
-        let least = if labels.acts[0].0.replaces() || labels.acts[0].0.removes() { 0.02 } else { 0.15 };
-        let others = classes.iter().filter(|(_, chance)| *chance > least).filter_map(|other| name(other.0, &guessed));
-        let alternatives = others.chain(words.clone()).filter(|other| Some(other) != attribute.as_ref()).collect();
-        let common = attribute.as_deref().and_then(common);
-        let cardinality = match common {
-            Some(common) => common.cardinality,
-            None if single || attribute.as_deref().is_some_and(|words| self.is_definite(words, anchor)) => {
-                Cardinality::One
-            }
-            None => Cardinality::Many,
-        };
-        Naming { attribute, common, words, alternatives, cardinality }
-    }
-
-    /// The common attribute that "my home is…" names.
-    fn spelled(&self, anchor: &Range<usize>) -> Option<&'static Common> {
-        let before = self.text[..self.bytes(anchor).start].to_lowercase();
-        let (_, noun) = before.strip_suffix(" is ")?.rsplit_once("my ")?;
-        common(noun)
-    }
-
-    /// "My dentist is…" says that there is one. "My friend…" does not.
-    fn is_definite(&self, noun: &str, anchor: &Range<usize>) -> bool {
-        let before = &self.text[..self.bytes(anchor).start];
-        let owned = ["my", "our", "the"].iter().flat_map(|word| occurrences(before, &format!("{word} {noun}"))).next();
-        let linked = owned.is_some_and(|noun| (1..=3).contains(&before[noun.end..].split_whitespace().count()));
-        let several = noun.ends_with('s') || noun.split(' ').any(|word| is_relation(word) && word != "doctor");
-        linked && !several
     }
 }

@@ -1,19 +1,21 @@
 //! What does long-term memory bring to a prompt?
 //!
-//! Only what is current, each thing once, and with its date and its source. The user's facts are offered whether or
-//! not they resemble the query: a recipe must know of an allergy.
+//! Only what is current, each thing once, and with its date and its source. Instructions and constraints are offered
+//! whether or not they resemble the query: a recipe must know of an allergy. Other facts come by relevance.
 
 use std::collections::HashSet;
 
 use super::{History, Reading};
 use crate::context::{Entry, Group, Layout};
 use crate::model::*;
-use crate::ops::recall::search;
+use crate::ops::recall::{nearest, search};
 use crate::ops::slots::{Profile, profile};
 use crate::ops::{Hit, HitKind, Recall};
 
 /// The most facts that are offered for matching the query.
 const MATCHING: usize = 10;
+/// For so many seconds, an event is offered though nothing asks for it.
+const RECENT_EVENT: i64 = 30 * DAY;
 /// The most results that one search is asked for.
 const SEARCHED: usize = 1000;
 
@@ -37,6 +39,15 @@ impl<'a> Memories<'a> {
         }
     }
 
+    pub fn offer_standing(&mut self, layout: &mut Layout) {
+        let (rules, constraints): (Vec<_>, Vec<_>) =
+            self.profile.standing.iter().partition(|fact| fact.category == Category::Instruction);
+        for fact in rules.into_iter().chain(constraints) {
+            self.offered.insert(fact.id);
+            layout.offer("standing_facts", Group::Facts, self.entry(fact));
+        }
+    }
+
     pub fn offer_matching(&mut self, query: &str, layout: &mut Layout) -> Result<()> {
         for hit in self.search(query, &[HitKind::Fact], MATCHING)? {
             // An answer that was reached over several facts makes sense only with them.
@@ -49,15 +60,26 @@ impl<'a> Memories<'a> {
         Ok(())
     }
 
-    pub fn offer_others(&self, layout: &mut Layout) {
-        let profile = &self.profile;
-        let own = |id: &&Id| id.space == self.reading.view.own.head.space;
-        let listed: HashSet<_> = profile.critical.iter().chain(&profile.others).map(|fact| fact.id).collect();
-        layout.section("other_facts").left_out +=
-            profile.left_out.saturating_sub(self.offered.difference(&listed).filter(own).count());
-        for fact in profile.others.iter().filter(|fact| !self.offered.contains(&fact.id)) {
-            layout.offer("other_facts", Group::Facts, self.entry(fact));
-        }
+    /// The facts that the query did not match, the nearest to it first. Of past events, only recent ones.
+    pub fn offer_others(&self, query: &str, layout: &mut Layout) -> Result<()> {
+        let (Reading { call, view, .. }, profile) = (self.reading, &self.profile);
+        let listed = || profile.critical.iter().chain(&profile.standing).chain(&profile.others);
+        let total = listed().filter(|fact| !fact.shared).count() + profile.left_out;
+        let nearest = match query.is_empty() || profile.others.is_empty() {
+            true => Vec::new(),
+            false => nearest(call, &view.own, query, self.offered.len() + profile.others.len())?,
+        };
+        let is_past = |fact: &Fact| {
+            let is_old = view.own.now.seconds_since(fact.valid_from) > RECENT_EVENT;
+            fact.category == Category::Event && fact.valid_to.is_none() && is_old
+        };
+        let mut offered = self.offered.clone();
+        let unoffered = nearest.iter().chain(&profile.others).filter(|fact| !is_past(fact) && offered.insert(fact.id));
+        let others: Vec<_> = unoffered.take(profile.others.len()).collect();
+        let own = self.offered.iter().filter(|id| id.space == view.own.head.space).count();
+        layout.section("other_facts").left_out += total.saturating_sub(own + others.len());
+        others.into_iter().for_each(|fact| layout.offer("other_facts", Group::Facts, self.entry(fact)));
+        Ok(())
     }
 
     fn entry(&self, fact: &Fact) -> Entry {
@@ -70,8 +92,13 @@ impl<'a> Memories<'a> {
             Some(_) => text += " [disputed]",
             None => {}
         }
-        // The tenant's facts come first, and the user's in the order in which they were learnt.
-        Entry::new(if fact.shared { i64::MIN + fact.id.number } else { fact.id.number }, &text)
+        // The tenant's facts come first, then the user's rules, and then the rest in the order in which it was learnt.
+        let first = match fact.category {
+            _ if fact.shared => i64::MIN,
+            Category::Instruction => i64::MIN / 2,
+            _ => 0,
+        };
+        Entry::new(first + fact.id.number, &text)
     }
 
     pub fn offer_recalled(&self, query: &str, history: &History, layout: &mut Layout) -> Result<()> {

@@ -22,6 +22,7 @@ use crate::model::*;
 /// What competes for the tokens that the protected parts leave.
 #[derive(Clone, Copy)]
 enum Part<'a> {
+    StandingFacts,
     MatchingFacts,
     History,
     OtherFacts,
@@ -32,7 +33,8 @@ enum Part<'a> {
     Custom(&'a CustomSection),
 }
 
-const PRIORITIES: [(i32, Part); 7] = [
+const PRIORITIES: [(i32, Part); 8] = [
+    (80, Part::StandingFacts),
     (70, Part::MatchingFacts),
     (60, Part::History),
     (50, Part::OtherFacts),
@@ -85,9 +87,10 @@ impl Context {
         let query = query[..query.floor_char_boundary(limits::QUERY)].trim();
         for part in self.parts() {
             match part {
+                Part::StandingFacts => memories.offer_standing(&mut layout),
                 Part::MatchingFacts => memories.offer_matching(query, &mut layout)?,
                 Part::History => layout.fill(&mut history.window, self.history_share(), self.flush()),
-                Part::OtherFacts => memories.offer_others(&mut layout),
+                Part::OtherFacts => memories.offer_others(query, &mut layout)?,
                 Part::Summary => summaries::offer(&reading, &history, &mut layout)?,
                 Part::Recalled => memories.offer_recalled(query, &history, &mut layout)?,
                 Part::Knowledge => memories.offer_knowledge(query, &mut layout)?,

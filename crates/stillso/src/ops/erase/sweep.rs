@@ -83,12 +83,13 @@ pub(super) fn sweep(
         propose_erasure(writer, &guarded, &named)
     })?;
     facts.iter().for_each(|fact| doom(&mut doomed, fact));
-    redactor.facts = facts.iter().map(|fact| (fact.number, as_text(&fact.value).into_owned())).collect();
+    redactor.facts = facts.iter().map(|fact| (fact.number, fact.gist().into_owned())).collect();
     swept.said = facts.iter().filter(|fact| fact.flag.is_none()).map(|fact| fact.text()).collect();
     // Nobody asked to erase what an erased message merely said, or the rival value of a flag that goes with its fact.
     let asked =
         |fact: &&Held| named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none();
-    let mut values: Vec<_> = facts.iter().filter(asked).filter_map(|fact| fact.value.as_str()).map(name_key).collect();
+    let worded = facts.iter().filter(asked).filter(|fact| fact.value.is_string());
+    let mut values: Vec<_> = worded.map(|fact| name_key(&fact.gist())).collect();
     values.retain(|value| value.len() < 1000);
     values.sort();
     values.dedup();

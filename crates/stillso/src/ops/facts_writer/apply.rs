@@ -8,7 +8,7 @@ use crate::model::*;
 use crate::reconcile::{Decision, Held, Key, Known, Situation, Statement, Target, decide, member_key, rule_for};
 use crate::store::{Scan, States};
 use crate::text::normalize::normalize;
-use crate::text::vocabulary::common;
+use crate::text::vocabulary::{attribute_key, common_of};
 
 /// How far back a slot's history is read to place a statement that may be late.
 const LOOK_BACK: usize = 256;
@@ -17,6 +17,13 @@ impl FactsWriter<'_, '_> {
     /// Rules on a statement about the slot `target`, and does what was ruled.
     pub fn state(&mut self, statement: &Statement, target: &Target) -> Result<Change> {
         self.batch = statement.batch.clone();
+        if let Some(held) = target.named.as_ref().filter(|_| target.repeats) {
+            return self.confirm(statement, held.number, held.now.cardinality, &[]);
+        }
+        // A statement's negation is in its words.
+        let worded = (target.slot.statement && statement.claim.negated)
+            .then(|| Statement { claim: Claim { negated: false, ..statement.claim.clone() }, ..statement.clone() });
+        let statement = worded.as_ref().unwrap_or(statement);
         let planned = undated_plan(statement, target);
         let target = planned.as_ref().unwrap_or(target);
         let mut record = self.record(statement, target);
@@ -34,7 +41,7 @@ impl FactsWriter<'_, '_> {
             statement,
             target,
             policy: self.policy,
-            gated: self.is_gated(&target.slot),
+            gated: self.is_gated(&target.slot) || self.may_be_gated(statement, target),
             cardinality,
             active: &active,
             same: same.min_by_key(nearest),
@@ -59,6 +66,12 @@ impl FactsWriter<'_, '_> {
         Ok(change)
     }
 
+    /// Whether a claim with no slot may be about an attribute that is gated, and so must not slip past its gate.
+    fn may_be_gated(&self, statement: &Statement, target: &Target) -> bool {
+        let slot = |name: &String| Slot { attribute: attribute_key(name), statement: false, ..target.slot.clone() };
+        target.slot.statement && statement.claim.alternatives.iter().any(|name| self.is_gated(&slot(name)))
+    }
+
     /// Whether the statement's source has a say over a fact from that one.
     fn may_change(&self, statement: &Statement, origin: Origin, actor: &str) -> bool {
         let may = self.policy.sources.may_change((statement.origin, &statement.actor), (origin, actor));
@@ -67,9 +80,13 @@ impl FactsWriter<'_, '_> {
 
     fn record(&self, statement: &Statement, target: &Target) -> FactRecord {
         let (claim, slot) = (&statement.claim, &target.slot);
-        let value = claim.value.clone().unwrap_or(Value::Null);
+        let (named, clause) = (claim.value.clone().unwrap_or(Value::Null), claim.clause.as_ref());
+        let (value, gist) = match clause.filter(|_| slot.statement) {
+            Some(clause) => (clause.text.as_str().into(), named.as_str().map(Into::into)),
+            None => (named, None),
+        };
         let normalized = match &value {
-            _ if slot.keyed => None,
+            _ if slot.keyed || slot.statement => None,
             Value::String(text) if text.len() < 200 => normalize(text, statement.at, &self.zone),
             _ => None,
         };
@@ -78,11 +95,14 @@ impl FactsWriter<'_, '_> {
         if slot.attribute == "event" && !slot.keyed {
             member = format!("{member} {}", valid_from.date(&self.zone));
         }
-        FactRecord {
+        let mut record = FactRecord {
+            wording: clause.filter(|clause| clause.says_more && !slot.statement).map(|clause| clause.text.clone()),
+            reader: statement.reader,
+            gist,
             subject: target.subject.clone(),
             attribute: target.attribute.clone(),
             negated: claim.negated,
-            cues: claim.cues.clone(),
+            cues: if slot.statement { Vec::new() } else { claim.cues.clone() },
             personal: target.personal,
             origin: statement.origin,
             actor: statement.actor.clone(),
@@ -96,19 +116,26 @@ impl FactsWriter<'_, '_> {
             member,
             valid_from,
             ..FactRecord::default()
-        }
+        };
+        let inherited = target.named.as_ref().filter(|named| named.slot == *slot).map(|named| named.category());
+        let of_slot = Category::ALL.into_iter().find(|category| slot.statement && category.name() == slot.attribute);
+        record.categorise(of_slot.or(claim.category).or(inherited));
+        record
     }
 
     /// The policy's word, else the caller's, else the slot's, which an extractor may only widen.
     fn cardinality(&self, statement: &Statement, target: &Target, held: &[Held]) -> Cardinality {
+        if target.slot.statement {
+            return Cardinality::Many;
+        }
         let claim = &statement.claim;
         let declared =
             rule_for(self.policy, &target.slot).and_then(|rule| rule.cardinality).filter(|_| !target.slot.keyed);
-        let usual = common(&target.slot.attribute).filter(|_| !target.slot.keyed).map(|common| common.cardinality);
+        let usual = common_of(&target.slot).filter(|_| !target.slot.keyed).map(|common| common.cardinality);
         let read_as_many = statement.sentence.is_some() && usual.is_none() && claim.cardinality == Cardinality::Many;
         // That one value is not so says nothing against another, but it gives nobody a second home.
         let single =
-            common(&target.slot.attribute).is_some_and(|c| c.cardinality == Cardinality::One && !c.is_generic());
+            common_of(&target.slot).is_some_and(|c| c.cardinality == Cardinality::One && !c.is_generic());
         let joins = claim.also
             || (claim.negated && !single)
             || (claim.act == Act::Assert && target.named.is_none() && (target.widens || read_as_many));
@@ -203,6 +230,9 @@ impl FactsWriter<'_, '_> {
             if may {
                 (fact.now.labels, fact.confirmed_at) = (labels, fact.confirmed_at.max(statement.at));
             }
+            if fact.source.is_some() && fact.reader.is_none() {
+                fact.reader = statement.reader.or(Some(Reader::Nobody));
+            }
         })?;
         if rivals.is_empty() {
             return Ok(self.change(Action::Duplicate, &fact, None));
@@ -225,9 +255,9 @@ impl FactsWriter<'_, '_> {
         let fact =
             self.retract(number, claim.act == Act::Void, claim.valid_from.unwrap_or(statement.at), statement.at)?;
         // A dose is over when its drug is.
-        let scope = crate::text::terms::name_key(&as_text(&fact.value));
+        let scope = crate::text::terms::name_key(&fact.gist());
         for attribute in ["dose", "frequency", "time"].into_iter().filter(|_| statement.sentence.is_some()) {
-            let slot = Slot { attribute: attribute.into(), scope: scope.clone(), ..fact.slot.clone() };
+            let slot = Slot { attribute: attribute.into(), scope: scope.clone(), statement: false, ..fact.slot.clone() };
             for detail in self.find(Key::slot(&slot), 8)? {
                 let claim = Claim { value: Some(detail.value.clone()), negated: false, ..claim.clone() };
                 let claim = Claim { act: if claim.act.removes() { claim.act } else { Act::Retract }, ..claim };
@@ -259,7 +289,8 @@ impl FactsWriter<'_, '_> {
 /// A plan with no date is kept in a slot apart, so that it displaces nothing that is true today.
 fn undated_plan(statement: &Statement, target: &Target) -> Option<Target> {
     let claim = &statement.claim;
-    (claim.act == Act::Future && claim.valid_from.is_none() && target.slot.attribute != "upcoming").then(|| {
+    let is_plan = target.slot.attribute == "upcoming" || target.slot.statement;
+    (claim.act == Act::Future && claim.valid_from.is_none() && !is_plan).then(|| {
         let slot = Slot { scope: format!("{} planned", target.slot.scope).trim().into(), ..target.slot.clone() };
         let scope = target.scope.as_ref().map_or("planned".into(), |scope| format!("{scope} planned"));
         Target { slot, scope: Some(scope), named: None, ..target.clone() }

@@ -6,7 +6,7 @@
 use super::FactsWriter;
 use crate::model::*;
 use crate::reconcile::rule_for;
-use crate::search::Sight;
+use crate::search::{Priority, Sight};
 
 impl FactsWriter<'_, '_> {
     pub(super) fn cap_critical(&self) -> Result<()> {
@@ -23,7 +23,7 @@ impl FactsWriter<'_, '_> {
         let (index, mut replaced, mut untouched) = (self.index.read(), 0, 0);
         let named = |name: &str| declared(&Slot { subject: USER.into(), attribute: name.into(), ..Slot::default() });
         let by_priority = index.by_priority(Sight::new(self.draft.at, &None), named);
-        for (_, number) in by_priority.into_iter().take_while(|(critical, _)| *critical) {
+        for (_, number) in by_priority.into_iter().take_while(|(priority, _)| *priority == Priority::Critical) {
             let total = if self.changed.contains_key(&number) { &mut replaced } else { &mut untouched };
             *total += index.get(number)?.map_or(0, |fact| size(&fact));
         }

@@ -2,6 +2,8 @@
 //!
 //! Each of these is first a proposal. It is carried out at once unless the policy wants an approver.
 
+use std::collections::HashMap;
+
 use super::FactsWriter;
 use super::timeline::close;
 use crate::model::*;
@@ -74,6 +76,16 @@ impl FactsWriter<'_, '_> {
         Ok(self.change(Action::Rejected, &flag, None))
     }
 
+    /// Marks a fact or a flag as a misreading: it was never true, and the sentences behind it never said it.
+    pub fn disown(&mut self, number: Number) -> Result<Change> {
+        let now = self.now();
+        let fact = self.amend(number, |fact| {
+            close(fact, Status::Retracted, true, now, now);
+            (fact.now.misread, fact.now.superseded_by) = (true, None);
+        })?;
+        Ok(self.change(if fact.flag.is_some() { Action::Rejected } else { Action::Retracted }, &fact, None))
+    }
+
     /// Does what a flag proposes, but for an erasure. `value` stands in for the flag's own.
     pub fn accept(&mut self, flag: &Held, raised: &Flag, value: Option<serde_json::Value>) -> Result<Vec<Change>> {
         self.reject(flag)?;
@@ -91,8 +103,12 @@ impl FactsWriter<'_, '_> {
                 return Ok(vec![self.carry_out(challenged.ok_or_else(gone)?, proposal, flag.now.labels.clone())?]);
             }
         };
+        let own_words = flag.wording.as_deref().or(flag.value.as_str().filter(|_| flag.slot.statement));
+        let clause = own_words.filter(|_| value.is_none()).map(|text| Clause { text: text.into(), says_more: true });
         let claim = Claim {
-            value: value.or(Some(flag.value.clone())),
+            value: value.or(flag.gist.clone().map(Into::into)).or(Some(flag.value.clone())),
+            clause,
+            category: Some(flag.category()),
             negated: flag.negated,
             cues: flag.cues.clone(),
             valid_from: Some(flag.valid_from),
@@ -136,9 +152,9 @@ impl FactsWriter<'_, '_> {
         if facts.is_empty() || facts.iter().any(|fact| !self.call.sees(&fact.slot.project)) {
             return Err(Error::not_found("change to a fact"));
         }
-        for fact in &facts {
-            self.require_unchanged(fact, seq)?;
-        }
+        let mut slots = HashMap::<_, Vec<_>>::new();
+        facts.iter().for_each(|fact| slots.entry(&fact.slot).or_default().push(fact));
+        slots.into_iter().try_for_each(|(slot, facts)| self.require_unchanged(slot, &facts, seq))?;
         if let Some(guarded) = facts.iter().rfind(|fact| !approved && self.objection(fact).is_some()) {
             let undoes = |flag: &mut FactRecord| flag.flag.iter_mut().for_each(|flag| flag.event = Some(seq));
             return Ok(vec![self.propose(guarded, Proposal::Undo, undoes)?]);
@@ -146,14 +162,16 @@ impl FactsWriter<'_, '_> {
         facts.iter().map(|fact| self.step_back(fact, fact.earlier.last().cloned())).collect()
     }
 
-    fn require_unchanged(&self, fact: &Held, seq: i64) -> Result<()> {
-        let mut changed = fact.now.seq != seq;
+    fn require_unchanged(&self, slot: &Slot, facts: &[&Held], seq: i64) -> Result<()> {
+        let mut changed = facts.iter().any(|fact| fact.now.seq != seq);
         self.draft.space.walk(
-            Scan { group: Some(fact.slot.group()), states: States::Kept, ..Scan::default() },
+            Scan { group: Some(slot.group()), states: States::Kept, ..Scan::default() },
             |other: Held| {
-                let contends = other.member == fact.member
-                    || [&other, fact].iter().any(|f| f.first().cardinality == Cardinality::One);
-                changed |= other.now.seq > seq && other.flag.is_none() && contends;
+                let contends = |fact: &&Held| {
+                    other.member == fact.member
+                        || [&other, fact].iter().any(|f| f.first().cardinality == Cardinality::One)
+                };
+                changed |= other.now.seq > seq && other.flag.is_none() && facts.iter().any(contends);
                 Ok(!changed)
             },
         )?;

@@ -11,6 +11,7 @@ impl FactsWriter<'_, '_> {
     pub(super) fn flag(&mut self, mut record: FactRecord, flag: Flag) -> Result<Change> {
         if !matches!(flag.proposal, Proposal::Set | Proposal::Backfill) {
             (record.value, record.normalized, record.member, record.negated) = Default::default();
+            (record.gist, record.wording) = (None, None);
         }
         let challenged = flag.conflicts_with.map(|number| self.get(number)).transpose()?.flatten();
         let raised = self.find(Key::flags(&record.slot), 32)?.into_iter().find(|other| {

@@ -6,9 +6,10 @@ use super::MARK;
 use crate::extract::Reading;
 use crate::model::*;
 use crate::ops::facts_writer::FactsWriter;
-use crate::reconcile::{Held, Key, Known, Statement, Target, resolve, seems_changed};
-use crate::text::terms::{occurrences, term_set};
-use crate::text::vocabulary::{attribute_key, common, is_component};
+use crate::reconcile::{Held, Key, Known, Statement, Target, introduced, resolve, seems_changed};
+use crate::text::terms::term_set;
+use crate::text::wording::mentions_speaker;
+use crate::text::vocabulary::{attribute_key, common, common_of, is_component};
 
 /// The changes that one sentence makes, each with whether the sentence says that its fact is over.
 pub(super) fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Reading) -> Result<Vec<(Change, bool)>> {
@@ -17,7 +18,13 @@ pub(super) fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Re
     // A queued text can be redacted before it is read, and the mark that this leaves is no value.
     let redacted = sentence.contains(MARK);
     let is_mark = |claim: &&Claim| redacted && claim.value.as_ref().is_none_or(|v| as_text(v).contains(&MARK[1..7]));
+    let mut claims = Vec::new();
     for claim in reading.claims.iter().filter(|claim| !is_mark(claim)) {
+        for claim in introduced(writer, &Statement { claim: claim.clone(), ..base.clone() })? {
+            claims.extend((!claims.contains(&claim)).then_some(claim));
+        }
+    }
+    for claim in &claims {
         let statement = Statement { claim: claim.clone(), ..base.clone() };
         if let Some(mut target) = place(writer, &statement, sibling.as_ref())? {
             // Two plain statements in one breath do not mean that the first is over.
@@ -40,7 +47,7 @@ pub(super) fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Re
         action => !matches!(action, Action::Added | Action::Backfilled),
     };
     // A change that was read as somebody else's is not a missed one.
-    let involved = ["i", "we", "me", "us"].iter().any(|word| !occurrences(sentence, word).is_empty());
+    let involved = mentions_speaker(sentence);
     let outsider = |claim: &Claim| claim.subject.as_deref().is_some_and(|name| !is_component(name) && !involved);
     let theirs =
         |claim: &Claim| claim.subject.is_some() && claim.act.removes() || claim.old.is_some() && outsider(claim);
@@ -52,7 +59,8 @@ pub(super) fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Re
         && let Some(fact) = likely_changed(writer, base, changes.is_empty())?
     {
         let fill = |flag: &mut FactRecord| {
-            (flag.source, flag.origin, flag.actor) = (base.source, base.origin, base.actor.clone())
+            (flag.source, flag.reader) = (base.source, base.reader);
+            (flag.origin, flag.actor) = (base.origin, base.actor.clone());
         };
         changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
     }
@@ -63,7 +71,7 @@ pub(super) fn reconcile(writer: &mut FactsWriter, base: &Statement, reading: &Re
 fn place(writer: &FactsWriter, statement: &Statement, sibling: Option<&Target>) -> Result<Option<Target>> {
     let (claim, target) = (&statement.claim, resolve(writer, writer.policy, statement, sibling)?);
     let attribute = claim.attribute.as_deref().map(attribute_key).filter(|key| common(key).is_none());
-    let firm = |target: &Target| common(&target.slot.attribute).is_some_and(|held| held.is_firm());
+    let firm = |target: &Target| common_of(&target.slot).is_some_and(|held| held.is_firm());
     if attribute.is_none() || claim.old.is_none() || claim.act.removes() || !target.as_ref().is_some_and(firm) {
         return Ok(target);
     }

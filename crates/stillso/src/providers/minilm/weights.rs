@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use rten_onnx::onnx::{ModelProto, NodeProto, TensorProto};
-use stillso_simd::{Dense, Layer, Norm};
+use stillso_simd::{Dense, Layer, Norm, Stack};
 
 use super::WIDTH;
 
@@ -14,8 +14,7 @@ pub(super) struct Weights {
     positions: Table,
     /// What marks a text as the first of a pair.
     first: Vec<f32>,
-    norm: Norm,
-    layers: Vec<Layer>,
+    stack: Stack,
 }
 
 /// Rows of bytes, each `scale` times its distance from `zero`.
@@ -42,24 +41,23 @@ impl Weights {
             words: file.table("word")?,
             positions: file.table("position")?,
             first: file.table("token_type")?.row(0).collect(),
-            norm: file.norm("embeddings")?,
-            layers: (0..6).map(|number| file.layer(number)).collect::<Option<_>>()?,
+            stack: Stack {
+                norm: file.norm("embeddings")?,
+                layers: (0..6).map(|number| file.layer(number)).collect::<Option<_>>()?,
+            },
         })
     }
 
-    /// The tokens' states after layers 2, 4 and 6.
-    pub fn run(&self, tokens: &[u32]) -> Vec<Vec<f32>> {
-        let (mut words, mut positions) = (Vec::new(), Vec::new());
-        for (at, &token) in tokens.iter().enumerate() {
-            words.extend(self.words.row(token as usize).zip(&self.first).map(|(word, first)| word + first));
-            positions.extend(self.positions.row(at));
-        }
-        let mut states = self.norm.apply(words, &positions);
-        let through = |pair: &[Layer]| {
-            pair.iter().for_each(|layer| states = layer.apply(&states));
-            states.clone()
-        };
-        self.layers.chunks(2).map(through).collect()
+    pub fn look_up(&self, tokens: &[u32]) -> Vec<f32> {
+        tokens.iter().flat_map(|&token| self.words.row(token as usize)).collect()
+    }
+
+    /// The tokens' last states.
+    pub fn run(&self, tokens: &[u32]) -> Vec<f32> {
+        let mut words = self.look_up(tokens);
+        words.iter_mut().zip(self.first.iter().cycle()).for_each(|(word, first)| *word += first);
+        let positions: Vec<_> = (0..tokens.len()).flat_map(|at| self.positions.row(at)).collect();
+        self.stack.apply(words, &positions)
     }
 }
 

@@ -8,12 +8,12 @@ use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{fits, may_end, names_value};
 use crate::reconcile::{Held, Key, member_key};
 use crate::text::terms::{is_within, name_key, node, occurrences, term_set};
-use crate::text::vocabulary::{attribute_key, common, core_name};
+use crate::text::vocabulary::{attribute_key, common_of, core_name};
 
 impl Resolver<'_> {
     /// How well a fact's subject and scope agree with the claim's: 2 exactly, 1 loosely, else 0.
     fn agrees(&self, fact: &FactRecord, own: &Slot) -> u8 {
-        let (held, personal) = (&fact.slot, |slot: &Slot| common(&slot.attribute).is_some_and(|c| c.is_personal()));
+        let (held, personal) = (&fact.slot, |slot: &Slot| common_of(slot).is_some_and(|c| c.is_personal()));
         if !own.scope.is_empty() && !held.scope.is_empty() && own.scope != held.scope {
             return 0;
         }
@@ -65,7 +65,7 @@ impl Resolver<'_> {
             let (slot, kept) =
                 (signature(&fact.slot), !may_end(self.attribute.as_deref(), self.claim.act == Act::Void, &fact));
             let rank = match named.as_deref() {
-                _ if kept || self.agrees(&fact, &own.slot) == 0 => return None,
+                _ if fact.slot.statement || kept || self.agrees(&fact, &own.slot) == 0 => return None,
                 None if fact.slot == own.slot && self.attribute.is_some() => 3,
                 Some(name) if attribute_key(name) == fact.slot.attribute && fact.slot.subject == self.key => 3,
                 _ if slot == words => 2,
@@ -94,7 +94,7 @@ impl Resolver<'_> {
         let said = term_set(sentence);
         let own_words = [term_set(&as_text(value)), signature(&own.slot)].concat();
         let rank = |fact: Held| {
-            let words = term_set(&as_text(&fact.value));
+            let words = term_set(&fact.gist());
             let mentioned = is_within(&words, &said) && !is_within(&words, &own_words) && !fact.negated;
             let related = fact.slot == own.slot || self.attribute.is_none() || fits(value, &fact.value) == Some(true);
             let allowed = may_end(self.attribute.as_deref(), false, &fact) && fits(value, &fact.value) != Some(false);

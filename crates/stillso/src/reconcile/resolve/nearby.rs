@@ -9,7 +9,7 @@ use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{fits, may_end, names_value};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{node, term_set};
-use crate::text::vocabulary::common;
+use crate::text::vocabulary::common_of;
 
 impl Resolver<'_> {
     /// In a many-valued slot, the value that a change means without naming it.
@@ -44,6 +44,7 @@ impl Resolver<'_> {
         let ranked = self
             .reachable(keys)?
             .into_iter()
+            .filter(|fact| !fact.slot.statement)
             .filter_map(|fact| Some((Pair::new(self, value, own, vague, &fact).nearness()?, fact)));
         let mut ranked: Vec<_> = ranked.collect();
         // Several values of one slot are one candidate.
@@ -66,7 +67,7 @@ impl Resolver<'_> {
             let target = self.slot(attribute)?;
             let held = self.current([Key::slot(&target.slot)])?;
             let firm =
-                common(&target.slot.attribute).is_some_and(|common| common.is_kept()) && !self.claim.act.replaces();
+                common_of(&target.slot).is_some_and(|common| common.is_kept()) && !self.claim.act.replaces();
             if !firm && held.iter().any(|fact| fits(value, &fact.value) != Some(false)) {
                 let same = held.iter().any(|fact| names_value(value, fact) == 3);
                 let single = held.iter().all(|fact| fact.now.cardinality == Cardinality::One);
@@ -85,7 +86,7 @@ impl Resolver<'_> {
         if !self.claim.act.replaces() || self.claim.old.is_some() || self.claim.also {
             return Ok(None);
         }
-        let definite = |slot: &Slot| common(&slot.attribute).is_some_and(|common| !common.is_generic());
+        let definite = |slot: &Slot| common_of(slot).is_some_and(|common| !common.is_generic());
         let candidates = if self.key == USER {
             Vec::from_iter(self.recent()?)
         } else {
@@ -100,7 +101,7 @@ impl Resolver<'_> {
         };
         let best = Target::best(candidates.into_iter().filter_map(rank));
         let loose = |target: &Target| {
-            [&own.slot, &target.slot].iter().any(|slot| common(&slot.attribute).is_some_and(|c| c.is_generic()))
+            [&own.slot, &target.slot].iter().any(|slot| common_of(slot).is_some_and(|c| c.is_generic()))
         };
         Ok(best.map(|target| Target {
             unclear: target.unclear || (self.attribute.is_some() && !loose(&target)),
@@ -112,9 +113,11 @@ impl Resolver<'_> {
     pub(super) fn by_recency(&self, value: &Value, is_tool: bool) -> Result<Option<Target>> {
         let about = |fact: &Held| self.key == USER || fact.slot.subject == self.key;
         let Some(fact) = self.recent()?.filter(about) else { return Ok(None) };
+        let is_name = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(char::is_uppercase));
         Ok(match (fits(value, &fact.value), self.claim.act) {
             (Some(false), _) | (_, Act::Assert | Act::Past | Act::Hedged) => None,
-            (Some(true), _) | (None, Act::Correct) => Some(Target::naming(fact)),
+            (Some(true), _) => Some(Target::naming(fact)),
+            (None, Act::Correct) if is_name(value) == is_name(&fact.value) => Some(Target::naming(fact)),
             (None, _) if is_tool && fact.personal => None,
             (None, _) => may_end(None, false, &fact).then(|| Target::guessing(fact)),
         })

@@ -7,7 +7,7 @@ use crate::model::{Act, Cardinality, Claim, FactRecord, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{fits, may_end, names_value};
 use crate::text::terms::{Term, is_within, term_set};
-use crate::text::vocabulary::{Common, common, core_name, is_component, tool};
+use crate::text::vocabulary::{Common, common_of, core_name, is_component, tool};
 
 /// Least sure first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +33,7 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn new(slot: &'a Slot, cues: &[String]) -> Self {
         let words = signature(slot);
-        Self { stated: [&words[..], &term_set(&cues.join(" "))].concat(), common: common(&slot.attribute), slot, words }
+        Self { stated: [&words[..], &term_set(&cues.join(" "))].concat(), common: common_of(slot), slot, words }
     }
 
     /// Its attribute says little about what sort of value it takes.

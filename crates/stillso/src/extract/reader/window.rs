@@ -1,0 +1,152 @@
+//! What does the network see at once?
+//!
+//! A few consecutive sentences, after the little that gives them their sense: the question that they answer, or in a
+//! long turn its opening, which says whether the rest was pasted. `reader/windows.py` builds the same input.
+//!
+//! ```text
+//! [CLS] Any allergies? [SEP] Just shellfish. Can you plan Friday's dinner? [SEP]
+//! ```
+
+use std::ops::Range;
+
+use crate::extract::Turn;
+use crate::model::Result;
+use crate::providers::{MiniLm, Spelt};
+use crate::text::sentences::Sentence;
+
+/// Bytes of whole sentences, of the turn's opening, and of the question's end.
+const WINDOW: usize = 520;
+const OPENING: usize = 100;
+const QUESTION: usize = 160;
+/// The most tokens that the network takes.
+const POSITIONS: usize = 256;
+const CLS: u32 = 101;
+const SEP: u32 = 102;
+
+/// What a token is a part of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Text,
+    Question,
+    Opening,
+}
+
+pub(super) struct Token {
+    pub id: u32,
+    pub part: Part,
+    /// What the tokenizer drops: a first capital, a later one, no space before it, a line break before it.
+    pub shape: [bool; 4],
+}
+
+pub(super) struct Word {
+    /// In [`Window::text`].
+    pub range: Range<usize>,
+    pub tokens: Range<usize>,
+}
+
+pub(super) struct Window {
+    /// The question, a line break, and the sentences.
+    pub text: String,
+    pub tokens: Vec<Token>,
+    pub words: Vec<Word>,
+    /// How many of the words are the question's.
+    pub asked: usize,
+    /// Where the sentences start, in `text` and in the turn.
+    starts: (usize, usize),
+}
+
+/// Consecutive sentences, packed into windows.
+pub(super) fn pack(mut sentences: &[Sentence]) -> Vec<&[Sentence]> {
+    let mut windows = Vec::new();
+    while let Some(first) = sentences.first() {
+        let fitting = sentences.iter().take_while(|sentence| sentence.range.end - first.range.start <= WINDOW);
+        let window;
+        (window, sentences) = sentences.split_at(fitting.count().max(1));
+        windows.push(window);
+    }
+    windows
+}
+
+impl Window {
+    /// The bytes `stretch` of a turn, with what it needs from before.
+    pub fn new(model: &MiniLm, turn: &Turn, stretch: Range<usize>, is_first: bool) -> Result<Self> {
+        let question = if is_first { turn.question } else { "" };
+        let question = &question[question.ceil_char_boundary(question.len().saturating_sub(QUESTION))..];
+        let mut window = Self {
+            text: format!("{question}\n{}", &turn.text[stretch.clone()]),
+            tokens: vec![Token { id: CLS, part: Part::Text, shape: [false; 4] }],
+            words: Vec::new(),
+            asked: 0,
+            starts: (question.len() + 1, stretch.start),
+        };
+        if is_first {
+            window.push(model, question, Part::Question)?;
+        } else {
+            window.push(model, &turn.text[..turn.text.floor_char_boundary(OPENING)], Part::Opening)?;
+        }
+        window.asked = window.words.len();
+        window.push(model, &turn.text[stretch], Part::Text)?;
+        Ok(window)
+    }
+
+    fn push(&mut self, model: &MiniLm, text: &str, part: Part) -> Result<()> {
+        let (before, offset) = (self.tokens.len(), if part == Part::Text { self.starts.0 } else { 0 });
+        for Spelt { range, tokens } in model.spell(text)? {
+            let (shape, start) = (shape(text, &range), self.tokens.len());
+            if start + tokens.len() >= POSITIONS {
+                break;
+            }
+            self.tokens.extend(tokens.into_iter().map(|id| Token { id, part, shape }));
+            if part != Part::Opening {
+                let range = range.start + offset..range.end + offset;
+                self.words.push(Word { range, tokens: start..self.tokens.len() });
+            }
+        }
+        if self.tokens.len() > before {
+            self.tokens.push(Token { id: SEP, part, shape: [false; 4] });
+        }
+        Ok(())
+    }
+
+    /// The words of one of its sentences, given by its bytes in the turn.
+    pub fn words_of(&self, sentence: &Range<usize>) -> Range<usize> {
+        let from = |byte: usize| {
+            let byte = byte - self.starts.1 + self.starts.0;
+            self.words.partition_point(|word| word.range.start < byte)
+        };
+        from(sentence.start)..from(sentence.end)
+    }
+
+    /// A word, or nothing past the last.
+    pub fn word(&self, at: usize) -> &str {
+        self.words.get(at).map_or("", |word| &self.text[word.range.clone()])
+    }
+
+    pub fn bytes(&self, run: &Range<usize>) -> Range<usize> {
+        self.words[run.start].range.start..self.words[run.end - 1].range.end
+    }
+
+    pub fn phrase(&self, run: &Range<usize>) -> &str {
+        &self.text[self.bytes(run)]
+    }
+
+    pub fn question(&self) -> &str {
+        &self.text[..self.starts.0 - 1]
+    }
+
+    /// Whether no space parts a word from the one before.
+    pub fn is_glued(&self, at: usize) -> bool {
+        at > 0 && self.words.get(at).is_some_and(|word| word.range.start == self.words[at - 1].range.end)
+    }
+}
+
+fn shape(text: &str, word: &Range<usize>) -> [bool; 4] {
+    let (before, letters) = (&text[..word.start], || text[word.clone()].chars());
+    let gap = &before[before.trim_end().len()..];
+    [
+        letters().take(1).any(char::is_uppercase),
+        letters().skip(1).any(char::is_uppercase),
+        !before.is_empty() && gap.is_empty(),
+        gap.contains('\n'),
+    ]
+}

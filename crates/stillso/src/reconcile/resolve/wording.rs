@@ -1,0 +1,42 @@
+//! Where does a claim go that has no slot?
+//!
+//! It is a statement: its clause is its value, among the others of its subject and category. No alias applies to
+//! that slot, and it always holds many values, so one statement never displaces another by being there.
+
+use super::{Resolver, Target};
+use crate::model::{Act, Category, Result, Slot, USER, as_text};
+use crate::reconcile::{Held, Key};
+use crate::text::terms::{is_within, node, term_set};
+use crate::text::wording::denies;
+
+impl Resolver<'_> {
+    pub(super) fn statement(&self) -> Target {
+        let category = self.claim.category.unwrap_or_default();
+        let personal = self.claim.personal.unwrap_or(category != Category::Instruction);
+        let slot = Slot {
+            project: self.statement.project.clone().filter(|_| !(personal && self.key == USER)),
+            subject: self.key.clone(),
+            attribute: category.name().into(),
+            statement: true,
+            ..Slot::default()
+        };
+        Target { slot, subject: self.subject.clone(), attribute: category.name().into(), personal, ..Target::default() }
+    }
+
+    /// The fact that already says all that the claim's clause does, as "pet: dog named Rex" does of "my dog".
+    pub(super) fn repeated(&self, clause: &str) -> Result<Option<Held>> {
+        let key = self.claim.value.as_ref().map(as_text).unwrap_or_default();
+        let (said, key_words) = (term_set(clause), term_set(&key));
+        let keys = [Key::value(node(&key))].into_iter().chain(Self::words(&key_words));
+        let says_it = |fact: &Held| {
+            let text = fact.text();
+            let is_rule = |category| category == Some(Category::Instruction);
+            fact.slot.subject == self.key
+                && is_rule(Some(fact.category())) == is_rule(self.claim.category)
+                && is_within(&said, &term_set(&text))
+                && denies(&text) == denies(clause)
+        };
+        let is_plain = self.claim.act == Act::Assert && self.claim.valid_from.is_none();
+        Ok(self.reachable(keys)?.into_iter().rfind(|fact| is_plain && says_it(fact)))
+    }
+}

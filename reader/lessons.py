@@ -1,0 +1,128 @@
+"""What one epoch teaches: real turns, written turns, templates, and turns that are spliced from those."""
+
+import random
+import re
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import corpora
+from turns import HERE, Turn, load
+
+from examples import Templates, as_turn
+
+# How much a source's word on what is worth keeping counts, beside a real turn's. Written text teaches its style.
+WRITTEN, TEMPLATE = 0.5, 0.06
+HOSTS = ("assistant", "coding", "coding-more")
+SPEAKERS = ["Ana", "Bogdan", "Chloe", "Dev", "Emeka", "Mum", "Freya", "Jun", "Landlord", "Mr Okafor", "Sam", "Teo"]
+
+
+@dataclass
+class Material:
+    real: list[Turn]
+    written: list[Turn]
+    foreign: list[Turn]
+    templates: Templates
+
+
+def gather(folder: Path, held_sources: list[str]) -> tuple[Material, list[Turn]]:
+    """What to learn from, and the turns to validate on: the sources named, and a tenth of each other real one."""
+    real, written, held = [], [], []
+    for turn in corpora.labelled(folder):
+        if turn.source.startswith("written"):
+            written.append(turn)
+        elif turn.source in held_sources or zlib.crc32(turn.text.encode()) % 10 == 0:
+            held.append(turn)
+        else:
+            real.append(turn)
+    written += [turn for path in sorted((HERE / "written").glob("*.txt")) for turn in load(path)]
+    kinds = {"written/foreign": {"foreign": True, "complete": True}}
+    kinds |= {source: {"complete": True} for source in ("written/frames", "written/pasted")}
+    written = [replace(turn, weight=WRITTEN, **kinds.get(turn.source, {})) for turn in written]  # type: ignore[arg-type]
+    return Material(real, written, corpora.foreign(folder), Templates()), held
+
+
+def respelt(turn: Turn, pattern: str, new: str) -> Turn:
+    """Replaces what matches, and moves the spans with it."""
+    edits = [(match.end(), len(new) - len(match[0])) for match in re.finditer(pattern, turn.text)]
+
+    def move(span: tuple[int, int]) -> tuple[int, int]:
+        start, end = (at + sum(by for place, by in edits if place <= at) for at in span)
+        return start, end
+
+    facts = [
+        replace(f, clause=f.clause and move(f.clause), spans={k: [move(s) for s in at] for k, at in f.spans.items()})
+        for f in turn.facts
+    ]
+    return replace(turn, text=re.sub(pattern, new, turn.text), facts=facts)
+
+
+def restyled(turn: Turn, rng: random.Random) -> Turn:
+    """Keeps a source's habits of typing from telling the network its label."""
+    if turn.source == "getting-acquainted" and rng.random() < 0.6:
+        turn = respelt(respelt(turn, r" (?=[.,!?])", ""), r"\bi\b", "I" if rng.random() < 0.7 else "i")
+        turn = replace(turn, text=re.sub(r"(?:^|(?<=[.!?] ))[a-z]", lambda match: match[0].upper(), turn.text))
+    elif rng.random() < 0.12 and turn.text.isascii():
+        turn = replace(turn, text=turn.text.lower())
+    if rng.random() < 0.08:
+        turn = respelt(turn, r"(?<=\w)['\u2019](?=\w)", "")
+    if not any("q" in fact.flags or min(min(fact.spans.values()))[0] < 0 for fact in turn.facts):
+        keeps = turn.source == "written/replies" or rng.random() < 0.35
+        turn = replace(turn, question=turn.question if keeps else "")
+    return turn
+
+
+def closed(turn: Turn) -> Turn:
+    return turn if turn.text[-1] in ".?!:" else replace(turn, text=turn.text + ".")
+
+
+def spliced(material: Material, rng: random.Random, count: int) -> list[Turn]:
+    """Short turns set among requests, as facts are said in passing. Half of them state nothing."""
+    hosts = [t for t in material.real if t.source in HOSTS and not t.facts and not t.frame and len(t.text) < 130]
+    short = [t for t in material.real + material.written if len(t.text) < 110 and not t.question and not t.complete]
+    pools = [[t for t in short if bool(t.facts) == has_facts and not t.frame] for has_facts in (False, True)]
+    found = []
+    for _ in range(count):
+        first, second = rng.sample([rng.choice(hosts), rng.choice(rng.choice(pools))], 2)
+        found.append(replace(closed(first).then(" ", second), weight=WRITTEN, source="spliced"))
+    return found
+
+
+def templated(material: Material, rng: random.Random, plain: float, wrapped_share: float) -> list[Turn]:
+    drawn = material.templates.draw(rng, plain, wrapped_share)
+    turns = [replace(as_turn(example, f"templates/{name}"), weight=TEMPLATE) for example, name in drawn]
+    # Told, an encyclopaedia's sentence is a fact. Overheard, it is for real turns to say.
+    turns = [replace(turn, weight=0) if turn.source == "templates/world" else turn for turn in turns]
+    turns = [turn if turn.facts else replace(turn, weight=WRITTEN) for turn in turns]
+    stating = [turn for turn in turns + material.real if turn.facts and len(turn.text) < 80 and not turn.question]
+    found = []
+    for (example, _), turn in zip(drawn, turns, strict=True):
+        other, chance = rng.choice(stating), rng.random()
+        unspoken = replace(other, facts=[], complete=True)
+        if example.template.frame and chance < 0.5 and not turn.facts:
+            turn = closed(turn).then(rng.choice("  \n"), unspoken)
+        elif turn.facts and chance < 0.06:
+            turn = closed(turn).then(rng.choice("  \n"), other)
+        elif chance > 0.99 and re.match(r"(?i)(i|my|we)\b", other.text):
+            found.append(replace(Turn(f"{rng.choice(SPEAKERS)}:", "spliced", complete=True).then(" ", unspoken)))
+        found.append(turn)
+    return found
+
+
+def epoch(material: Material, rng: random.Random, doubts: dict[str, float], templates: float) -> list[Turn]:
+    """`doubts` has, for each turn seen before, how far the network was from its label. Easy empty turns are rarer."""
+    turns = []
+    for turn in material.real + material.written:
+        doubt = doubts.get(key(turn), 1)
+        chance = 1 if turn.facts or turn.frame else 0.15 + 10 * doubt
+        if turn.facts and turn.source not in HOSTS and doubt < 0.03:
+            chance = 0.45
+        if rng.random() < chance:
+            turns += [turn] * (2 if turn.frame or turn.facts and turn.source in HOSTS else 1)
+    turns += rng.sample(material.foreign, 120) + spliced(material, rng, 500)
+    return [restyled(turn, rng) for turn in turns] + templated(material, rng, templates, templates / 6)
+
+
+def key(turn: Turn) -> str:
+    """The same for every restyling of a turn."""
+    return re.sub(r"\W", "", turn.text.lower())
