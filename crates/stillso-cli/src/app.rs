@@ -24,36 +24,71 @@ pub(crate) struct App {
 impl App {
     pub fn flags() -> impl Iterator<Item = Arg> {
         let text = |name, help| Arg::new(name).long(name).value_name("NAME").help(help);
-        let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+        let switch = |name, help| {
+            Arg::new(name)
+                .long(name)
+                .action(ArgAction::SetTrue)
+                .help(help)
+        };
         let flags = [
-            text("tenant", "The organisation or application [default: default]"),
+            text(
+                "tenant",
+                "The organisation or application [default: default]",
+            ),
             text("user", "Whose memory it is [default: default]"),
             text("agent", "Use one agent's memory, apart from the user's own"),
             text("run", "Use one run's memory, apart from the user's own"),
-            text("project", "Label what is written, and hide other projects' items from what is read"),
-            switch("shared", "Use the tenant's shared space, which every user reads"),
-            text("actor", "The name that the log records [default: your login name]"),
+            text(
+                "project",
+                "Label what is written, and hide other projects' items from what is read",
+            ),
+            switch(
+                "shared",
+                "Use the tenant's shared space, which every user reads",
+            ),
+            text(
+                "actor",
+                "The name that the log records [default: your login name]",
+            ),
             switch("json", "Print the reply, or the error, as JSON"),
         ];
-        flags.into_iter().map(|flag| flag.global(true).help_heading("Global options"))
+        flags
+            .into_iter()
+            .map(|flag| flag.global(true).help_heading("Global options"))
     }
 
     pub fn new(flags: &ArgMatches) -> Self {
         let text = |name| flags.get_one::<String>(name).cloned();
         let mut scope = Scope::default();
-        (scope.tenant, scope.user, scope.agent, scope.run) = (text("tenant"), text("user"), text("agent"), text("run"));
+        (scope.tenant, scope.user, scope.agent, scope.run) =
+            (text("tenant"), text("user"), text("agent"), text("run"));
         (scope.project, scope.shared) = (text("project"), flags.get_flag("shared"));
-        let actor = text("actor").or_else(|| ["STILLSO_ACTOR", "USER", "USERNAME"].into_iter().find_map(variable));
+        let actor = text("actor").or_else(|| {
+            ["STILLSO_ACTOR", "USER", "USERNAME"]
+                .into_iter()
+                .find_map(variable)
+        });
         let caller = Caller::owner(actor.unwrap_or_else(|| "owner".into()));
-        Self { scope, caller, json: flags.get_flag("json"), config: OnceLock::new(), engine: OnceLock::new() }
+        Self {
+            scope,
+            caller,
+            json: flags.get_flag("json"),
+            config: OnceLock::new(),
+            engine: OnceLock::new(),
+        }
     }
 
     pub fn config(&self) -> Result<&Config> {
-        self.config.get_or_init(Config::load).as_ref().map_err(Clone::clone)
+        self.config
+            .get_or_init(Config::load)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn engine(&self) -> Result<Arc<Engine>> {
-        self.engine.get_or_init(|| self.config()?.open().map(Arc::new)).clone()
+        self.engine
+            .get_or_init(|| self.config()?.open().map(Arc::new))
+            .clone()
     }
 
     /// Runs an operation in the space that the global flags name.
@@ -69,8 +104,13 @@ impl App {
 
 /// `request`, with `scope` for the fields of the space that it leaves out.
 pub(crate) fn scoped(scope: &Scope, mut request: Value) -> Value {
-    if let (Some(fields), Ok(Value::Object(scope))) = (request.as_object_mut(), serde_json::to_value(scope)) {
-        for (name, value) in scope.into_iter().filter(|(_, value)| value.is_string() || value == true) {
+    if let (Some(fields), Ok(Value::Object(scope))) =
+        (request.as_object_mut(), serde_json::to_value(scope))
+    {
+        for (name, value) in scope
+            .into_iter()
+            .filter(|(_, value)| value.is_string() || value == true)
+        {
             if fields.get(&name).is_none_or(Value::is_null) {
                 fields.insert(name, value);
             }

@@ -23,18 +23,24 @@ impl Drainer {
                 spaces.dedup();
                 for space in spaces {
                     if let Err(error) = drain(&engine, &caller, space, crate::render::asides) {
-                        crate::terminal::notice(&format!("queued text is kept, and not yet read: {error}"));
+                        crate::terminal::notice(&format!(
+                            "queued text is kept, and not yet read: {error}"
+                        ));
                     }
                 }
             }
         });
-        Self { worker: Some((sender, thread)), process: std::process::id() }
+        Self {
+            worker: Some((sender, thread)),
+            process: std::process::id(),
+        }
     }
 
     /// The space that `request` leaves queued work in, if it does.
     pub fn space_of(request: &Value) -> Option<Value> {
         let fields = ["tenant", "user", "agent", "run", "shared"].into_iter();
-        (request["wait"] == false).then(|| fields.map(|name| (name, request[name].clone())).collect())
+        (request["wait"] == false)
+            .then(|| fields.map(|name| (name, request[name].clone())).collect())
     }
 
     pub fn wake(&self, space: Value) {
@@ -57,7 +63,12 @@ impl Drop for Drainer {
 }
 
 /// Reads the queue of the user that `space` names, until it is empty or what is left has failed. `each` gets each reply.
-pub(crate) fn drain(engine: &Engine, caller: &Caller, mut space: Value, mut each: impl FnMut(&Value)) -> Result<()> {
+pub(crate) fn drain(
+    engine: &Engine,
+    caller: &Caller,
+    mut space: Value,
+    mut each: impl FnMut(&Value),
+) -> Result<()> {
     space["limit"] = json!(48);
     // With no user, `drain` would read the queues of the whole tenant.
     if space["user"].is_null() && space["shared"] != true {

@@ -36,8 +36,14 @@ pub struct JqProcess {
 
 impl JqProcess {
     /// `program`, with `leading` as its first arguments, must run [`crate::main`] on the rest. It gets no environment.
-    pub fn new(program: impl Into<PathBuf>, leading: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        Self { program: program.into(), leading: leading.into_iter().map(Into::into).collect() }
+    pub fn new(
+        program: impl Into<PathBuf>,
+        leading: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        Self {
+            program: program.into(),
+            leading: leading.into_iter().map(Into::into).collect(),
+        }
     }
 
     /// Makes this the default of every later [`crate::config::Config`], [`crate::main`]'s too. The first call counts.
@@ -47,7 +53,12 @@ impl JqProcess {
 
     /// The running binary, unless a program that embeds this crate has named another.
     pub(crate) fn own() -> Option<Self> {
-        OWN.get().cloned().or_else(|| Some(Self { program: std::env::current_exe().ok()?, leading: Vec::new() }))
+        OWN.get().cloned().or_else(|| {
+            Some(Self {
+                program: std::env::current_exe().ok()?,
+                leading: Vec::new(),
+            })
+        })
     }
 }
 
@@ -55,15 +66,24 @@ impl JqRunner for JqProcess {
     fn run(&self, program: &str, input: &str) -> Result<Vec<Value>> {
         let mut command = Command::new(&self.program);
         command.args(&self.leading).arg(CHILD).env_clear();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().map_err(|cause| Error::io(&self.program, &cause))?;
-        let (stdin, stdout, (sender, receiver)) = (child.stdin.take(), child.stdout.take(), mpsc::channel());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command
+            .spawn()
+            .map_err(|cause| Error::io(&self.program, &cause))?;
+        let (stdin, stdout, (sender, receiver)) =
+            (child.stdin.take(), child.stdout.take(), mpsc::channel());
         let reply = std::thread::scope(|threads| {
             threads.spawn(move || {
                 let job = serde_json::to_vec(&(program, input)).ok()?;
                 stdin?.write_all(&job).ok()?;
                 let mut reply = Vec::new();
-                stdout?.take(4 * limits::TEXT as u64).read_to_end(&mut reply).ok()?;
+                stdout?
+                    .take(4 * limits::TEXT as u64)
+                    .read_to_end(&mut reply)
+                    .ok()?;
                 sender.send(reply).ok()
             });
             let reply = receiver.recv_timeout(PATIENCE);
@@ -71,60 +91,123 @@ impl JqRunner for JqProcess {
             drop(child.wait());
             reply
         });
-        reply.ok().and_then(|reply| serde_json::from_slice(&reply).ok()).unwrap_or_else(|| {
-            let message = format!("the jq program was stopped: it may use {CPU_SECONDS} seconds and 1 GiB");
-            Err(Error::new(ErrorCode::TooLarge, message, "Look for a loop or a recursion that never ends."))
-        })
+        reply
+            .ok()
+            .and_then(|reply| serde_json::from_slice(&reply).ok())
+            .unwrap_or_else(|| {
+                let message = format!(
+                    "the jq program was stopped: it may use {CPU_SECONDS} seconds and 1 GiB"
+                );
+                Err(Error::new(
+                    ErrorCode::TooLarge,
+                    message,
+                    "Look for a loop or a recursion that never ends.",
+                ))
+            })
     }
 }
 
 /// The child: it reads a program and its input, and writes the outputs or an error.
 pub(crate) fn child() -> u8 {
     let reply = confine().and_then(|()| {
-        let job: serde_json::Result<(String, String)> = serde_json::from_reader(std::io::stdin().lock());
-        let (program, input) = job.map_err(|_| Error::invalid("that is no job", "Use `stillso jq-artifact`."))?;
+        let job: serde_json::Result<(String, String)> =
+            serde_json::from_reader(std::io::stdin().lock());
+        let (program, input) =
+            job.map_err(|_| Error::invalid("that is no job", "Use `stillso jq-artifact`."))?;
         evaluate(&program, &input)
     });
-    u8::from(serde_json::to_writer(std::io::stdout().lock(), &reply).is_err() || std::io::stdout().flush().is_err())
+    u8::from(
+        serde_json::to_writer(std::io::stdout().lock(), &reply).is_err()
+            || std::io::stdout().flush().is_err(),
+    )
 }
 
 fn confine() -> Result<()> {
     #[cfg(unix)]
-    for (resource, most) in
-        [(rlimit::Resource::CORE, 0), (rlimit::Resource::CPU, CPU_SECONDS), (rlimit::Resource::DATA, MEMORY)]
-    {
-        let set = resource.get_hard().and_then(|hard| resource.set(most.min(hard), most.min(hard)));
+    for (resource, most) in [
+        (rlimit::Resource::CORE, 0),
+        (rlimit::Resource::CPU, CPU_SECONDS),
+        (rlimit::Resource::DATA, MEMORY),
+    ] {
+        let set = resource
+            .get_hard()
+            .and_then(|hard| resource.set(most.min(hard), most.min(hard)));
         // macOS refuses a limit on memory.
         if let (Err(cause), false) = (set, cfg!(target_os = "macos")) {
-            return Err(Error::new(ErrorCode::Io, format!("jq cannot be limited: {cause}"), "Allow setrlimit."));
+            return Err(Error::new(
+                ErrorCode::Io,
+                format!("jq cannot be limited: {cause}"),
+                "Allow setrlimit.",
+            ));
         }
     }
     Ok(())
 }
 
 fn evaluate(program: &str, input: &str) -> Result<Vec<Value>> {
-    let wrong =
-        |how: &str| Error::invalid(format!("the jq program {how}"), "Correct it. It can use no module or file.");
+    let wrong = |how: &str| {
+        Error::invalid(
+            format!("the jq program {how}"),
+            "Correct it. It can use no module or file.",
+        )
+    };
     let arena = Arena::default();
-    let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()));
-    let modules = loader.load(&arena, File { code: program, path: () }).map_err(|_| wrong("does not parse"))?;
-    jaq_core::load::import(&modules, |_| Err(String::new())).map_err(|_| wrong("imports a file"))?;
-    let natives = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).filter(|(name, ..)| *name != "env");
-    let filter = Compiler::default().with_funs(natives).compile(modules).map_err(|errors| {
-        let names: Vec<_> = errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).take(5).collect();
-        wrong(&format!("uses what is not defined: {}", names.join(", ")))
-    })?;
+    let loader = Loader::new(
+        jaq_core::defs()
+            .chain(jaq_std::defs())
+            .chain(jaq_json::defs()),
+    );
+    let modules = loader
+        .load(
+            &arena,
+            File {
+                code: program,
+                path: (),
+            },
+        )
+        .map_err(|_| wrong("does not parse"))?;
+    jaq_core::load::import(&modules, |_| Err(String::new()))
+        .map_err(|_| wrong("imports a file"))?;
+    let natives = jaq_core::funs()
+        .chain(jaq_std::funs())
+        .chain(jaq_json::funs())
+        .filter(|(name, ..)| *name != "env");
+    let filter = Compiler::default()
+        .with_funs(natives)
+        .compile(modules)
+        .map_err(|errors| {
+            let names: Vec<_> = errors
+                .iter()
+                .flat_map(|(_, undefined)| undefined)
+                .map(|(name, _)| *name)
+                .take(5)
+                .collect();
+            wrong(&format!("uses what is not defined: {}", names.join(", ")))
+        })?;
     let (mut outputs, mut size) = (Vec::new(), 0);
     for value in jaq_json::read::parse_many(input.trim_start_matches('\u{feff}').as_bytes()) {
-        let value = value.map_err(|_| Error::invalid("the artifact is not JSON", "Use `grep_artifacts` on text."))?;
-        for output in filter.id.run((Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([])), value)) {
-            let text = output.map_err(|stop| failed(stop.get_err().ok().map(|error| error.to_string())))?.to_string();
+        let value = value.map_err(|_| {
+            Error::invalid("the artifact is not JSON", "Use `grep_artifacts` on text.")
+        })?;
+        for output in filter
+            .id
+            .run((Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([])), value))
+        {
+            let text = output
+                .map_err(|stop| failed(stop.get_err().ok().map(|error| error.to_string())))?
+                .to_string();
             size += text.len() + 1;
             if size > limits::TEXT {
-                return Err(Error::new(ErrorCode::TooLarge, "the jq program gives over 1 MiB", "Select less."));
+                return Err(Error::new(
+                    ErrorCode::TooLarge,
+                    "the jq program gives over 1 MiB",
+                    "Select less.",
+                ));
             }
             let json = serde_json::from_str(&text).ok();
-            outputs.push(json.ok_or_else(|| wrong("gives a value that is not JSON, or is nested too deep"))?);
+            outputs.push(
+                json.ok_or_else(|| wrong("gives a value that is not JSON, or is nested too deep"))?,
+            );
         }
     }
     Ok(outputs)
@@ -132,8 +215,19 @@ fn evaluate(program: &str, input: &str) -> Result<Vec<Value>> {
 
 /// jaq's message quotes values, so only its kind is kept.
 fn failed(cause: Option<String>) -> Error {
-    let kinds = [("cannot index", "index"), ("cannot use", "use"), ("cannot calculate", "calculate with")];
-    let kind = kinds.iter().find(|(start, _)| cause.as_ref().is_some_and(|cause| cause.starts_with(start)));
-    let detail = kind.map(|(_, verb)| format!(": it cannot {verb} a value of that type")).unwrap_or_default();
-    Error::invalid(format!("the jq program failed{detail}"), "Look at the data's shape with `type` and `keys`.")
+    let kinds = [
+        ("cannot index", "index"),
+        ("cannot use", "use"),
+        ("cannot calculate", "calculate with"),
+    ];
+    let kind = kinds
+        .iter()
+        .find(|(start, _)| cause.as_ref().is_some_and(|cause| cause.starts_with(start)));
+    let detail = kind
+        .map(|(_, verb)| format!(": it cannot {verb} a value of that type"))
+        .unwrap_or_default();
+    Error::invalid(
+        format!("the jq program failed{detail}"),
+        "Look at the data's shape with `type` and `keys`.",
+    )
 }

@@ -22,5 +22,9 @@ pub use jq::JqProcess;
 
 /// Runs the command with `args`, the first of which is the program's name, and gives its exit status.
 pub fn main(args: Vec<OsString>) -> u8 {
-    if args.get(1).is_some_and(|command| command == jq::CHILD) { jq::child() } else { commands::run(args) }
+    if args.get(1).is_some_and(|command| command == jq::CHILD) {
+        jq::child()
+    } else {
+        commands::run(args)
+    }
 }

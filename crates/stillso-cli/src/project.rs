@@ -8,9 +8,16 @@ use std::path::{Path, PathBuf};
 /// The repository's remote, such as `example.com/acme/shop`, else its root folder. `None` outside a repository.
 pub(crate) fn project(folder: &Path) -> Option<String> {
     let folder = folder.canonicalize().ok()?;
-    let (root, git) = folder.ancestors().find_map(|root| Some((root, git_folder(root)?)))?;
-    let remote = fs::read_to_string(git.join("config")).ok().and_then(|config| remote(&config));
-    let main_root = git.parent().filter(|_| git.ends_with(".git")).unwrap_or(root);
+    let (root, git) = folder
+        .ancestors()
+        .find_map(|root| Some((root, git_folder(root)?)))?;
+    let remote = fs::read_to_string(git.join("config"))
+        .ok()
+        .and_then(|config| remote(&config));
+    let main_root = git
+        .parent()
+        .filter(|_| git.ends_with(".git"))
+        .unwrap_or(root);
     Some(remote.unwrap_or_else(|| main_root.display().to_string()))
 }
 
@@ -20,7 +27,12 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
     if git.is_dir() {
         return Some(git);
     }
-    let own = root.join(fs::read_to_string(git).ok()?.strip_prefix("gitdir:")?.trim());
+    let own = root.join(
+        fs::read_to_string(git)
+            .ok()?
+            .strip_prefix("gitdir:")?
+            .trim(),
+    );
     let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
     own.join(common.trim()).canonicalize().ok()
 }
@@ -31,20 +43,37 @@ fn remote(config: &str) -> Option<String> {
     for line in config.lines().map(str::trim) {
         match line.split_once('=') {
             _ if line.starts_with('[') => section = line,
-            Some((key, url)) if key.trim() == "url" && section.starts_with("[remote ") => remotes.push((section, url)),
+            Some((key, url)) if key.trim() == "url" && section.starts_with("[remote ") => {
+                remotes.push((section, url))
+            }
             _ => {}
         }
     }
-    let (_, url) = remotes.iter().find(|(section, _)| section.contains("\"origin\"")).or(remotes.first())?;
+    let (_, url) = remotes
+        .iter()
+        .find(|(section, _)| section.contains("\"origin\""))
+        .or(remotes.first())?;
     Some(address(url.trim().trim_matches('"'))).filter(|name| !name.is_empty())
 }
 
 fn address(url: &str) -> String {
-    let (has_scheme, rest) = url.split_once("://").map_or((false, url), |(_, rest)| (true, rest));
-    let rest = rest.split(['?', '#']).next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
-    let (host, path) = rest.split_once(if has_scheme { '/' } else { ':' }).unwrap_or(("", rest));
+    let (has_scheme, rest) = url
+        .split_once("://")
+        .map_or((false, url), |(_, rest)| (true, rest));
+    let rest = rest
+        .split(['?', '#'])
+        .next()
+        .unwrap_or_default()
+        .rsplit('@')
+        .next()
+        .unwrap_or_default();
+    let (host, path) = rest
+        .split_once(if has_scheme { '/' } else { ':' })
+        .unwrap_or(("", rest));
     let host = host.split(':').next().unwrap_or_default().to_lowercase();
-    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).trim_end_matches('/').into()
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
+        .trim_end_matches('/')
+        .into()
 }
 
 #[cfg(test)]
@@ -59,8 +88,13 @@ mod tests {
             "https://kit:s3cr@t@example.com/acme/shop.git",
             "ssh://git@example.com:2222/acme/shop.git",
         ] {
-            let config = format!("[remote \"fork\"]\n\turl = x:y\n[remote \"origin\"]\n\turl = {url}\n");
-            assert_eq!(remote(&config).as_deref(), Some("example.com/acme/shop"), "{url}");
+            let config =
+                format!("[remote \"fork\"]\n\turl = x:y\n[remote \"origin\"]\n\turl = {url}\n");
+            assert_eq!(
+                remote(&config).as_deref(),
+                Some("example.com/acme/shop"),
+                "{url}"
+            );
         }
     }
 
@@ -72,6 +106,9 @@ mod tests {
         fs::create_dir_all(tree.join("src")).unwrap();
         fs::write(main.join(".git/worktrees/tree/commondir"), "../..\n").unwrap();
         fs::write(tree.join(".git"), "gitdir: ../main/.git/worktrees/tree\n").unwrap();
-        assert_eq!(project(&tree.join("src")), Some(main.canonicalize().unwrap().display().to_string()));
+        assert_eq!(
+            project(&tree.join("src")),
+            Some(main.canonicalize().unwrap().display().to_string())
+        );
     }
 }

@@ -25,11 +25,18 @@ impl Ink {
     pub fn of(stream: &impl IsTerminal) -> Self {
         let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let capable = stream.is_terminal() && set("TERM").is_none_or(|term| term != "dumb");
-        Self(set("NO_COLOR").is_none() && (capable || set("CLICOLOR_FORCE").is_some_and(|force| force != "0")))
+        Self(
+            set("NO_COLOR").is_none()
+                && (capable || set("CLICOLOR_FORCE").is_some_and(|force| force != "0")),
+        )
     }
 
     pub fn paint(self, style: Style, text: impl Display) -> String {
-        if self.0 { format!("{style}{text}{style:#}") } else { text.to_string() }
+        if self.0 {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_string()
+        }
     }
 }
 
@@ -38,7 +45,9 @@ pub(crate) fn escape(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(letter.escape_unicode()),
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown.extend(letter.escape_unicode())
+            }
             _ if letter.is_control() => shown.extend(letter.escape_default()),
             _ => shown.push(letter),
         }
@@ -66,18 +75,34 @@ pub(crate) fn tell(line: impl Display) {
 }
 
 pub(crate) fn notice(text: &str) {
-    tell(format_args!("{} {}", Ink::of(&io::stderr()).paint(YELLOW, "note:"), escape(text)));
+    tell(format_args!(
+        "{} {}",
+        Ink::of(&io::stderr()).paint(YELLOW, "note:"),
+        escape(text)
+    ));
 }
 
 pub(crate) fn report(error: &Error) {
     let ink = Ink::of(&io::stderr());
-    tell(format_args!("{} {}", ink.paint(RED.bold(), format_args!("error[{}]:", error.code)), escape(&error.message)));
-    tell(format_args!("{} {}", ink.paint(CYAN, "hint:"), escape(&error.hint)));
+    tell(format_args!(
+        "{} {}",
+        ink.paint(RED.bold(), format_args!("error[{}]:", error.code)),
+        escape(&error.message)
+    ));
+    tell(format_args!(
+        "{} {}",
+        ink.paint(CYAN, "hint:"),
+        escape(&error.hint)
+    ));
 }
 
 /// A bar on standard error, drawn only on a terminal. `counts` is an `indicatif` template.
 pub(crate) fn bar(label: &str, length: u64, counts: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{prefix}} {{bar:24}} {counts}, {{eta}} left {{wide_msg}}"));
+    let style = ProgressStyle::with_template(&format!(
+        "{{prefix}} {{bar:24}} {counts}, {{eta}} left {{wide_msg}}"
+    ));
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(length).with_style(style).with_prefix(escape(label))
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_prefix(escape(label))
 }

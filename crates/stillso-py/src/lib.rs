@@ -37,8 +37,14 @@ impl Engine {
         store: Option<PathBuf>,
         keyring: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let engine = py.detach(|| open(home, store.as_deref(), keyring)).map_err(raised)?;
-        Ok(Self { engine: Arc::new(engine), caller: Caller::owner(actor), drainer: OnceLock::new() })
+        let engine = py
+            .detach(|| open(home, store.as_deref(), keyring))
+            .map_err(raised)?;
+        Ok(Self {
+            engine: Arc::new(engine),
+            caller: Caller::owner(actor),
+            drainer: OnceLock::new(),
+        })
     }
 
     fn call(&self, py: Python<'_>, op: &str, request: &[u8]) -> PyResult<String> {
@@ -50,12 +56,18 @@ impl Engine {
     fn answer(&self, op: &str, request: &[u8]) -> Result<String> {
         // Python wrote this JSON, so only its depth or a number's size can be at fault.
         let request = serde_json::from_slice(request).map_err(|cause| {
-            Error::new(ErrorCode::TooLarge, format!("the request cannot be read: {cause}"), "Flatten or shorten it.")
+            Error::new(
+                ErrorCode::TooLarge,
+                format!("the request cannot be read: {cause}"),
+                "Flatten or shorten it.",
+            )
         })?;
         let queued = Drainer::space_of(&request);
         let reply = self.engine.call(&self.caller, op, request)?;
         if let Some(space) = queued {
-            self.drainer.get_or_init(|| Drainer::start(self.engine.clone(), self.caller.clone())).wake(space);
+            self.drainer
+                .get_or_init(|| Drainer::start(self.engine.clone(), self.caller.clone()))
+                .wake(space);
         }
         Ok(reply.to_string())
     }
@@ -70,7 +82,11 @@ impl Drop for Engine {
     }
 }
 
-fn open(home: Option<PathBuf>, store: Option<&Path>, keyring: Option<PathBuf>) -> Result<stillso::Engine> {
+fn open(
+    home: Option<PathBuf>,
+    store: Option<&Path>,
+    keyring: Option<PathBuf>,
+) -> Result<stillso::Engine> {
     let mut config = home.map_or_else(Config::load, Config::at)?;
     if let Some(store) = store {
         config.use_store(store)?;

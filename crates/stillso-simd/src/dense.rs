@@ -36,25 +36,46 @@ impl Dense {
     /// `weights` has a row of signed bytes for each input. `None` if their shape or size does not suit the kernel.
     pub fn new(weights: &[u8], scales: Vec<f32>, bias: Vec<f32>) -> Option<Self> {
         let (outputs, inputs) = (bias.len(), weights.len().checked_div(bias.len())?);
-        let largest = weights.iter().map(|weight| weight.cast_signed().unsigned_abs()).max()?;
-        let shaped = outputs % PANEL == 0 && inputs % QUAD == 0 && inputs * outputs == weights.len();
+        let largest = weights
+            .iter()
+            .map(|weight| weight.cast_signed().unsigned_abs())
+            .max()?;
+        let shaped =
+            outputs % PANEL == 0 && inputs % QUAD == 0 && inputs * outputs == weights.len();
         if !shaped || scales.len() != outputs || largest > LARGEST {
             return None;
         }
-        let (mut steps, mut totals) = (vec![[0; PANEL * QUAD]; weights.len() / (PANEL * QUAD)], vec![0; outputs]);
+        let (mut steps, mut totals) = (
+            vec![[0; PANEL * QUAD]; weights.len() / (PANEL * QUAD)],
+            vec![0; outputs],
+        );
         for (quad, rows) in weights.chunks_exact(QUAD * outputs).enumerate() {
-            let rows: [_; QUAD] = std::array::from_fn(|row| rows[row * outputs..].as_chunks::<PANEL>().0);
+            let rows: [_; QUAD] =
+                std::array::from_fn(|row| rows[row * outputs..].as_chunks::<PANEL>().0);
             for (panel, totals) in totals.as_chunks_mut::<PANEL>().0.iter_mut().enumerate() {
                 let columns = rows.map(|row| row[panel]);
-                let step = steps[panel * inputs / QUAD + quad].as_chunks_mut::<QUAD>().0;
+                let step = steps[panel * inputs / QUAD + quad]
+                    .as_chunks_mut::<QUAD>()
+                    .0;
                 for (at, (weights, total)) in step.iter_mut().zip(totals).enumerate() {
-                    let word = (0..QUAD).fold(0, |word, row| word | u32::from(columns[row][at]) << (8 * row));
+                    let word = (0..QUAD).fold(0, |word, row| {
+                        word | u32::from(columns[row][at]) << (8 * row)
+                    });
                     *weights = word.to_le_bytes().map(u8::cast_signed);
-                    *total += columns.iter().map(|row| i32::from(row[at].cast_signed())).sum::<i32>();
+                    *total += columns
+                        .iter()
+                        .map(|row| i32::from(row[at].cast_signed()))
+                        .sum::<i32>();
                 }
             }
         }
-        Some(Self { inputs, steps, totals, scales, bias })
+        Some(Self {
+            inputs,
+            steps,
+            totals,
+            scales,
+            bias,
+        })
     }
 
     pub(crate) fn apply(&self, states: &Quantized) -> Vec<f32> {
@@ -73,11 +94,16 @@ impl Dense {
         for (panel, steps) in self.steps.chunks_exact(self.inputs / QUAD).enumerate() {
             for (tile, rows) in states.bytes.chunks(TILE * self.inputs).enumerate() {
                 let found = multiply(rows, steps).into_iter().take(count - tile * TILE);
-                found.enumerate().for_each(|(row, found)| sums[(tile * TILE + row) * panels + panel] = found);
+                found
+                    .enumerate()
+                    .for_each(|(row, found)| sums[(tile * TILE + row) * panels + panel] = found);
             }
         }
         let mut out = vec![0.0; count * outputs];
-        for (row, sums) in out.chunks_exact_mut(outputs).zip(sums.as_flattened().chunks_exact(outputs)) {
+        for (row, sums) in out
+            .chunks_exact_mut(outputs)
+            .zip(sums.as_flattened().chunks_exact(outputs))
+        {
             let columns = self.totals.iter().zip(&self.scales).zip(&self.bias);
             for ((out, sum), ((total, scale), bias)) in row.iter_mut().zip(sums).zip(columns) {
                 *out = (sum - total * states.zero) as f32 * (scale * states.scale) + bias;
@@ -110,11 +136,13 @@ mod avx2 {
 
     #[target_feature(enable = "avx2")]
     pub fn apply(dense: &Dense, states: &Quantized) -> Vec<f32> {
-        dense.by_tiles(states, |rows, steps| match rows.len() / (steps.len() * QUAD) {
-            1 => tile::<1>(rows, steps),
-            2 => tile::<2>(rows, steps),
-            3 => tile::<3>(rows, steps),
-            _ => tile::<TILE>(rows, steps),
+        dense.by_tiles(states, |rows, steps| {
+            match rows.len() / (steps.len() * QUAD) {
+                1 => tile::<1>(rows, steps),
+                2 => tile::<2>(rows, steps),
+                3 => tile::<3>(rows, steps),
+                _ => tile::<TILE>(rows, steps),
+            }
         })
     }
 
@@ -131,7 +159,10 @@ mod avx2 {
             for (row, totals) in quads.iter().zip(&mut totals) {
                 let quad = _mm256_set1_epi32(i32::from_le_bytes(row[at]));
                 for (total, weights) in totals.iter_mut().zip(weights) {
-                    *total = _mm256_add_epi32(*total, _mm256_madd_epi16(_mm256_maddubs_epi16(quad, weights), ones));
+                    *total = _mm256_add_epi32(
+                        *total,
+                        _mm256_madd_epi16(_mm256_maddubs_epi16(quad, weights), ones),
+                    );
                 }
             }
         }
@@ -148,17 +179,35 @@ mod tests {
     fn every_kernel_gives_the_plain_products_at_any_height() {
         let (inputs, outputs) = (24, 32);
         // The first rows hold the extremes, where a sum could overflow.
-        let weight = |at: usize| if at < 4 * outputs { [64, -64][at % 2] } else { (at * 37 % 129) as i32 - 64 };
+        let weight = |at: usize| {
+            if at < 4 * outputs {
+                [64, -64][at % 2]
+            } else {
+                (at * 37 % 129) as i32 - 64
+            }
+        };
         let weights: Vec<_> = (0..inputs * outputs).map(|at| weight(at) as u8).collect();
         let dense = Dense::new(&weights, vec![0.5; outputs], vec![1.0; outputs]).unwrap();
         for count in 1..10 {
-            let bytes = (0..count * inputs).map(|at| if at < 4 { 255 } else { (at * 91) as u8 }).collect();
-            let states = Quantized { bytes, scale: 2.0, zero: 7 };
+            let bytes = (0..count * inputs)
+                .map(|at| if at < 4 { 255 } else { (at * 91) as u8 })
+                .collect();
+            let states = Quantized {
+                bytes,
+                scale: 2.0,
+                zero: 7,
+            };
             let product = |row: usize, to: usize, from: usize| {
                 (i32::from(states.bytes[row * inputs + from]) - 7) * weight(from * outputs + to)
             };
-            let output = |at: usize| (0..inputs).map(|from| product(at / outputs, at % outputs, from)).sum::<i32>();
-            let expected: Vec<_> = (0..count * outputs).map(|at| output(at) as f32 + 1.0).collect();
+            let output = |at: usize| {
+                (0..inputs)
+                    .map(|from| product(at / outputs, at % outputs, from))
+                    .sum::<i32>()
+            };
+            let expected: Vec<_> = (0..count * outputs)
+                .map(|at| output(at) as f32 + 1.0)
+                .collect();
             assert_eq!(dense.apply(&states), expected);
             assert_eq!(dense.by_tiles(&states, portable), expected);
         }

@@ -36,7 +36,11 @@ pub struct Stack {
 impl Stack {
     /// The last state of each token, given its embedding and that of its place.
     pub fn apply(&self, tokens: Vec<f32>, places: &[f32]) -> Vec<f32> {
-        self.layers.iter().fold(self.norm.apply(tokens, places), |states, layer| layer.apply(&states))
+        self.layers
+            .iter()
+            .fold(self.norm.apply(tokens, places), |states, layer| {
+                layer.apply(&states)
+            })
     }
 }
 
@@ -52,24 +56,43 @@ impl Layer {
     /// `states` has a row for each token.
     fn apply(&self, states: &[f32]) -> Vec<f32> {
         let (input, mut mixed) = (quantize(states), vec![0.0; states.len()]);
-        let [queries, keys, values] = [&self.query, &self.key, &self.value].map(|dense| dense.apply(&input));
-        attend(&queries, &keys, &values, self.after_all.bias.len(), &mut mixed);
-        let states = self.after_attention.apply(self.attended.apply(&quantize(&mixed)), states);
+        let [queries, keys, values] =
+            [&self.query, &self.key, &self.value].map(|dense| dense.apply(&input));
+        attend(
+            &queries,
+            &keys,
+            &values,
+            self.after_all.bias.len(),
+            &mut mixed,
+        );
+        let states = self
+            .after_attention
+            .apply(self.attended.apply(&quantize(&mixed)), states);
         let mut wide = self.widen.apply(&quantize(&states));
         gelu(&mut wide);
-        self.after_all.apply(self.narrow.apply(&quantize(&wide)), &states)
+        self.after_all
+            .apply(self.narrow.apply(&quantize(&wide)), &states)
     }
 }
 
 fn quantize(states: &[f32]) -> Quantized {
-    let mut quantized = Quantized { bytes: vec![0; states.len()], scale: 0.0, zero: 0 };
+    let mut quantized = Quantized {
+        bytes: vec![0; states.len()],
+        scale: 0.0,
+        zero: 0,
+    };
     to_bytes(states, &mut quantized);
     quantized
 }
 
 /// Folds in lanes, which unlike a plain fold can be vectorised. The length must be a multiple of [`LANES`].
 #[inline(always)]
-fn fold(values: &[f32], start: f32, each: impl Fn(f32) -> f32, join: impl Fn(f32, f32) -> f32) -> f32 {
+fn fold(
+    values: &[f32],
+    start: f32,
+    each: impl Fn(f32) -> f32,
+    join: impl Fn(f32, f32) -> f32,
+) -> f32 {
     let mut lanes = [start; LANES];
     for chunk in values.as_chunks::<LANES>().0 {
         for at in 0..LANES {
@@ -90,7 +113,9 @@ fn decay(power: f32) -> f32 {
     let power = greater(power, -50.0);
     let halvings = power * std::f32::consts::LOG2_E + ROUNDING;
     let rest = power - (halvings - ROUNDING) * std::f32::consts::LN_2;
-    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0].iter().fold(1.0 / 720.0, |sum, c| sum * rest + c);
+    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
+        .iter()
+        .fold(1.0 / 720.0, |sum, c| sum * rest + c);
     series * f32::from_bits(halvings.to_bits().wrapping_add(127) << 23)
 }
 
@@ -160,7 +185,9 @@ dispatched! {
 }
 
 #[inline(always)]
-fn weighted<'a, const WIDTH: usize>(rows: impl Iterator<Item = (f32, &'a [f32; WIDTH])>) -> [f32; WIDTH] {
+fn weighted<'a, const WIDTH: usize>(
+    rows: impl Iterator<Item = (f32, &'a [f32; WIDTH])>,
+) -> [f32; WIDTH] {
     let mut sum = [0.0; WIDTH];
     for (weight, row) in rows {
         for at in 0..WIDTH {

@@ -32,23 +32,27 @@ extern crate self as stillso;
 mod support;
 
 mod context;
+mod engine;
 mod extract;
 mod ledger;
+mod lineage;
 mod model;
 pub mod ops;
 pub mod providers;
 mod reconcile;
+mod retrieve;
 mod search;
 mod store;
 mod text;
 mod vault;
+mod write;
 
+pub use engine::{Engine, Extractor, Options};
 pub use ledger::chain::verify_chain;
 pub use model::{
-    Access, Act, Action, AttributeRule, Caller, Cardinality, Category, Change, Clock, Doubt, Ending, Error, ErrorCode, Fact, Id,
-    Kind, Origin, Policy, Proposal, Result, Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time,
-    limits,
+    Access, Act, Action, AttributeRule, Caller, Cardinality, Category, Change, Clock, Doubt,
+    Ending, Error, ErrorCode, Fact, Id, Kind, Origin, Policy, Proposal, Result, Retention, Role,
+    Scope, Sources, SpaceKind, SpaceName, State, Status, Time, limits,
 };
-pub use ops::engine::{Engine, Extractor, Options};
 pub use store::Location;
 pub use text::secrets::redact_secrets;

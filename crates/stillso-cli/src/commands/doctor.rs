@@ -36,13 +36,28 @@ struct Finding {
 impl Finding {
     fn of(part: &'static str, outcome: Result<String>) -> Self {
         match outcome {
-            Ok(detail) => Self { part, status: Health::Ok, detail, hint: None },
-            Err(error) => Self { part, status: Health::Failed, detail: error.message, hint: Some(error.hint) },
+            Ok(detail) => Self {
+                part,
+                status: Health::Ok,
+                detail,
+                hint: None,
+            },
+            Err(error) => Self {
+                part,
+                status: Health::Failed,
+                detail: error.message,
+                hint: Some(error.hint),
+            },
         }
     }
 
     fn warning(part: &'static str, detail: String, hint: impl Into<String>) -> Self {
-        Self { part, status: Health::Warning, detail, hint: Some(hint.into()) }
+        Self {
+            part,
+            status: Health::Warning,
+            detail,
+            hint: Some(hint.into()),
+        }
     }
 
     fn print(&self, ink: Ink) -> Result<()> {
@@ -57,7 +72,9 @@ impl Finding {
             self.part,
             escape(&self.detail)
         ))?;
-        self.hint.iter().try_for_each(|hint| terminal::print(format_args!("{:20}{}", "", ink.paint(DIM, escape(hint)))))
+        self.hint.iter().try_for_each(|hint| {
+            terminal::print(format_args!("{:20}{}", "", ink.paint(DIM, escape(hint))))
+        })
     }
 }
 
@@ -68,34 +85,72 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
-    let findings = match app.config().and_then(|config| Ok((config, config.options()?))) {
+    let findings = match app
+        .config()
+        .and_then(|config| Ok((config, config.options()?)))
+    {
         Ok((config, options)) => {
-            let file = if config.path.exists() { "" } else { " is absent, so the defaults apply" };
+            let file = if config.path.exists() {
+                ""
+            } else {
+                " is absent, so the defaults apply"
+            };
             let read = Finding::of("config", Ok(format!("{}{file}", config.path.display())));
-            [read].into_iter().chain(store(app, config)).chain(models(&options)).chain(proxy(config)).collect()
+            [read]
+                .into_iter()
+                .chain(store(app, config))
+                .chain(models(&options))
+                .chain(proxy(config))
+                .collect()
         }
         Err(error) => vec![Finding::of("config", Err(error))],
     };
-    let ok = findings.iter().all(|finding| finding.status != Health::Failed);
+    let ok = findings
+        .iter()
+        .all(|finding| finding.status != Health::Failed);
     if app.json {
         terminal::print(json!({"ok": ok, "checks": findings}))?;
     } else {
-        findings.iter().try_for_each(|finding| finding.print(Ink::of(&std::io::stdout())))?;
+        findings
+            .iter()
+            .try_for_each(|finding| finding.print(Ink::of(&std::io::stdout())))?;
     }
     Ok((!ok).into())
 }
 
 fn store(app: &App, config: &Config) -> Vec<Finding> {
     if matches!(&config.store, Location::File(path) if !path.exists()) {
-        return vec![Finding::of("store", Ok(format!("{} will be made when it is first used", config.store)))];
+        return vec![Finding::of(
+            "store",
+            Ok(format!(
+                "{} will be made when it is first used",
+                config.store
+            )),
+        )];
     }
     if let Err(error) = app.engine() {
-        return vec![Finding::of(if error.code == ErrorCode::WrongKey { "keyring" } else { "store" }, Err(error))];
+        return vec![Finding::of(
+            if error.code == ErrorCode::WrongKey {
+                "keyring"
+            } else {
+                "store"
+            },
+            Err(error),
+        )];
     }
     let mut findings = vec![Finding::of("store", Ok(config.store.to_string()))];
-    findings.extend(config.keyring.iter().filter(|_| config.store != Location::Memory).map(|path| keyring(path)));
+    findings.extend(
+        config
+            .keyring
+            .iter()
+            .filter(|_| config.store != Location::Memory)
+            .map(|path| keyring(path)),
+    );
     findings.push(Finding::of("logs", logs(app)));
-    let queued = app.call("stats", json!({})).ok().and_then(|stats| stats["counts"]["queued"].as_u64());
+    let queued = app
+        .call("stats", json!({}))
+        .ok()
+        .and_then(|stats| stats["counts"]["queued"].as_u64());
     findings.extend(queued.filter(|count| *count > 0).map(|count| {
         Finding::warning(
             "queue",
@@ -108,9 +163,16 @@ fn store(app: &App, config: &Config) -> Vec<Finding> {
 
 fn keyring(path: &Path) -> Finding {
     #[cfg(unix)]
-    if path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0) {
+    if path
+        .metadata()
+        .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0)
+    {
         let detail = format!("other accounts can reach {}", path.display());
-        return Finding::warning("keyring", detail, format!("Run `chmod 600 {}`.", path.display()));
+        return Finding::warning(
+            "keyring",
+            detail,
+            format!("Run `chmod 600 {}`.", path.display()),
+        );
     }
     Finding::of("keyring", Ok(path.display().to_string()))
 }
@@ -119,39 +181,78 @@ fn logs(app: &App) -> Result<String> {
     let verified = app.call("verify", json!({}))?;
     let count = |field: &str, noun| counted(verified[field].as_u64().unwrap_or(0), noun);
     match list(&verified["problems"]).len() as u64 {
-        0 => Ok(format!("verified {} in {}", count("events", "event"), count("spaces", "space"))),
+        0 => Ok(format!(
+            "verified {} in {}",
+            count("events", "event"),
+            count("spaces", "space")
+        )),
         problems => {
-            let hint = "Run `stillso verify` to list them, then erase the items or restore a backup.";
-            Err(Error::new(ErrorCode::Damaged, format!("found {}", counted(problems, "problem")), hint))
+            let hint =
+                "Run `stillso verify` to list them, then erase the items or restore a backup.";
+            Err(Error::new(
+                ErrorCode::Damaged,
+                format!("found {}", counted(problems, "problem")),
+                hint,
+            ))
         }
     }
 }
 
 fn models(options: &Options) -> Vec<Finding> {
-    let mut findings = vec![Finding::of("reader", embeds(&MiniLm::new(options.models.clone())))];
-    findings.extend(options.embedder.iter().map(|embedder| Finding::of("embedder", embeds(&**embedder))));
+    let mut findings = vec![Finding::of(
+        "reader",
+        embeds(&MiniLm::new(options.models.clone())),
+    )];
+    findings.extend(
+        options
+            .embedder
+            .iter()
+            .map(|embedder| Finding::of("embedder", embeds(&**embedder))),
+    );
     findings.extend(options.reranker.iter().map(|reranker| {
-        Finding::of("reranker", reranker.score("ready", &["ready"]).map(|_| "it scores passages".into()))
+        Finding::of(
+            "reranker",
+            reranker
+                .score("ready", &["ready"])
+                .map(|_| "it scores passages".into()),
+        )
     }));
     findings.push(Finding::of(
         "llm",
-        options.llm.as_deref().map_or(Ok("none is configured, and none is needed".into()), answers),
+        options
+            .llm
+            .as_deref()
+            .map_or(Ok("none is configured, and none is needed".into()), answers),
     ));
     findings
 }
 
 fn proxy(config: &Config) -> Option<Finding> {
-    let answers = || Upstream::of(config)?.probe().map(|()| "its provider answers".into());
-    config.file.proxy.as_ref().map(|_| Finding::of("proxy", answers()))
+    let answers = || {
+        Upstream::of(config)?
+            .probe()
+            .map(|()| "its provider answers".into())
+    };
+    config
+        .file
+        .proxy
+        .as_ref()
+        .map(|_| Finding::of("proxy", answers()))
 }
 
 fn embeds(embedder: &dyn Embedder) -> Result<String> {
     let vectors = embedder.embed(&["ready"])?;
-    Ok(format!("{}, {} dimensions", embedder.id(), vectors.first().map_or(0, Vec::len)))
+    Ok(format!(
+        "{}, {} dimensions",
+        embedder.id(),
+        vectors.first().map_or(0, Vec::len)
+    ))
 }
 
 fn answers(llm: &dyn Llm) -> Result<String> {
     let mut prompt = Prompt::default();
-    (prompt.system, prompt.user, prompt.max_tokens) = ("Reply with one word.".into(), "Say: ready".into(), 512);
-    llm.complete(&prompt).map(|_| format!("it answers, and holds {} tokens", llm.context_size()))
+    (prompt.system, prompt.user, prompt.max_tokens) =
+        ("Reply with one word.".into(), "Say: ready".into(), 512);
+    llm.complete(&prompt)
+        .map(|_| format!("it answers, and holds {} tokens", llm.context_size()))
 }

@@ -33,37 +33,64 @@ pub(super) enum Shape {
 
 /// A description, whose lines were wrapped for the source code.
 pub(super) fn described(schema: &Value) -> String {
-    let paragraphs = schema["description"].as_str().unwrap_or_default().split("\n\n");
-    paragraphs.map(|paragraph| paragraph.replace('\n', " ")).collect::<Vec<_>>().join("\n\n")
+    let paragraphs = schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .split("\n\n");
+    paragraphs
+        .map(|paragraph| paragraph.replace('\n', " "))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 pub(super) fn fields(schema: &Value) -> Vec<Field> {
     let field = |(name, property): (&String, &Value)| Field {
         name: name.clone(),
         help: described(property),
-        required: schema["required"].as_array().is_some_and(|names| names.iter().any(|known| known == name)),
+        required: schema["required"]
+            .as_array()
+            .is_some_and(|names| names.iter().any(|known| known == name)),
         shape: Shape::of(property, schema),
         off_by_default: property["type"] == "boolean" && property["default"] != true,
     };
-    schema["properties"].as_object().into_iter().flatten().map(field).collect()
+    schema["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(field)
+        .collect()
 }
 
 impl Shape {
     fn of(schema: &Value, root: &Value) -> Self {
         let listed = |key: &str| schema[key].as_array().into_iter().flatten();
-        if let Some(target) = schema["$ref"].as_str().and_then(|path| root.pointer(path.strip_prefix('#')?)) {
+        if let Some(target) = schema["$ref"]
+            .as_str()
+            .and_then(|path| root.pointer(path.strip_prefix('#')?))
+        {
             return Self::of(target, root);
         }
-        let words: Vec<_> =
-            listed("enum").chain([&schema["const"]]).filter_map(Value::as_str).map(Into::into).collect();
+        let words: Vec<_> = listed("enum")
+            .chain([&schema["const"]])
+            .filter_map(Value::as_str)
+            .map(Into::into)
+            .collect();
         if !words.is_empty() {
             return Self::Choice(words);
         }
-        let options = listed("anyOf").chain(listed("oneOf")).filter(|option| option["type"] != "null");
-        if let Some(shape) = options.map(|option| Self::of(option, root)).reduce(Self::or) {
+        let options = listed("anyOf")
+            .chain(listed("oneOf"))
+            .filter(|option| option["type"] != "null");
+        if let Some(shape) = options
+            .map(|option| Self::of(option, root))
+            .reduce(Self::or)
+        {
             return shape;
         }
-        let types = listed("type").chain([&schema["type"]]).filter_map(Value::as_str).filter(|name| *name != "null");
+        let types = listed("type")
+            .chain([&schema["type"]])
+            .filter_map(Value::as_str)
+            .filter(|name| *name != "null");
         match types.collect::<Vec<_>>()[..] {
             ["string"] if schema["format"] == "date-time" => Self::Time,
             ["string"] => Self::Text,
@@ -85,7 +112,8 @@ impl Shape {
     }
 
     fn is_structured(&self) -> bool {
-        *self == Self::Object || matches!(self, Self::List(item) if item.is_structured() || **item == Self::Any)
+        *self == Self::Object
+            || matches!(self, Self::List(item) if item.is_structured() || **item == Self::Any)
     }
 
     fn configure(&self, arg: Arg) -> Arg {
@@ -96,16 +124,28 @@ impl Shape {
             Self::Number => arg.value_name("NUMBER").value_parser(value_parser!(f64)),
             Self::Switch => arg.action(ArgAction::SetTrue).value_name(None),
             Self::Choice(words) => arg.value_parser(PossibleValuesParser::new(words.clone())),
-            Self::List(item) => item.configure(arg).action(ArgAction::Append).value_delimiter(','),
+            Self::List(item) => item
+                .configure(arg)
+                .action(ArgAction::Append)
+                .value_delimiter(','),
             _ => arg,
         }
     }
 
     fn values(&self, flags: &ArgMatches, name: &str) -> Option<Vec<Value>> {
         Some(match self {
-            Self::Integer => flags.get_many::<i64>(name)?.map(|number| (*number).into()).collect(),
-            Self::Number => flags.get_many::<f64>(name)?.map(|number| (*number).into()).collect(),
-            _ => flags.get_many::<String>(name)?.map(|text| text.as_str().into()).collect(),
+            Self::Integer => flags
+                .get_many::<i64>(name)?
+                .map(|number| (*number).into())
+                .collect(),
+            Self::Number => flags
+                .get_many::<f64>(name)?
+                .map(|number| (*number).into())
+                .collect(),
+            _ => flags
+                .get_many::<String>(name)?
+                .map(|text| text.as_str().into())
+                .collect(),
         })
     }
 }
@@ -117,33 +157,61 @@ impl Field {
         let mut flag = self.shape.configure(self.arg().long(long.clone()));
         if self.shape != Shape::Switch {
             if matches!(self.shape, Shape::List(_)) && !self.shape.is_structured() {
-                flag = flag.help(format!("{} Repeat it, or part values with commas.", self.help).trim().to_owned());
+                flag = flag.help(
+                    format!("{} Repeat it, or part values with commas.", self.help)
+                        .trim()
+                        .to_owned(),
+                );
             }
             return vec![flag.required(self.required).allow_negative_numbers(true)];
         }
-        let off = Arg::new(self.negative()).long(format!("no-{long}")).action(ArgAction::SetTrue);
-        let off = off.conflicts_with(self.name.clone()).help(format!("The opposite of --{long}."));
+        let off = Arg::new(self.negative())
+            .long(format!("no-{long}"))
+            .action(ArgAction::SetTrue);
+        let off = off
+            .conflicts_with(self.name.clone())
+            .help(format!("The opposite of --{long}."));
         if self.name == "accept" {
-            return vec![flag.help("Do what the flag proposes."), off.long("reject").help("Reject the flag.")];
+            return vec![
+                flag.help("Do what the flag proposes."),
+                off.long("reject").help("Reject the flag."),
+            ];
         }
         if let Some(effect) = self.help.strip_prefix("With false, ") {
-            return vec![flag.hide(true), off.help(effect[..1].to_uppercase() + &effect[1..])];
+            return vec![
+                flag.hide(true),
+                off.help(effect[..1].to_uppercase() + &effect[1..]),
+            ];
         }
         vec![flag, off.hide(self.off_by_default)]
     }
 
     /// The field as a bare argument. If it is `prose`, it may be many words, `-`, or left out for standard input.
     pub fn positional(&self, prose: bool) -> Arg {
-        let arg = self.shape.configure(self.arg()).value_name(self.name.to_uppercase()).allow_negative_numbers(true);
+        let arg = self
+            .shape
+            .configure(self.arg())
+            .value_name(self.name.to_uppercase())
+            .allow_negative_numbers(true);
         if !prose {
             return arg.required(self.required);
         }
-        let arg = arg.help(format!("{} `-` reads standard input.", self.help).trim().to_owned());
-        if self.shape == Shape::Text { arg.num_args(1..) } else { arg }
+        let arg = arg.help(
+            format!("{} `-` reads standard input.", self.help)
+                .trim()
+                .to_owned(),
+        );
+        if self.shape == Shape::Text {
+            arg.num_args(1..)
+        } else {
+            arg
+        }
     }
 
     fn arg(&self) -> Arg {
-        Arg::new(self.name.clone()).value_name(self.name.to_uppercase()).help(self.help.clone())
+        Arg::new(self.name.clone())
+            .value_name(self.name.to_uppercase())
+            .help(self.help.clone())
     }
 
     fn negative(&self) -> String {
@@ -155,10 +223,17 @@ impl Field {
         Ok(match &self.shape {
             Shape::Switch if flags.get_flag(&self.negative()) => Some(false.into()),
             Shape::Switch => flags.get_flag(&self.name).then_some(true.into()),
-            Shape::List(item) if !self.shape.is_structured() => item.values(flags, &self.name).map(Value::Array),
-            Shape::Integer | Shape::Number => self.shape.values(flags, &self.name).and_then(|mut given| given.pop()),
+            Shape::List(item) if !self.shape.is_structured() => {
+                item.values(flags, &self.name).map(Value::Array)
+            }
+            Shape::Integer | Shape::Number => self
+                .shape
+                .values(flags, &self.name)
+                .and_then(|mut given| given.pop()),
             _ => match flags.get_many::<String>(&self.name) {
-                Some(words) => Some(self.parse(words.cloned().collect::<Vec<_>>().join(" "), true)?),
+                Some(words) => {
+                    Some(self.parse(words.cloned().collect::<Vec<_>>().join(" "), true)?)
+                }
                 None => None,
             },
         })
@@ -167,8 +242,8 @@ impl Field {
     /// The value that `text` stands for. Only text that was `typed` may name a file, with or without `@`.
     pub fn parse(&self, text: String, typed: bool) -> Result<Value> {
         let what = format!("`{}`", self.name);
-        let path =
-            (typed && text != "-" && !text.trim_start().starts_with(['{', '['])).then(|| text.trim_start_matches('@'));
+        let path = (typed && text != "-" && !text.trim_start().starts_with(['{', '[']))
+            .then(|| text.trim_start_matches('@'));
         let value = match (&self.shape, path) {
             (Shape::Any, _) => return Ok(json_or_text(text)),
             (shape, _) if !shape.is_structured() => return Ok(text.into()),
@@ -177,7 +252,13 @@ impl Field {
             (_, None) => input::json(&what, &text)?,
         };
         // One fact or message needs no brackets around it.
-        Ok(if matches!(self.shape, Shape::List(_)) && value.is_object() { vec![value].into() } else { value })
+        Ok(
+            if matches!(self.shape, Shape::List(_)) && value.is_object() {
+                vec![value].into()
+            } else {
+                value
+            },
+        )
     }
 }
 

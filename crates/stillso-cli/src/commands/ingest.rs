@@ -17,8 +17,18 @@ use crate::{files, terminal};
 const FILLED: [&str; 4] = ["name", "text", "access", "idempotency_key"];
 
 pub(super) fn command() -> Command {
-    let names = |name, help| Arg::new(name).long(name).value_name("NAME").action(ArgAction::Append).help(help);
-    let paths = Arg::new("paths").value_name("PATH").num_args(1..).required(true).value_parser(value_parser!(PathBuf));
+    let names = |name, help| {
+        Arg::new(name)
+            .long(name)
+            .value_name("NAME")
+            .action(ArgAction::Append)
+            .help(help)
+    };
+    let paths = Arg::new("paths")
+        .value_name("PATH")
+        .num_args(1..)
+        .required(true)
+        .value_parser(value_parser!(PathBuf));
     operation::describe(Command::new("ingest"), "ingest", &FILLED)
         .about("Store Markdown, text, HTML and PDF files as searchable documents. Ingesting one again replaces it.")
         .after_help("With --shared, they are the tenant's knowledge. The status is 1 if any file could not be read.")
@@ -60,19 +70,34 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
 }
 
 fn named_documents(flags: &ArgMatches) -> Result<Vec<(String, Result<PathBuf>)>> {
-    let paths: Vec<PathBuf> = flags.get_many("paths").into_iter().flatten().cloned().collect();
+    let paths: Vec<PathBuf> = flags
+        .get_many("paths")
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
     match (flags.get_one::<String>("name"), &paths[..]) {
         (Some(name), [path]) if !path.is_dir() => Ok(vec![(name.clone(), Ok(path.clone()))]),
-        (Some(_), _) => Err(Error::invalid("--name names one document", "Give one file, or leave --name out.")),
-        _ if paths.iter().any(|path| path == "-") => Err(Error::invalid("standard input has no name", "Add --name.")),
+        (Some(_), _) => Err(Error::invalid(
+            "--name names one document",
+            "Give one file, or leave --name out.",
+        )),
+        _ if paths.iter().any(|path| path == "-") => {
+            Err(Error::invalid("standard input has no name", "Add --name."))
+        }
         _ => Ok(files::documents(&paths)),
     }
 }
 
 fn request(flags: &ArgMatches) -> Result<Value> {
     let mut request = operation::request("ingest", flags, &FILLED)?;
-    let [users, groups] = ["allow-user", "allow-group"]
-        .map(|name| flags.get_many::<String>(name).into_iter().flatten().collect::<Vec<_>>());
+    let [users, groups] = ["allow-user", "allow-group"].map(|name| {
+        flags
+            .get_many::<String>(name)
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+    });
     if !users.is_empty() || !groups.is_empty() {
         request["access"] = json!({"users": users, "groups": groups});
     }
@@ -80,19 +105,31 @@ fn request(flags: &ArgMatches) -> Result<Value> {
 }
 
 fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Value> {
-    request["text"] = if path == "-" { input::standard_input()? } else { files::read_document(path)? }.into();
+    request["text"] = if path == "-" {
+        input::standard_input()?
+    } else {
+        files::read_document(path)?
+    }
+    .into();
     request["name"] = name.into();
-    app.call("ingest", request).map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))
+    app.call("ingest", request)
+        .map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))
 }
 
 /// Any other failure would meet every file alike.
 fn is_about_the_file(error: &Error) -> bool {
-    matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge | ErrorCode::Io)
+    matches!(
+        error.code,
+        ErrorCode::InvalidRequest | ErrorCode::TooLarge | ErrorCode::Io
+    )
 }
 
 fn summarise(stored: &[Value], failed: usize) -> Result<()> {
     for reply in stored {
-        let action = ["unchanged", "replaced"].into_iter().find(|action| reply[action] == true).unwrap_or("added");
+        let action = ["unchanged", "replaced"]
+            .into_iter()
+            .find(|action| reply[action] == true)
+            .unwrap_or("added");
         let document = &reply["document"];
         render::asides(reply);
         if document.is_null() {
@@ -105,7 +142,10 @@ fn summarise(stored: &[Value], failed: usize) -> Result<()> {
         ))?;
     }
     if failed > 0 {
-        terminal::tell(format_args!("{} could not be read.", counted(failed as u64, "file")));
+        terminal::tell(format_args!(
+            "{} could not be read.",
+            counted(failed as u64, "file")
+        ));
     }
     Ok(())
 }

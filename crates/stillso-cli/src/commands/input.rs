@@ -17,25 +17,48 @@ pub(super) const MOST: u64 = 4 * limits::DOCUMENT as u64;
 
 fn bounded(name: &Path, source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if source.take(MOST + 1).read_to_end(&mut bytes).map_err(|cause| Error::io(name, &cause))? as u64 > MOST {
+    if source
+        .take(MOST + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::io(name, &cause))? as u64
+        > MOST
+    {
         let message = format!("{} holds more than {} MiB", name.display(), MOST >> 20);
-        return Err(Error::new(ErrorCode::TooLarge, message, "Split it, or send less."));
+        return Err(Error::new(
+            ErrorCode::TooLarge,
+            message,
+            "Split it, or send less.",
+        ));
     }
     Ok(bytes)
 }
 
 /// All of standard input, without the line break that ends it.
 pub(super) fn standard_input() -> Result<String> {
-    let text = String::from_utf8(bounded(Path::new("standard input"), io::stdin().lock())?).map_err(|cause| {
-        let message = format!("byte {} of standard input is not UTF-8", cause.utf8_error().valid_up_to() + 1);
-        Error::invalid(message, "Convert it to UTF-8, or give the file to `stillso ingest`.")
-    })?;
+    let text = String::from_utf8(bounded(Path::new("standard input"), io::stdin().lock())?)
+        .map_err(|cause| {
+            let message = format!(
+                "byte {} of standard input is not UTF-8",
+                cause.utf8_error().valid_up_to() + 1
+            );
+            Error::invalid(
+                message,
+                "Convert it to UTF-8, or give the file to `stillso ingest`.",
+            )
+        })?;
     let text = text.trim_start_matches('\u{feff}');
-    Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text).into())
+    Ok(text
+        .strip_suffix("\r\n")
+        .or(text.strip_suffix('\n'))
+        .unwrap_or(text)
+        .into())
 }
 
 pub(super) fn json_file(path: &Path) -> Result<Value> {
-    let bytes = bounded(path, File::open(path).map_err(|cause| Error::io(path, &cause))?)?;
+    let bytes = bounded(
+        path,
+        File::open(path).map_err(|cause| Error::io(path, &cause))?,
+    )?;
     json(&path.display().to_string(), &files::decode(&bytes)?)
 }
 
@@ -45,12 +68,18 @@ pub(super) fn json(what: &str, text: &str) -> Result<Value> {
             let message = format!("{what} is nested more than {} deep", limits::DEPTH);
             return Error::new(ErrorCode::TooLarge, message, "Flatten it.");
         }
-        Error::invalid(format!("{what} is not JSON: {cause}"), "Check its quotes and brackets.")
+        Error::invalid(
+            format!("{what} is not JSON: {cause}"),
+            "Check its quotes and brackets.",
+        )
     })
 }
 
 pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+    Arg::new(name)
+        .long(name)
+        .action(ArgAction::SetTrue)
+        .help(help)
 }
 
 pub(super) fn yes() -> Arg {
@@ -63,12 +92,24 @@ pub(super) fn confirm(flags: &ArgMatches, deed: &str) -> Result<()> {
         return Ok(());
     }
     if !io::stdin().is_terminal() {
-        return Err(Error::invalid(format!("this would {deed}, and cannot be undone"), "Add --yes to go on."));
+        return Err(Error::invalid(
+            format!("this would {deed}, and cannot be undone"),
+            "Add --yes to go on.",
+        ));
     }
-    drop(write!(io::stderr(), "This will {}. It cannot be undone. Go on? [y/N] ", crate::terminal::escape(deed)));
+    drop(write!(
+        io::stderr(),
+        "This will {}. It cannot be undone. Go on? [y/N] ",
+        crate::terminal::escape(deed)
+    ));
     let mut answer = String::new();
-    if io::stdin().read_line(&mut answer).is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+    if io::stdin().read_line(&mut answer).is_ok()
+        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+    {
         return Ok(());
     }
-    Err(Error::invalid("nothing was changed", "Answer y, or add --yes, to go on."))
+    Err(Error::invalid(
+        "nothing was changed",
+        "Answer y, or add --yes, to go on.",
+    ))
 }

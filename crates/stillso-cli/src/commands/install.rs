@@ -19,7 +19,11 @@ pub(super) fn init(app: &App, _: &ArgMatches) -> Result<u8> {
     let config = app.config()?;
     let Some(keyring) = &config.keyring else {
         let hint = "Set STILLSO_KEYRING to the file that init should make.";
-        return Err(Error::new(ErrorCode::InvalidConfig, "a PostgreSQL store needs a named keyring", hint));
+        return Err(Error::new(
+            ErrorCode::InvalidConfig,
+            "a PostgreSQL store needs a named keyring",
+            hint,
+        ));
     };
     let new = !keyring.exists();
     // A store that has lost its keyring must not be given another, so only an empty store's refusal is passed over.
@@ -29,17 +33,19 @@ pub(super) fn init(app: &App, _: &ArgMatches) -> Result<u8> {
     }
     let public_key = Engine::create_keyring(keyring)?;
     app.engine()?;
-    let reply =
-        json!({"store": config.store.to_string(), "keyring": keyring.to_string_lossy(), "public_key": public_key});
+    let reply = json!({"store": config.store.to_string(), "keyring": keyring.to_string_lossy(), "public_key": public_key});
     render::show(app, "init", &reply)?;
     if new {
-        terminal::notice("Keep a copy of the keyring, away from the store's backups. Nothing else can open the store.");
+        terminal::notice(
+            "Keep a copy of the keyring, away from the store's backups. Nothing else can open the store.",
+        );
     }
     Ok(0)
 }
 
 pub(super) fn paths_command() -> Command {
-    Command::new("paths").about("Print where the store, the keyring, the configuration and the models are")
+    Command::new("paths")
+        .about("Print where the store, the keyring, the configuration and the models are")
 }
 
 pub(super) fn paths(app: &App, _: &ArgMatches) -> Result<u8> {
@@ -57,14 +63,24 @@ pub(super) fn paths(app: &App, _: &ArgMatches) -> Result<u8> {
 pub(super) fn completions_command() -> Command {
     Command::new("completions")
         .about("Print a shell's completion script")
-        .arg(Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)))
+        .arg(
+            Arg::new("shell")
+                .value_name("SHELL")
+                .required(true)
+                .value_parser(value_parser!(Shell)),
+        )
         .after_help("For bash, add `source <(stillso completions bash)` to ~/.bashrc.")
 }
 
 pub(super) fn completions(_: &App, flags: &ArgMatches) -> Result<u8> {
     let mut script = Vec::new();
     if let Some(shell) = flags.get_one::<Shell>("shell") {
-        clap_complete::generate(*shell, &mut super::command(|_| true), "stillso", &mut script);
+        clap_complete::generate(
+            *shell,
+            &mut super::command(|_| true),
+            "stillso",
+            &mut script,
+        );
     }
     terminal::print(String::from_utf8_lossy(&script).trim_end()).map(|()| 0)
 }

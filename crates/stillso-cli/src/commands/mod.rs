@@ -53,10 +53,19 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     (install::paths_command, install::paths),
     (install::completions_command, install::completions),
     (crate::proxy::chat::command, crate::proxy::chat::run),
-    (crate::inspector::command::command, crate::inspector::command::run),
+    (
+        crate::inspector::command::command,
+        crate::inspector::command::run,
+    ),
     (crate::mcp::command::command, crate::mcp::command::run),
-    (crate::http::command::serve_command, crate::http::command::serve),
-    (crate::http::command::openapi_command, crate::http::command::openapi),
+    (
+        crate::http::command::serve_command,
+        crate::http::command::serve,
+    ),
+    (
+        crate::http::command::openapi_command,
+        crate::http::command::openapi,
+    ),
 ];
 
 /// The whole command. Operations that are not `wanted` get only their names, as schemas take time to make.
@@ -72,9 +81,15 @@ fn command(wanted: impl Fn(&str) -> bool) -> Command {
         .subcommands(HANDWRITTEN.iter().map(|(command, _)| command()));
     for op in OPERATIONS.iter().map(|info| info.name) {
         let name = op.replace('_', "-");
-        if root.find_subcommand(&name).is_none() && key::VERBS.iter().all(|(_, nested)| *nested != op) {
+        if root.find_subcommand(&name).is_none()
+            && key::VERBS.iter().all(|(_, nested)| *nested != op)
+        {
             let bare = Command::new(&name).aliases((name != op).then_some(op));
-            root = root.subcommand(if wanted(&name) || wanted(op) { operation::describe(bare, op, &[]) } else { bare });
+            root = root.subcommand(if wanted(&name) || wanted(op) {
+                operation::describe(bare, op, &[])
+            } else {
+                bare
+            });
         }
     }
     let overview = topics::overview(&root);
@@ -83,7 +98,9 @@ fn command(wanted: impl Fn(&str) -> bool) -> Command {
 
 pub(crate) fn run(args: Vec<OsString>) -> u8 {
     let given = |word: &str| args.iter().any(|arg| arg == word);
-    let parsed = command(given).try_get_matches_from(&args).or_else(|_| command(|_| true).try_get_matches_from(&args));
+    let parsed = command(given)
+        .try_get_matches_from(&args)
+        .or_else(|_| command(|_| true).try_get_matches_from(&args));
     let flags = match parsed {
         Ok(flags) => flags,
         Err(usage) => {
@@ -92,9 +109,14 @@ pub(crate) fn run(args: Vec<OsString>) -> u8 {
             return if given("hook") { status.min(1) } else { status };
         }
     };
-    let Some((name, flags)) = flags.subcommand() else { return 2 };
+    let Some((name, flags)) = flags.subcommand() else {
+        return 2;
+    };
     let app = App::new(flags);
-    let outcome = match HANDWRITTEN.iter().find(|(command, _)| command().get_name() == name) {
+    let outcome = match HANDWRITTEN
+        .iter()
+        .find(|(command, _)| command().get_name() == name)
+    {
         Some((_, run)) => run(&app, flags),
         None => operation::run(&app, &name.replace('-', "_"), flags),
     };
@@ -107,8 +129,17 @@ pub(crate) fn run(args: Vec<OsString>) -> u8 {
 fn misused(usage: &clap::Error, json: bool) -> u8 {
     if usage.use_stderr() && (json || usage.kind() == ErrorKind::InvalidUtf8) {
         let text = usage.to_string();
-        let cause: Vec<_> = text.split("\n\n").next().unwrap_or_default().split_whitespace().skip(1).collect();
-        fail(&Error::invalid(cause.join(" "), "Add --help to see what the command takes."), json);
+        let cause: Vec<_> = text
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+            .skip(1)
+            .collect();
+        fail(
+            &Error::invalid(cause.join(" "), "Add --help to see what the command takes."),
+            json,
+        );
     } else {
         drop(usage.print());
     }

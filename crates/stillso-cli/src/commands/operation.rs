@@ -19,23 +19,47 @@ const GRAVE: [&str; 3] = ["erase", "erase_tenant", "destroy_old_keys"];
 
 /// Gives `command` the description and the fields of the operation `op`, apart from those in `except`.
 pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Command {
-    let Ok(info) = operation(op) else { return command };
+    let Ok(info) = operation(op) else {
+        return command;
+    };
     let (schema, bare) = (info.request_schema(), topics::positionals(op));
     let mut own = fields(&schema);
-    own.retain(|field| !except.contains(&field.name.as_str()) && !["actor", "confirm"].contains(&field.name.as_str()));
-    own.sort_by_key(|field| bare.iter().position(|name| *name == field.name).unwrap_or(bare.len()));
+    own.retain(|field| {
+        !except.contains(&field.name.as_str())
+            && !["actor", "confirm"].contains(&field.name.as_str())
+    });
+    own.sort_by_key(|field| {
+        bare.iter()
+            .position(|name| *name == field.name)
+            .unwrap_or(bare.len())
+    });
     for field in own {
         command = match bare.contains(&field.name.as_str()) {
             true => command.arg(field.positional(PROSE.contains(&field.name.as_str()))),
             false => command.args(field.flags()),
         };
     }
-    if info.effect != Effect::Read && info.reach != Reach::Store && !except.contains(&"idempotency_key") {
+    if info.effect != Effect::Read
+        && info.reach != Reach::Store
+        && !except.contains(&"idempotency_key")
+    {
         let help = "A write repeated with the same key within a day is not done again.";
-        command = command.arg(Arg::new("idempotency_key").long("idempotency-key").value_name("KEY").help(help));
+        command = command.arg(
+            Arg::new("idempotency_key")
+                .long("idempotency-key")
+                .value_name("KEY")
+                .help(help),
+        );
     }
-    let fate = (op == "resolve").then(|| ArgGroup::new("fate").args(["accept", "no-accept"]).required(true));
-    command.groups(fate).about(described(&schema)).args(GRAVE.contains(&op).then(input::yes))
+    let fate = (op == "resolve").then(|| {
+        ArgGroup::new("fate")
+            .args(["accept", "no-accept"])
+            .required(true)
+    });
+    command
+        .groups(fate)
+        .about(described(&schema))
+        .args(GRAVE.contains(&op).then(input::yes))
 }
 
 /// The request that the command line spells out.
@@ -47,20 +71,36 @@ pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<V
         let name = field.name.as_str();
         let prose = PROSE.contains(&name) && topics::positionals(op).contains(&name);
         let needed = field.required || (op == "remember" && !flags.contains_id("facts"));
-        let piped = match flags.get_raw(name).filter(|_| prose).map(Iterator::collect::<Vec<_>>) {
+        let piped = match flags
+            .get_raw(name)
+            .filter(|_| prose)
+            .map(Iterator::collect::<Vec<_>>)
+        {
             Some(words) => words == ["-"],
             None if prose && needed && std::io::stdin().is_terminal() => {
                 let message = format!("{} is missing", name.to_uppercase());
-                return Err(Error::invalid(message, "Give it as an argument, or on standard input."));
+                return Err(Error::invalid(
+                    message,
+                    "Give it as an argument, or on standard input.",
+                ));
             }
             None => prose && needed,
         };
-        let value = if piped { Some(field.parse(input::standard_input()?, false)?) } else { field.value(flags)? };
+        let value = if piped {
+            Some(field.parse(input::standard_input()?, false)?)
+        } else {
+            field.value(flags)?
+        };
         request.extend(value.map(|value| (field.name, value)));
     }
 
     // `forget` takes a fact's id where it takes words.
-    if op == "forget" && request.get("query").and_then(Value::as_str).is_some_and(|words| words.parse::<Id>().is_ok()) {
+    if op == "forget"
+        && request
+            .get("query")
+            .and_then(Value::as_str)
+            .is_some_and(|words| words.parse::<Id>().is_ok())
+    {
         let id = request.shift_remove("query");
         request.extend(id.map(|id| ("id".into(), id)));
     }
@@ -81,7 +121,10 @@ pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
     }
     let reply = app.call(op, request)?;
     render::show(app, op, &reply)?;
-    Ok(["ok", "found", "safe"].iter().any(|verdict| reply[verdict] == false).into())
+    Ok(["ok", "found", "safe"]
+        .iter()
+        .any(|verdict| reply[verdict] == false)
+        .into())
 }
 
 fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
@@ -92,12 +135,21 @@ fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
             Some("erase all that the filter matches".into())
         }
         "erase" if request["all"] != true => None,
-        "erase" if app.scope.shared => {
-            Some(format!("erase the shared space of the tenant `{}`", named(&app.scope.tenant)))
+        "erase" if app.scope.shared => Some(format!(
+            "erase the shared space of the tenant `{}`",
+            named(&app.scope.tenant)
+        )),
+        "erase" => Some(format!(
+            "erase the memory of the user `{}`",
+            named(&app.scope.user)
+        )),
+        "erase_tenant" => Some(format!(
+            "erase the tenant `{}`, with all its users and keys",
+            named(&app.scope.tenant)
+        )),
+        "destroy_old_keys" => {
+            Some("destroy the old root keys, so that no earlier backup can be read".into())
         }
-        "erase" => Some(format!("erase the memory of the user `{}`", named(&app.scope.user))),
-        "erase_tenant" => Some(format!("erase the tenant `{}`, with all its users and keys", named(&app.scope.tenant))),
-        "destroy_old_keys" => Some("destroy the old root keys, so that no earlier backup can be read".into()),
         _ => None,
     }
 }

@@ -23,13 +23,19 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
     let (mut input, mut output, mut drainer) = (io::stdin().lock(), io::stdout(), None);
-    while let Some(line) = next_line(&mut input).map_err(|cause| Error::io(Path::new("standard input"), &cause))? {
+    while let Some(line) =
+        next_line(&mut input).map_err(|cause| Error::io(Path::new("standard input"), &cause))?
+    {
         if line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()) {
             continue;
         }
         let reply = line.and_then(|line| answer(app, &line, &mut drainer));
         let reply = reply.unwrap_or_else(|error| json!({"error": error}));
-        if !terminal::written(output.write_all(format!("{reply}\n").as_bytes()).and_then(|()| output.flush()))? {
+        if !terminal::written(
+            output
+                .write_all(format!("{reply}\n").as_bytes())
+                .and_then(|()| output.flush()),
+        )? {
             break;
         }
     }
@@ -43,27 +49,42 @@ fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
     if length > MOST && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
         let message = format!("the line is longer than {} MiB", MOST >> 20);
-        return Ok(Some(Err(Error::new(ErrorCode::TooLarge, message, "Split the request."))));
+        return Ok(Some(Err(Error::new(
+            ErrorCode::TooLarge,
+            message,
+            "Split the request.",
+        ))));
     }
     Ok((length > 0).then_some(Ok(line)))
 }
 
 fn answer(app: &App, line: &[u8], drainer: &mut Option<Drainer>) -> Result<Value> {
     let mut request = app.scoped(parse(line)?);
-    let Some(Value::String(op)) = request.as_object_mut().and_then(|fields| fields.shift_remove("op")) else {
-        return Err(Error::invalid("the request names no operation", "Send an object such as {\"op\": \"facts\"}."));
+    let Some(Value::String(op)) = request
+        .as_object_mut()
+        .and_then(|fields| fields.shift_remove("op"))
+    else {
+        return Err(Error::invalid(
+            "the request names no operation",
+            "Send an object such as {\"op\": \"facts\"}.",
+        ));
     };
     let (engine, queued) = (app.engine()?, Drainer::space_of(&request));
     let reply = engine.call(&app.caller, &op, request)?;
     if let Some(space) = queued {
-        drainer.get_or_insert_with(|| Drainer::start(engine, app.caller.clone())).wake(space);
+        drainer
+            .get_or_insert_with(|| Drainer::start(engine, app.caller.clone()))
+            .wake(space);
     }
     Ok(reply)
 }
 
 fn parse(line: &[u8]) -> Result<Value> {
     let text = str::from_utf8(line).map_err(|cause| {
-        Error::invalid(format!("byte {} of the line is not UTF-8", cause.valid_up_to() + 1), "Send UTF-8.")
+        Error::invalid(
+            format!("byte {} of the line is not UTF-8", cause.valid_up_to() + 1),
+            "Send UTF-8.",
+        )
     })?;
     input::json("the line", text)
 }

@@ -46,30 +46,57 @@ fn entries() -> impl Iterator<Item = (&'static str, &'static str, Vec<&'static s
 
 pub(super) fn positionals(op: &str) -> Vec<&'static str> {
     let name = op.replace('_', "-");
-    let listed = entries().find(|(_, known, _)| *known == name).map(|(_, _, fields)| fields);
-    listed.unwrap_or_else(|| if op == "revoke_access_key" { vec!["id"] } else { Vec::new() })
+    let listed = entries()
+        .find(|(_, known, _)| *known == name)
+        .map(|(_, _, fields)| fields);
+    listed.unwrap_or_else(|| {
+        if op == "revoke_access_key" {
+            vec!["id"]
+        } else {
+            Vec::new()
+        }
+    })
 }
 
 /// The visible subcommands of `root`, by topic.
 pub(super) fn grouped(root: &Command) -> Vec<(&'static str, Vec<&Command>)> {
-    let place = |command: &Command| entries().enumerate().find(|(_, (_, name, _))| *name == command.get_name());
-    let visible = root.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help");
+    let place = |command: &Command| {
+        entries()
+            .enumerate()
+            .find(|(_, (_, name, _))| *name == command.get_name())
+    };
+    let visible = root
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set() && command.get_name() != "help");
     let mut commands: Vec<_> = visible
-        .map(|command| place(command).map_or((usize::MAX, "More", command), |(at, entry)| (at, entry.0, command)))
+        .map(|command| {
+            place(command).map_or((usize::MAX, "More", command), |(at, entry)| {
+                (at, entry.0, command)
+            })
+        })
         .collect();
     commands.sort_by_key(|(at, ..)| *at);
     let groups = commands.chunk_by(|first, second| first.1 == second.1);
-    groups.map(|group| (group[0].1, group.iter().map(|entry| entry.2).collect())).collect()
+    groups
+        .map(|group| (group[0].1, group.iter().map(|entry| entry.2).collect()))
+        .collect()
 }
 
 /// The template of the top-level help.
 pub(super) fn overview(root: &Command) -> String {
-    let (heading, literal) = (root.get_styles().get_header(), root.get_styles().get_literal());
+    let (heading, literal) = (
+        root.get_styles().get_header(),
+        root.get_styles().get_literal(),
+    );
     let mut text = String::from("{about}\n\n{usage-heading} {usage}\n");
     for (topic, commands) in grouped(root) {
         text += &format!("\n{heading}{topic}:{heading:#}\n");
         for command in commands {
-            text += &format!("  {literal}{:<19}{literal:#} {}\n", command.get_name(), summary(command));
+            text += &format!(
+                "  {literal}{:<19}{literal:#} {}\n",
+                command.get_name(),
+                summary(command)
+            );
         }
     }
     text + &format!("\n{heading}Options:{heading:#}\n{{options}}\n")
@@ -77,6 +104,15 @@ pub(super) fn overview(root: &Command) -> String {
 
 /// The first sentence of a command's description.
 pub(super) fn summary(command: &Command) -> String {
-    let about = command.get_about().map(ToString::to_string).unwrap_or_default().replace('\n', " ");
-    about.split(". ").next().unwrap_or_default().trim_end_matches('.').into()
+    let about = command
+        .get_about()
+        .map(ToString::to_string)
+        .unwrap_or_default()
+        .replace('\n', " ");
+    about
+        .split(". ")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.')
+        .into()
 }

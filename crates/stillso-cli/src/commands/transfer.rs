@@ -17,12 +17,18 @@ use crate::render::{self, list};
 use crate::terminal;
 
 fn file(help: &'static str) -> Arg {
-    Arg::new("file").value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
+    Arg::new("file")
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help(help)
 }
 
 /// The file that was named, or `None` for the standard stream.
 fn named(flags: &ArgMatches) -> Option<&Path> {
-    flags.get_one::<PathBuf>("file").map(PathBuf::as_path).filter(|path| *path != "-")
+    flags
+        .get_one::<PathBuf>("file")
+        .map(PathBuf::as_path)
+        .filter(|path| *path != "-")
 }
 
 pub(super) fn export_command() -> Command {
@@ -33,19 +39,39 @@ pub(super) fn export_command() -> Command {
 
 pub(super) fn export(app: &App, flags: &ArgMatches) -> Result<u8> {
     let Some(path) = named(flags) else {
-        return pages(app, |page| terminal::written(writeln!(io::stdout().lock(), "{page}"))).map(|_| 0);
+        return pages(app, |page| {
+            terminal::written(writeln!(io::stdout().lock(), "{page}"))
+        })
+        .map(|_| 0);
     };
     if path.symlink_metadata().is_ok() {
         let message = format!("{} already exists", path.display());
-        return Err(Error::new(ErrorCode::Conflict, message, "Choose a new path. An export replaces nothing."));
+        return Err(Error::new(
+            ErrorCode::Conflict,
+            message,
+            "Choose a new path. An export replaces nothing.",
+        ));
     }
     let failed = |cause| Error::io(path, &cause);
     // Only its owner can read the draft, and it gets its name once it is whole.
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(""))).map_err(failed)?;
-    let spaces = pages(app, |page| draft.write_all(format!("{page}\n").as_bytes()).map(|()| true).map_err(failed))?;
+    let mut draft =
+        tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(""))).map_err(failed)?;
+    let spaces = pages(app, |page| {
+        draft
+            .write_all(format!("{page}\n").as_bytes())
+            .map(|()| true)
+            .map_err(failed)
+    })?;
     draft.as_file().sync_all().map_err(failed)?;
-    draft.persist_noclobber(path).map_err(|refused| failed(refused.error))?;
-    render::show(app, "export", &json!({"file": path.to_string_lossy(), "spaces": spaces})).map(|()| 0)
+    draft
+        .persist_noclobber(path)
+        .map_err(|refused| failed(refused.error))?;
+    render::show(
+        app,
+        "export",
+        &json!({"file": path.to_string_lossy(), "spaces": spaces}),
+    )
+    .map(|()| 0)
 }
 
 /// Gives each page to `write` while it wants more, and counts the spaces.
@@ -83,22 +109,42 @@ pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
         let place = format!("{}, line {number}", name.display());
         let page = input::json(&place, &line)?;
         whole = page["cursor"].is_null();
-        let reply = app.call("restore", json!({"page": page})).map_err(|error| {
-            Error::new(error.code, format!("{place}: {error} (spaces restored before it: {restored})"), error.hint)
-        })?;
+        let reply = app
+            .call("restore", json!({"page": page}))
+            .map_err(|error| {
+                Error::new(
+                    error.code,
+                    format!("{place}: {error} (spaces restored before it: {restored})"),
+                    error.hint,
+                )
+            })?;
         render::asides(&reply);
         restored += reply["restored"].as_u64().unwrap_or(0);
         already += reply["already_restored"].as_u64().unwrap_or(0);
     }
     if !whole {
-        let message = format!("{} ends before the export does (spaces restored: {restored})", name.display());
-        return Err(Error::invalid(message, "Copy the file again, and restore it again to finish."));
+        let message = format!(
+            "{} ends before the export does (spaces restored: {restored})",
+            name.display()
+        );
+        return Err(Error::invalid(
+            message,
+            "Copy the file again, and restore it again to finish.",
+        ));
     }
-    render::show(app, "restore", &json!({"restored": restored, "already_restored": already})).map(|()| 0)
+    render::show(
+        app,
+        "restore",
+        &json!({"restored": restored, "already_restored": already}),
+    )
+    .map(|()| 0)
 }
 
 pub(super) fn verify_chain_command() -> Command {
-    let key = Arg::new("public-key").long("public-key").value_name("HEX").required(true);
+    let key = Arg::new("public-key")
+        .long("public-key")
+        .value_name("HEX")
+        .required(true);
     Command::new("verify-chain")
         .about("Check an exported log with the public key alone. It needs no store and no keyring.")
         .arg(file("What `stillso chain` printed.").required(true))
@@ -106,14 +152,25 @@ pub(super) fn verify_chain_command() -> Command {
 }
 
 pub(super) fn verify_chain(app: &App, flags: &ArgMatches) -> Result<u8> {
-    let key = flags.get_one::<String>("public-key").map_or("", |key| key.trim());
+    let key = flags
+        .get_one::<String>("public-key")
+        .map_or("", |key| key.trim());
     if !hex::decode(key).is_ok_and(|key| key.len() == 32) {
-        return Err(Error::invalid("the public key is not 64 hex digits", "`stillso init` prints it."));
+        return Err(Error::invalid(
+            "the public key is not 64 hex digits",
+            "`stillso init` prints it.",
+        ));
     }
-    let json =
-        named(flags).map_or_else(|| input::json("standard input", &input::standard_input()?), input::json_file)?;
-    let chain: Chain = serde_json::from_value(json)
-        .map_err(|_| Error::invalid("the file is not an exported log", "Give it what `stillso chain` printed."))?;
+    let json = named(flags).map_or_else(
+        || input::json("standard input", &input::standard_input()?),
+        input::json_file,
+    )?;
+    let chain: Chain = serde_json::from_value(json).map_err(|_| {
+        Error::invalid(
+            "the file is not an exported log",
+            "Give it what `stillso chain` printed.",
+        )
+    })?;
     stillso::verify_chain(&chain, key)?;
     let head = &chain.head;
     let reply = json!({"ok": true, "space": head.space, "events": head.seq, "hash": head.hash, "signed_at": head.at});

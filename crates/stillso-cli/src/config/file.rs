@@ -84,26 +84,45 @@ pub(crate) enum EmbedderKind {
 
 impl File {
     pub fn extractor(&self) -> Extractor {
-        self.extractor.unwrap_or(if self.llm.is_some() { Extractor::Auto } else { Extractor::Local })
+        self.extractor.unwrap_or(if self.llm.is_some() {
+            Extractor::Auto
+        } else {
+            Extractor::Local
+        })
     }
 
     pub fn read(path: &Path, required: bool) -> Result<Self> {
         let bytes = match std::fs::read(path) {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound && !required => return Ok(Self::default()),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound && !required => {
+                return Ok(Self::default());
+            }
             bytes => bytes.map_err(|cause| Error::io(path, &cause))?,
         };
         // Windows editors save UTF-16 or add a byte-order mark.
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
-            return Err(super::invalid(format!("{} is not UTF-8", path.display()), "Save it as UTF-8."));
+            return Err(super::invalid(
+                format!("{} is not UTF-8", path.display()),
+                "Save it as UTF-8.",
+            ));
         }
         toml::from_str(&text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let before = error
+                .span()
+                .and_then(|span| text.get(..span.start))
+                .unwrap_or_default();
             let line = before.matches('\n').count() + 1;
             // A misplaced string is quoted, and may be a password.
             let cause: Vec<_> = error.message().split('"').step_by(2).collect();
-            let message = format!("{}, line {line}: {}", path.display(), cause.join("…").trim());
-            super::invalid(message, "Correct the line. The configuration reference lists every key.")
+            let message = format!(
+                "{}, line {line}: {}",
+                path.display(),
+                cause.join("…").trim()
+            );
+            super::invalid(
+                message,
+                "Correct the line. The configuration reference lists every key.",
+            )
         })
     }
 }

@@ -17,19 +17,31 @@ pub(crate) use file::File;
 /// The variables that the command reads, for the reference.
 #[cfg(test)]
 pub(crate) const VARIABLES: &[(&str, &str)] = &[
-    ("STILLSO_HOME", "One folder for the store, the keyring and `config.toml`. Models stay in their cache."),
-    ("STILLSO_CONFIG", "The configuration file, which must then exist."),
+    (
+        "STILLSO_HOME",
+        "One folder for the store, the keyring and `config.toml`. Models stay in their cache.",
+    ),
+    (
+        "STILLSO_CONFIG",
+        "The configuration file, which must then exist.",
+    ),
     ("STILLSO_STORE", "Overrides `store`."),
     ("STILLSO_KEYRING", "Overrides `keyring`."),
     ("STILLSO_MODEL_DIR", "Overrides `model_dir`."),
     ("STILLSO_TIME_ZONE", "Overrides `time_zone`."),
     ("STILLSO_ACTOR", "The default of `--actor`."),
-    ("HF_HUB_CACHE", "The cache of downloaded models. By default, `$HF_HOME/hub`."),
+    (
+        "HF_HUB_CACHE",
+        "The cache of downloaded models. By default, `$HF_HOME/hub`.",
+    ),
     ("HF_HOME", "By default, `~/.cache/huggingface`."),
     ("HF_ENDPOINT", "A mirror to download models from."),
     ("HF_HUB_OFFLINE", "`1` downloads nothing."),
     ("NO_COLOR", "Any value turns colour off."),
-    ("CLICOLOR_FORCE", "`1` keeps colour on when the output is no terminal."),
+    (
+        "CLICOLOR_FORCE",
+        "`1` keeps colour on when the output is no terminal.",
+    ),
 ];
 
 /// The configuration file and the environment, resolved. Change a field to override both.
@@ -62,7 +74,9 @@ impl Config {
     }
 
     fn resolve(home: Option<PathBuf>, movable: bool) -> Result<Self> {
-        let (settings, data) = home.clone().map_or_else(standard_folders, |home| Ok((home.clone(), home)))?;
+        let (settings, data) = home
+            .clone()
+            .map_or_else(standard_folders, |home| Ok((home.clone(), home)))?;
         let moved = |name| path_variable(name).filter(|_| movable);
         let path = moved("STILLSO_CONFIG").unwrap_or_else(|| settings.join("config.toml"));
         let file = File::read(&path, moved("STILLSO_CONFIG").is_some())?;
@@ -73,10 +87,16 @@ impl Config {
             (None, None) => Location::File(data.join("store.db")),
         };
         // Servers that share a database must share its keyring, so none of them may fall back on a personal one.
-        let usual = (home.is_some() || !matches!(store, Location::Postgres(_))).then(|| settings.join("keyring.json"));
-        let keyring = moved("STILLSO_KEYRING").or_else(|| file.keyring.as_deref().map(beside)).or(usual);
-        let folder = path_variable("STILLSO_MODEL_DIR").or_else(|| file.model_dir.as_deref().map(beside));
-        let time_zone = variable("STILLSO_TIME_ZONE").or_else(|| file.time_zone.clone()).unwrap_or_else(system_zone);
+        let usual = (home.is_some() || !matches!(store, Location::Postgres(_)))
+            .then(|| settings.join("keyring.json"));
+        let keyring = moved("STILLSO_KEYRING")
+            .or_else(|| file.keyring.as_deref().map(beside))
+            .or(usual);
+        let folder =
+            path_variable("STILLSO_MODEL_DIR").or_else(|| file.model_dir.as_deref().map(beside));
+        let time_zone = variable("STILLSO_TIME_ZONE")
+            .or_else(|| file.time_zone.clone())
+            .unwrap_or_else(system_zone);
         Ok(Self {
             models: models::source(folder, &data),
             path,
@@ -102,11 +122,19 @@ impl Config {
     /// What [`Self::open`] gives the engine.
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::new(self.store.clone(), self.models.clone());
-        options.keyring = self.keyring.clone().filter(|_| self.store != Location::Memory);
+        options.keyring = self
+            .keyring
+            .clone()
+            .filter(|_| self.store != Location::Memory);
         options.time_zone = self.time_zone.clone();
-        options.index_bytes =
-            self.file.index_megabytes.map_or(options.index_bytes, |size| size.saturating_mul(1 << 20));
-        options.connections = self.file.connections.map_or(options.connections, Into::into);
+        options.index_bytes = self
+            .file
+            .index_megabytes
+            .map_or(options.index_bytes, |size| size.saturating_mul(1 << 20));
+        options.connections = self
+            .file
+            .connections
+            .map_or(options.connections, Into::into);
         options.model_limits = self.file.model_limits.clone();
         options.jq = self.jq.clone().map(|jq| std::sync::Arc::new(jq) as _);
         models::connect(&self.file, &mut options)?;
@@ -125,7 +153,9 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 }
 
 pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| from_folder(Path::new(""), value.as_ref()))
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(|value| from_folder(Path::new(""), value.as_ref()))
 }
 
 fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Error {
@@ -134,11 +164,17 @@ fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Error {
 
 /// The folders for settings and for data. They differ, so that a copy of the data does not take its keys along.
 fn standard_folders() -> Result<(PathBuf, PathBuf)> {
-    let settings =
-        if cfg!(target_os = "macos") { dirs::home_dir().map(|home| home.join(".config")) } else { dirs::config_dir() };
+    let settings = if cfg!(target_os = "macos") {
+        dirs::home_dir().map(|home| home.join(".config"))
+    } else {
+        dirs::config_dir()
+    };
     match (settings, dirs::data_local_dir()) {
         (Some(settings), Some(data)) => Ok((settings.join("stillso"), data.join("stillso"))),
-        _ => Err(invalid("this account has no home folder", "Set STILLSO_HOME to a folder for the store.")),
+        _ => Err(invalid(
+            "this account has no home folder",
+            "Set STILLSO_HOME to a folder for the store.",
+        )),
     }
 }
 
@@ -152,14 +188,19 @@ fn from_folder(folder: &Path, named: &Path) -> PathBuf {
 fn location(named: &Path, place: impl Fn(&Path) -> PathBuf) -> Result<Location> {
     let text = named.to_string_lossy();
     match Location::from(&*text) {
-        Location::File(_) if text.contains("://") => {
-            Err(invalid("the store's URL is of an unknown kind", "Give a path, or a URL that starts with postgres://."))
-        }
+        Location::File(_) if text.contains("://") => Err(invalid(
+            "the store's URL is of an unknown kind",
+            "Give a path, or a URL that starts with postgres://.",
+        )),
         Location::File(_) => Ok(Location::File(place(named))),
         other => Ok(other),
     }
 }
 
 fn system_zone() -> String {
-    jiff::tz::TimeZone::system().iana_name().filter(|name| *name != "Etc/Unknown").unwrap_or("UTC").into()
+    jiff::tz::TimeZone::system()
+        .iana_name()
+        .filter(|name| *name != "Etc/Unknown")
+        .unwrap_or("UTC")
+        .into()
 }

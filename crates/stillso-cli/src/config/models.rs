@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use stillso::providers::{
-    AnthropicChat, CrossEncoder, Endpoint, ModelSource, Multilingual, OpenAiChat, OpenAiEmbeddings, Progress,
+    AnthropicChat, CrossEncoder, Endpoint, ModelSource, Multilingual, OpenAiChat, OpenAiEmbeddings,
+    Progress,
 };
 use stillso::{Options, Result};
 
@@ -21,11 +22,19 @@ const ANTHROPIC: &str = "https://api.anthropic.com";
 /// Follows the hub's own clients, so that a model which they have cached is not fetched again.
 pub(super) fn source(folder: Option<PathBuf>, data: &Path) -> ModelSource {
     let caches = path_variable("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
-    let hub = path_variable("HF_HOME").or(caches.map(|caches| caches.join("huggingface"))).map(|home| home.join("hub"));
-    let mut source = ModelSource::new(path_variable("HF_HUB_CACHE").or(hub).unwrap_or_else(|| data.join("models")));
-    let offline =
-        variable("HF_HUB_OFFLINE").is_some_and(|set| ["1", "on", "yes", "true"].contains(&&*set.to_lowercase()));
-    source.endpoint = variable("HF_ENDPOINT").or(source.endpoint).filter(|_| !offline);
+    let hub = path_variable("HF_HOME")
+        .or(caches.map(|caches| caches.join("huggingface")))
+        .map(|home| home.join("hub"));
+    let mut source = ModelSource::new(
+        path_variable("HF_HUB_CACHE")
+            .or(hub)
+            .unwrap_or_else(|| data.join("models")),
+    );
+    let offline = variable("HF_HUB_OFFLINE")
+        .is_some_and(|set| ["1", "on", "yes", "true"].contains(&&*set.to_lowercase()));
+    source.endpoint = variable("HF_ENDPOINT")
+        .or(source.endpoint)
+        .filter(|_| !offline);
     (source.folder, source.progress) = (folder, Some(progress()));
     source
 }
@@ -36,9 +45,16 @@ fn progress() -> Progress {
         let Ok(mut shown) = shown.lock() else { return };
         let bar = shown.get_or_insert_with(|| {
             if !std::io::stderr().is_terminal() {
-                terminal::notice(&format!("downloading {file} ({:.1} MB), once", size as f64 / 1e6));
+                terminal::notice(&format!(
+                    "downloading {file} ({:.1} MB), once",
+                    size as f64 / 1e6
+                ));
             }
-            terminal::bar(&format!("downloading {file}"), size, "{decimal_bytes}/{decimal_total_bytes}")
+            terminal::bar(
+                &format!("downloading {file}"),
+                size,
+                "{decimal_bytes}/{decimal_total_bytes}",
+            )
         });
         bar.set_position(done);
         if let Some(bar) = shown.take_if(|_| done >= size) {
@@ -61,10 +77,15 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
     }
     if let Some(embedder) = &file.embedder {
         options.embedder = match embedder.provider {
-            EmbedderKind::OpenAi => Some(Arc::new(OpenAiEmbeddings::new(embedder.endpoint("embedder", OPENAI)?))),
+            EmbedderKind::OpenAi => Some(Arc::new(OpenAiEmbeddings::new(
+                embedder.endpoint("embedder", OPENAI)?,
+            ))),
             _ if embedder.model.is_some() || embedder.base_url.is_some() => {
                 let hint = "Leave out `model` and `base_url`, or set `provider` to \"openai\".";
-                return Err(invalid("[embedder] names a model, but its provider is a built-in one", hint));
+                return Err(invalid(
+                    "[embedder] names a model, but its provider is a built-in one",
+                    hint,
+                ));
             }
             EmbedderKind::Local => None,
             EmbedderKind::Multilingual => Some(Arc::new(Multilingual::new(options.models.clone()))),
@@ -76,19 +97,35 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
 impl super::Config {
     /// The configured LLM, if it speaks OpenAI's protocol.
     pub(crate) fn openai_llm(&self) -> Result<Option<Endpoint>> {
-        let llm = self.file.llm.as_ref().filter(|llm| matches!(llm.provider, LlmKind::OpenAi));
+        let llm = self
+            .file
+            .llm
+            .as_ref()
+            .filter(|llm| matches!(llm.provider, LlmKind::OpenAi));
         llm.map(|llm| llm.endpoint("llm", OPENAI)).transpose()
     }
 }
 
 impl<Kind> Model<Kind> {
     fn endpoint(&self, section: &str, usual: &str) -> Result<Endpoint> {
-        let unnamed = || invalid(format!("[{section}] names no model"), "Set `model` to its name at the provider.");
-        let mut endpoint =
-            Endpoint::new(self.base_url.as_deref().unwrap_or(usual), self.model.as_ref().ok_or_else(unnamed)?);
-        endpoint.api_key = self.api_key_env.as_deref().map(|name| key(section, name)).transpose()?;
-        endpoint.timeout =
-            self.timeout_seconds.map_or(endpoint.timeout, |limit| Duration::from_secs(limit.get().into()));
+        let unnamed = || {
+            invalid(
+                format!("[{section}] names no model"),
+                "Set `model` to its name at the provider.",
+            )
+        };
+        let mut endpoint = Endpoint::new(
+            self.base_url.as_deref().unwrap_or(usual),
+            self.model.as_ref().ok_or_else(unnamed)?,
+        );
+        endpoint.api_key = self
+            .api_key_env
+            .as_deref()
+            .map(|name| key(section, name))
+            .transpose()?;
+        endpoint.timeout = self.timeout_seconds.map_or(endpoint.timeout, |limit| {
+            Duration::from_secs(limit.get().into())
+        });
         endpoint.context_size = self.context_size.map(Into::into);
         Ok(endpoint)
     }
@@ -96,9 +133,14 @@ impl<Kind> Model<Kind> {
 
 fn key(section: &str, name: &str) -> Result<String> {
     // People paste the key itself here, so only what looks like a variable's name is ever shown.
-    let is_name = name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    let is_name = name
+        .bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
     variable(name).ok_or_else(|| match is_name {
-        true => invalid(format!("[{section}] takes its key from {name}, which is not set"), format!("Set {name}.")),
+        true => invalid(
+            format!("[{section}] takes its key from {name}, which is not set"),
+            format!("Set {name}."),
+        ),
         false => invalid(
             format!("`api_key_env` in [{section}] names no variable that is set"),
             "Put the key in an environment variable, and that variable's name in the file.",

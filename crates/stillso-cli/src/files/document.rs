@@ -39,8 +39,17 @@ pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
             Some(owner) if *owner == real => {}
             // The second would silently replace the first.
             Some(_) => {
-                let message = format!("{}: another file has the same document name", path.display());
-                unique.push((name, Err(Error::invalid(message, "Give a folder that holds both, or rename one."))));
+                let message = format!(
+                    "{}: another file has the same document name",
+                    path.display()
+                );
+                unique.push((
+                    name,
+                    Err(Error::invalid(
+                        message,
+                        "Give a folder that holds both, or rename one.",
+                    )),
+                ));
             }
         }
     }
@@ -49,11 +58,28 @@ pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
 
 fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
     // `.` and `..` have no name of their own.
-    let named = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
-    let name =
-        from_here(path).unwrap_or_else(|| named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into());
-    let within = |below: &str| if name.is_empty() { below.to_owned() } else { format!("{name}/{below}") };
-    let listing = match fs::metadata(path).and_then(|kind| kind.is_dir().then(|| walk::files(path)).transpose()) {
+    let named = if path.file_name().is_some() {
+        path.to_owned()
+    } else {
+        path.canonicalize().unwrap_or_default()
+    };
+    let name = from_here(path).unwrap_or_else(|| {
+        named
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy()
+            .into()
+    });
+    let within = |below: &str| {
+        if name.is_empty() {
+            below.to_owned()
+        } else {
+            format!("{name}/{below}")
+        }
+    };
+    let listing = match fs::metadata(path)
+        .and_then(|kind| kind.is_dir().then(|| walk::files(path)).transpose())
+    {
         Ok(Some(listing)) => listing,
         Ok(None) => return vec![(name, Ok(path.to_owned()))],
         Err(cause) => return vec![(name, Err(Error::io(path, &cause)))],
@@ -61,25 +87,42 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
     let found: Vec<_> = listing
         .into_iter()
         .filter(|(below, file)| is_document(below) || (file.is_err() && path.join(below).is_dir()))
-        .map(|(below, file)| (within(&below), file.map_err(|cause| Error::io(&path.join(below), &cause))))
+        .map(|(below, file)| {
+            (
+                within(&below),
+                file.map_err(|cause| Error::io(&path.join(below), &cause)),
+            )
+        })
         .collect();
     if found.is_empty() {
-        return vec![(name, Err(Error::invalid(format!("{}: the folder holds no documents", path.display()), KINDS)))];
+        return vec![(
+            name,
+            Err(Error::invalid(
+                format!("{}: the folder holds no documents", path.display()),
+                KINDS,
+            )),
+        )];
     }
     found
 }
 
 fn from_here(path: &Path) -> Option<String> {
     let whole = std::path::absolute(path).ok()?;
-    let parts = whole.strip_prefix(std::env::current_dir().ok()?).ok()?.components().map(|part| match part {
-        Component::Normal(name) => Some(name.to_string_lossy()),
-        _ => None,
-    });
+    let parts = whole
+        .strip_prefix(std::env::current_dir().ok()?)
+        .ok()?
+        .components()
+        .map(|part| match part {
+            Component::Normal(name) => Some(name.to_string_lossy()),
+            _ => None,
+        });
     Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
 }
 
 fn is_document(name: &str) -> bool {
-    [TEXT, HTML, OFFICE, &["pdf"]].concat().contains(&walk::extension(name).as_str())
+    [TEXT, HTML, OFFICE, &["pdf"]]
+        .concat()
+        .contains(&walk::extension(name).as_str())
 }
 
 /// A document's text. HTML becomes Markdown, and a PDF's pages are parted by form feeds.
@@ -88,27 +131,47 @@ pub fn read_document(path: &Path) -> Result<String> {
 }
 
 fn read(path: &Path) -> Result<String> {
-    let oversized =
-        |what, limit: u64| too_large(format!("{what} is over the limit of {} MiB", limit >> 20), "Split it.");
+    let oversized = |what, limit: u64| {
+        too_large(
+            format!("{what} is over the limit of {} MiB", limit >> 20),
+            "Split it.",
+        )
+    };
     let file = File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
     let stated = file.metadata().map_err(unreadable)?.len();
-    if stated > FILE_BYTES || file.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > FILE_BYTES
+    if stated > FILE_BYTES
+        || file
+            .take(FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)? as u64
+            > FILE_BYTES
     {
         return Err(oversized("the file", FILE_BYTES));
     }
     let extension = walk::extension(path);
     let text = if extension == "pdf" || bytes.starts_with(b"%PDF-") {
         pdf::text(&bytes)?
-    } else if OFFICE.contains(&extension.as_str()) || bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"{\\rtf") {
-        return Err(Error::invalid("the file is an archive or a word processor's document", KINDS));
-    } else if HTML.contains(&extension.as_str()) || (!TEXT.contains(&extension.as_str()) && html::is_page(&bytes)) {
+    } else if OFFICE.contains(&extension.as_str())
+        || bytes.starts_with(b"PK\x03\x04")
+        || bytes.starts_with(b"{\\rtf")
+    {
+        return Err(Error::invalid(
+            "the file is an archive or a word processor's document",
+            KINDS,
+        ));
+    } else if HTML.contains(&extension.as_str())
+        || (!TEXT.contains(&extension.as_str()) && html::is_page(&bytes))
+    {
         html::text(&bytes)?
     } else {
         decode(&bytes)?
     };
     if text.trim().is_empty() {
-        return Err(Error::invalid("the file holds no text", "Check that it was saved whole."));
+        return Err(Error::invalid(
+            "the file holds no text",
+            "Check that it was saved whole.",
+        ));
     }
     if text.len() > limits::DOCUMENT {
         return Err(oversized("its text", limits::DOCUMENT as u64));
@@ -132,18 +195,40 @@ mod tests {
 
     fn outcome(root: &Path, paths: &[&str]) -> Vec<String> {
         let paths: Vec<_> = paths.iter().map(|path| root.join(path)).collect();
-        documents(&paths).into_iter().map(|(name, file)| if file.is_ok() { name } else { format!("!{name}") }).collect()
+        documents(&paths)
+            .into_iter()
+            .map(|(name, file)| {
+                if file.is_ok() {
+                    name
+                } else {
+                    format!("!{name}")
+                }
+            })
+            .collect()
     }
 
     #[test]
     fn folders_give_their_visible_documents_once() {
-        let names = ["book/b.MD", "book/a/c.html", "book/logo.png", "book/.git/d.txt", "other/e.md"];
+        let names = [
+            "book/b.MD",
+            "book/a/c.html",
+            "book/logo.png",
+            "book/.git/d.txt",
+            "other/e.md",
+        ];
         let root = folder(&names.map(|name| (name, "text")));
         #[cfg(unix)]
-        for (target, link) in [("book", "book/a/loop"), ("", "book/up"), ("book/a", "book/0")] {
+        for (target, link) in [
+            ("book", "book/a/loop"),
+            ("", "book/up"),
+            ("book/a", "book/0"),
+        ] {
             std::os::unix::fs::symlink(root.path().join(target), root.path().join(link)).unwrap();
         }
-        assert_eq!(outcome(root.path(), &["book", "book/a/.."]), ["book/a/c.html", "book/b.MD"]);
+        assert_eq!(
+            outcome(root.path(), &["book", "book/a/.."]),
+            ["book/a/c.html", "book/b.MD"]
+        );
     }
 
     #[test]
@@ -162,6 +247,11 @@ mod tests {
         let read = |name| read_document(&root.path().join(name));
         assert_eq!(read("a.md").unwrap(), page);
         assert_eq!(read("saved").unwrap(), "# Leave\n");
-        assert!(read("blank.txt").unwrap_err().message.ends_with("blank.txt: the file holds no text"));
+        assert!(
+            read("blank.txt")
+                .unwrap_err()
+                .message
+                .ends_with("blank.txt: the file holds no text")
+        );
     }
 }

@@ -26,8 +26,15 @@ fn among(names: &str, name: &str) -> bool {
 }
 
 pub(super) fn is_page(bytes: &[u8]) -> bool {
-    let start = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
-    let opens = |tag: &str| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
+    let start = bytes
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .unwrap_or(bytes)
+        .trim_ascii_start();
+    let opens = |tag: &str| {
+        start
+            .get(..tag.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
+    };
     opens("<!doctype html") || opens("<html")
 }
 
@@ -52,11 +59,13 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
 
 /// A page's own word is taken only where the bytes leave doubt, as editors save again without changing it.
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    static CHARSET: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?i-u)(?:charset|encoding)\s*=\s*["']?([\w-]+)"#).expect("a valid pattern"));
+    static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(?:charset|encoding)\s*=\s*["']?([\w-]+)"#).expect("a valid pattern")
+    });
     let label = CHARSET.captures(&bytes[..bytes.len().min(2048)])?.get(1)?;
     let encoding = Encoding::for_label_no_replacement(label.as_bytes())?;
-    let doubtful = std::str::from_utf8(bytes).is_err() && ![UTF_8, WINDOWS_1252].contains(&encoding.output_encoding());
+    let doubtful = std::str::from_utf8(bytes).is_err()
+        && ![UTF_8, WINDOWS_1252].contains(&encoding.output_encoding());
     doubtful.then_some(encoding)
 }
 
@@ -94,22 +103,34 @@ impl Page {
 
     fn open(&mut self, tag: &StartTag<()>) {
         let name = String::from_utf8_lossy(&tag.name).into_owned();
-        let attribute = |key: &str| tag.attributes.get(key.as_bytes()).map(|v| String::from_utf8_lossy(v).into_owned());
+        let attribute = |key: &str| {
+            tag.attributes
+                .get(key.as_bytes())
+                .map(|v| String::from_utf8_lossy(v).into_owned())
+        };
         self.end_siblings(&name);
         let unseen = self.unseen()
             || among(UNSEEN, &name)
             || attribute("hidden").is_some_and(|value| value != "until-found")
             || attribute("role").is_some_and(|role| role == "navigation")
             || attribute("class").is_some_and(|class| among(&class, "headerlink"))
-            || attribute("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
+            || attribute("style")
+                .is_some_and(|style| style.replace(' ', "").contains("display:none"));
         if !unseen {
             self.begin(&name);
             if let Some(description) = attribute("alt").filter(|_| name == "img") {
                 self.write(&format!(" {description} "));
             }
         }
-        if !among(VOID, &name) && !tag.self_closing && (self.open.len() < DEPTH || unseen && !self.unseen()) {
-            let next = (name == "ol").then(|| attribute("start").and_then(|start| start.parse().ok()).unwrap_or(1));
+        if !among(VOID, &name)
+            && !tag.self_closing
+            && (self.open.len() < DEPTH || unseen && !self.unseen())
+        {
+            let next = (name == "ol").then(|| {
+                attribute("start")
+                    .and_then(|start| start.parse().ok())
+                    .unwrap_or(1)
+            });
             self.open.push(Element { name, unseen, next });
         }
     }
@@ -121,10 +142,19 @@ impl Page {
             "dt" | "dd" => "dt dd p",
             "td" | "th" => "td th p",
             "tr" => "tr td th p",
-            _ if among(BLOCKS, name) || among("ul ol table pre", name) || heading(name).is_some() => "p",
+            _ if among(BLOCKS, name)
+                || among("ul ol table pre", name)
+                || heading(name).is_some() =>
+            {
+                "p"
+            }
             _ => return,
         };
-        while self.open.last().is_some_and(|last| among(SELF_ENDING, &last.name) && among(ended, &last.name)) {
+        while self
+            .open
+            .last()
+            .is_some_and(|last| among(SELF_ENDING, &last.name) && among(ended, &last.name))
+        {
             self.pop();
         }
     }
@@ -139,7 +169,9 @@ impl Page {
                 self.cells += 1;
             }
             // Run together, 2<sup>7</sup> would read as 27.
-            "sup" if !self.space && self.text.ends_with(|c: char| c.is_ascii_digit()) => self.raised = true,
+            "sup" if !self.space && self.text.ends_with(|c: char| c.is_ascii_digit()) => {
+                self.raised = true
+            }
             "tr" => self.end_row(),
             "li" => self.begin_item(),
             "pre" => {
@@ -156,9 +188,15 @@ impl Page {
 
     fn begin_item(&mut self) {
         self.part(1);
-        let mut lists = self.open.iter_mut().rev().filter(|element| among("ul ol", &element.name));
+        let mut lists = self
+            .open
+            .iter_mut()
+            .rev()
+            .filter(|element| among("ul ol", &element.name));
         let number = lists.next().and_then(|list| list.next.as_mut());
-        let bullet = number.map_or("-".into(), |next| format!("{}.", std::mem::replace(next, next.saturating_add(1))));
+        let bullet = number.map_or("-".into(), |next| {
+            format!("{}.", std::mem::replace(next, next.saturating_add(1)))
+        });
         if !self.in_row {
             self.mark = format!("{}{bullet} ", "  ".repeat(lists.count().min(8)));
         }
@@ -177,7 +215,8 @@ impl Page {
 
     fn close(&mut self, name: &str) {
         // Any heading's end tag ends the open one.
-        let ends = |open: &Element| open.name == name || heading(name).and(heading(&open.name)).is_some();
+        let ends =
+            |open: &Element| open.name == name || heading(name).and(heading(&open.name)).is_some();
         if let Some(depth) = self.open.iter().rposition(ends) {
             while self.open.len() > depth {
                 self.pop();
@@ -186,7 +225,9 @@ impl Page {
     }
 
     fn pop(&mut self) {
-        let Some(element) = self.open.pop().filter(|element| !element.unseen) else { return };
+        let Some(element) = self.open.pop().filter(|element| !element.unseen) else {
+            return;
+        };
         match element.name.as_str() {
             "tr" => self.end_row(),
             "pre" => {
@@ -211,7 +252,11 @@ impl Page {
 
     /// Asks for line ends, which a table row cannot hold.
     fn part(&mut self, breaks: usize) {
-        if self.in_row || self.cells > 0 { self.space = true } else { self.breaks = self.breaks.max(breaks) }
+        if self.in_row || self.cells > 0 {
+            self.space = true
+        } else {
+            self.breaks = self.breaks.max(breaks)
+        }
     }
 
     fn write(&mut self, text: &str) {
@@ -220,7 +265,11 @@ impl Page {
                 self.title.push_str(text);
             }
         } else if self.inside("pre") {
-            self.text.push_str(if self.text.ends_with("```\n") { text.trim_start_matches('\n') } else { text });
+            self.text.push_str(if self.text.ends_with("```\n") {
+                text.trim_start_matches('\n')
+            } else {
+                text
+            });
         } else {
             for (index, word) in text.split(char::is_whitespace).enumerate() {
                 self.space |= index > 0;
@@ -259,13 +308,22 @@ impl Page {
             self.pop();
         }
         let title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
-        let titled = title.is_empty() || self.text.is_empty() || self.text.lines().any(|line| line.starts_with("# "));
-        if titled { self.text + "\n" } else { format!("# {title}\n\n{}\n", self.text) }
+        let titled = title.is_empty()
+            || self.text.is_empty()
+            || self.text.lines().any(|line| line.starts_with("# "));
+        if titled {
+            self.text + "\n"
+        } else {
+            format!("# {title}\n\n{}\n", self.text)
+        }
     }
 }
 
 fn heading(name: &str) -> Option<usize> {
-    name.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
+    name.strip_prefix('h')?
+        .parse()
+        .ok()
+        .filter(|level| (1..=6).contains(level))
 }
 
 #[cfg(test)]
@@ -289,24 +347,36 @@ mod tests {
 
     #[test]
     fn a_power_does_not_join_its_base() {
-        assert_eq!(read("2<sup>7</sup> on the 4<sup>th</sup>"), "2^7 on the 4th\n");
+        assert_eq!(
+            read("2<sup>7</sup> on the 4<sup>th</sup>"),
+            "2^7 on the 4th\n"
+        );
     }
 
     #[test]
     fn the_title_stands_in_for_a_missing_heading() {
-        assert_eq!(read("<title>Leave</title><table><tr><td><h2>Days</h2>25"), "# Leave\n\n## Days\n\n25\n");
+        assert_eq!(
+            read("<title>Leave</title><table><tr><td><h2>Days</h2>25"),
+            "# Leave\n\n## Days\n\n25\n"
+        );
     }
 
     #[test]
     fn a_declared_encoding_counts_only_if_the_bytes_are_not_utf8() {
         let page = "<meta charset=windows-1251><p>Отпуск";
-        assert_eq!(text(&encoding_rs::WINDOWS_1251.encode(page).0).unwrap(), "Отпуск\n");
+        assert_eq!(
+            text(&encoding_rs::WINDOWS_1251.encode(page).0).unwrap(),
+            "Отпуск\n"
+        );
         assert_eq!(read(page), "Отпуск\n");
     }
 
     #[test]
     fn unclosed_and_deep_tags_lose_no_text() {
         assert_eq!(read("<div><nav>Home</div>Leave"), "Leave\n");
-        assert_eq!(read(&format!("{}<script>x</script>Leave", "<b>".repeat(5000))), "Leave\n");
+        assert_eq!(
+            read(&format!("{}<script>x</script>Leave", "<b>".repeat(5000))),
+            "Leave\n"
+        );
     }
 }

@@ -22,7 +22,10 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
     let mut document = contained(|| Document::load_mem(bytes).ok())
         .ok_or_else(|| Error::invalid("the file is not a PDF, or is damaged", CONVERT))?;
     if document.is_encrypted() && contained(|| document.decrypt("").ok()).is_none() {
-        return Err(Error::invalid("the PDF needs a password", "Save a copy without one."));
+        return Err(Error::invalid(
+            "the PDF needs a password",
+            "Save a copy without one.",
+        ));
     }
     blank_images(&mut document);
     let mut pages = Vec::new();
@@ -32,7 +35,10 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
     }
     if pages.iter().all(String::is_empty) {
         let hint = "Run it through text recognition (OCR) first.";
-        return Err(Error::invalid("the PDF holds no text; it may be scanned", hint));
+        return Err(Error::invalid(
+            "the PDF holds no text; it may be scanned",
+            hint,
+        ));
     }
     Ok(pages.join("\x0c"))
 }
@@ -57,8 +63,17 @@ fn contained<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
 
 /// The extractor would run an image's pixels as drawing commands.
 fn blank_images(document: &mut Document) {
-    for stream in document.objects.values_mut().filter_map(|object| object.as_stream_mut().ok()) {
-        if stream.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Image") {
+    for stream in document
+        .objects
+        .values_mut()
+        .filter_map(|object| object.as_stream_mut().ok())
+    {
+        if stream
+            .dict
+            .get(b"Subtype")
+            .and_then(Object::as_name)
+            .is_ok_and(|kind| kind == b"Image")
+        {
             *stream = Stream::new(Dictionary::new(), Vec::new());
         }
     }
@@ -66,16 +81,26 @@ fn blank_images(document: &mut Document) {
 
 fn page_text(document: &Document, number: u32, id: ObjectId) -> Option<String> {
     let page = document.get_dictionary(id).ok();
-    let lineage: Vec<_> = std::iter::successors(page, |node| child(document, node, b"Parent")).take(DEPTH).collect();
-    let resources = lineage.iter().find_map(|node| child(document, node, b"Resources"));
+    let lineage: Vec<_> = std::iter::successors(page, |node| child(document, node, b"Parent"))
+        .take(DEPTH)
+        .collect();
+    let resources = lineage
+        .iter()
+        .find_map(|node| child(document, node, b"Resources"));
     let content = document.get_page_content(id).ok()?;
-    if lineage.len() == DEPTH || !is_finite(document, &content, resources, DEPTH, &mut { DRAWINGS }) {
+    if lineage.len() == DEPTH || !is_finite(document, &content, resources, DEPTH, &mut { DRAWINGS })
+    {
         return None;
     }
     let mut text = String::new();
     pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), number).ok()?;
     text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
-    Some(text.trim().lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    Some(
+        text.trim()
+            .lines()
+            .flat_map(|line| [line.trim_end(), "\n"])
+            .collect(),
+    )
 }
 
 fn child<'a>(document: &'a Document, node: &'a Dictionary, key: &[u8]) -> Option<&'a Dictionary> {
@@ -90,15 +115,32 @@ fn is_finite(
     room: usize,
     left: &mut usize,
 ) -> bool {
-    let Some(forms) = resources.and_then(|resources| child(document, resources, b"XObject")) else { return true };
-    let operations = Content::decode(content).map(|content| content.operations).unwrap_or_default();
-    let names = operations.iter().filter(|step| step.operator == "Do").filter_map(|step| step.operands.first());
-    names.filter_map(|name| forms.get_deref(name.as_name().ok()?, document).ok()?.as_stream().ok()).all(|form| {
-        *left = left.saturating_sub(1);
-        let content = form.decompressed_content().unwrap_or_else(|_| form.content.clone());
-        let resources = child(document, &form.dict, b"Resources").or(resources);
-        room > 0 && *left > 0 && is_finite(document, &content, resources, room - 1, left)
-    })
+    let Some(forms) = resources.and_then(|resources| child(document, resources, b"XObject")) else {
+        return true;
+    };
+    let operations = Content::decode(content)
+        .map(|content| content.operations)
+        .unwrap_or_default();
+    let names = operations
+        .iter()
+        .filter(|step| step.operator == "Do")
+        .filter_map(|step| step.operands.first());
+    names
+        .filter_map(|name| {
+            forms
+                .get_deref(name.as_name().ok()?, document)
+                .ok()?
+                .as_stream()
+                .ok()
+        })
+        .all(|form| {
+            *left = left.saturating_sub(1);
+            let content = form
+                .decompressed_content()
+                .unwrap_or_else(|_| form.content.clone());
+            let resources = child(document, &form.dict, b"Resources").or(resources);
+            room > 0 && *left > 0 && is_finite(document, &content, resources, room - 1, left)
+        })
 }
 
 #[cfg(test)]
@@ -112,12 +154,20 @@ mod tests {
         let mut document = Document::with_version("1.5");
         let tree = document.new_object_id();
         let font = dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica"};
-        let form = document.add_object(Stream::new(dictionary! {"Subtype" => "Form"}, b"/X Do".to_vec()));
+        let form = document.add_object(Stream::new(
+            dictionary! {"Subtype" => "Form"},
+            b"/X Do".to_vec(),
+        ));
         let mut kids: Vec<Object> = Vec::new();
         for page in pages {
-            let content = document.add_object(Stream::new(Dictionary::new(), page.as_bytes().to_vec()));
+            let content =
+                document.add_object(Stream::new(Dictionary::new(), page.as_bytes().to_vec()));
             kids.push(
-                document.add_object(dictionary! {"Type" => "Page", "Parent" => tree, "Contents" => content}).into(),
+                document
+                    .add_object(
+                        dictionary! {"Type" => "Page", "Parent" => tree, "Contents" => content},
+                    )
+                    .into(),
             );
         }
         let node = dictionary! {
@@ -137,7 +187,10 @@ mod tests {
 
     #[test]
     fn blank_pages_keep_their_place() {
-        assert_eq!(text(&pdf(&[LEAVE, "", LEAVE])).unwrap(), "Leave is 25 days.\n\x0c\x0cLeave is 25 days.\n");
+        assert_eq!(
+            text(&pdf(&[LEAVE, "", LEAVE])).unwrap(),
+            "Leave is 25 days.\n\x0c\x0cLeave is 25 days.\n"
+        );
     }
 
     #[test]

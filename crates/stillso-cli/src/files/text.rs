@@ -17,7 +17,9 @@ const SAMPLE: usize = 4 << 10;
 /// The text of a whole file.
 pub fn decode(bytes: &[u8]) -> Result<String> {
     let mut text = String::with_capacity(bytes.len());
-    Decoder::new(bytes)?.read_to_string(&mut text).map_err(unreadable)?;
+    Decoder::new(bytes)?
+        .read_to_string(&mut text)
+        .map_err(unreadable)?;
     Ok(text)
 }
 
@@ -37,15 +39,32 @@ impl<R: Read> Decoder<R> {
     /// Reads the start of `source`, and refuses it if it is not text.
     pub fn new(mut source: R) -> Result<Self> {
         let mut raw = Vec::new();
-        source.by_ref().take(CHUNK as u64).read_to_end(&mut raw).map_err(unreadable)?;
+        source
+            .by_ref()
+            .take(CHUNK as u64)
+            .read_to_end(&mut raw)
+            .map_err(unreadable)?;
         let wide = wide_encoding(&raw)?.map(Encoding::new_decoder_without_bom_handling);
-        Ok(Self { source, wide, raw, text: String::new(), served: 0, after_return: false, ended: false })
+        Ok(Self {
+            source,
+            wide,
+            raw,
+            text: String::new(),
+            served: 0,
+            after_return: false,
+            ended: false,
+        })
     }
 
     fn refill(&mut self) -> io::Result<()> {
         // What was read before a failure is served first; the source then fails again.
         let held = self.raw.len();
-        match self.source.by_ref().take(CHUNK.saturating_sub(held) as u64).read_to_end(&mut self.raw) {
+        match self
+            .source
+            .by_ref()
+            .take(CHUNK.saturating_sub(held) as u64)
+            .read_to_end(&mut self.raw)
+        {
             Ok(_) => self.ended = self.raw.len() < CHUNK,
             Err(error) if self.raw.len() == held => return Err(error),
             Err(_) => {}
@@ -55,7 +74,11 @@ impl<R: Read> Decoder<R> {
             let (_, used, _) = wide.decode_to_string(&self.raw, &mut text, self.ended);
             self.raw.drain(..used);
         } else {
-            let whole = if self.ended { self.raw.len() } else { last_boundary(&self.raw) };
+            let whole = if self.ended {
+                self.raw.len()
+            } else {
+                last_boundary(&self.raw)
+            };
             for line in self.raw[..whole].split_inclusive(|&byte| byte == b'\n') {
                 push_line(line, &mut text);
             }
@@ -78,7 +101,11 @@ impl<R: Read> Decoder<R> {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         // Joined files carry a mark at each seam.
-        if text.contains('\u{feff}') { text.replace('\u{feff}', "") } else { text }
+        if text.contains('\u{feff}') {
+            text.replace('\u{feff}', "")
+        } else {
+            text
+        }
     }
 }
 
@@ -105,7 +132,10 @@ impl<R: Read> Read for Decoder<R> {
 
 /// Where to cut `bytes` so that no UTF-8 character is split.
 fn last_boundary(bytes: &[u8]) -> usize {
-    (bytes.len().saturating_sub(3)..bytes.len()).rev().find(|&at| bytes[at] >= 0xC0).unwrap_or(bytes.len())
+    (bytes.len().saturating_sub(3)..bytes.len())
+        .rev()
+        .find(|&at| bytes[at] >= 0xC0)
+        .unwrap_or(bytes.len())
 }
 
 /// Decides line by line, as files that two programs wrote to hold both encodings.
@@ -125,7 +155,10 @@ fn push_line(line: &[u8], text: &mut String) {
 
 fn mostly_utf8(bytes: &[u8]) -> bool {
     let (valid, invalid) = bytes.utf8_chunks().fold((0, 0), |(valid, invalid), chunk| {
-        (valid + chunk.valid().bytes().filter(|&byte| byte >= 0xC0).count(), invalid + chunk.invalid().len())
+        (
+            valid + chunk.valid().bytes().filter(|&byte| byte >= 0xC0).count(),
+            invalid + chunk.invalid().len(),
+        )
     });
     invalid == 0 || valid > invalid
 }
@@ -137,11 +170,16 @@ fn wide_encoding(start: &[u8]) -> Result<Option<&'static Encoding>> {
         return resave("the file's encoding is UTF-32");
     }
     let sample = &start[..start.len().min(SAMPLE)];
-    let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding).filter(|e| [UTF_16LE, UTF_16BE].contains(e));
+    let marked = Encoding::for_bom(start)
+        .map(|(encoding, _)| encoding)
+        .filter(|e| [UTF_16LE, UTF_16BE].contains(e));
     if let Some(encoding) = marked.or_else(|| unmarked_utf16(sample)) {
         return Ok(Some(encoding));
     }
-    let controls = sample.iter().filter(|&&byte| is_control(byte.into())).count();
+    let controls = sample
+        .iter()
+        .filter(|&&byte| is_control(byte.into()))
+        .count();
     if controls > 1 + sample.len() / 25 {
         return resave("the file is binary, not text");
     }
@@ -162,17 +200,28 @@ fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
     let score = |encoding: &'static Encoding| {
         let text = encoding.decode_without_bom_handling(sample).0;
         let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
-        let (ascii, broken) = (count(|c| c.is_ascii()), count(|c| is_control(c.into()) || c == '\u{fffd}'));
+        let (ascii, broken) = (
+            count(|c| c.is_ascii()),
+            count(|c| is_control(c.into()) || c == '\u{fffd}'),
+        );
         // Text in another script has little ASCII but its line ends, and is not valid as UTF-8.
         let likely = ascii * 8 > sample.len() || (text.contains('\n') && !mostly_utf8(sample));
         (likely && broken <= 1).then_some((ascii, encoding))
     };
-    [UTF_16BE, UTF_16LE].into_iter().filter_map(score).max_by_key(|&(ascii, _)| ascii).map(|(_, encoding)| encoding)
+    [UTF_16BE, UTF_16LE]
+        .into_iter()
+        .filter_map(score)
+        .max_by_key(|&(ascii, _)| ascii)
+        .map(|(_, encoding)| encoding)
 }
 
 /// Western text has an accent here and there; Cyrillic, Greek and East Asian code pages have whole words of them.
 fn is_another_script(bytes: &[u8]) -> bool {
-    let runs = || bytes.split(u8::is_ascii).filter(|run| run.iter().any(|&byte| byte != run[0]) || run.len() == 1);
+    let runs = || {
+        bytes
+            .split(u8::is_ascii)
+            .filter(|run| run.iter().any(|&byte| byte != run[0]) || run.len() == 1)
+    };
     let in_words: usize = runs().map(<[u8]>::len).filter(|&length| length >= 4).sum();
     in_words * 3 > runs().map(<[u8]>::len).sum()
 }
@@ -223,7 +272,11 @@ mod tests {
     fn what_would_be_a_guess_is_refused() {
         let mut noise = vec![0; 3000];
         blake3::Hasher::new().finalize_xof().fill(&mut noise);
-        for binary in [&noise[..], b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", &[0; 64]] {
+        for binary in [
+            &noise[..],
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01",
+            &[0; 64],
+        ] {
             assert!(decode(binary).unwrap_err().message.contains("binary"));
         }
         let cyrillic = encoding_rs::WINDOWS_1251.encode("Я живу в Тарту").0;

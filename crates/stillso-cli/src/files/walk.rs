@@ -19,7 +19,8 @@ pub(super) fn files(folder: &Path) -> io::Result<Listing> {
             if kind.is_dir() {
                 // What is inside the folder is listed under its own name, and what is above it was not asked for.
                 let real = path.canonicalize()?;
-                let detour = path.is_symlink() && (real.starts_with(&root) || root.starts_with(&real));
+                let detour =
+                    path.is_symlink() && (real.starts_with(&root) || root.starts_with(&real));
                 if !detour && entered.insert(real) {
                     waiting.extend(children(&format!("{name}/"), &path)?);
                 }
@@ -56,5 +57,9 @@ pub(super) fn is_hidden(name: &str) -> bool {
 
 /// In lower case, and empty if there is none.
 pub(super) fn extension(path: impl AsRef<Path>) -> String {
-    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.as_ref()
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

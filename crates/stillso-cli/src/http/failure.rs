@@ -51,7 +51,11 @@ fn status(code: ErrorCode) -> StatusCode {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { status: status(error.code), retry_after: (error.code == ErrorCode::Unavailable).then_some(1), error }
+        Self {
+            status: status(error.code),
+            retry_after: (error.code == ErrorCode::Unavailable).then_some(1),
+            error,
+        }
     }
 }
 
@@ -59,10 +63,14 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(json!({"error": self.error}))).into_response();
         if let Some(seconds) = self.retry_after {
-            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+            response
+                .headers_mut()
+                .insert(header::RETRY_AFTER, seconds.into());
         }
         if self.status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         // For the log.
         response.extensions_mut().insert(self.error);

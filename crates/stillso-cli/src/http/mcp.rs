@@ -34,7 +34,8 @@ async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
     let (parts, body) = request.into_parts();
     let bytes = visit.bytes(body).await?;
     let connection = connect(&visit, &parts.headers)?;
-    let opens = serde_json::from_slice(&bytes).is_ok_and(|message: Message| message.method == "initialize");
+    let opens =
+        serde_json::from_slice(&bytes).is_ok_and(|message: Message| message.method == "initialize");
     // A page that rebinds a host name has no key, so any host name will do.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -43,13 +44,23 @@ async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
         .with_max_request_body_bytes(visit.server.settings.max_body);
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(connection.clone()), sessions, config);
-    let mut response = service.handle(Request::from_parts(parts, Body::from(bytes))).await.map(Body::new);
+    let mut response = service
+        .handle(Request::from_parts(parts, Body::from(bytes)))
+        .await
+        .map(Body::new);
 
     // The transport refuses in plain text what it cannot answer in JSON-RPC.
-    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
+    let is_json = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind == "application/json");
     if response.status().is_client_error() && !is_json {
         let hint = "Send JSON-RPC as application/json, with `Accept: application/json, text/event-stream`.";
-        let failure = Failure::new(ErrorCode::InvalidRequest, "this is not an MCP request", hint);
+        let failure = Failure::new(
+            ErrorCode::InvalidRequest,
+            "this is not an MCP request",
+            hint,
+        );
         return Err(failure.with_status(response.status()));
     }
     if opens && let Ok(session) = HeaderValue::try_from(new_session()?) {
@@ -69,12 +80,22 @@ fn connect(visit: &Visit, headers: &HeaderMap) -> Result<Connection> {
         }
         (Some(bound), Some(asked)) if bound != asked => {
             let hint = "Leave X-Stillso-User out.";
-            return Err(Error::new(ErrorCode::Forbidden, "this key is bound to another user", hint));
+            return Err(Error::new(
+                ErrorCode::Forbidden,
+                "this key is bound to another user",
+                hint,
+            ));
         }
         _ => {}
     }
     let session = header_text(headers, "X-Stillso-Session")?.or(header_text(headers, SESSION_ID)?);
     let (session, held) = (session.unwrap_or_else(|| "mcp".into()), visit.clone());
     let call = move |caller: &_, op: &str, request| held.server.engine.call(caller, op, request);
-    Ok(Connection::new(call, visit.caller.clone(), scope, session, visit.server.settings.all_tools))
+    Ok(Connection::new(
+        call,
+        visit.caller.clone(),
+        scope,
+        session,
+        visit.server.settings.all_tools,
+    ))
 }

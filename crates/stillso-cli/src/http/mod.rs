@@ -82,29 +82,51 @@ fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
         .merge(mcp::routes())
         .fallback(no_such_path)
         .method_not_allowed_fallback(no_such_method)
-        .layer(axum::middleware::from_fn_with_state(server.clone(), origin::guard))
-        .layer(axum::middleware::from_fn_with_state(server.clone(), observe::watch))
+        .layer(axum::middleware::from_fn_with_state(
+            server.clone(),
+            origin::guard,
+        ))
+        .layer(axum::middleware::from_fn_with_state(
+            server.clone(),
+            observe::watch,
+        ))
         .with_state(server)
 }
 
 async fn no_such_path(uri: Uri) -> Failure {
     if !uri.path().starts_with("/v1/") {
-        return Failure::new(ErrorCode::NotFound, "there is no such path", "See /openapi.json.");
+        return Failure::new(
+            ErrorCode::NotFound,
+            "there is no such path",
+            "See /openapi.json.",
+        );
     }
     let names: Vec<_> = operations::served().map(|op| op.name).collect();
     let hint = format!("Use one of: {}.", names.join(", "));
-    Failure::new(ErrorCode::UnknownOperation, "the server has no such operation", hint)
+    Failure::new(
+        ErrorCode::UnknownOperation,
+        "the server has no such operation",
+        hint,
+    )
 }
 
 async fn no_such_method() -> Failure {
-    Failure::new(ErrorCode::InvalidRequest, "this path does not take that method", "See the Allow header.")
-        .with_status(StatusCode::METHOD_NOT_ALLOWED)
+    Failure::new(
+        ErrorCode::InvalidRequest,
+        "this path does not take that method",
+        "See the Allow header.",
+    )
+    .with_status(StatusCode::METHOD_NOT_ALLOWED)
 }
 
 pub(crate) fn bind(address: &str) -> Result<TcpListener> {
     TcpListener::bind(address).map_err(|cause| {
         let hint = "Give --listen a free address, such as 127.0.0.1:8080. Port 0 picks one.";
-        Error::new(ErrorCode::InvalidConfig, format!("cannot listen on {address}: {cause}"), hint)
+        Error::new(
+            ErrorCode::InvalidConfig,
+            format!("cannot listen on {address}: {cause}"),
+            hint,
+        )
     })
 }
 
@@ -118,26 +140,44 @@ pub(crate) fn serve(
     observe::start_log(settings.quiet);
     let server = Arc::new(Server {
         room: Arc::new(Semaphore::new(settings.max_concurrent.into())),
-        long_stays: Arc::new(Semaphore::new((usize::from(settings.max_concurrent) * 3 / 4).max(1))),
+        long_stays: Arc::new(Semaphore::new(
+            (usize::from(settings.max_concurrent) * 3 / 4).max(1),
+        )),
         rates: rate::Rates::new(settings.rate_limit),
         observations: observe::Observations::default(),
         worker: worker::Worker::start(&engine, settings.maintain_every),
         engine,
         settings,
     });
-    let failed = |cause| Error::new(ErrorCode::Io, format!("the server failed: {cause}"), "Check the system's limits.");
+    let failed = |cause| {
+        Error::new(
+            ErrorCode::Io,
+            format!("the server failed: {cause}"),
+            "Check the system's limits.",
+        )
+    };
     let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
-    let result = runtime.block_on(accept(listener, router(server.clone(), more), server.settings.grace));
+    let result = runtime.block_on(accept(
+        listener,
+        router(server.clone(), more),
+        server.settings.grace,
+    ));
     runtime.shutdown_timeout(Duration::from_secs(1));
     result.map_err(failed)
 }
 
 async fn accept(listener: TcpListener, router: Router, grace: Duration) -> std::io::Result<()> {
-    let (stop, address, stopping) = (stop_signal()?, listener.local_addr()?, Arc::new(Notify::new()));
+    let (stop, address, stopping) = (
+        stop_signal()?,
+        listener.local_addr()?,
+        Arc::new(Notify::new()),
+    );
     listener.set_nonblocking(true)?;
-    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let listener = tokio::net::TcpListener::from_std(listener)?
+        .tap_io(|stream| drop(stream.set_nodelay(true)));
     tracing::info!("listening on http://{address}");
-    let serving = axum::serve(listener, router).with_graceful_shutdown(stopping.clone().notified_owned());
+    let serving =
+        axum::serve(listener, router).with_graceful_shutdown(stopping.clone().notified_owned());
     let deadline = async {
         stop.await;
         stopping.notify_one();
@@ -154,7 +194,10 @@ async fn accept(listener: TcpListener, router: Router, grace: Duration) -> std::
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

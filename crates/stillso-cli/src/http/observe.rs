@@ -24,7 +24,20 @@ use super::{Failure, Server};
 use crate::system::off_runtime;
 
 /// The upper bounds of the histogram of durations, in seconds.
-const BOUNDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0, f64::INFINITY];
+const BOUNDS: [f64; 12] = [
+    0.001,
+    0.0025,
+    0.005,
+    0.01,
+    0.025,
+    0.05,
+    0.1,
+    0.25,
+    1.0,
+    5.0,
+    30.0,
+    f64::INFINITY,
+];
 
 #[derive(Default)]
 pub(super) struct Observations {
@@ -43,9 +56,19 @@ struct Tally {
 /// Sends the log to standard error.
 pub(super) fn start_log(quiet: bool) {
     // Libraries log the messages that they carry, and a panic may quote the text that caused it.
-    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), if quiet { Level::WARN } else { Level::INFO });
-    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
-    if tracing_subscriber::registry().with(lines).with(ours).try_init().is_ok() {
+    let ours = Targets::new().with_target(
+        env!("CARGO_CRATE_NAME"),
+        if quiet { Level::WARN } else { Level::INFO },
+    );
+    let lines = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(std::io::stderr);
+    if tracing_subscriber::registry()
+        .with(lines)
+        .with(ours)
+        .try_init()
+        .is_ok()
+    {
         std::panic::set_hook(Box::new(|panic| {
             tracing::error!(at = panic.location().map(ToString::to_string), "panic")
         }));
@@ -53,23 +76,43 @@ pub(super) fn start_log(quiet: bool) {
 }
 
 pub(super) fn routes() -> Router<Arc<Server>> {
-    Router::new().route("/health", get(health)).route("/metrics", get(metrics))
+    Router::new()
+        .route("/health", get(health))
+        .route("/metrics", get(metrics))
 }
 
 /// Counts and logs a request.
-pub(super) async fn watch(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
-    let (start, path) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
+pub(super) async fn watch(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (start, path) = (
+        Instant::now(),
+        request.extensions().get::<MatchedPath>().cloned(),
+    );
     let mut response = next.run(request).await;
-    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+        .headers_mut()
+        .entry(header::CACHE_CONTROL)
+        .or_insert(HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(
+        header::X_CONTENT_TYPE_OPTIONS,
+        HeaderValue::from_static("nosniff"),
+    );
 
-    let (route, status) = (path.as_ref().map_or("unknown", MatchedPath::as_str), response.status().as_u16());
+    let (route, status) = (
+        path.as_ref().map_or("unknown", MatchedPath::as_str),
+        response.status().as_u16(),
+    );
     let seconds = start.elapsed().as_secs_f64();
     server.observations.count(route, status, seconds);
     let ms = (seconds * 1e4).round() / 10.0;
     match response.extensions().get::<Error>() {
         // The message of a 4xx may repeat a field's name, which the client chose.
-        Some(error) if status >= 500 => tracing::warn!(route, status, ms, code = %error.code, cause = error.message),
+        Some(error) if status >= 500 => {
+            tracing::warn!(route, status, ms, code = %error.code, cause = error.message)
+        }
         Some(error) => tracing::info!(route, status, ms, code = %error.code),
         None if matches!(route, "/health" | "/metrics") => {}
         None => tracing::info!(route, status, ms),
@@ -90,25 +133,50 @@ impl Observations {
 
     /// Prometheus's text format.
     fn write(&self, out: &mut String, in_flight: usize) -> std::fmt::Result {
-        let routes = self.routes.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let family = |out: &mut String, name, kind, help| writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}");
+        let routes = self
+            .routes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let family = |out: &mut String, name, kind, help| {
+            writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")
+        };
 
         let name = "stillso_requests_total";
         family(out, name, "counter", "Requests answered.")?;
         for (route, tally) in &routes {
             for (status, count) in &tally.statuses {
-                writeln!(out, "{name}{{route=\"{route}\",status=\"{status}\"}} {count}")?;
+                writeln!(
+                    out,
+                    "{name}{{route=\"{route}\",status=\"{status}\"}} {count}"
+                )?;
             }
         }
         let name = "stillso_request_duration_seconds";
-        family(out, name, "histogram", "Time until the reply's headers were ready.")?;
+        family(
+            out,
+            name,
+            "histogram",
+            "Time until the reply's headers were ready.",
+        )?;
         for (route, tally) in &routes {
             for (count, bound) in tally.within.iter().zip(BOUNDS) {
-                let bound = if bound.is_finite() { bound.to_string() } else { "+Inf".into() };
-                writeln!(out, "{name}_bucket{{route=\"{route}\",le=\"{bound}\"}} {count}")?;
+                let bound = if bound.is_finite() {
+                    bound.to_string()
+                } else {
+                    "+Inf".into()
+                };
+                writeln!(
+                    out,
+                    "{name}_bucket{{route=\"{route}\",le=\"{bound}\"}} {count}"
+                )?;
             }
             writeln!(out, "{name}_sum{{route=\"{route}\"}} {}", tally.seconds)?;
-            writeln!(out, "{name}_count{{route=\"{route}\"}} {}", tally.statuses.values().sum::<u64>())?;
+            writeln!(
+                out,
+                "{name}_count{{route=\"{route}\"}} {}",
+                tally.statuses.values().sum::<u64>()
+            )?;
         }
         let name = "stillso_requests_in_flight";
         family(out, name, "gauge", "Requests being worked on.")?;
@@ -119,8 +187,17 @@ impl Observations {
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
     let mut text = String::new();
     let in_flight = usize::from(server.settings.max_concurrent) - server.room.available_permits();
-    server.observations.write(&mut text, in_flight).expect("a string takes any text");
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+    server
+        .observations
+        .write(&mut text, in_flight)
+        .expect("a string takes any text");
+    (
+        [(
+            header::CONTENT_TYPE,
+            "text/plain; version=0.0.4; charset=utf-8",
+        )],
+        text,
+    )
 }
 
 async fn health(State(server): State<Arc<Server>>) -> Result<Json<Value>, Failure> {
@@ -132,7 +209,13 @@ async fn health(State(server): State<Arc<Server>>) -> Result<Json<Value>, Failur
         *last = Some((Instant::now(), up));
     }
     match *last {
-        Some((_, true)) => Ok(Json(json!({"ok": true, "version": env!("CARGO_PKG_VERSION")}))),
-        _ => Err(Failure::new(ErrorCode::Unavailable, "the store does not answer", "Check the database.")),
+        Some((_, true)) => Ok(Json(
+            json!({"ok": true, "version": env!("CARGO_PKG_VERSION")}),
+        )),
+        _ => Err(Failure::new(
+            ErrorCode::Unavailable,
+            "the store does not answer",
+            "Check the database.",
+        )),
     }
 }

@@ -26,8 +26,14 @@ fn document() -> Value {
     let error = schemas.add("Error", schema_for!(Error).into());
     let failure = json!({"type": "object", "properties": {"error": error}, "required": ["error"]});
     let failure = schemas.add("Failure", failure);
-    let mut paths: Map<_, _> =
-        served().map(|op| (format!("/v1/{}", op.name), json!({"post": describe(op, &mut schemas)}))).collect();
+    let mut paths: Map<_, _> = served()
+        .map(|op| {
+            (
+                format!("/v1/{}", op.name),
+                json!({"post": describe(op, &mut schemas)}),
+            )
+        })
+        .collect();
     let health = json!({"type": "object", "properties": {"ok": {"type": "boolean"}, "version": {"type": "string"}}});
     let health = json!({
         "operationId": "health",
@@ -58,17 +64,29 @@ fn document() -> Value {
 
 fn describe(op: &OperationInfo, schemas: &mut Schemas) -> Value {
     let (mut request, reply) = (op.request_schema(), op.reply_schema());
-    let about = request["description"].as_str().unwrap_or_default().to_owned();
+    let about = request["description"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
     let (summary, rest) = about.split_once("\n\n").unwrap_or((&about, ""));
-    for (name, field) in Value::from(schema_for!(Scope))["properties"].as_object().into_iter().flatten() {
+    for (name, field) in Value::from(schema_for!(Scope))["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
         request["properties"][name] = field.clone();
     }
     let name: String = op.name.split('_').flat_map(capitalised).collect();
-    let reply_name = reply["title"].as_str().map_or_else(|| format!("{name}Reply"), Into::into);
-    let mut request =
-        body("The operation's fields, and those that name the space.", schemas.add(&format!("{name}Request"), request));
+    let reply_name = reply["title"]
+        .as_str()
+        .map_or_else(|| format!("{name}Reply"), Into::into);
+    let mut request = body(
+        "The operation's fields, and those that name the space.",
+        schemas.add(&format!("{name}Request"), request),
+    );
     request["required"] = true.into();
-    let idempotency = (op.effect != Effect::Read).then(|| json!({"$ref": "#/components/parameters/IdempotencyKey"}));
+    let idempotency = (op.effect != Effect::Read)
+        .then(|| json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     json!({
         "operationId": op.name,
         "summary": summary.replace('\n', " "),
@@ -83,7 +101,13 @@ fn describe(op: &OperationInfo, schemas: &mut Schemas) -> Value {
 }
 
 fn capitalised(word: &str) -> impl Iterator<Item = char> {
-    word.chars().enumerate().map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter })
+    word.chars().enumerate().map(|(at, letter)| {
+        if at == 0 {
+            letter.to_ascii_uppercase()
+        } else {
+            letter
+        }
+    })
 }
 
 fn body(description: &str, schema: Value) -> Value {
@@ -101,33 +125,52 @@ struct Schemas(Map<String, Value>);
 impl Schemas {
     /// Takes in a schema with its definitions, and gives a reference to it.
     fn add(&mut self, name: &str, mut root: Value) -> Value {
-        let mut take = |keyword| root.as_object_mut().and_then(|root| root.shift_remove(keyword));
+        let mut take = |keyword| {
+            root.as_object_mut()
+                .and_then(|root| root.shift_remove(keyword))
+        };
         let [definitions, ..] = ["$defs", "$schema", "title"].map(&mut take);
-        let definitions = definitions.as_ref().and_then(Value::as_object).into_iter().flatten();
-        let mut parts: Vec<_> =
-            definitions.map(|(name, part)| (format!("#/$defs/{name}"), name.as_str(), part)).collect();
+        let definitions = definitions
+            .as_ref()
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
+        let mut parts: Vec<_> = definitions
+            .map(|(name, part)| (format!("#/$defs/{name}"), name.as_str(), part))
+            .collect();
         parts.push(("#".into(), name, &root));
 
         // Two types may share a name. Renaming one changes the schemas that refer to it, so go round again.
-        let mut names: HashMap<_, _> = parts.iter().map(|(path, name, _)| (path.as_str(), component(name))).collect();
+        let mut names: HashMap<_, _> = parts
+            .iter()
+            .map(|(path, name, _)| (path.as_str(), component(name)))
+            .collect();
         while let Some((path, ..)) = parts.iter().find(|(path, _, part)| {
-            self.0.get(&names[path.as_str()]).is_some_and(|known| *known != relinked(part, &names))
+            self.0
+                .get(&names[path.as_str()])
+                .is_some_and(|known| *known != relinked(part, &names))
         }) {
             names.entry(path).and_modify(|name| name.push('_'));
         }
         for (path, _, part) in &parts {
-            self.0.insert(names[path.as_str()].clone(), relinked(part, &names));
+            self.0
+                .insert(names[path.as_str()].clone(), relinked(part, &names));
         }
         relinked(&json!({"$ref": "#"}), &names)
     }
 }
 
 fn component(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_').collect()
+    name.chars()
+        .filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_')
+        .collect()
 }
 
 fn relinked(schema: &Value, names: &HashMap<&str, String>) -> Value {
-    let field = |(key, value): (&String, &Value)| match value.as_str().and_then(|path| names.get(path)) {
+    let field = |(key, value): (&String, &Value)| match value
+        .as_str()
+        .and_then(|path| names.get(path))
+    {
         Some(name) if key == "$ref" => (key.clone(), format!("#/components/schemas/{name}").into()),
         _ => (key.clone(), relinked(value, names)),
     };
@@ -144,11 +187,19 @@ mod tests {
 
     #[test]
     fn types_that_share_a_name_stay_apart() {
-        let list = |kind| json!({"items": {"$ref": "#/$defs/Entry"}, "$defs": {"Entry": {"type": kind}}});
+        let list =
+            |kind| json!({"items": {"$ref": "#/$defs/Entry"}, "$defs": {"Entry": {"type": kind}}});
         let mut schemas = Schemas::default();
-        let added = ["string", "integer", "string"].map(|kind| schemas.add("List", list(kind))["$ref"].take());
-        assert_eq!(added, ["List", "List_", "List"].map(|name| format!("#/components/schemas/{name}")));
-        assert_eq!(schemas.0["List_"]["items"]["$ref"], "#/components/schemas/Entry_");
+        let added = ["string", "integer", "string"]
+            .map(|kind| schemas.add("List", list(kind))["$ref"].take());
+        assert_eq!(
+            added,
+            ["List", "List_", "List"].map(|name| format!("#/components/schemas/{name}"))
+        );
+        assert_eq!(
+            schemas.0["List_"]["items"]["$ref"],
+            "#/components/schemas/Entry_"
+        );
         assert_eq!(schemas.0["Entry_"]["type"], "integer");
     }
 }

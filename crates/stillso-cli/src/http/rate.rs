@@ -18,7 +18,10 @@ pub(super) struct Rates {
 impl Rates {
     /// 0 is no limit.
     pub fn new(per_minute: u32) -> Self {
-        Self { cost: MINUTE.checked_div(per_minute), full_at: Mutex::default() }
+        Self {
+            cost: MINUTE.checked_div(per_minute),
+            full_at: Mutex::default(),
+        }
     }
 
     /// Counts a request, or says how long it should have waited.
@@ -50,6 +53,9 @@ mod tests {
         assert_eq!([take(key, 0), take(key, 0), take(key, 0)], [Ok(()); 3]);
         assert_eq!(take(key, 5), Err(Duration::from_secs(15)));
         assert_eq!(take(other, 5), Ok(()));
-        assert_eq!([take(key, 20), take(key, 20)], [Ok(()), Err(Duration::from_secs(20))]);
+        assert_eq!(
+            [take(key, 20), take(key, 20)],
+            [Ok(()), Err(Duration::from_secs(20))]
+        );
     }
 }

@@ -39,11 +39,19 @@ impl FromRequestParts<Arc<Server>> for Visit {
     async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
         let token = bearer(&parts.headers).ok_or_else(|| {
             let hint = "Send `Authorization: Bearer KEY`. `stillso key create` makes a key.";
-            Error::new(ErrorCode::Unauthorized, "the request has no access key", hint)
+            Error::new(
+                ErrorCode::Unauthorized,
+                "the request has no access key",
+                hint,
+            )
         })?;
         let Ok(Ok(room)) = timeout(QUEUE_TIME, server.room.clone().acquire_owned()).await else {
             let hint = "Try again, or raise --max-concurrent.";
-            return Err(Failure::new(ErrorCode::Unavailable, "the server is too busy", hint));
+            return Err(Failure::new(
+                ErrorCode::Unavailable,
+                "the server is too busy",
+                hint,
+            ));
         };
         let (room, key) = (Arc::new(room), blake3::hash(token.as_bytes()));
         let caller = match &server.settings.local_key {
@@ -53,11 +61,22 @@ impl FromRequestParts<Arc<Server>> for Visit {
                 off_runtime(move || (engine.authenticate(&token), held).0).await?
             }
         };
-        server.rates.take(key, Instant::now()).map_err(|wait| Failure {
-            retry_after: Some(wait.as_secs() + 1),
-            ..Failure::new(ErrorCode::RateLimited, "this key has sent too many requests", "Wait for Retry-After.")
-        })?;
-        Ok(Self { caller, server: server.clone(), _room: room })
+        server
+            .rates
+            .take(key, Instant::now())
+            .map_err(|wait| Failure {
+                retry_after: Some(wait.as_secs() + 1),
+                ..Failure::new(
+                    ErrorCode::RateLimited,
+                    "this key has sent too many requests",
+                    "Wait for Retry-After.",
+                )
+            })?;
+        Ok(Self {
+            caller,
+            server: server.clone(),
+            _room: room,
+        })
     }
 }
 
@@ -65,9 +84,17 @@ impl Visit {
     /// Leave to wait for a provider. Some room is always kept from such requests, for the quick ones.
     pub fn long_stay(&self) -> Result<OwnedSemaphorePermit> {
         let full = |_| {
-            Error::new(ErrorCode::Unavailable, "too many chats are under way", "Try again, or raise --max-concurrent.")
+            Error::new(
+                ErrorCode::Unavailable,
+                "too many chats are under way",
+                "Try again, or raise --max-concurrent.",
+            )
         };
-        self.server.long_stays.clone().try_acquire_owned().map_err(full)
+        self.server
+            .long_stays
+            .clone()
+            .try_acquire_owned()
+            .map_err(full)
     }
 
     /// Runs blocking work. It keeps its room even if the client hangs up.
@@ -97,29 +124,48 @@ impl Visit {
         let (limit, mut size, mut kept) = (self.server.settings.max_body, 0_usize, Vec::new());
         // What is over the limit is read and dropped: a client that is cut off while it writes never sees the refusal.
         let read = timeout(BODY_TIME, async {
-            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
+            {
                 let data = frame?.into_data().unwrap_or_default();
                 size = size.saturating_add(data.len());
                 kept.extend_from_slice(if size <= limit { &data } else { &[] });
             }
             Ok::<_, axum::Error>(())
         });
-        let broken = |message| Failure::new(ErrorCode::InvalidRequest, message, "Send the request again.");
+        let broken = |message| {
+            Failure::new(
+                ErrorCode::InvalidRequest,
+                message,
+                "Send the request again.",
+            )
+        };
         match read.await {
             _ if size > limit => {
                 let message = format!("the body is larger than {limit} bytes");
-                Err(Failure::new(ErrorCode::TooLarge, message, "Send less, or raise --max-body."))
+                Err(Failure::new(
+                    ErrorCode::TooLarge,
+                    message,
+                    "Send less, or raise --max-body.",
+                ))
             }
             Ok(Ok(())) => Ok(kept.into()),
             Ok(Err(_)) => Err(broken("the body broke off")),
-            Err(_) => Err(broken("the body came too slowly").with_status(StatusCode::REQUEST_TIMEOUT)),
+            Err(_) => {
+                Err(broken("the body came too slowly").with_status(StatusCode::REQUEST_TIMEOUT))
+            }
         }
     }
 
     /// Reads a body that is a JSON object, whatever its declared type. No body is `{}`.
     pub async fn json(&self, body: Body) -> Result<Map<String, Value>, Failure> {
         let bytes = self.bytes(body).await?;
-        let wrong = |message| Failure::new(ErrorCode::InvalidRequest, message, "Send a JSON object in UTF-8.");
+        let wrong = |message| {
+            Failure::new(
+                ErrorCode::InvalidRequest,
+                message,
+                "Send a JSON object in UTF-8.",
+            )
+        };
         match serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }) {
             Ok(Value::Object(fields)) => Ok(fields),
             Ok(_) => Err(wrong("the body is not a JSON object".into())),
@@ -130,17 +176,28 @@ impl Visit {
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    let (scheme, token) = headers
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 /// A header as UTF-8 text. One that is given twice is refused, as a proxy may have read the other.
 pub(crate) fn header_text(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
-    let wrong = |how| Error::invalid(format!("the header {name} is {how}"), "Send it once, in UTF-8.");
+    let wrong = |how| {
+        Error::invalid(
+            format!("the header {name} is {how}"),
+            "Send it once, in UTF-8.",
+        )
+    };
     let mut values = headers.get_all(name).iter();
     match (values.next(), values.next()) {
         (None, _) => Ok(None),
-        (Some(value), None) => String::from_utf8(value.as_bytes().into()).map(Some).map_err(|_| wrong("not UTF-8")),
+        (Some(value), None) => String::from_utf8(value.as_bytes().into())
+            .map(Some)
+            .map_err(|_| wrong("not UTF-8")),
         _ => Err(wrong("repeated")),
     }
 }

@@ -26,7 +26,10 @@ impl Worker {
             std::thread::spawn(move || repeat(&engine, op, period, &rings));
             bell
         };
-        Self { drain: every("drain", DRAIN_EVERY), _maintain: maintain_every.map(|period| every("maintain", period)) }
+        Self {
+            drain: every("drain", DRAIN_EVERY),
+            _maintain: maintain_every.map(|period| every("maintain", period)),
+        }
     }
 
     /// Has the queue drained soon. If the bell is full, a run that will see this work is already due.
@@ -41,7 +44,9 @@ fn repeat(engine: &Engine, op: &str, period: Duration, rings: &Receiver<()>) {
         let start = Instant::now();
         match engine.call(&owner, op, json!({"all": true})) {
             Ok(reply) => report(op, &reply),
-            Err(error) => tracing::warn!(op, code = %error.code, cause = error.message, "background work failed"),
+            Err(error) => {
+                tracing::warn!(op, code = %error.code, cause = error.message, "background work failed")
+            }
         }
         // A run that outlasts its period is still followed by a rest.
         if rings.recv_timeout(period.saturating_sub(start.elapsed()).max(period / 2))
@@ -55,7 +60,8 @@ fn repeat(engine: &Engine, op: &str, period: Duration, rings: &Receiver<()>) {
 /// Logs a reply's counts and notices. The rest of it is remembered text.
 fn report(op: &str, reply: &Value) {
     let fields = reply.as_object().into_iter().flatten();
-    let counts = fields.filter_map(|(name, count)| Some(format!("{name}={}", count.as_u64().filter(|&n| n > 0)?)));
+    let counts = fields
+        .filter_map(|(name, count)| Some(format!("{name}={}", count.as_u64().filter(|&n| n > 0)?)));
     let counts = counts.collect::<Vec<_>>().join(" ");
     if !counts.is_empty() {
         tracing::info!(op, "{counts}");

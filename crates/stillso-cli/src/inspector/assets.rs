@@ -32,10 +32,13 @@ const FILES: &[(&str, &str)] = files! {
 pub(super) fn routes() -> Router<Arc<Server>> {
     // Every address is relative, so a proxy may put the server under a prefix.
     let home = get(async || Redirect::temporary("ui/"));
-    FILES.iter().fold(Router::new().route("/", home.clone()).route("/ui", home), |router, &(name, text)| {
-        let path = format!("/ui/{}", name.trim_end_matches("index.html"));
-        router.route(&path, get(async move || file(name, text)))
-    })
+    FILES.iter().fold(
+        Router::new().route("/", home.clone()).route("/ui", home),
+        |router, &(name, text)| {
+            let path = format!("/ui/{}", name.trim_end_matches("index.html"));
+            router.route(&path, get(async move || file(name, text)))
+        },
+    )
 }
 
 fn file(name: &str, text: &'static str) -> impl IntoResponse {
@@ -49,7 +52,10 @@ fn file(name: &str, text: &'static str) -> impl IntoResponse {
         (header::CONTENT_TYPE, kind),
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::REFERRER_POLICY, "same-origin"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+        (
+            HeaderName::from_static("cross-origin-resource-policy"),
+            "same-origin",
+        ),
     ];
     (headers, text)
 }

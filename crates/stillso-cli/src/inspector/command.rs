@@ -17,13 +17,23 @@ use crate::http::{self, Settings};
 use crate::terminal;
 
 pub(crate) fn command() -> Command {
-    Command::new("ui").about("Look at the memory, and correct it, in a browser").args(flags())
+    Command::new("ui")
+        .about("Look at the memory, and correct it, in a browser")
+        .args(flags())
 }
 
 pub(crate) fn flags() -> [Arg; 2] {
-    let port = Arg::new("port").long("port").value_name("PORT").value_parser(value_parser!(u16));
-    let closed = Arg::new("no-open").long("no-open").action(ArgAction::SetTrue);
-    [port.help("The port on 127.0.0.1 [default: a free one]"), closed.help("Print the link, and start no browser")]
+    let port = Arg::new("port")
+        .long("port")
+        .value_name("PORT")
+        .value_parser(value_parser!(u16));
+    let closed = Arg::new("no-open")
+        .long("no-open")
+        .action(ArgAction::SetTrue);
+    [
+        port.help("The port on 127.0.0.1 [default: a free one]"),
+        closed.help("Print the link, and start no browser"),
+    ]
 }
 
 pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
@@ -32,7 +42,12 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
 
 /// Inspects the story, on the scratch store that `options` describe.
 pub(crate) fn demo(app: &App, flags: &ArgMatches, options: Options) -> Result<u8> {
-    inspect(app, flags, Arc::new(story::tell(options)?), Scope::user(story::USER))
+    inspect(
+        app,
+        flags,
+        Arc::new(story::tell(options)?),
+        Scope::user(story::USER),
+    )
 }
 
 fn inspect(app: &App, flags: &ArgMatches, engine: Arc<Engine>, start: Scope) -> Result<u8> {
@@ -41,18 +56,35 @@ fn inspect(app: &App, flags: &ArgMatches, engine: Arc<Engine>, start: Scope) -> 
         error.hint = "Give another --port, or none.".into();
         error
     })?;
-    let address = listener.local_addr().map_err(|cause| Error::io(asked.as_ref(), &cause))?;
+    let address = listener
+        .local_addr()
+        .map_err(|cause| Error::io(asked.as_ref(), &cause))?;
     let link = Link::new(start)?;
     let url = format!("http://{address}/ui/#link={}", link.secret);
     let local_key = Some((blake3::hash(link.key.as_bytes()), app.caller.clone()));
-    let settings = Settings { local_key, loopback_only: true, quiet: true, ..Settings::default() };
+    let settings = Settings {
+        local_key,
+        loopback_only: true,
+        quiet: true,
+        ..Settings::default()
+    };
 
     terminal::tell("The inspector is at this link, which works once. Ctrl-C stops it.");
-    terminal::print(if app.json { json!({"url": url}).to_string() } else { url.clone() })?;
+    terminal::print(if app.json {
+        json!({"url": url}).to_string()
+    } else {
+        url.clone()
+    })?;
     if std::io::stdout().is_terminal() && !flags.get_flag("no-open") {
         open_browser(&url);
     }
-    http::serve(engine, listener, settings, super::routes().merge(link.routes())).map(|()| 0)
+    http::serve(
+        engine,
+        listener,
+        settings,
+        super::routes().merge(link.routes()),
+    )
+    .map(|()| 0)
 }
 
 /// The link has been printed, so it is no failure if nothing opens.
@@ -61,10 +93,21 @@ fn open_browser(url: &str) {
         "macos" => ("open", &[]),
         "windows" => ("cmd", &["/c", "start", ""]),
         // With no display, the link would be spent on a text browser.
-        _ if ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().find_map(crate::config::variable).is_none() => return,
+        _ if ["DISPLAY", "WAYLAND_DISPLAY"]
+            .into_iter()
+            .find_map(crate::config::variable)
+            .is_none() =>
+        {
+            return;
+        }
         _ => ("xdg-open", &[]),
     };
     let mut opener = std::process::Command::new(program);
-    opener.args(before).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener
+        .args(before)
+        .arg(url)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     std::thread::spawn(move || opener.status());
 }

@@ -25,7 +25,12 @@ pub(super) struct Link {
 
 impl Link {
     pub fn new(start: Scope) -> Result<Self> {
-        Ok(Self { secret: fresh_name::<24>("")?, key: fresh_name::<24>("")?, start, spent: AtomicBool::new(false) })
+        Ok(Self {
+            secret: fresh_name::<24>("")?,
+            key: fresh_name::<24>("")?,
+            start,
+            spent: AtomicBool::new(false),
+        })
     }
 
     pub fn routes(self) -> Router<Arc<Server>> {
@@ -39,7 +44,11 @@ impl Link {
         let right = blake3::hash(secret.as_bytes()) == blake3::hash(self.secret.as_bytes());
         if !right || self.spent.swap(true, Ordering::SeqCst) {
             let hint = "A link works once. Run `stillso ui` again for a new one.";
-            return Err(Failure::new(ErrorCode::Unauthorized, "this link is wrong, or has been used", hint));
+            return Err(Failure::new(
+                ErrorCode::Unauthorized,
+                "this link is wrong, or has been used",
+                hint,
+            ));
         }
         Ok(Json(json!({"key": self.key, "start": self.start})))
     }

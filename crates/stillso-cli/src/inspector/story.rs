@@ -34,16 +34,29 @@ impl Clock for SetBack {
 }
 
 pub(super) fn tell(mut options: Options) -> Result<Engine> {
-    let steps: Vec<Step> = serde_json::from_str(include_str!("story.json")).expect("the story is a list of steps");
+    let steps: Vec<Step> =
+        serde_json::from_str(include_str!("story.json")).expect("the story is a list of steps");
     let clock = Arc::new(SetBack::default());
     options.clock = clock.clone();
     let engine = Engine::open(options)?;
-    for Step { days_ago, actor, op, mut request } in steps {
-        clock.0.store((days_ago * 86_400.0) as i64, Ordering::Relaxed);
+    for Step {
+        days_ago,
+        actor,
+        op,
+        mut request,
+    } in steps
+    {
+        clock
+            .0
+            .store((days_ago * 86_400.0) as i64, Ordering::Relaxed);
         if !request.contains_key("shared") {
             request.entry("user").or_insert(USER.into());
         }
-        engine.call(&Caller::owner(actor.as_deref().unwrap_or("assistant")), &op, request.into())?;
+        engine.call(
+            &Caller::owner(actor.as_deref().unwrap_or("assistant")),
+            &op,
+            request.into(),
+        )?;
     }
     clock.0.store(0, Ordering::Relaxed);
     Ok(engine)

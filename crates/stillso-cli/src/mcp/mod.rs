@@ -10,8 +10,8 @@ mod tools;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -54,11 +54,21 @@ impl Connection {
         if !scope.shared {
             caller.user = caller.user.or(scope.user.clone());
         }
-        Self { run: Arc::new(run), caller, scope, session, all_tools }
+        Self {
+            run: Arc::new(run),
+            caller,
+            scope,
+            session,
+            all_tools,
+        }
     }
 
     async fn call(&self, offer: &'static Offer, request: CallToolRequestParams) -> Result<Value> {
-        let request = offer.request(request.arguments.unwrap_or_default(), &self.scope, &self.session)?;
+        let request = offer.request(
+            request.arguments.unwrap_or_default(),
+            &self.scope,
+            &self.session,
+        )?;
         let (run, caller) = (self.run.clone(), self.caller.clone());
         off_runtime(move || run(&caller, offer.op.name, request)).await
     }
@@ -76,8 +86,12 @@ impl ServerHandler for Connection {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let allowed = offers(self.all_tools).iter().filter(|offer| offer.op.role <= self.caller.role);
-        Ok(ListToolsResult::with_all_items(allowed.map(|offer| offer.tool.clone()).collect()))
+        let allowed = offers(self.all_tools)
+            .iter()
+            .filter(|offer| offer.op.role <= self.caller.role);
+        Ok(ListToolsResult::with_all_items(
+            allowed.map(|offer| offer.tool.clone()).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -85,8 +99,12 @@ impl ServerHandler for Connection {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let offer = offers(self.all_tools).iter().find(|offer| offer.op.name == request.name);
-        let offer = offer.ok_or_else(|| ErrorData::invalid_params("there is no such tool; see tools/list", None))?;
+        let offer = offers(self.all_tools)
+            .iter()
+            .find(|offer| offer.op.name == request.name);
+        let offer = offer.ok_or_else(|| {
+            ErrorData::invalid_params("there is no such tool; see tools/list", None)
+        })?;
         Ok(match self.call(offer, request).await {
             Ok(reply) => CallToolResult::structured(reply).into(),
             Err(error) => CallToolResult::structured_error(json!({"error": error})).into(),

@@ -14,12 +14,22 @@ pub(super) fn plain(root: &Value) -> Value {
 }
 
 fn simplify(schema: &Value, root: &Value, room: usize) -> Map<String, Value> {
-    let (Some(keywords), Some(room)) = (schema.as_object(), room.checked_sub(1)) else { return Map::new() };
+    let (Some(keywords), Some(room)) = (schema.as_object(), room.checked_sub(1)) else {
+        return Map::new();
+    };
     let inner = |schema: &Value| simplify(schema, root, room);
-    let target = schema["$ref"].as_str().and_then(|path| root.pointer(path.strip_prefix('#')?));
+    let target = schema["$ref"]
+        .as_str()
+        .and_then(|path| root.pointer(path.strip_prefix('#')?));
     let mut plain = target.map(inner).unwrap_or_default();
     if let Some(choices) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-        plain.extend(union(choices.iter().filter(|choice| choice["type"] != "null").map(inner).collect()));
+        plain.extend(union(
+            choices
+                .iter()
+                .filter(|choice| choice["type"] != "null")
+                .map(inner)
+                .collect(),
+        ));
     }
     for (keyword, value) in keywords {
         let (keyword, value) = match (keyword.as_str(), value) {
@@ -29,13 +39,18 @@ fn simplify(schema: &Value, root: &Value, room: usize) -> Map<String, Value> {
             },
             ("enum", Value::Array(values)) => ("enum", without(values, &Value::Null).into()),
             ("const", _) => ("enum", json!([value])),
-            ("description", Value::String(text)) => {
-                ("description", text.split_whitespace().collect::<Vec<_>>().join(" ").into())
-            }
+            ("description", Value::String(text)) => (
+                "description",
+                text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
+            ),
             ("items", _) => ("items", inner(value).into()),
-            ("properties", Value::Object(fields)) => {
-                ("properties", fields.iter().map(|(name, field)| (name.clone(), Value::from(inner(field)))).collect())
-            }
+            ("properties", Value::Object(fields)) => (
+                "properties",
+                fields
+                    .iter()
+                    .map(|(name, field)| (name.clone(), Value::from(inner(field))))
+                    .collect(),
+            ),
             (keyword @ ("type" | "required"), _) => (keyword, value.clone()),
             _ => continue,
         };
@@ -48,7 +63,11 @@ fn simplify(schema: &Value, root: &Value, room: usize) -> Map<String, Value> {
 }
 
 fn without(values: &[Value], unwanted: &Value) -> Vec<Value> {
-    values.iter().filter(|value| *value != unwanted).cloned().collect()
+    values
+        .iter()
+        .filter(|value| *value != unwanted)
+        .cloned()
+        .collect()
 }
 
 /// One schema for several choices. Lists of words become one list.
@@ -56,9 +75,15 @@ fn union(mut choices: Vec<Map<String, Value>>) -> Map<String, Value> {
     if choices.len() == 1 {
         return choices.remove(0);
     }
-    let words: Option<Vec<_>> = choices.iter().map(|choice| choice.get("enum")?.as_array().cloned()).collect();
+    let words: Option<Vec<_>> = choices
+        .iter()
+        .map(|choice| choice.get("enum")?.as_array().cloned())
+        .collect();
     match words {
-        Some(words) => Map::from_iter([("type".into(), "string".into()), ("enum".into(), words.concat().into())]),
+        Some(words) => Map::from_iter([
+            ("type".into(), "string".into()),
+            ("enum".into(), words.concat().into()),
+        ]),
         None => Map::from_iter([("anyOf".into(), choices.into())]),
     }
 }
@@ -81,12 +106,19 @@ pub(super) fn trim(schema: &mut Value, prefix: &str, keep: &dyn Fn(&str) -> bool
 
 /// Asks for text wherever any JSON would do, as some models' APIs refuse a field that has no type.
 pub(super) fn typed(schema: &mut Value) {
-    let Value::Object(keywords) = schema else { return };
+    let Value::Object(keywords) = schema else {
+        return;
+    };
     if !keywords.contains_key("anyOf") {
         keywords.entry("type").or_insert("string".into());
     }
     keywords.get_mut("items").into_iter().for_each(typed);
-    keywords.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut).for_each(typed);
+    keywords
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(Map::values_mut)
+        .for_each(typed);
 }
 
 #[cfg(test)]

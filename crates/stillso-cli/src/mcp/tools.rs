@@ -38,19 +38,29 @@ const WITHHELD: [&str; 3] = ["origin", "wait", "near"];
 
 static RESERVED: LazyLock<Vec<String>> = LazyLock::new(|| {
     let scope = Value::from(schema_for!(Scope));
-    let scope = scope["properties"].as_object().into_iter().flat_map(Map::keys).cloned();
+    let scope = scope["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .cloned();
     scope.chain(WITHHELD.map(String::from)).collect()
 });
 
 static FEW: LazyLock<Vec<Offer>> = LazyLock::new(|| {
-    let offer =
-        |(name, fields): &(&str, &'static str)| Some(Offer::new(stillso::ops::operation(name).ok()?, Some(fields)));
+    let offer = |(name, fields): &(&str, &'static str)| {
+        Some(Offer::new(
+            stillso::ops::operation(name).ok()?,
+            Some(fields),
+        ))
+    };
     DEFAULT.iter().filter_map(offer).collect()
 });
 
 /// A connection is one user's, so it cannot reach a tenant or the store.
 static ALL: LazyLock<Vec<Offer>> = LazyLock::new(|| {
-    let reachable = OPERATIONS.iter().filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces));
+    let reachable = OPERATIONS
+        .iter()
+        .filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces));
     reachable.map(|op| Offer::new(op, None)).collect()
 });
 
@@ -88,20 +98,46 @@ impl Offer {
         let mut schema = schema.as_object().cloned().unwrap_or_default();
         schema.entry("properties").or_insert(Map::new().into());
         let about = schema.shift_remove("description");
-        let hints =
-            ToolAnnotations::new().read_only(op.effect == Effect::Read).destructive(op.effect == Effect::Remove);
-        let tool = Tool::new(op.name, about.as_ref().and_then(Value::as_str).unwrap_or(op.name).to_owned(), schema);
-        Self { op, tool: tool.with_annotations(hints.open_world(false)), shown, needs_session, shows_near }
+        let hints = ToolAnnotations::new()
+            .read_only(op.effect == Effect::Read)
+            .destructive(op.effect == Effect::Remove);
+        let tool = Tool::new(
+            op.name,
+            about
+                .as_ref()
+                .and_then(Value::as_str)
+                .unwrap_or(op.name)
+                .to_owned(),
+            schema,
+        );
+        Self {
+            op,
+            tool: tool.with_annotations(hints.open_world(false)),
+            shown,
+            needs_session,
+            shows_near,
+        }
     }
 
     /// The model's arguments, with what the connection decides.
-    pub fn request(&self, mut arguments: Map<String, Value>, scope: &Scope, session: &str) -> Result<Value> {
+    pub fn request(
+        &self,
+        mut arguments: Map<String, Value>,
+        scope: &Scope,
+        session: &str,
+    ) -> Result<Value> {
         drop_blanks(&mut arguments);
         if let Some(name) = RESERVED.iter().find(|name| arguments.contains_key(*name)) {
-            return Err(Error::invalid(format!("a tool cannot set `{name}`"), "Leave it out: the connection sets it."));
+            return Err(Error::invalid(
+                format!("a tool cannot set `{name}`"),
+                "Leave it out: the connection sets it.",
+            ));
         }
         if let Some(name) = self.unoffered(&arguments) {
-            return Err(Error::invalid(format!("this tool has no field `{name}`"), "Use the fields of its schema."));
+            return Err(Error::invalid(
+                format!("this tool has no field `{name}`"),
+                "Use the fields of its schema.",
+            ));
         }
         if self.needs_session {
             arguments.entry("session").or_insert(session.into());
@@ -118,8 +154,17 @@ impl Offer {
     /// A field that the operation may well have, but that the model was not shown.
     fn unoffered(&self, arguments: &Map<String, Value>) -> Option<String> {
         let shown = self.shown?;
-        let facts = arguments.get("facts").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_object);
-        let mut paths = arguments.keys().cloned().chain(facts.flat_map(Map::keys).map(|name| format!("facts.{name}")));
+        let facts = arguments
+            .get("facts")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object);
+        let mut paths = arguments.keys().cloned().chain(
+            facts
+                .flat_map(Map::keys)
+                .map(|name| format!("facts.{name}")),
+        );
         paths.find(|path| shown.split(' ').all(|field| field != path))
     }
 }
@@ -129,13 +174,21 @@ fn drop_blanks(fields: &mut Map<String, Value>) {
     let meant = |name: &str, value: &Value| match value {
         Value::Null => name == "value",
         Value::String(text) => {
-            !text.is_empty() || !["subject", "scope", "cursor", "replaces", "id", "at", "as_of"].contains(&name)
+            !text.is_empty()
+                || ![
+                    "subject", "scope", "cursor", "replaces", "id", "at", "as_of",
+                ]
+                .contains(&name)
         }
         Value::Array(items) => !items.is_empty() || !["facts", "kinds"].contains(&name),
         _ => true,
     };
     fields.retain(|name, value| meant(name, value));
-    let facts = fields.get_mut("facts").and_then(Value::as_array_mut).into_iter().flatten();
+    let facts = fields
+        .get_mut("facts")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
     facts.filter_map(Value::as_object_mut).for_each(drop_blanks);
 }
 
@@ -147,12 +200,29 @@ mod tests {
     fn a_default_tool_takes_only_the_fields_that_it_shows() {
         let request = |tool: &str, arguments: Value| {
             let offer = FEW.iter().find(|offer| offer.op.name == tool).unwrap();
-            offer.request(arguments.as_object().cloned().unwrap(), &Scope::user("ana"), "s")
+            offer.request(
+                arguments.as_object().cloned().unwrap(),
+                &Scope::user("ana"),
+                "s",
+            )
         };
         assert!(request("forget", serde_json::json!({"filter": "true"})).is_err());
-        assert!(request("remember", serde_json::json!({"facts": [{"value": 1, "critical": true}]})).is_err());
-        let blank = request("remember", serde_json::json!({"facts": [{"subject": "", "value": 1}], "at": ""})).unwrap();
-        assert_eq!((&blank["facts"], blank.get("at")), (&serde_json::json!([{"value": 1}]), None));
+        assert!(
+            request(
+                "remember",
+                serde_json::json!({"facts": [{"value": 1, "critical": true}]})
+            )
+            .is_err()
+        );
+        let blank = request(
+            "remember",
+            serde_json::json!({"facts": [{"subject": "", "value": 1}], "at": ""}),
+        )
+        .unwrap();
+        assert_eq!(
+            (&blank["facts"], blank.get("at")),
+            (&serde_json::json!([{"value": 1}]), None)
+        );
     }
 
     #[test]
@@ -161,7 +231,10 @@ mod tests {
         for (offer, (name, fields)) in FEW.iter().zip(DEFAULT) {
             let schema = offer.tool.schema_as_json_value();
             for field in fields.split(' ') {
-                let path = format!("/properties/{}/type", field.replace('.', "/items/properties/"));
+                let path = format!(
+                    "/properties/{}/type",
+                    field.replace('.', "/items/properties/")
+                );
                 assert!(schema.pointer(&path).is_some(), "{name} has no {field}");
             }
         }

@@ -18,16 +18,29 @@ impl Mark {
     pub fn of(message: &Value) -> Self {
         let message = &storable(message);
         let parts = message["content"].as_array().into_iter().flatten();
-        let attachments: Vec<_> =
-            parts.filter(|part| part.get("text").is_none() && message["role"] == "user").collect();
+        let attachments: Vec<_> = parts
+            .filter(|part| part.get("text").is_none() && message["role"] == "user")
+            .collect();
         let calls = message["tool_calls"].as_array().into_iter().flatten();
-        let calls: Vec<_> = calls.map(|call| [&call["id"], &call["function"]["name"]]).collect();
+        let calls: Vec<_> = calls
+            .map(|call| [&call["id"], &call["function"]["name"]])
+            .collect();
         let text = text_of(message);
         // Clients often drop a reply's reasoning.
         let text = text.rsplit("</think>").next().unwrap_or_default().trim();
-        let identity = json!([message["role"], text, attachments, calls, message["tool_call_id"]]);
+        let identity = json!([
+            message["role"],
+            text,
+            attachments,
+            calls,
+            message["tool_call_id"]
+        ]);
         let hash = blake3::hash(identity.to_string().as_bytes());
-        Self { user: message["role"] == "user", assistant: message["role"] == "assistant", hash }
+        Self {
+            user: message["role"] == "user",
+            assistant: message["role"] == "assistant",
+            hash,
+        }
     }
 }
 
@@ -35,8 +48,15 @@ impl Mark {
 pub(super) fn storable(message: &Value) -> Value {
     let mut message = message.clone();
     let too_large = message["content"].is_array() && message.to_string().len() > limits::TEXT;
-    let parts = message.get_mut("content").and_then(Value::as_array_mut).filter(|_| too_large);
-    for part in parts.into_iter().flatten().filter(|part| part.get("text").is_none()) {
+    let parts = message
+        .get_mut("content")
+        .and_then(Value::as_array_mut)
+        .filter(|_| too_large);
+    for part in parts
+        .into_iter()
+        .flatten()
+        .filter(|part| part.get("text").is_none())
+    {
         let name = &blake3::hash(part.to_string().as_bytes()).to_hex()[..12];
         *part = json!({"type": "text", "text": format!("[The attachment {name} was too large to keep.]")});
     }
@@ -45,7 +65,11 @@ pub(super) fn storable(message: &Value) -> Value {
 
 pub(super) fn text_of(message: &Value) -> String {
     match &message["content"] {
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"),
+        Value::Array(parts) => parts
+            .iter()
+            .filter_map(|part| part["text"].as_str())
+            .collect::<Vec<_>>()
+            .join("\n"),
         content => content.as_str().unwrap_or_default().into(),
     }
 }
@@ -70,19 +94,36 @@ pub(super) fn overlap(sent: &[Mark], stored: &[Mark], whole: bool, named: bool) 
     let (mut best, mut runs) = (None, vec![0; stored.len() + 1]);
     for (known, mark) in (1..).zip(sent) {
         for kept in (1..=stored.len()).rev() {
-            let length = if stored[kept - 1] == *mark { runs[kept - 1] + 1 } else { 0 };
+            let length = if stored[kept - 1] == *mark {
+                runs[kept - 1] + 1
+            } else {
+                0
+            };
             runs[kept] = length;
             if length == 0 {
                 continue;
             }
-            let (continues, at_end) = (last_user.is_none_or(|last| last < kept), kept == stored.len());
+            let (continues, at_end) = (
+                last_user.is_none_or(|last| last < kept),
+                kept == stored.len(),
+            );
             let from_first_sent = length == known;
             let from_both_starts = from_first_sent && length == kept && whole;
-            let exchange = length >= 2 && stored[kept - length..kept].iter().any(|mark| mark.assistant);
-            let convincing = (from_both_starts && (continues || (named && sent.iter().any(|mark| mark.assistant))))
+            let exchange = length >= 2
+                && stored[kept - length..kept]
+                    .iter()
+                    .any(|mark| mark.assistant);
+            let convincing = (from_both_starts
+                && (continues || (named && sent.iter().any(|mark| mark.assistant))))
                 || (exchange && (named || from_first_sent || length >= 4))
                 || (named && at_end && from_first_sent);
-            best = best.max(convincing.then_some(Overlap { known, length, continues, at_end, kept }));
+            best = best.max(convincing.then_some(Overlap {
+                known,
+                length,
+                continues,
+                at_end,
+                kept,
+            }));
         }
     }
     best
@@ -94,9 +135,17 @@ mod tests {
 
     /// A small letter is a user's message, and a capital the assistant's.
     fn shared(sent: &str, stored: &str, named: bool) -> Option<(usize, usize)> {
-        let role = |letter: char| if letter.is_lowercase() { "user" } else { "assistant" };
+        let role = |letter: char| {
+            if letter.is_lowercase() {
+                "user"
+            } else {
+                "assistant"
+            }
+        };
         let marks = |text: &str| -> Vec<_> {
-            text.chars().map(|letter| Mark::of(&json!({"role": role(letter), "content": letter}))).collect()
+            text.chars()
+                .map(|letter| Mark::of(&json!({"role": role(letter), "content": letter})))
+                .collect()
         };
         overlap(&marks(sent), &marks(stored), true, named).map(|found| (found.known, found.kept))
     }
@@ -124,7 +173,10 @@ mod tests {
         };
         assert!(Mark::of(&asking("cat".into())) != Mark::of(&asking("dog".into())));
         let large = asking("a".repeat(limits::TEXT));
-        assert!(storable(&large).to_string().len() < 200 && Mark::of(&large) == Mark::of(&storable(&large)));
+        assert!(
+            storable(&large).to_string().len() < 200
+                && Mark::of(&large) == Mark::of(&storable(&large))
+        );
     }
 
     #[test]

@@ -16,19 +16,29 @@ use crate::terminal;
 
 pub(crate) fn command() -> Command {
     let flag = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
-    Command::new("chat").about("Talk to the configured model, which remembers. Each line is a message").args([
-        flag("session", "NAME", "The session to continue [default: a new one]"),
-        flag("model", "NAME", "The model [default: the configured one]"),
-        flag("system", "TEXT", "The system prompt"),
-        flag("max-tokens", "N", "The most tokens of a reply").value_parser(clap::value_parser!(u32)),
-    ])
+    Command::new("chat")
+        .about("Talk to the configured model, which remembers. Each line is a message")
+        .args([
+            flag(
+                "session",
+                "NAME",
+                "The session to continue [default: a new one]",
+            ),
+            flag("model", "NAME", "The model [default: the configured one]"),
+            flag("system", "TEXT", "The system prompt"),
+            flag("max-tokens", "N", "The most tokens of a reply")
+                .value_parser(clap::value_parser!(u32)),
+        ])
 }
 
 pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let flag = |name| flags.get_one::<String>(name).cloned();
     let upstream = Upstream::of(app.config()?)?;
     let session = flag("session").map_or_else(|| fresh_name::<6>("terminal-"), Ok)?;
-    let (drainer, interactive) = (Drainer::start(app.engine()?, app.caller.clone()), io::stdin().is_terminal());
+    let (drainer, interactive) = (
+        Drainer::start(app.engine()?, app.caller.clone()),
+        io::stdin().is_terminal(),
+    );
     let prompt = || drop(interactive.then(|| write!(io::stderr(), "> ")));
     if interactive {
         terminal::notice(&format!("this is the session {session}; Ctrl-D ends it"));
@@ -38,9 +48,19 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         let line = line.map_err(|cause| Error::io(Path::new("standard input"), &cause))?;
         if !line.trim().is_empty() {
             let messages = json!([{"role": "system", "content": flag("system")}, {"role": "user", "content": line}]);
-            let body = [("model", json!(flag("model"))), ("messages", messages), ("stream", true.into())];
-            let limit = flags.get_one::<u32>("max-tokens").map(|most| (upstream.limit_field(), json!(most)));
-            let body = body.into_iter().chain(limit).map(|(name, value)| (name.into(), value)).collect();
+            let body = [
+                ("model", json!(flag("model"))),
+                ("messages", messages),
+                ("stream", true.into()),
+            ];
+            let limit = flags
+                .get_one::<u32>("max-tokens")
+                .map(|most| (upstream.limit_field(), json!(most)));
+            let body = body
+                .into_iter()
+                .chain(limit)
+                .map(|(name, value)| (name.into(), value))
+                .collect();
             match exchange(app, &upstream, body, &session, &drainer) {
                 Err(error) if interactive => terminal::report(&error),
                 outcome => outcome?,
@@ -51,10 +71,22 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     Ok(0)
 }
 
-fn exchange(app: &App, upstream: &Upstream, body: Map<String, Value>, session: &str, drainer: &Drainer) -> Result<()> {
-    let turn =
-        Turn::prepare(&|op, request| app.call(op, request), upstream, body, Belonging::Continuing(session.into()))?;
-    turn.notices.iter().for_each(|notice| terminal::notice(notice));
+fn exchange(
+    app: &App,
+    upstream: &Upstream,
+    body: Map<String, Value>,
+    session: &str,
+    drainer: &Drainer,
+) -> Result<()> {
+    let turn = Turn::prepare(
+        &|op, request| app.call(op, request),
+        upstream,
+        body,
+        Belonging::Continuing(session.into()),
+    )?;
+    turn.notices
+        .iter()
+        .for_each(|notice| terminal::notice(notice));
     let relayed = upstream.relay.chat(&turn.body)?;
     if relayed.status != 200 {
         let hint = "Check the model's name and the provider's key. `stillso doctor` tries them.";
@@ -69,15 +101,26 @@ fn exchange(app: &App, upstream: &Upstream, body: Map<String, Value>, session: &
     for request in turn.records(message.clone()) {
         let request = app.scoped(request);
         app.call("append", request.clone())?;
-        Drainer::space_of(&request).into_iter().for_each(|space| drainer.wake(space));
+        Drainer::space_of(&request)
+            .into_iter()
+            .for_each(|space| drainer.wake(space));
     }
     outcome?;
-    terminal::print(if app.json { json!({"session": session, "message": message}).to_string() } else { String::new() })
+    terminal::print(if app.json {
+        json!({"session": session, "message": message}).to_string()
+    } else {
+        String::new()
+    })
 }
 
 /// A model's text may break lines, but not move the cursor.
 fn show(text: &str) -> io::Result<()> {
-    let lines: Vec<_> = text.replace('\t', "    ").split('\n').map(terminal::escape).collect();
+    let lines: Vec<_> = text
+        .replace('\t', "    ")
+        .split('\n')
+        .map(terminal::escape)
+        .collect();
     let mut out = io::stdout().lock();
-    out.write_all(lines.join("\n").as_bytes()).and_then(|()| out.flush())
+    out.write_all(lines.join("\n").as_bytes())
+        .and_then(|()| out.flush())
 }

@@ -33,12 +33,19 @@ pub(crate) fn routes(upstream: Result<Upstream>) -> Router<Arc<Server>> {
     let listing = upstream.clone();
     Router::new()
         .route("/v1/models", get(move |visit| models(listing, visit)))
-        .route("/v1/chat/completions", post(move |visit, headers, body| complete(upstream, visit, headers, body)))
+        .route(
+            "/v1/chat/completions",
+            post(move |visit, headers, body| complete(upstream, visit, headers, body)),
+        )
 }
 
 async fn models(upstream: Result<Arc<Upstream>>, visit: Visit) -> Result<Response, Failure> {
     let upstream = upstream?;
-    let (head, bytes) = read(&visit, visit.work(move |_, _| upstream.relay.models()).await?).await?;
+    let (head, bytes) = read(
+        &visit,
+        visit.work(move |_, _| upstream.relay.models()).await?,
+    )
+    .await?;
     Ok(head.map(|()| bytes.into()))
 }
 
@@ -50,23 +57,42 @@ async fn complete(
 ) -> Result<Response, Failure> {
     let (upstream, mut body) = (upstream?, visit.json(body).await?);
     if visit.caller.role < Role::Writer {
-        return Err(Failure::new(ErrorCode::Forbidden, "a chat is recorded", "Use a key with the role writer."));
+        return Err(Failure::new(
+            ErrorCode::Forbidden,
+            "a chat is recorded",
+            "Use a key with the role writer.",
+        ));
     }
     let seat = visit.long_stay()?;
     let (mut scope, session) = (header_scope(&headers)?, header_text(&headers, SESSION)?);
     // The field names a person, which the provider need not learn.
-    let field = body.shift_remove("user").and_then(|user| user.as_str().map(String::from));
+    let field = body
+        .shift_remove("user")
+        .and_then(|user| user.as_str().map(String::from));
     scope.user = scope.user.or(field.filter(|_| visit.caller.user.is_none()));
     let space = scope.clone();
     let (turn, relayed) = visit
         .work(move |engine, caller| {
             let ask = |op: &str, request| engine.call(caller, op, scoped(&space, request));
-            let turn = Turn::prepare(&ask, &upstream, body, session.map_or(Belonging::Matching, Belonging::Named))?;
-            upstream.relay.chat(&turn.body).map(|relayed| (turn, relayed))
+            let turn = Turn::prepare(
+                &ask,
+                &upstream,
+                body,
+                session.map_or(Belonging::Matching, Belonging::Named),
+            )?;
+            upstream
+                .relay
+                .chat(&turn.body)
+                .map(|relayed| (turn, relayed))
         })
         .await?;
     let (session, mut notices) = (turn.session.clone(), turn.notices.clone());
-    let recorder = Recorder { visit: visit.clone(), scope, turn, _seat: seat };
+    let recorder = Recorder {
+        visit: visit.clone(),
+        scope,
+        turn,
+        _seat: seat,
+    };
     let mut response = if relayed.status == 200 && relayed.is_stream() {
         let (sender, receiver) = mpsc::channel(64);
         let head = head(&relayed);
@@ -80,8 +106,12 @@ async fn complete(
         }
         head.map(|()| bytes.into())
     };
-    let ours = [(SESSION, session)].into_iter().chain(notices.into_iter().map(|notice| (NOTICE, notice)));
-    for (name, value) in ours.filter_map(|(name, text)| Some((name, HeaderValue::try_from(text).ok()?))) {
+    let ours = [(SESSION, session)]
+        .into_iter()
+        .chain(notices.into_iter().map(|notice| (NOTICE, notice)));
+    for (name, value) in
+        ours.filter_map(|(name, text)| Some((name, HeaderValue::try_from(text).ok()?)))
+    {
         response.headers_mut().append(name, value);
     }
     Ok(response)
@@ -90,18 +120,27 @@ async fn complete(
 fn head(relayed: &Relayed) -> Response<()> {
     let mut head = Response::new(());
     *head.status_mut() = StatusCode::from_u16(relayed.status).unwrap_or(StatusCode::BAD_GATEWAY);
-    let passed = [(header::CONTENT_TYPE, &relayed.content_type), (header::RETRY_AFTER, &relayed.retry_after)];
-    let valid =
-        passed.into_iter().filter_map(|(name, value)| Some((name, HeaderValue::try_from(value.as_ref()?).ok()?)));
+    let passed = [
+        (header::CONTENT_TYPE, &relayed.content_type),
+        (header::RETRY_AFTER, &relayed.retry_after),
+    ];
+    let valid = passed
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, HeaderValue::try_from(value.as_ref()?).ok()?)));
     head.headers_mut().extend(valid);
-    head.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    head.headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     head
 }
 
 async fn read(visit: &Visit, mut relayed: Relayed) -> Result<(Response<()>, Vec<u8>)> {
     let (head, mut bytes) = (head(&relayed), Vec::new());
-    let read =
-        move |_: &_, _: &_| relayed.read_to_end(&mut bytes).map(|_| bytes).map_err(|_| reply::broken("broke off"));
+    let read = move |_: &_, _: &_| {
+        relayed
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
+            .map_err(|_| reply::broken("broke off"))
+    };
     Ok((head, visit.work(read).await?))
 }
 
@@ -116,7 +155,11 @@ impl Recorder {
     /// The reply has been paid for, so a failure here is a notice. A client that resends its history makes it good.
     async fn record(&self, reply: Option<Value>) -> Option<String> {
         for request in self.turn.records(reply) {
-            if let Err(error) = self.visit.call("append", scoped(&self.scope, request)).await {
+            if let Err(error) = self
+                .visit
+                .call("append", scoped(&self.scope, request))
+                .await
+            {
                 tracing::warn!(code = %error.code, cause = error.message, "a turn was not recorded");
                 return Some(format!("The turn was not recorded ({}).", error.code));
             }
@@ -126,12 +169,23 @@ impl Recorder {
 
     async fn stream(self, relayed: Relayed, sender: mpsc::Sender<Result<Bytes, Infallible>>) {
         let lines = sender.clone();
-        let pass = move |line: &[u8], _: &str| lines.blocking_send(Ok(Bytes::copy_from_slice(line))).is_ok();
-        let outcome = self.visit.work(move |_, _| reply::streamed(relayed, pass)).await;
+        let pass = move |line: &[u8], _: &str| {
+            lines
+                .blocking_send(Ok(Bytes::copy_from_slice(line)))
+                .is_ok()
+        };
+        let outcome = self
+            .visit
+            .work(move |_, _| reply::streamed(relayed, pass))
+            .await;
         let notice = self.record(outcome.clone().ok().flatten()).await;
-        let comment = notice.map(|notice| format!(": {notice}\n\n")).unwrap_or_default();
-        let last =
-            outcome.map_or_else(|error: Error| format!("\n\ndata: {}\n\n", json!({"error": error})), |_| DONE.into());
+        let comment = notice
+            .map(|notice| format!(": {notice}\n\n"))
+            .unwrap_or_default();
+        let last = outcome.map_or_else(
+            |error: Error| format!("\n\ndata: {}\n\n", json!({"error": error})),
+            |_| DONE.into(),
+        );
         drop(sender.send(Ok((comment + &last).into())).await);
     }
 }

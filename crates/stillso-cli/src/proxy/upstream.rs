@@ -40,28 +40,53 @@ impl Upstream {
         let mut endpoint = match &settings.base_url {
             Some(url) => Endpoint::new(url, ""),
             None => config.openai_llm()?.ok_or_else(|| {
-                wrong("no provider is configured for chat", "Set `base_url` under [proxy] in the configuration.")
+                wrong(
+                    "no provider is configured for chat",
+                    "Set `base_url` under [proxy] in the configuration.",
+                )
             })?,
         };
         if let Some(name) = &settings.api_key_env {
-            let unset = || wrong("the variable that [proxy] names in `api_key_env` is not set", "Set it to the key.");
+            let unset = || {
+                wrong(
+                    "the variable that [proxy] names in `api_key_env` is not set",
+                    "Set it to the key.",
+                )
+            };
             endpoint.api_key = Some(variable(name).ok_or_else(unset)?);
         }
         endpoint.timeout = PATIENCE;
-        Ok(Self { relay: Relay::new(endpoint), settings })
+        Ok(Self {
+            relay: Relay::new(endpoint),
+            settings,
+        })
     }
 
     pub(super) fn model(&self, asked: Option<&str>) -> Result<String> {
-        let choices = [asked, self.settings.model.as_deref(), Some(&self.relay.endpoint().model)];
-        let chosen = choices.into_iter().flatten().find(|model| !model.is_empty());
-        chosen
-            .map(Into::into)
-            .ok_or_else(|| Error::invalid("no model is named", "Name one, or set `model` under [proxy]."))
+        let choices = [
+            asked,
+            self.settings.model.as_deref(),
+            Some(&self.relay.endpoint().model),
+        ];
+        let chosen = choices
+            .into_iter()
+            .flatten()
+            .find(|model| !model.is_empty());
+        chosen.map(Into::into).ok_or_else(|| {
+            Error::invalid(
+                "no model is named",
+                "Name one, or set `model` under [proxy].",
+            )
+        })
     }
 
     /// OpenAI's newer models refuse `max_tokens`, and some other servers know nothing else.
     pub(super) fn limit_field(&self) -> &'static str {
-        if self.relay.endpoint().base_url.contains(".openai.") { "max_completion_tokens" } else { "max_tokens" }
+        if self.relay.endpoint().base_url.contains(".openai.") {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        }
     }
 
     /// Whether the provider answers and takes the key.
@@ -70,7 +95,11 @@ impl Upstream {
             200 => Ok(()),
             status => {
                 let hint = "Check `base_url` and `api_key_env` under [proxy].";
-                Err(Error::new(ErrorCode::ProviderFailed, format!("its list of models gave HTTP {status}"), hint))
+                Err(Error::new(
+                    ErrorCode::ProviderFailed,
+                    format!("its list of models gave HTTP {status}"),
+                    hint,
+                ))
             }
         }
     }

@@ -13,7 +13,11 @@ impl Page {
     }
 
     fn change(&self, change: &Value) -> String {
-        let (action, fact, previous) = (plain(&change["action"]), &change["fact"], &change["previous"]);
+        let (action, fact, previous) = (
+            plain(&change["action"]),
+            &change["fact"],
+            &change["previous"],
+        );
         let colour = match action.as_str() {
             "added" | "restored" | "enabled" => GREEN,
             "superseded" | "amended" | "scheduled" => CYAN,
@@ -23,44 +27,72 @@ impl Page {
         };
         let (text, before) = (plain(&fact["text"]), plain(&previous["text"]));
         let told = match action.as_str() {
-            "superseded" if previous.is_object() => format!("{before} → {}", without_label(&text, &before)),
+            "superseded" if previous.is_object() => {
+                format!("{before} → {}", without_label(&text, &before))
+            }
             "flagged" => {
-                let rival = previous.is_object().then(|| format!("keeping {}", without_label(&before, &text)));
+                let rival = previous
+                    .is_object()
+                    .then(|| format!("keeping {}", without_label(&before, &text)));
                 let next = format!("stillso resolve {}", plain(&fact["id"]));
                 self.remarked(text, vec![doubt(fact), rival.unwrap_or_default(), next])
             }
             "scheduled" | "backfilled" => self.remarked(text, vec![self.period(fact)]),
             _ => text,
         };
-        format!("{}{told}", self.ink.paint(colour, format_args!("{action:<12}")))
+        format!(
+            "{}{told}",
+            self.ink.paint(colour, format_args!("{action:<12}"))
+        )
     }
 
     /// Facts with their ids, which other commands take.
     pub(super) fn facts(&self, facts: &[Value]) -> Vec<String> {
-        let width = facts.iter().map(|fact| plain(&fact["id"]).len()).max().unwrap_or_default();
+        let width = facts
+            .iter()
+            .map(|fact| plain(&fact["id"]).len())
+            .max()
+            .unwrap_or_default();
         let line = |fact: &Value| {
-            format!("{}  {}", self.ink.paint(DIM, format_args!("{:<width$}", plain(&fact["id"]))), self.fact(fact))
+            format!(
+                "{}  {}",
+                self.ink
+                    .paint(DIM, format_args!("{:<width$}", plain(&fact["id"]))),
+                self.fact(fact)
+            )
         };
         facts.iter().map(line).collect()
     }
 
     /// A flag, with whose it is and what it challenges.
     pub(super) fn pending(&self, flag: &Value) -> Vec<String> {
-        let named =
-            |part: &str| flag["space"][part].is_string().then(|| format!("--{part} {}", plain(&flag["space"][part])));
-        let space: Vec<_> =
-            ["user", "agent", "run"].into_iter().filter_map(named).filter(|flag| flag != "--user default").collect();
+        let named = |part: &str| {
+            flag["space"][part]
+                .is_string()
+                .then(|| format!("--{part} {}", plain(&flag["space"][part])))
+        };
+        let space: Vec<_> = ["user", "agent", "run"]
+            .into_iter()
+            .filter_map(named)
+            .filter(|flag| flag != "--user default")
+            .collect();
         let mut lines = self.facts(std::slice::from_ref(flag));
-        lines.extend(flag["current"].is_object().then(|| format!("  against {}", self.fact(&flag["current"]))));
         lines.extend(
-            (!space.is_empty()).then(|| self.ink.paint(DIM, format_args!("  resolve with {}", space.join(" ")))),
+            flag["current"]
+                .is_object()
+                .then(|| format!("  against {}", self.fact(&flag["current"]))),
         );
+        lines.extend((!space.is_empty()).then(|| {
+            self.ink
+                .paint(DIM, format_args!("  resolve with {}", space.join(" ")))
+        }));
         lines
     }
 
     /// A fact that `related` reached, indented by its distance.
     pub(super) fn link(&self, link: &Value) -> String {
-        "  ".repeat(link["hops"].as_u64().unwrap_or(1).saturating_sub(1) as usize) + &self.fact(&link["fact"])
+        "  ".repeat(link["hops"].as_u64().unwrap_or(1).saturating_sub(1) as usize)
+            + &self.fact(&link["fact"])
     }
 
     pub(super) fn fact(&self, fact: &Value) -> String {
@@ -76,12 +108,30 @@ impl Page {
             _ if fact["ending"] == "void" => vec![status, "never true".into()],
             _ => vec![status, self.period(fact)],
         };
-        remarks.extend(fact["expires_at"].is_string().then(|| format!("expires {}", self.day(&fact["expires_at"]))));
-        remarks
-            .extend(["shared", "critical", "disabled"].into_iter().filter(|mark| fact[mark] == true).map(Into::into));
-        remarks.extend(fact["project"].is_string().then(|| format!("in {}", plain(&fact["project"]))));
-        remarks.extend(list(&fact["tags"]).iter().map(|tag| format!("#{}", plain(tag))));
-        let quote = fact["quote"].is_string().then(|| format!("“{}”", plain(&fact["quote"])));
+        remarks.extend(
+            fact["expires_at"]
+                .is_string()
+                .then(|| format!("expires {}", self.day(&fact["expires_at"]))),
+        );
+        remarks.extend(
+            ["shared", "critical", "disabled"]
+                .into_iter()
+                .filter(|mark| fact[mark] == true)
+                .map(Into::into),
+        );
+        remarks.extend(
+            fact["project"]
+                .is_string()
+                .then(|| format!("in {}", plain(&fact["project"]))),
+        );
+        remarks.extend(
+            list(&fact["tags"])
+                .iter()
+                .map(|tag| format!("#{}", plain(tag))),
+        );
+        let quote = fact["quote"]
+            .is_string()
+            .then(|| format!("“{}”", plain(&fact["quote"])));
         self.remarked(text, remarks.into_iter().chain(quote).collect())
     }
 
@@ -99,7 +149,13 @@ impl Page {
 /// What `text` says of its slot, if `other` already names that slot.
 fn without_label<'a>(text: &'a str, other: &str) -> &'a str {
     match text.split_once(": ") {
-        Some((label, said)) if other.strip_prefix(label).is_some_and(|rest| rest.starts_with(": ")) => said,
+        Some((label, said))
+            if other
+                .strip_prefix(label)
+                .is_some_and(|rest| rest.starts_with(": ")) =>
+        {
+            said
+        }
         _ => text,
     }
 }

@@ -30,7 +30,8 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
     if app.json {
         return terminal::print(reply);
     }
-    let lines = Page::new(app.config().map_or("UTC", |config| &config.time_zone)).lines(name, reply);
+    let lines =
+        Page::new(app.config().map_or("UTC", |config| &config.time_zone)).lines(name, reply);
     if !lines.is_empty() {
         terminal::print(lines.join("\n"))?;
     } else if name == "get" {
@@ -40,7 +41,11 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
     } else if name == "forget" {
         terminal::tell("Nothing was forgotten.");
     } else if reply["results"].is_array() {
-        terminal::tell(if name == "recall" { "Nothing relevant is remembered." } else { "Nothing to list." });
+        terminal::tell(if name == "recall" {
+            "Nothing relevant is remembered."
+        } else {
+            "Nothing to list."
+        });
     } else if reply["changes"].is_array() && list(&reply["unread"]).is_empty() {
         terminal::tell("No fact changed.");
     }
@@ -50,9 +55,14 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
 
 pub(crate) fn asides(reply: &Value) {
     for sentence in list(&reply["unread"]) {
-        terminal::notice(&format!("no fact was read from this, and it is kept as text: {}", raw(sentence)));
+        terminal::notice(&format!(
+            "no fact was read from this, and it is kept as text: {}",
+            raw(sentence)
+        ));
     }
-    list(&reply["notices"]).iter().for_each(|notice| terminal::notice(&raw(notice)));
+    list(&reply["notices"])
+        .iter()
+        .for_each(|notice| terminal::notice(&raw(notice)));
     if reply["truncated"] == true {
         terminal::notice("there is more: raise --limit");
     }
@@ -64,12 +74,18 @@ pub(crate) fn asides(reply: &Value) {
 impl Page {
     pub fn new(zone: &str) -> Self {
         let zone = TimeZone::get(zone).unwrap_or(TimeZone::UTC);
-        Self { ink: Ink::of(&std::io::stdout()), today: zone.to_datetime(Timestamp::now()).date(), zone }
+        Self {
+            ink: Ink::of(&std::io::stdout()),
+            today: zone.to_datetime(Timestamp::now()).date(),
+            zone,
+        }
     }
 
     pub fn lines(&self, name: &str, reply: &Value) -> Vec<String> {
         let results = list(&reply["results"]);
-        let all = |field: &str| !results.is_empty() && results.iter().all(|result| result.get(field).is_some());
+        let all = |field: &str| {
+            !results.is_empty() && results.iter().all(|result| result.get(field).is_some())
+        };
         let changes = || self.changes(list(&reply["changes"]));
         let (lines, shown): (_, &[&str]) = match name {
             "create_access_key" => return vec![plain(&reply["key"])],
@@ -84,18 +100,31 @@ impl Page {
             "forget" => return self.forgotten(reply),
             "remember" | "append" => return [changes(), self.intake(reply)].concat(),
             "pending" => return results.iter().flat_map(|flag| self.pending(flag)).collect(),
-            "messages" => return results.iter().flat_map(|message| self.message(message)).collect(),
+            "messages" => {
+                return results
+                    .iter()
+                    .flat_map(|message| self.message(message))
+                    .collect();
+            }
             _ if all("attribute") && all("status") => (self.facts(results), &["results"]),
             _ if reply["changes"].is_array() => (changes(), &["changes", "actions"]),
             _ if reply["results"].is_array() => (self.table(results), &["results"]),
             _ => (Vec::new(), &[]),
         };
-        [lines, self.outline(picked(reply, |field| !shown.contains(&field) && !ASIDES.contains(&field)))].concat()
+        [
+            lines,
+            self.outline(picked(reply, |field| {
+                !shown.contains(&field) && !ASIDES.contains(&field)
+            })),
+        ]
+        .concat()
     }
 
     /// The local date of a time, as people say it.
     fn day(&self, time: &Value) -> String {
-        let Some(time) = instant(time) else { return String::new() };
+        let Some(time) = instant(time) else {
+            return String::new();
+        };
         let date = self.zone.to_datetime(time).date();
         match date.duration_since(self.today).as_hours() {
             0 => "today".into(),
@@ -108,17 +137,31 @@ impl Page {
     /// `text`, followed by dim remarks.
     fn remarked(&self, text: String, mut remarks: Vec<String>) -> String {
         remarks.retain(|remark| !remark.is_empty());
-        if remarks.is_empty() { text } else { format!("{text}   {}", self.ink.paint(DIM, remarks.join(", "))) }
+        if remarks.is_empty() {
+            text
+        } else {
+            format!("{text}   {}", self.ink.paint(DIM, remarks.join(", ")))
+        }
     }
 }
 
 /// The fields of `object` that are `wanted`.
-fn picked(object: &Value, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten().filter(move |(field, _)| wanted(field))
+fn picked(
+    object: &Value,
+    wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = (&String, &Value)> {
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(move |(field, _)| wanted(field))
 }
 
 fn instant(time: &Value) -> Option<Timestamp> {
-    time.as_str().filter(|text| text.ends_with('Z'))?.parse().ok()
+    time.as_str()
+        .filter(|text| text.ends_with('Z'))?
+        .parse()
+        .ok()
 }
 
 pub(crate) fn list(value: &Value) -> &[Value] {
@@ -141,8 +184,12 @@ fn plain(value: &Value) -> String {
 
 /// A value that stands alone, so that its line breaks and tabs can be kept.
 fn block(value: &Value) -> Vec<String> {
-    let text = value.as_str().map_or_else(|| format!("{value:#}"), Into::into);
-    text.lines().map(|line| line.split('\t').map(escape).collect::<Vec<_>>().join("\t")).collect()
+    let text = value
+        .as_str()
+        .map_or_else(|| format!("{value:#}"), Into::into);
+    text.lines()
+        .map(|line| line.split('\t').map(escape).collect::<Vec<_>>().join("\t"))
+        .collect()
 }
 
 /// "1 turn", "2 turns".

@@ -23,19 +23,34 @@ fn label(name: &str) -> String {
 }
 
 impl Page {
-    pub(super) fn outline<'a>(&self, fields: impl Iterator<Item = (&'a String, &'a Value)>) -> Vec<String> {
-        let fields: Vec<_> =
-            fields.filter(|(_, value)| !is_blank(value)).map(|(name, value)| (label(name), value)).collect();
-        let width = fields.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
+    pub(super) fn outline<'a>(
+        &self,
+        fields: impl Iterator<Item = (&'a String, &'a Value)>,
+    ) -> Vec<String> {
+        let fields: Vec<_> = fields
+            .filter(|(_, value)| !is_blank(value))
+            .map(|(name, value)| (label(name), value))
+            .collect();
+        let width = fields
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .max()
+            .unwrap_or_default();
         let mut lines = Vec::new();
         for (name, value) in fields {
             match self.below(value) {
-                None => {
-                    lines.push(format!("{}  {}", self.ink.paint(DIM, format_args!("{name:<width$}")), self.cell(value)))
-                }
+                None => lines.push(format!(
+                    "{}  {}",
+                    self.ink.paint(DIM, format_args!("{name:<width$}")),
+                    self.cell(value)
+                )),
                 Some(below) => {
                     lines.push(self.ink.paint(DIM, name));
-                    lines.extend(below.into_iter().map(|line| format!("  {line}").trim_end().into()));
+                    lines.extend(
+                        below
+                            .into_iter()
+                            .map(|line| format!("  {line}").trim_end().into()),
+                    );
                 }
             }
         }
@@ -44,7 +59,11 @@ impl Page {
 
     /// The lines of a value that does not fit beside its name.
     fn below(&self, value: &Value) -> Option<Vec<String>> {
-        let is_fact = |value: &Value| ["attribute", "status", "text"].iter().all(|field| value.get(field).is_some());
+        let is_fact = |value: &Value| {
+            ["attribute", "status", "text"]
+                .iter()
+                .all(|field| value.get(field).is_some())
+        };
         match value {
             Value::String(text) if text.contains('\n') => Some(block(value)),
             Value::Object(_) if is_fact(value) => Some(self.facts(std::slice::from_ref(value))),
@@ -69,29 +88,62 @@ impl Page {
         }
         // Long text goes last, where it pushes no other column aside.
         columns.sort_by_key(|name| *name == "text");
-        let cells = rows.iter().map(|row| columns.iter().map(|name| self.cell(&row[name])).collect());
-        let grid: Vec<Vec<_>> = [columns.iter().map(|name| label(name)).collect()].into_iter().chain(cells).collect();
-        let widest = |column: usize| grid.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+        let cells = rows
+            .iter()
+            .map(|row| columns.iter().map(|name| self.cell(&row[name])).collect());
+        let grid: Vec<Vec<_>> = [columns.iter().map(|name| label(name)).collect()]
+            .into_iter()
+            .chain(cells)
+            .collect();
+        let widest = |column: usize| {
+            grid.iter()
+                .map(|row| row[column].chars().count())
+                .max()
+                .unwrap_or_default()
+        };
         let widths: Vec<_> = (0..columns.len()).map(widest).collect();
         if widths.iter().rev().skip(1).any(|width| *width > 72) {
-            let records = rows.iter().filter_map(Value::as_object).map(|row| self.outline(row.iter()));
+            let records = rows
+                .iter()
+                .filter_map(Value::as_object)
+                .map(|row| self.outline(row.iter()));
             return records.collect::<Vec<_>>().join(&String::new());
         }
         let line = |row: &Vec<String>| {
-            let padded =
-                row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count()));
+            let padded = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count()));
             padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
         };
-        let lines = grid.iter().map(line).enumerate().filter(|_| !rows.is_empty());
-        lines.map(|(at, line)| if at == 0 { self.ink.paint(DIM, line) } else { line }).collect()
+        let lines = grid
+            .iter()
+            .map(line)
+            .enumerate()
+            .filter(|_| !rows.is_empty());
+        lines
+            .map(|(at, line)| {
+                if at == 0 {
+                    self.ink.paint(DIM, line)
+                } else {
+                    line
+                }
+            })
+            .collect()
     }
 
     pub(super) fn cell(&self, value: &Value) -> String {
         match (value, instant(value)) {
-            (_, Some(time)) => self.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            (_, Some(time)) => self
+                .zone
+                .to_datetime(time)
+                .strftime("%Y-%m-%d %H:%M:%S")
+                .to_string(),
             _ if is_blank(value) => String::new(),
             (Value::Bool(holds), _) => if *holds { "yes" } else { "no" }.into(),
-            (Value::Number(number), _) if number.is_f64() => format!("{:.3}", number.as_f64().unwrap_or_default()),
+            (Value::Number(number), _) if number.is_f64() => {
+                format!("{:.3}", number.as_f64().unwrap_or_default())
+            }
             (Value::Array(_), _) => list(value).iter().map(plain).collect::<Vec<_>>().join(", "),
             _ => plain(value),
         }

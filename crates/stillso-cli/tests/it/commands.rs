@@ -11,14 +11,29 @@ use crate::support::{Home, column, on_every_store};
 /// status unless it is 0. Words are parted by spaces outside double quotes, and every id reads `ID`.
 #[track_caller]
 fn expect(home: &Home, transcript: &str) {
-    let (word, id) = (Regex::new(r#""([^"]*)"|(\S+)"#).unwrap(), Regex::new(r"[0-9a-f]{16}-\d+ *").unwrap());
-    let expected: String = transcript.trim().lines().map(|line| format!("{}\n", line.trim_start())).collect();
+    let (word, id) = (
+        Regex::new(r#""([^"]*)"|(\S+)"#).unwrap(),
+        Regex::new(r"[0-9a-f]{16}-\d+ *").unwrap(),
+    );
+    let expected: String = transcript
+        .trim()
+        .lines()
+        .map(|line| format!("{}\n", line.trim_start()))
+        .collect();
     let mut seen = String::new();
     for line in expected.lines().filter(|line| line.starts_with("$ ")) {
-        let words = word.captures_iter(line).skip(2).map(|found| found.get(1).or(found.get(2)).unwrap().as_str());
+        let words = word
+            .captures_iter(line)
+            .skip(2)
+            .map(|found| found.get(1).or(found.get(2)).unwrap().as_str());
         let ran = home.run(&words.collect::<Vec<_>>());
         let printed = id.replace_all(&(ran.out + &ran.err), "ID ").into_owned();
-        seen.extend([line].into_iter().chain(printed.lines()).map(|line| format!("{}\n", line.trim())));
+        seen.extend(
+            [line]
+                .into_iter()
+                .chain(printed.lines())
+                .map(|line| format!("{}\n", line.trim())),
+        );
         seen.extend((ran.status != 0).then(|| format!("[{}]\n", ran.status)));
     }
     assert!(seen == expected, "the transcript is now:\n{seen}");
@@ -46,7 +61,10 @@ fn facts_show_their_ids_and_their_past() {
     let home = Home::new();
     home.write("one.json", r#"{"attribute": "city", "value": "Porto"}"#);
     home.write("two.json", r#"[{"attribute": "city", "value": "Ghent"}]"#);
-    home.write("maybe.json", r#"{"attribute": "city", "value": "Oslo", "act": "hedged"}"#);
+    home.write(
+        "maybe.json",
+        r#"{"attribute": "city", "value": "Oslo", "act": "hedged"}"#,
+    );
     expect(
         &home,
         "
@@ -76,9 +94,15 @@ fn facts_show_their_ids_and_their_past() {
 fn a_flag_is_resolved_only_by_saying_how() {
     let home = Home::new();
     let facts = r#"[{"attribute": "city", "value": "Ghent"}, {"attribute": "city", "value": "Oslo", "act": "hedged"}]"#;
-    let flag = home.json(&["remember", "--facts", facts])["changes"][1]["fact"]["id"].as_str().unwrap().to_owned();
+    let flag = home.json(&["remember", "--facts", facts])["changes"][1]["fact"]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert_eq!(home.run(&["resolve", &flag]).status, 2);
-    assert_eq!(home.ok(&["resolve", &flag, "--reject"]), "rejected    city: Oslo\n");
+    assert_eq!(
+        home.ok(&["resolve", &flag, "--reject"]),
+        "rejected    city: Oslo\n"
+    );
 }
 
 #[test]
@@ -93,15 +117,22 @@ fn errors_have_a_code_and_a_hint() {
     ] {
         let ran = home.feed(args, input);
         assert!(
-            ran.status == 1 && ran.err.starts_with("error[invalid_request]: ") && ran.err.contains("\nhint: "),
+            ran.status == 1
+                && ran.err.starts_with("error[invalid_request]: ")
+                && ran.err.contains("\nhint: "),
             "{ran:?}"
         );
         assert!(
-            home.feed(&[args, &["--json"]].concat(), input).out.starts_with(r#"{"error":{"code":"invalid_request""#)
+            home.feed(&[args, &["--json"]].concat(), input)
+                .out
+                .starts_with(r#"{"error":{"code":"invalid_request""#)
         );
     }
     let misspelt = home.run(&["--json", "facts", "--limit", "many"]);
-    assert!(misspelt.status == 2 && misspelt.out.contains("invalid_request"), "{misspelt:?}");
+    assert!(
+        misspelt.status == 2 && misspelt.out.contains("invalid_request"),
+        "{misspelt:?}"
+    );
 }
 
 #[test]
@@ -126,19 +157,42 @@ fn a_value_is_json_unless_that_would_change_it() {
 fn remembered_text_cannot_drive_the_terminal() {
     let home = Home::new();
     let fact = json!({"attribute": "motto", "value": "a\u{1b}[2Jb\nadded\u{202e}"}).to_string();
-    assert_eq!(home.ok(&["remember", "--facts", &fact]), "added       motto: a\\u{1b}[2Jb\\nadded\\u{202e}\n");
-    let coloured = home.with("CLICOLOR_FORCE", "1").with("NO_COLOR", "").ok(&["facts"]);
-    assert!(coloured.contains("\u{1b}[1m") && !coloured.contains("\u{1b}[2J"), "{coloured:?}");
+    assert_eq!(
+        home.ok(&["remember", "--facts", &fact]),
+        "added       motto: a\\u{1b}[2Jb\\nadded\\u{202e}\n"
+    );
+    let coloured = home
+        .with("CLICOLOR_FORCE", "1")
+        .with("NO_COLOR", "")
+        .ok(&["facts"]);
+    assert!(
+        coloured.contains("\u{1b}[1m") && !coloured.contains("\u{1b}[2J"),
+        "{coloured:?}"
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let home = Home::new();
     home.ok(&["put", "a", "1"]);
-    for args in [&["facts"][..], &["export"], &["completions", "bash"], &["--help"], &["doctor"]] {
+    for args in [
+        &["facts"][..],
+        &["export"],
+        &["completions", "bash"],
+        &["--help"],
+        &["doctor"],
+    ] {
         let (_, writer) = std::io::pipe().unwrap();
-        let output = home.command(args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{args:?}: {output:?}");
+        let output = home
+            .command(args)
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{args:?}: {output:?}"
+        );
     }
 }
 
@@ -151,18 +205,35 @@ fn every_operation_is_a_command() {
         .filter(|op| !["create_access_key", "access_keys", "revoke_access_key"].contains(&op.name))
     {
         let name = op.name.replace('_', "-");
-        assert!(help.contains(&format!("\n  {name} ")) && script.contains(&format!("\"{name}\"")), "{name}");
+        assert!(
+            help.contains(&format!("\n  {name} ")) && script.contains(&format!("\"{name}\"")),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_new_key_is_printed_alone() {
     let home = Home::new();
-    let key = home.ok(&["key", "create", "--tenant", "acme", "--role", "writer", "--user", "kit", "--actor", "bot"]);
-    assert!(key.starts_with("sso_") && key.split_whitespace().count() == 1, "{key}");
+    let key = home.ok(&[
+        "key", "create", "--tenant", "acme", "--role", "writer", "--user", "kit", "--actor", "bot",
+    ]);
+    assert!(
+        key.starts_with("sso_") && key.split_whitespace().count() == 1,
+        "{key}"
+    );
     let listed = &home.json(&["key", "list", "--tenant", "acme"])["results"][0];
     assert_eq!([&listed["user"], &listed["actor"]], ["kit", "bot"]);
-    assert_eq!(home.json(&["key", "revoke", listed["id"].as_str().unwrap(), "--tenant", "acme"])["revoked"], true);
+    assert_eq!(
+        home.json(&[
+            "key",
+            "revoke",
+            listed["id"].as_str().unwrap(),
+            "--tenant",
+            "acme"
+        ])["revoked"],
+        true
+    );
 }
 
 #[test]
@@ -170,7 +241,11 @@ fn what_cannot_be_undone_needs_consent() {
     let home = Home::new();
     home.ok(&["put", "a", "1"]);
     home.ok(&["rotate"]);
-    for args in [&["destroy-old-keys"][..], &["erase", "--all"], &["erase-tenant", "--tenant", "default"]] {
+    for args in [
+        &["destroy-old-keys"][..],
+        &["erase", "--all"],
+        &["erase-tenant", "--tenant", "default"],
+    ] {
         let ran = home.feed(args, "y\n");
         assert!(ran.status == 1 && ran.err.contains("--yes"), "{ran:?}");
     }
@@ -185,13 +260,26 @@ fn an_export_restores_and_a_cut_one_says_so() {
     on_every_store(|home| {
         let mut pipe = home.pipe();
         for user in 0..101 {
-            pipe.call("put", json!({"user": user.to_string(), "key": "n", "value": user}));
+            pipe.call(
+                "put",
+                json!({"user": user.to_string(), "key": "n", "value": user}),
+            );
         }
         home.ok(&["export", "all.jsonl"]);
-        assert!(home.run(&["export", "all.jsonl"]).err.contains("already exists"));
-        let (export, other) = (std::fs::read_to_string(home.path("all.jsonl")).unwrap(), Home::new());
+        assert!(
+            home.run(&["export", "all.jsonl"])
+                .err
+                .contains("already exists")
+        );
+        let (export, other) = (
+            std::fs::read_to_string(home.path("all.jsonl")).unwrap(),
+            Home::new(),
+        );
         let cut = other.feed(&["restore", "-"], export.lines().next().unwrap());
-        assert!(cut.status == 1 && cut.err.contains("ends before the export does"), "{cut:?}");
+        assert!(
+            cut.status == 1 && cut.err.contains("ends before the export does"),
+            "{cut:?}"
+        );
         let finished = other.json(&["restore", home.path("all.jsonl").to_str().unwrap()]);
         assert_eq!(finished, json!({"restored": 1, "already_restored": 100}));
         assert_eq!(other.ok(&["get", "n", "--user", "100"]), "100\n");
@@ -201,31 +289,55 @@ fn an_export_restores_and_a_cut_one_says_so() {
 #[test]
 fn an_auditor_needs_no_store() {
     let (home, auditor) = (Home::new(), Home::new());
-    let key = home.json(&["init"])["public_key"].as_str().unwrap().to_owned();
+    let key = home.json(&["init"])["public_key"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     home.ok(&["put", "a", "1"]);
     home.write("checkpoint.json", home.ok(&["checkpoint"]));
-    assert_eq!(home.json(&["verify", "--checkpoint", "checkpoint.json"])["anchored"], true);
+    assert_eq!(
+        home.json(&["verify", "--checkpoint", "checkpoint.json"])["anchored"],
+        true
+    );
     let chain = home.ok(&["chain"]);
     auditor.write("log.json", &chain);
     auditor.ok(&["verify-chain", "log.json", "--public-key", &key]);
     auditor.write("log.json", chain.replace("put", "get"));
-    assert!(auditor.run(&["verify-chain", "log.json", "--public-key", &key]).err.starts_with("error[damaged]"));
+    assert!(
+        auditor
+            .run(&["verify-chain", "log.json", "--public-key", &key])
+            .err
+            .starts_with("error[damaged]")
+    );
     assert!(!auditor.path("store.db").exists() && !auditor.path("keyring.json").exists());
 }
 
 #[test]
 fn ingest_names_what_it_cannot_read_and_takes_the_rest() {
     let home = Home::new();
-    home.write("book/leave.md", "# Leave\n\nEveryone has 28 days of holiday a year.\n");
+    home.write(
+        "book/leave.md",
+        "# Leave\n\nEveryone has 28 days of holiday a year.\n",
+    );
     home.write("book/torn.pdf", "%PDF-1.4 and no more");
     home.write("pay.txt", "Directors are paid a bonus of twelve percent.");
     let ran = home.run(&["ingest", "book", "--shared"]);
-    assert!(ran.status == 1 && ran.out.contains("book/leave.md") && ran.err.contains("torn.pdf"), "{ran:?}");
+    assert!(
+        ran.status == 1 && ran.out.contains("book/leave.md") && ran.err.contains("torn.pdf"),
+        "{ran:?}"
+    );
     home.ok(&["ingest", "pay.txt", "--shared", "--allow-user", "ada"]);
     let holiday = home.ok(&["recall", "how many days of holiday?", "--user", "kit"]);
-    assert!(holiday.contains("28 days") && holiday.contains("book/leave.md"), "{holiday}");
+    assert!(
+        holiday.contains("28 days") && holiday.contains("book/leave.md"),
+        "{holiday}"
+    );
     let bonus = |user| {
-        column(&home.json(&["recall", "what bonus are directors paid?", "--user", user])["results"], "text").concat()
+        column(
+            &home.json(&["recall", "what bonus are directors paid?", "--user", user])["results"],
+            "text",
+        )
+        .concat()
     };
     assert!(bonus("ada").contains("twelve") && !bonus("kit").contains("twelve"));
 }
@@ -234,7 +346,12 @@ fn ingest_names_what_it_cannot_read_and_takes_the_rest() {
 fn the_demo_is_right_and_leaves_nothing_behind() {
     let home = Home::new();
     let shown = home.ok(&["demo"]);
-    for line in ["state management: Redux → Zustand", "Berlin → Lisbon", "Berlin   ", "Mongolia?\"\n(nothing)"] {
+    for line in [
+        "state management: Redux → Zustand",
+        "Berlin → Lisbon",
+        "Berlin   ",
+        "Mongolia?\"\n(nothing)",
+    ] {
         assert!(shown.contains(line), "{line}: {shown}");
     }
     assert!(!shown.contains("peanuts →"), "{shown}");

@@ -14,8 +14,14 @@ fn a_bad_line_gets_an_error_and_the_process_goes_on() {
         (b"{\"text\": \"no operation\"}", "invalid_request"),
         (deep.as_bytes(), "too_large"),
         (&long, "too_large"),
-        (b"{\"op\": \"remember\", \"txet\": \"a\"}", "invalid_request"),
-        (b"\n\xef\xbb\xbf{\"op\": \"levitate\"}\r", "unknown_operation"),
+        (
+            b"{\"op\": \"remember\", \"txet\": \"a\"}",
+            "invalid_request",
+        ),
+        (
+            b"\n\xef\xbb\xbf{\"op\": \"levitate\"}\r",
+            "unknown_operation",
+        ),
     ];
     for (line, code) in cases {
         let reply = pipe.send(line).unwrap();
@@ -29,5 +35,8 @@ fn queued_text_is_read_in_the_background() {
     let home = Home::new();
     let request = r#"{"op": "remember", "text": "I live in Tartu.", "wait": false}"#;
     assert_eq!(home.feed(&["pipe", "--user", "kit"], request).status, 0);
-    assert_eq!(home.json(&["facts", "--user", "kit"])["results"][0]["value"], "Tartu");
+    assert_eq!(
+        home.json(&["facts", "--user", "kit"])["results"][0]["value"],
+        "Tartu"
+    );
 }

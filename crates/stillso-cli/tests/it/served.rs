@@ -35,8 +35,15 @@ impl Answer {
     pub fn outcome(&self) -> (u16, String) {
         let error = &self.json()["error"];
         let has = |field: &str| error[field].as_str().is_some_and(|text| !text.is_empty());
-        assert_eq!(self.status != 200, has("code") && has("message") && has("hint"), "{self:?}");
-        (self.status, error["code"].as_str().unwrap_or_default().into())
+        assert_eq!(
+            self.status != 200,
+            has("code") && has("message") && has("hint"),
+            "{self:?}"
+        );
+        (
+            self.status,
+            error["code"].as_str().unwrap_or_default().into(),
+        )
     }
 }
 
@@ -49,7 +56,10 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 
 /// A new access key's secret.
 pub fn key(home: &Home, tenant: &str, user: Option<&str>, role: &str) -> String {
-    let created = home.pipe().call("create_access_key", json!({"tenant": tenant, "user": user, "role": role}));
+    let created = home.pipe().call(
+        "create_access_key",
+        json!({"tenant": tenant, "user": user, "role": role}),
+    );
     created["key"].as_str().unwrap().into()
 }
 
@@ -57,12 +67,36 @@ impl Served {
     pub fn start(home: &Home, flags: &[&str]) -> Self {
         let log = home.path(&format!("{}.log", getrandom::u64().unwrap()));
         let mut command = home.command(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat());
-        let child = command.stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
-        let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let mut served = Self { child, address: String::new(), log, client };
+        let child = command
+            .stderr(std::fs::File::create(&log).unwrap())
+            .spawn()
+            .unwrap();
+        let client = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .build()
+            .into();
+        let mut served = Self {
+            child,
+            address: String::new(),
+            log,
+            client,
+        };
         served.address = eventually(|| {
-            assert!(served.child.try_wait().unwrap().is_none(), "{}", served.log());
-            Some(served.log().split_once("listening on http://")?.1.split_once('\n')?.0.into())
+            assert!(
+                served.child.try_wait().unwrap().is_none(),
+                "{}",
+                served.log()
+            );
+            Some(
+                served
+                    .log()
+                    .split_once("listening on http://")?
+                    .1
+                    .split_once('\n')?
+                    .0
+                    .into(),
+            )
         });
         served
     }
@@ -72,17 +106,33 @@ impl Served {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
-        let request = Request::builder().method(method).uri(format!("http://{}{path}", self.address));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("http://{}{path}", self.address));
+        let request = headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        });
         // A server that refuses a request unread may close its connection.
-        let (parts, mut body) =
-            self.client.run(request.header("Connection", "close").body(body).unwrap()).unwrap().into_parts();
-        Answer { status: parts.status.as_u16(), headers: parts.headers, text: body.read_to_string().unwrap() }
+        let (parts, mut body) = self
+            .client
+            .run(request.header("Connection", "close").body(body).unwrap())
+            .unwrap()
+            .into_parts();
+        Answer {
+            status: parts.status.as_u16(),
+            headers: parts.headers,
+            text: body.read_to_string().unwrap(),
+        }
     }
 
     pub fn post(&self, key: &str, op: &str, body: &Value) -> Answer {
         let bearer = format!("Bearer {key}");
-        self.send("POST", &format!("/v1/{op}"), &[("Authorization", &bearer)], body.to_string().as_bytes())
+        self.send(
+            "POST",
+            &format!("/v1/{op}"),
+            &[("Authorization", &bearer)],
+            body.to_string().as_bytes(),
+        )
     }
 
     /// The reply to a request that must succeed.

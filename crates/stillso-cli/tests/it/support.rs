@@ -31,7 +31,10 @@ pub fn on_every_store(story: impl Fn(&Home)) {
 
 impl Home {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), variables: Vec::new() }
+        Self {
+            folder: TempDir::new().unwrap(),
+            variables: Vec::new(),
+        }
     }
 
     /// A store in a schema of its own.
@@ -39,8 +42,13 @@ impl Home {
         let url = std::env::var("STILLSO_TEST_POSTGRES").ok()?;
         let schema = format!("test_{}", getrandom::u64().unwrap());
         let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
-        client.batch_execute(&format!("CREATE SCHEMA {schema}")).unwrap();
-        let url = format!("{url}{}options=-csearch_path%3D{schema}", if url.contains('?') { '&' } else { '?' });
+        client
+            .batch_execute(&format!("CREATE SCHEMA {schema}"))
+            .unwrap();
+        let url = format!(
+            "{url}{}options=-csearch_path%3D{schema}",
+            if url.contains('?') { '&' } else { '?' }
+        );
         let home = Self::new().with("STILLSO_STORE", url);
         stillso::Engine::create_keyring(&home.path("keyring.json")).unwrap();
         Some(home)
@@ -65,12 +73,26 @@ impl Home {
 
     /// STILLSO_BIN names another build to test.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(std::env::var_os("STILLSO_BIN").unwrap_or(env!("CARGO_BIN_EXE_stillso").into()));
-        for name in ["STILLSO_STORE", "STILLSO_KEYRING", "STILLSO_CONFIG", "CLICOLOR_FORCE", "CLAUDE_PROJECT_DIR"] {
+        let mut command = Command::new(
+            std::env::var_os("STILLSO_BIN").unwrap_or(env!("CARGO_BIN_EXE_stillso").into()),
+        );
+        for name in [
+            "STILLSO_STORE",
+            "STILLSO_KEYRING",
+            "STILLSO_CONFIG",
+            "CLICOLOR_FORCE",
+            "CLAUDE_PROJECT_DIR",
+        ] {
             command.env_remove(name);
         }
-        command.args(args).current_dir(self.folder.path()).env("STILLSO_HOME", self.folder.path());
-        command.env("STILLSO_ACTOR", "ada").env("STILLSO_TIME_ZONE", "UTC").envs(self.variables.iter().cloned());
+        command
+            .args(args)
+            .current_dir(self.folder.path())
+            .env("STILLSO_HOME", self.folder.path());
+        command
+            .env("STILLSO_ACTOR", "ada")
+            .env("STILLSO_TIME_ZONE", "UTC")
+            .envs(self.variables.iter().cloned());
         command
     }
 
@@ -81,14 +103,23 @@ impl Home {
     /// Runs a command with `input` as its standard input.
     pub fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
         let mut command = self.command(args);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         let output = std::thread::scope(|threads| {
             threads.spawn(move || drop(stdin.write_all(input)));
             child.wait_with_output().unwrap()
         });
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+        Ran {
+            status: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     /// The standard output of a command that must succeed.
@@ -118,13 +149,24 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { replies: BufReader::new(child.stdout.take().unwrap()), child }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            replies: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 
     /// The reply to one line, or `None` if the process has ended.
     pub fn send(&mut self, line: impl AsRef<[u8]>) -> Option<Value> {
-        self.child.stdin.as_mut()?.write_all(&[line.as_ref(), b"\n"].concat()).ok()?;
+        self.child
+            .stdin
+            .as_mut()?
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .ok()?;
         let mut reply = String::new();
         self.replies.read_line(&mut reply).ok()?;
         serde_json::from_str(&reply).ok()
@@ -151,5 +193,7 @@ impl Drop for Pipe {
 #[track_caller]
 pub fn column(list: &Value, field: &str) -> Vec<String> {
     let cells = list.as_array().unwrap().iter().map(|item| &item[field]);
-    cells.map(|cell| cell.as_str().map_or_else(|| cell.to_string(), Into::into)).collect()
+    cells
+        .map(|cell| cell.as_str().map_or_else(|| cell.to_string(), Into::into))
+        .collect()
 }

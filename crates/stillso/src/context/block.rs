@@ -29,28 +29,42 @@ impl Group {
             Self::State => "session_state",
             Self::Recalled => "recalled",
             Self::Knowledge => "knowledge",
-            Self::Custom(name) => return [format!("<section name=\"{name}\">\n"), "</section>\n".into()],
+            Self::Custom(name) => {
+                return [
+                    format!("<section name=\"{name}\">\n"),
+                    "</section>\n".into(),
+                ];
+            }
         };
         [format!("<{name}>\n"), format!("</{name}>\n")]
     }
 }
 
-pub(crate) struct Entry {
+pub(crate) struct MemoryLine {
     /// Its place in its group. It does not depend on the query, so the same entries always read the same.
     order: i64,
     pub(super) line: String,
 }
 
-impl Entry {
+impl MemoryLine {
     pub fn new(order: i64, text: &str) -> Self {
-        let breaks = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
-        let lines: Vec<_> = text.trim().split(breaks).filter(|line| !line.trim().is_empty()).collect();
-        Self { order, line: format!("- {}\n", lines.join("\n  ").replace('<', "&lt;")) }
+        let breaks = [
+            '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
+        ];
+        let lines: Vec<_> = text
+            .trim()
+            .split(breaks)
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        Self {
+            order,
+            line: format!("- {}\n", lines.join("\n  ").replace('<', "&lt;")),
+        }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Block(pub BTreeMap<Group, Vec<Entry>>);
+pub(super) struct Block(pub BTreeMap<Group, Vec<MemoryLine>>);
 
 impl Block {
     pub fn render(self) -> Option<String> {
@@ -58,7 +72,12 @@ impl Block {
         for (group, mut entries) in Some(self.0).filter(|groups| !groups.is_empty())? {
             let [open, close] = group.tags();
             entries.sort_by_key(|entry| entry.order);
-            text.extend([open].into_iter().chain(entries.into_iter().map(|entry| entry.line)).chain([close]));
+            text.extend(
+                [open]
+                    .into_iter()
+                    .chain(entries.into_iter().map(|entry| entry.line))
+                    .chain([close]),
+            );
         }
         Some(text + CLOSE)
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::block::{Block, CLOSE, OPEN};
 use super::step::{fields, is_thinking, role};
 use super::tokens::PER_MESSAGE;
-use super::{Counter, Entry, Group, Message, Window, anthropic};
+use super::{Counter, Group, MemoryLine, Message, Window, anthropic};
 use crate::model::{Error, ErrorCode, Result};
 
 /// The markers that start the model's reply.
@@ -72,17 +72,36 @@ pub(crate) struct Laid {
 impl Layout {
     pub fn new(counter: Counter, budget: usize, margin: usize, format: PromptFormat) -> Self {
         let (system, block, sections) = Default::default();
-        let mut layout = Self { counter, budget, margin, format, system, block, sections };
-        let opener = if format == PromptFormat::Anthropic { PER_MESSAGE + counter.text(anthropic::OPENER) } else { 0 };
+        let mut layout = Self {
+            counter,
+            budget,
+            margin,
+            format,
+            system,
+            block,
+            sections,
+        };
+        let opener = if format == PromptFormat::Anthropic {
+            PER_MESSAGE + counter.text(anthropic::OPENER)
+        } else {
+            0
+        };
         layout.section("overhead").tokens = PRIMING + opener;
         layout
     }
 
     pub fn section(&mut self, name: &str) -> &mut Section {
-        let at = self.sections.iter().position(|section| section.name == name).unwrap_or_else(|| {
-            self.sections.push(Section { name: name.into(), ..Section::default() });
-            self.sections.len() - 1
-        });
+        let at = self
+            .sections
+            .iter()
+            .position(|section| section.name == name)
+            .unwrap_or_else(|| {
+                self.sections.push(Section {
+                    name: name.into(),
+                    ..Section::default()
+                });
+                self.sections.len() - 1
+            });
         &mut self.sections[at]
     }
 
@@ -96,7 +115,8 @@ impl Layout {
 
     /// The tokens that are still free.
     pub fn room(&self) -> usize {
-        (self.budget.saturating_mul(100) / self.margin.saturating_add(100)).saturating_sub(self.used())
+        (self.budget.saturating_mul(100) / self.margin.saturating_add(100))
+            .saturating_sub(self.used())
     }
 
     /// Adds a paragraph to the system message, whether or not it fits.
@@ -108,7 +128,10 @@ impl Layout {
             self.section("overhead").tokens += PER_MESSAGE;
         }
         let paragraph = format!("{text}\n\n");
-        self.charge(section, self.counter.text(&paragraph).max(self.counter.text(text)));
+        self.charge(
+            section,
+            self.counter.text(&paragraph).max(self.counter.text(text)),
+        );
         self.system += &paragraph;
     }
 
@@ -120,15 +143,22 @@ impl Layout {
     }
 
     /// What the entry would take: the block's frame if it is the first of all, and then its own tokens.
-    fn cost(&self, group: &Group, entry: &Entry) -> (usize, usize) {
+    fn cost(&self, group: &Group, entry: &MemoryLine) -> (usize, usize) {
         let count = |text: &str| self.counter.text(text);
         let frame = || PER_MESSAGE + count(OPEN) + count(CLOSE) + 1;
-        let tags = if self.block.0.contains_key(group) { 0 } else { group.tags().iter().map(|tag| count(tag)).sum() };
-        (if self.block.0.is_empty() { frame() } else { 0 }, tags + count(&entry.line))
+        let tags = if self.block.0.contains_key(group) {
+            0
+        } else {
+            group.tags().iter().map(|tag| count(tag)).sum()
+        };
+        (
+            if self.block.0.is_empty() { frame() } else { 0 },
+            tags + count(&entry.line),
+        )
     }
 
     /// Adds an entry to the memory block, whether or not it fits.
-    pub fn protect(&mut self, section: &str, group: Group, entry: Entry) {
+    pub fn protect(&mut self, section: &str, group: Group, entry: MemoryLine) {
         let (frame, tokens) = self.cost(&group, &entry);
         self.section("overhead").tokens += frame;
         self.charge(section, tokens);
@@ -136,13 +166,13 @@ impl Layout {
     }
 
     /// Whether the entry fits with `spare` tokens left over.
-    pub fn fits(&self, group: &Group, entry: &Entry, spare: usize) -> bool {
+    pub fn fits(&self, group: &Group, entry: &MemoryLine, spare: usize) -> bool {
         let (frame, tokens) = self.cost(group, entry);
         frame + tokens + spare <= self.room()
     }
 
     /// Adds the entry if it fits, and else counts it as left out.
-    pub fn offer(&mut self, section: &str, group: Group, entry: Entry) {
+    pub fn offer(&mut self, section: &str, group: Group, entry: MemoryLine) {
         if self.fits(&group, &entry, 0) {
             self.protect(section, group, entry);
         } else {
@@ -154,12 +184,21 @@ impl Layout {
     pub fn close_protected(&mut self, window: &Window) -> Result<()> {
         let (tally, section) = (window.tally(true), self.section("last_turns"));
         (section.tokens, section.kept) = (tally.tokens, tally.messages);
-        let (needed, budget) = (self.used().saturating_add(self.margin_tokens()), self.budget);
+        let (needed, budget) = (
+            self.used().saturating_add(self.margin_tokens()),
+            self.budget,
+        );
         if needed <= budget {
             return Ok(());
         }
-        let sections: Message = self.sections.iter().map(|part| (part.name.clone(), part.tokens.into())).collect();
-        let message = format!("the protected parts of the prompt need {needed} tokens, but the budget is {budget}");
+        let sections: Message = self
+            .sections
+            .iter()
+            .map(|part| (part.name.clone(), part.tokens.into()))
+            .collect();
+        let message = format!(
+            "the protected parts of the prompt need {needed} tokens, but the budget is {budget}"
+        );
         let hint = "Raise the budget, or shorten the system prompt, the critical facts, the state or `last_turns`.";
         let details = json!({"needed": needed, "budget": budget, "sections": sections});
         Err(Error::new(ErrorCode::BudgetTooSmall, message, hint).with_details(details))
@@ -169,7 +208,8 @@ impl Layout {
     pub fn fill(&mut self, window: &mut Window, share: f64, flush: u64) {
         window.fill((self.room() as f64 * share) as usize, flush);
         let (tally, section) = (window.tally(false), self.section("history"));
-        (section.tokens, section.kept, section.pruned) = (tally.tokens, tally.messages, tally.pruned);
+        (section.tokens, section.kept, section.pruned) =
+            (tally.tokens, tally.messages, tally.pruned);
     }
 
     /// `total` is the number of messages that the window was chosen from.
@@ -178,11 +218,16 @@ impl Layout {
         let history = self.section("history");
         history.left_out = total.saturating_sub(present + history.kept + history.summarised);
         self.section("margin").tokens = self.margin_tokens();
-        self.sections.retain(|section| section.tokens + section.kept + section.summarised + section.left_out > 0);
+        self.sections.retain(|section| {
+            section.tokens + section.kept + section.summarised + section.left_out > 0
+        });
 
         let mut messages = window.into_messages();
         let request = messages.iter_mut().rfind(|message| role(message) == "user");
-        let block = match (self.block.render(), request.filter(|_| memory_in == MemoryIn::User)) {
+        let block = match (
+            self.block.render(),
+            request.filter(|_| memory_in == MemoryIn::User),
+        ) {
             (Some(block), Some(request)) => {
                 prepend(request, block);
                 None
@@ -197,10 +242,21 @@ impl Layout {
             PromptFormat::Anthropic => (system, anthropic::messages(&messages)),
             PromptFormat::Openai => {
                 let system = system.map(|text| fields(json!({"role": "system", "content": text})));
-                (None, system.into_iter().chain(messages).map(without_thinking).collect())
+                (
+                    None,
+                    system
+                        .into_iter()
+                        .chain(messages)
+                        .map(without_thinking)
+                        .collect(),
+                )
             }
         };
-        Laid { system, messages, sections: self.sections }
+        Laid {
+            system,
+            messages,
+            sections: self.sections,
+        }
     }
 }
 

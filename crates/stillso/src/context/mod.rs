@@ -1,6 +1,6 @@
 //! What goes into a prompt, and does it fit?
 //!
-//! Everything here is pure: `ops::context` reads the store and offers what it finds, most important first.
+//! Everything here is pure: `retrieve::prompt` reads the store and offers what it finds, most important first.
 //! A prompt never exceeds its budget, and whatever was offered is either in it or counted as left out.
 
 mod anthropic;
@@ -12,7 +12,7 @@ pub(crate) mod summary;
 mod tokens;
 mod window;
 
-pub(crate) use block::{Entry, Group};
+pub(crate) use block::{Group, MemoryLine};
 pub(crate) use layout::Layout;
 pub use layout::{MemoryIn, PromptFormat, Section};
 pub use models::ModelLimits;

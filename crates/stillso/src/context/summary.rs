@@ -29,9 +29,15 @@ pub(crate) struct Said {
 impl Said {
     /// `text` is the message's text without its outdated sentences.
     pub fn new(message: &Message, text: &str) -> Self {
-        let names = calls(message).iter().filter_map(|call| call["function"]["name"].as_str());
+        let names = calls(message)
+            .iter()
+            .filter_map(|call| call["function"]["name"].as_str());
         let tools = names.map(|name| clip(name, 64)).collect();
-        Self { role: role(message).into(), text: after_thinking(text).into(), tools }
+        Self {
+            role: role(message).into(),
+            text: after_thinking(text).into(),
+            tools,
+        }
     }
 }
 
@@ -40,7 +46,10 @@ pub(crate) fn extract(block: &[Said]) -> String {
     let spoken = |said: &&Said| said.role != "tool" && !said.text.trim().is_empty();
     let mut quoted: Vec<_> = block.iter().filter(spoken).collect();
     if quoted.len() < 2 {
-        quoted = block.iter().filter(|said| !said.text.trim().is_empty()).collect();
+        quoted = block
+            .iter()
+            .filter(|said| !said.text.trim().is_empty())
+            .collect();
     }
     let mut spread = HashMap::new();
     for word in quoted.iter().flat_map(|said| words(&said.text)) {
@@ -48,20 +57,37 @@ pub(crate) fn extract(block: &[Said]) -> String {
     }
     // Words that few of the block's messages share are what set a sentence apart.
     let weight = |text: &str| {
-        let mut rarities: Vec<f64> = words(text).iter().map(|word| 1.0 / spread.get(word).unwrap_or(&1.0)).collect();
+        let mut rarities: Vec<f64> = words(text)
+            .iter()
+            .map(|word| 1.0 / spread.get(word).unwrap_or(&1.0))
+            .collect();
         rarities.sort_by(f64::total_cmp);
         rarities.iter().sum::<f64>()
     };
     let best = |said: &Said| {
-        let all = sentences(&said.text).into_iter().filter_map(|sentence| said.text.get(sentence.range));
-        let scored = all.map(|sentence| clip(sentence, QUOTE)).map(|quote| (weight(&quote), quote));
+        let all = sentences(&said.text)
+            .into_iter()
+            .filter_map(|sentence| said.text.get(sentence.range));
+        let scored = all
+            .map(|sentence| clip(sentence, QUOTE))
+            .map(|quote| (weight(&quote), quote));
         scored.reduce(|best, next| if next.0 > best.0 { next } else { best })
     };
-    let lines = quoted.iter().filter_map(|said| Some(format!("{}: {}", said.role, best(said)?.1)));
+    let lines = quoted
+        .iter()
+        .filter_map(|said| Some(format!("{}: {}", said.role, best(said)?.1)));
     let mut lines: Vec<_> = lines.collect();
     lines.dedup();
-    let headline = [tool_tally(block), lines.first().cloned()].into_iter().flatten().collect::<Vec<_>>().join(" ");
-    [headline].into_iter().chain(lines.into_iter().skip(1)).collect::<Vec<_>>().join("\n")
+    let headline = [tool_tally(block), lines.first().cloned()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ");
+    [headline]
+        .into_iter()
+        .chain(lines.into_iter().skip(1))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn tool_tally(block: &[Said]) -> Option<String> {
@@ -69,28 +95,48 @@ fn tool_tally(block: &[Said]) -> Option<String> {
     for tool in block.iter().flat_map(|said| &said.tools) {
         *counts.entry(tool).or_insert(0) += 1;
     }
-    let counts: Vec<_> = counts.iter().map(|(tool, count)| format!("{tool} ×{count}")).collect();
+    let counts: Vec<_> = counts
+        .iter()
+        .map(|(tool, count)| format!("{tool} ×{count}"))
+        .collect();
     (!counts.is_empty()).then(|| format!("[called {}]", counts.join(", ")))
 }
 
 /// Asks a model of `context` tokens for a summary. Long messages are clipped so that the question fits.
 pub(crate) fn question(block: &[Said], counter: Counter, context: usize) -> Prompt {
-    let room = context.saturating_sub(REPLY + counter.text(TASK)).min(16_000) * 2 / 3;
+    let room = context
+        .saturating_sub(REPLY + counter.text(TASK))
+        .min(16_000)
+        * 2
+        / 3;
     let transcript = |most: usize| {
         let line = |said: &Said| {
-            let called = said.tools.iter().map(|tool| format!(" [called {tool}]")).collect::<String>();
+            let called = said
+                .tools
+                .iter()
+                .map(|tool| format!(" [called {tool}]"))
+                .collect::<String>();
             format!("{}: {}{called}\n", said.role, clip(&said.text, most))
         };
         block.iter().map(line).collect::<String>()
     };
     let mut tries = [4000, 1000, 250].into_iter().map(transcript);
-    let user = tries.find(|text| counter.text(text) <= room).unwrap_or_else(|| transcript(60));
-    Prompt { system: TASK.into(), user, schema: None, max_tokens: REPLY }
+    let user = tries
+        .find(|text| counter.text(text) <= room)
+        .unwrap_or_else(|| transcript(60));
+    Prompt {
+        system: TASK.into(),
+        user,
+        schema: None,
+        max_tokens: REPLY,
+    }
 }
 
 /// The summary in a model's reply, if there is one.
 pub(crate) fn answer(reply: &str) -> Option<String> {
-    Some(after_thinking(reply).trim()).filter(|text| !text.is_empty() && !text.starts_with("<think>")).map(Into::into)
+    Some(after_thinking(reply).trim())
+        .filter(|text| !text.is_empty() && !text.starts_with("<think>"))
+        .map(Into::into)
 }
 
 /// What stands for a summary that does not fit.
@@ -99,11 +145,21 @@ pub(crate) fn headline(summary: &str) -> String {
 }
 
 fn words(text: &str) -> HashSet<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// The text on one line, with an ellipsis if it had more than `most` bytes.
 fn clip(text: &str, most: usize) -> String {
-    let start = text[..text.floor_char_boundary(most)].split_whitespace().collect::<Vec<_>>().join(" ");
-    if text.len() > most { start + "…" } else { start }
+    let start = text[..text.floor_char_boundary(most)]
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    if text.len() > most {
+        start + "…"
+    } else {
+        start
+    }
 }

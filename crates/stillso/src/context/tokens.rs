@@ -32,7 +32,12 @@ impl Counter {
         while text.len() > PIECE {
             let most = text.floor_char_boundary(PIECE);
             // A token starts at the space before a word, so a cut there changes no count.
-            let (piece, rest) = text.split_at(text[..most].rfind(' ').filter(|&at| at > PIECE / 2).unwrap_or(most));
+            let (piece, rest) = text.split_at(
+                text[..most]
+                    .rfind(' ')
+                    .filter(|&at| at > PIECE / 2)
+                    .unwrap_or(most),
+            );
             tokens += self.0.count_ordinary(piece);
             text = rest;
         }
@@ -43,7 +48,9 @@ impl Counter {
         let field = |(name, value): (&String, &Value)| match (name.as_str(), value) {
             ("role", _) => PER_MESSAGE,
             ("content", Value::Array(parts)) => parts.iter().map(|part| self.part(part)).sum(),
-            ("tool_calls", Value::Array(calls)) => calls.iter().map(|call| PER_CALL + self.strings(call)).sum(),
+            ("tool_calls", Value::Array(calls)) => {
+                calls.iter().map(|call| PER_CALL + self.strings(call)).sum()
+            }
             ("content", _) => self.strings(value),
             _ => 1 + self.strings(value),
         };
@@ -51,7 +58,9 @@ impl Counter {
     }
 
     fn part(self, part: &Value) -> usize {
-        let text = ["text", "refusal", "thinking", "data"].iter().find_map(|name| part[name].as_str());
+        let text = ["text", "refusal", "thinking", "data"]
+            .iter()
+            .find_map(|name| part[name].as_str());
         text.map_or(PER_ATTACHMENT, |text| 1 + self.text(text))
     }
 
@@ -73,7 +82,10 @@ mod tests {
     #[test]
     fn a_long_text_counts_as_it_does_whole() {
         let text = "The shelf holds 40 lamps, and 青禾书店 wants them. ".repeat(400);
-        assert_eq!(Counter::new(None).text(&text), o200k_base_singleton().count_ordinary(&text));
+        assert_eq!(
+            Counter::new(None).text(&text),
+            o200k_base_singleton().count_ordinary(&text)
+        );
     }
 
     #[test]

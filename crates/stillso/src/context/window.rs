@@ -39,7 +39,14 @@ pub(crate) struct Window {
 
 impl Window {
     pub fn new(counter: Counter, turns_to_protect: usize, room: usize) -> Self {
-        Self { counter, candidates: Vec::new(), turns_to_protect, steps_in_turn: 0, room, overflowed: false }
+        Self {
+            counter,
+            candidates: Vec::new(),
+            turns_to_protect,
+            steps_in_turn: 0,
+            room,
+            overflowed: false,
+        }
     }
 
     /// Takes the next older step. False once no older one could be in the prompt.
@@ -50,34 +57,65 @@ impl Window {
         self.turns_to_protect = self.turns_to_protect.saturating_sub(opens.into());
         if protected {
             let tokens = self.tokens(&step);
-            self.candidates.push(Candidate { step, tokens, protected, kept: true, whole: None });
+            self.candidates.push(Candidate {
+                step,
+                tokens,
+                protected,
+                kept: true,
+                whole: None,
+            });
         } else if !self.overflowed {
             let (lean, changed) = step.pruned();
             let (tokens, whole) = (self.tokens(&lean), (changed > 0).then_some((step, changed)));
             self.overflowed = tokens > self.room;
             self.room = self.room.saturating_sub(tokens);
-            self.candidates.push(Candidate { step: lean, tokens, protected, kept: false, whole });
+            self.candidates.push(Candidate {
+                step: lean,
+                tokens,
+                protected,
+                kept: false,
+                whole,
+            });
         }
         self.turns_to_protect > 0 || !self.overflowed
     }
 
     fn tokens(&self, step: &Step) -> usize {
-        step.messages.iter().map(|message| self.counter.message(message)).sum()
+        step.messages
+            .iter()
+            .map(|message| self.counter.message(message))
+            .sum()
     }
 
     /// Keeps as many unprotected steps as `room` allows, and then as much of their detail.
     pub(super) fn fill(&mut self, room: usize, flush: u64) {
         let start = self.start_within(room, flush);
         let mut room = room;
-        for candidate in self.candidates.iter_mut().filter(|c| !c.protected && c.step.position >= start) {
+        for candidate in self
+            .candidates
+            .iter_mut()
+            .filter(|c| !c.protected && c.step.position >= start)
+        {
             candidate.kept = true;
             room = room.saturating_sub(candidate.tokens);
         }
         let counter = self.counter;
-        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.kept) {
-            let Some((whole, _)) = &candidate.whole else { continue };
-            let tokens = whole.messages.iter().map(|message| counter.message(message)).sum();
-            let Some(left) = (room + candidate.tokens).checked_sub(tokens) else { break };
+        for candidate in self
+            .candidates
+            .iter_mut()
+            .filter(|candidate| candidate.kept)
+        {
+            let Some((whole, _)) = &candidate.whole else {
+                continue;
+            };
+            let tokens = whole
+                .messages
+                .iter()
+                .map(|message| counter.message(message))
+                .sum();
+            let Some(left) = (room + candidate.tokens).checked_sub(tokens) else {
+                break;
+            };
             (room, candidate.step, candidate.tokens) = (left, whole.clone(), tokens);
             candidate.whole = None;
         }
@@ -92,35 +130,70 @@ impl Window {
             }
             None => true,
         };
-        let Some(dropped) = self.candidates.iter().filter(|c| !c.protected).find(too_much) else { return 0 };
+        let Some(dropped) = self
+            .candidates
+            .iter()
+            .filter(|c| !c.protected)
+            .find(too_much)
+        else {
+            return 0;
+        };
         let earliest = dropped.step.position + 1;
         // A flush that took more than half of what fits would leave too little.
-        let fitting = self.candidates.first().map_or(0, |newest| newest.step.position.saturating_sub(earliest));
-        let stride = (0..64).map(|halvings| flush >> halvings).find(|&stride| stride <= fitting / 2).unwrap_or(0);
+        let fitting = self
+            .candidates
+            .first()
+            .map_or(0, |newest| newest.step.position.saturating_sub(earliest));
+        let stride = (0..64)
+            .map(|halvings| flush >> halvings)
+            .find(|&stride| stride <= fitting / 2)
+            .unwrap_or(0);
         let aligned = earliest.next_multiple_of(stride.max(1));
-        let openers = self.candidates.iter().filter(|c| c.step.position >= aligned && c.step.opens_turn());
-        openers.map(|candidate| candidate.step.position).min().unwrap_or(aligned)
+        let openers = self
+            .candidates
+            .iter()
+            .filter(|c| c.step.position >= aligned && c.step.opens_turn());
+        openers
+            .map(|candidate| candidate.step.position)
+            .min()
+            .unwrap_or(aligned)
     }
 
     /// The position from which no step was dropped, or `None` if none was.
     pub fn start(&self, end: u64) -> Option<u64> {
-        let dropped = self.candidates.iter().position(|candidate| !candidate.kept)?;
-        Some(self.candidates[..dropped].last().map_or(end, |oldest| oldest.step.position))
+        let dropped = self
+            .candidates
+            .iter()
+            .position(|candidate| !candidate.kept)?;
+        Some(
+            self.candidates[..dropped]
+                .last()
+                .map_or(end, |oldest| oldest.step.position),
+        )
     }
 
     /// Whether the message at `position` is in the prompt, as the first of its step.
     pub fn holds(&self, position: u64) -> bool {
-        self.kept().any(|candidate| candidate.step.position == position)
+        self.kept()
+            .any(|candidate| candidate.step.position == position)
     }
 
     /// How many messages of the steps that begin at `positions` are in the prompt.
     pub fn held_in(&self, positions: &std::ops::Range<u64>) -> usize {
-        self.kept().filter(|kept| positions.contains(&kept.step.position)).map(|kept| kept.step.held).sum()
+        self.kept()
+            .filter(|kept| positions.contains(&kept.step.position))
+            .map(|kept| kept.step.held)
+            .sum()
     }
 
     /// The user's latest message.
     pub fn request(&self) -> Option<&Message> {
-        self.candidates.iter().find(|candidate| candidate.step.opens_turn())?.step.messages.first()
+        self.candidates
+            .iter()
+            .find(|candidate| candidate.step.opens_turn())?
+            .step
+            .messages
+            .first()
     }
 
     fn kept(&self) -> impl Iterator<Item = &Candidate> {
@@ -128,15 +201,23 @@ impl Window {
     }
 
     pub(super) fn tally(&self, protected: bool) -> Tally {
-        self.kept().filter(|kept| kept.protected == protected).fold(Tally::default(), |sum, kept| Tally {
-            tokens: sum.tokens + kept.tokens,
-            messages: sum.messages + kept.step.held,
-            pruned: sum.pruned + kept.whole.as_ref().map_or(0, |(_, changed)| *changed),
-        })
+        self.kept().filter(|kept| kept.protected == protected).fold(
+            Tally::default(),
+            |sum, kept| Tally {
+                tokens: sum.tokens + kept.tokens,
+                messages: sum.messages + kept.step.held,
+                pruned: sum.pruned + kept.whole.as_ref().map_or(0, |(_, changed)| *changed),
+            },
+        )
     }
 
     /// Oldest first.
     pub(super) fn into_messages(self) -> Vec<Message> {
-        self.candidates.into_iter().rev().filter(|candidate| candidate.kept).flat_map(|c| c.step.messages).collect()
+        self.candidates
+            .into_iter()
+            .rev()
+            .filter(|candidate| candidate.kept)
+            .flat_map(|c| c.step.messages)
+            .collect()
     }
 }

@@ -11,15 +11,19 @@ use crate::providers::Word;
 /// A smaller chance changes no ranking.
 const WORTH_LISTING: f32 = 0.03;
 
-struct Head {
+struct AskingHead {
     project: Linear,
     ask: Linear,
     names: Vec<String>,
 }
 
-static HEAD: LazyLock<Head> = LazyLock::new(|| {
+static HEAD: LazyLock<AskingHead> = LazyLock::new(|| {
     let tensors = Tensors::new(include_bytes!("../../data/questions.safetensors"));
-    Head { project: tensors.linear("project"), ask: tensors.linear("ask"), names: tensors.names }
+    AskingHead {
+        project: tensors.linear("project"),
+        ask: tensors.linear("ask"),
+        names: tensors.names,
+    }
 });
 
 /// The common attributes that a question may be about, or `profile`, each with its chance.
@@ -27,8 +31,19 @@ pub(crate) fn asks(words: &[Word]) -> Vec<(&'static str, f32)> {
     if words.is_empty() {
         return Vec::new();
     }
-    let projected: Vec<_> = words.iter().map(|word| HEAD.project.apply(&word.state)).collect();
-    let pooled: Vec<_> = greatest(&projected).into_iter().map(|x| x.max(0.0)).collect();
+    let projected: Vec<_> = words
+        .iter()
+        .map(|word| HEAD.project.apply(&word.state))
+        .collect();
+    let pooled: Vec<_> = greatest(&projected)
+        .into_iter()
+        .map(|x| x.max(0.0))
+        .collect();
     let chances = HEAD.ask.apply(&pooled).into_iter().map(sigmoid);
-    HEAD.names.iter().map(String::as_str).zip(chances).filter(|&(_, chance)| chance > WORTH_LISTING).collect()
+    HEAD.names
+        .iter()
+        .map(String::as_str)
+        .zip(chances)
+        .filter(|&(_, chance)| chance > WORTH_LISTING)
+        .collect()
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(crate) use asks::asks;
 pub(crate) use salvage::{final_object, without_thinking};
 
-use crate::model::{Claim, Time};
+use crate::model::{Claim, MessageRecord, Time};
 
 /// Something that a user said.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,18 @@ pub(crate) struct Turn<'a> {
     /// What the turn before it asked, or nothing.
     pub question: &'a str,
     pub at: Time,
+}
+
+impl<'a> Turn<'a> {
+    /// `text` is the message's.
+    pub fn of(message: &'a MessageRecord, text: &'a str, question: &'a str) -> Self {
+        Self {
+            text,
+            speaker: message.field("name"),
+            question,
+            at: message.at,
+        }
+    }
 }
 
 /// What was found in one sentence.

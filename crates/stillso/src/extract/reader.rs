@@ -14,9 +14,9 @@ mod window;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
-use self::claims::Parser;
+use self::claims::ClaimFinder;
 use self::network::{Framing, Moods, Seen};
-use self::window::Window;
+use self::window::Excerpt;
 use super::{Reading, Turn};
 use crate::model::{Frame, Result, Voice};
 use crate::providers::MiniLm;
@@ -53,7 +53,8 @@ pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -
     let packed = window::pack(&sentences);
     let is_pasted = voice == Voice::Overheard && packed.len() > TYPED;
     let is_read = |at: &usize| {
-        (!is_pasted || *at == 0 || *at == packed.len() - 1) && packed[*at].iter().any(|sentence| sentence.spoken)
+        (!is_pasted || *at == 0 || *at == packed.len() - 1)
+            && packed[*at].iter().any(|sentence| sentence.spoken)
     };
     let one = |&at: &usize| read_window(model, turn, packed[at], at == 0, voice, zone);
     let windows = match &(0..packed.len()).filter(is_read).collect::<Vec<_>>()[..] {
@@ -61,7 +62,12 @@ pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -
         several => several.par_iter().map(one).collect::<Result<_>>()?,
     };
     let mut whole = Read::default();
-    for Read { readings, opens, closes } in windows {
+    for Read {
+        readings,
+        opens,
+        closes,
+    } in windows
+    {
         whole.readings.extend(readings);
         whole.closes |= closes;
         if opens.is_some() {
@@ -81,7 +87,7 @@ fn read_window(
     zone: &TimeZone,
 ) -> Result<Read> {
     let stretch = sentences[0].range.start..sentences[sentences.len() - 1].range.end;
-    let window = Window::new(model, turn, stretch, is_first)?;
+    let window = Excerpt::new(model, turn, stretch, is_first)?;
     if window.words.len() == window.asked {
         return Ok(Read::default());
     }
@@ -101,18 +107,41 @@ fn read_window(
             ..Reading::default()
         };
         if is_english && passes(&moods, voice) {
-            let parser = Parser { window: &window, tags: seen.tags(), sentence: words, voice, at: turn.at, zone };
+            let parser = ClaimFinder {
+                window: &window,
+                tags: seen.tags(),
+                sentence: words,
+                voice,
+                at: turn.at,
+                zone,
+            };
             let (claims, certainty) = parser.claims(&seen);
-            reading.claims = claims.into_iter().map(|claim| claim.quoting(&sentence.range)).collect();
+            reading.claims = claims
+                .into_iter()
+                .map(|claim| claim.quoting(&sentence.range))
+                .collect();
             reading.unsure |= certainty < SETTLED;
             reading.shifts = moods.shifts > LIKELY;
         }
         readings.push(reading);
     }
-    let Framing { lasting, next, ends } = seen.framing(window.asked..window.words.len());
-    let opens = (lasting + next > FRAMED && voice == Voice::Overheard)
-        .then(|| if lasting > next { Frame::LASTING } else { Frame::NEXT_TURN });
-    Ok(Read { readings, opens, closes: ends > LIKELY })
+    let Framing {
+        lasting,
+        next,
+        ends,
+    } = seen.framing(window.asked..window.words.len());
+    let opens = (lasting + next > FRAMED && voice == Voice::Overheard).then(|| {
+        if lasting > next {
+            Frame::LASTING
+        } else {
+            Frame::NEXT_TURN
+        }
+    });
+    Ok(Read {
+        readings,
+        opens,
+        closes: ends > LIKELY,
+    })
 }
 
 fn passes(moods: &Moods, voice: Voice) -> bool {

@@ -8,7 +8,11 @@ use serde_json::{Map, Number, Value};
 use crate::providers::mend_surrogates;
 
 const DEPTH: usize = 32;
-const THINKING: [(&str, &str); 3] = [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]")];
+const THINKING: [(&str, &str); 3] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("[THINK]", "[/THINK]"),
+];
 
 /// An object or a list found in a reply.
 pub(super) struct Salvaged {
@@ -20,22 +24,41 @@ pub(super) struct Salvaged {
 /// The last object of a reply, outside its reasoning. One that broke off holds the fields that came before the break.
 pub(crate) fn final_object(reply: &str) -> Option<Value> {
     let has_fields = |value: &Value| value.as_object().is_some_and(|fields| !fields.is_empty());
-    candidates(reply).into_iter().map(|found| found.value).rfind(has_fields)
+    candidates(reply)
+        .into_iter()
+        .map(|found| found.value)
+        .rfind(has_fields)
 }
 
 /// A plain reply without its reasoning. One that is still reasoning when it ends is empty.
 pub(crate) fn without_thinking(reply: &str) -> &str {
-    let after = THINKING.iter().fold(reply, |rest, (_, end)| rest.rsplit(end).next().unwrap_or(rest));
-    THINKING.iter().fold(after, |rest, (start, _)| rest.split(start).next().unwrap_or(rest)).trim()
+    let after = THINKING.iter().fold(reply, |rest, (_, end)| {
+        rest.rsplit(end).next().unwrap_or(rest)
+    });
+    THINKING
+        .iter()
+        .fold(after, |rest, (start, _)| {
+            rest.split(start).next().unwrap_or(rest)
+        })
+        .trim()
 }
 
 /// Every outermost object and list after the reasoning, in order.
 pub(super) fn candidates(reply: &str) -> Vec<Salvaged> {
     let reply = mend_surrogates(reply);
-    let (mut reader, mut found) = (Reader { rest: &reply, partial: false }, Vec::new());
+    let (mut reader, mut found) = (
+        Salvager {
+            rest: &reply,
+            partial: false,
+        },
+        Vec::new(),
+    );
     while let Some(at) = reader.rest.find(['{', '[', '<']) {
         reader.rest = &reader.rest[at..];
-        if let Some((_, end)) = THINKING.iter().find(|(start, _)| reader.rest.starts_with(start)) {
+        if let Some((_, end)) = THINKING
+            .iter()
+            .find(|(start, _)| reader.rest.starts_with(start))
+        {
             reader.rest = reader.rest.split_once(end).map_or("", |(_, after)| after);
         } else if THINKING.iter().any(|(_, end)| reader.eat(end)) {
             // The opening tag was part of the model's template, so all that came before was a draft.
@@ -43,8 +66,14 @@ pub(super) fn candidates(reply: &str) -> Vec<Salvaged> {
         } else if !reader.eat("<") {
             reader.partial = false;
             match reader.value(0) {
-                Ok(value) => found.push(Salvaged { value, partial: reader.partial }),
-                Err(Broken(kept)) => found.extend(kept.map(|value| Salvaged { value, partial: true })),
+                Ok(value) => found.push(Salvaged {
+                    value,
+                    partial: reader.partial,
+                }),
+                Err(Broken(kept)) => found.extend(kept.map(|value| Salvaged {
+                    value,
+                    partial: true,
+                })),
             }
         }
     }
@@ -55,21 +84,29 @@ pub(super) fn candidates(reply: &str) -> Vec<Salvaged> {
 struct Broken(Option<Value>);
 
 /// Reads forwards only, so its work is linear in the reply.
-struct Reader<'a> {
+struct Salvager<'a> {
     rest: &'a str,
     partial: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Salvager<'a> {
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Skips white space, comments and commas, which models both add and forget.
     fn skip_filler(&mut self) {
         loop {
-            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
-            let Some((_, end)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| self.eat(start)) else {
+            self.rest = self
+                .rest
+                .trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            let Some((_, end)) = [("//", "\n"), ("/*", "*/")]
+                .into_iter()
+                .find(|(start, _)| self.eat(start))
+            else {
                 return;
             };
             self.rest = self.rest.split_once(end).map_or("", |(_, after)| after);
@@ -98,9 +135,15 @@ impl<'a> Reader<'a> {
             if self.eat("}") {
                 return Ok(fields.into());
             }
-            let key = if self.rest.starts_with(['"', '\'']) { self.string() } else { self.word().map(str::to_owned) };
+            let key = if self.rest.starts_with(['"', '\'']) {
+                self.string()
+            } else {
+                self.word().map(str::to_owned)
+            };
             self.skip_filler();
-            let Some(key) = key.filter(|_| self.eat(":")) else { break };
+            let Some(key) = key.filter(|_| self.eat(":")) else {
+                break;
+            };
             match self.value(depth) {
                 Ok(value) => fields.insert(key, value),
                 Err(Broken(kept)) => {
@@ -157,7 +200,10 @@ impl<'a> Reader<'a> {
 
     /// A run of characters outside quotes. One that meets the end of the reply may have been cut.
     fn word(&mut self) -> Option<&'a str> {
-        let end = self.rest.find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c)).unwrap_or(self.rest.len());
+        let end = self
+            .rest
+            .find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c))
+            .unwrap_or(self.rest.len());
         let (word, rest) = self.rest.split_at(end);
         self.rest = rest;
         (!word.is_empty() && !rest.is_empty()).then_some(word)
@@ -169,9 +215,16 @@ fn unescape(chars: &mut std::str::Chars, text: &mut String) -> Option<()> {
     let unit = |digits: &str| u16::from_str_radix(digits.get(..4)?, 16).ok();
     match (chars.next()?, unit(chars.as_str())) {
         ('u', Some(first)) => {
-            let second = chars.as_str().get(6..).and_then(unit).filter(|_| (0xd800..0xdc00).contains(&first));
+            let second = chars
+                .as_str()
+                .get(6..)
+                .and_then(unit)
+                .filter(|_| (0xd800..0xdc00).contains(&first));
             chars.nth(if second.is_some() { 9 } else { 3 })?;
-            text.extend(char::decode_utf16([first].into_iter().chain(second)).map(|c| c.unwrap_or('\u{fffd}')));
+            text.extend(
+                char::decode_utf16([first].into_iter().chain(second))
+                    .map(|c| c.unwrap_or('\u{fffd}')),
+            );
         }
         ('n', _) => text.push('\n'),
         ('r', _) => text.push('\r'),
@@ -190,8 +243,14 @@ fn literal(word: &str) -> Option<Value> {
         "true" | "True" => Some(true.into()),
         "false" | "False" => Some(false.into()),
         // A number that would not be written back the same, such as 1.10 or a long id, stays text.
-        _ if word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()) => {
-            let exact = word.parse::<Number>().ok().filter(|number| number.to_string() == word);
+        _ if word
+            .trim_start_matches('-')
+            .starts_with(|c: char| c.is_ascii_digit()) =>
+        {
+            let exact = word
+                .parse::<Number>()
+                .ok()
+                .filter(|number| number.to_string() == word);
             Some(exact.map_or_else(|| word.into(), Value::Number))
         }
         _ => None,
@@ -224,7 +283,13 @@ mod tests {
 
     #[test]
     fn a_draft_is_never_the_answer() {
-        for reply in ["<think>{\"a\": 0}", "<think>{\"a\": 0}</think>No.", "{\"a\": 0}</think>", "I cannot help.", ""] {
+        for reply in [
+            "<think>{\"a\": 0}",
+            "<think>{\"a\": 0}</think>No.",
+            "{\"a\": 0}</think>",
+            "I cannot help.",
+            "",
+        ] {
             assert_eq!(final_object(reply), None, "{reply}");
         }
     }
@@ -232,14 +297,18 @@ mod tests {
     #[test]
     fn text_is_kept_as_written() {
         let reply = r#"{"a": "</think> {\"b\": 1}", "b": "\ud83d\ude00\ud83d!", "c": "C:\Users", "d": 1.10}"#;
-        let expected = json!({"a": "</think> {\"b\": 1}", "b": "😀\u{fffd}!", "c": "C:\\Users", "d": "1.10"});
+        let expected =
+            json!({"a": "</think> {\"b\": 1}", "b": "😀\u{fffd}!", "c": "C:\\Users", "d": "1.10"});
         assert_eq!(final_object(reply), Some(expected));
     }
 
     #[test]
     fn a_broken_item_spares_its_neighbours() {
         let found = candidates(r#"[{"a": 1}, {"a": "the "best" one"}, {"a": 3}]"#);
-        assert_eq!((&found[0].value, found[0].partial), (&json!([{"a": 1}, {"a": 3}]), true));
+        assert_eq!(
+            (&found[0].value, found[0].partial),
+            (&json!([{"a": 1}, {"a": 3}]), true)
+        );
     }
 
     #[test]

@@ -16,7 +16,10 @@ pub(super) struct Tensors {
 impl Tensors {
     pub fn new(bytes: &'static [u8]) -> Self {
         let (_, header) = SafeTensors::read_metadata(bytes).expect("the weights have a header");
-        let names = header.metadata().as_ref().and_then(|notes| serde_json::from_str(notes.get("names")?).ok());
+        let names = header
+            .metadata()
+            .as_ref()
+            .and_then(|notes| serde_json::from_str(notes.get("names")?).ok());
         Self {
             file: SafeTensors::deserialize(bytes).expect("the weights are whole"),
             names: names.expect("the weights name their classes"),
@@ -24,10 +27,26 @@ impl Tensors {
     }
 
     pub fn floats(&self, name: &str) -> Vec<f32> {
-        let tensor = self.file.tensor(name).expect("the weights have every tensor");
+        let tensor = self
+            .file
+            .tensor(name)
+            .expect("the weights have every tensor");
         match tensor.dtype() {
-            Dtype::F16 => tensor.data().as_chunks().0.iter().map(|&half| f16::from_le_bytes(half).to_f32()).collect(),
-            _ => tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+            Dtype::F16 => tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&half| f16::from_le_bytes(half).to_f32())
+                .collect(),
+            _ => tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(f32::from_le_bytes)
+                .collect(),
         }
     }
 
@@ -37,13 +56,23 @@ impl Tensors {
     }
 
     fn norm(&self, name: &str) -> Norm {
-        Norm { weight: self.floats(&format!("{name}.weight")), bias: self.floats(&format!("{name}.bias")) }
+        Norm {
+            weight: self.floats(&format!("{name}.weight")),
+            bias: self.floats(&format!("{name}.bias")),
+        }
     }
 
     fn dense(&self, name: &str) -> Dense {
-        let bytes = self.file.tensor(&format!("{name}.weight")).expect("the weights have every matrix");
-        Dense::new(bytes.data(), self.floats(&format!("{name}.scale")), self.floats(&format!("{name}.bias")))
-            .expect("the matrices suit the kernel")
+        let bytes = self
+            .file
+            .tensor(&format!("{name}.weight"))
+            .expect("the weights have every matrix");
+        Dense::new(
+            bytes.data(),
+            self.floats(&format!("{name}.scale")),
+            self.floats(&format!("{name}.bias")),
+        )
+        .expect("the matrices suit the kernel")
     }
 
     pub fn stack(&self, name: &str, layers: usize) -> Stack {
@@ -60,7 +89,10 @@ impl Tensors {
                 after_all: self.norm(&part("after_all")),
             }
         };
-        Stack { norm: self.norm(&format!("{name}.norm")), layers: (0..layers).map(layer).collect() }
+        Stack {
+            norm: self.norm(&format!("{name}.norm")),
+            layers: (0..layers).map(layer).collect(),
+        }
     }
 }
 
@@ -88,7 +120,10 @@ impl Linear {
         let logits = self.apply(input);
         let top = logits.iter().copied().fold(f32::MIN, f32::max);
         let total: f32 = logits.iter().map(|x| (x - top).exp()).sum();
-        logits.into_iter().map(|x| (x - top).exp() / total).collect()
+        logits
+            .into_iter()
+            .map(|x| (x - top).exp() / total)
+            .collect()
     }
 }
 

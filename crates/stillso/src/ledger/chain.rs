@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::*;
+use crate::model::{
+    ERASE_SPACE, Entry, Error, ErrorCode, Event, Head, Number, Result, SpaceId, State, Time,
+};
 use crate::vault::signed_by;
 
 /// The end of a space's log, as the store signed it.
@@ -43,19 +45,43 @@ pub(crate) fn space_text(space: SpaceId) -> String {
 }
 
 pub(crate) fn parse_space(text: &str) -> Option<SpaceId> {
-    SpaceId::from_str_radix(text, 16).ok().filter(|&space| space >= 0 && text.len() == 16)
+    SpaceId::from_str_radix(text, 16)
+        .ok()
+        .filter(|&space| space >= 0 && text.len() == 16)
 }
 
 impl SignedHead {
     pub(crate) fn new(head: &Head, signature: &[u8]) -> Self {
-        let Head { space, seq, hash, items, at } = *head;
-        Self { space: space_text(space), seq, hash: hex::encode(hash), items, at, signature: hex::encode(signature) }
+        let Head {
+            space,
+            seq,
+            hash,
+            items,
+            at,
+        } = *head;
+        Self {
+            space: space_text(space),
+            seq,
+            hash: hex::encode(hash),
+            items,
+            at,
+            signature: hex::encode(signature),
+        }
     }
 
     /// The head, if that key signed it.
     pub(crate) fn checked(&self, public_key: &str) -> Option<Head> {
-        let (space, hash) = (parse_space(&self.space)?, hex::decode(&self.hash).ok()?.try_into().ok()?);
-        let head = Head { space, seq: self.seq, hash, items: self.items, at: self.at };
+        let (space, hash) = (
+            parse_space(&self.space)?,
+            hex::decode(&self.hash).ok()?.try_into().ok()?,
+        );
+        let head = Head {
+            space,
+            seq: self.seq,
+            hash,
+            items: self.items,
+            at: self.at,
+        };
         signed_by(public_key, &head.signed_bytes(), &self.signature).then_some(head)
     }
 }
@@ -71,7 +97,11 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn new(space: SpaceId) -> Self {
-        Self { head: Head::first(space), items: BTreeMap::new(), erased: false }
+        Self {
+            head: Head::first(space),
+            items: BTreeMap::new(),
+            erased: false,
+        }
     }
 
     /// Takes in the next event, or says what is wrong with it.
@@ -87,7 +117,8 @@ impl Replay {
         for entry in event.items {
             let (number, state) = (entry.0, entry.3);
             let before = self.items.insert(number, (entry, event.seq));
-            if state != State::Erased && before.is_some_and(|(before, _)| before.3 == State::Erased) {
+            if state != State::Erased && before.is_some_and(|(before, _)| before.3 == State::Erased)
+            {
                 return Err("revives an erased item");
             }
         }
@@ -100,11 +131,20 @@ impl Replay {
 
 impl Chain {
     /// Replays the log, and shows `each` the head after every event. The error says what is wrong.
-    pub(crate) fn replay(&self, public_key: &str, mut each: impl FnMut(&Head, &str)) -> Result<Replay, String> {
-        let signed = self.head.checked(public_key).ok_or("the head is not signed by that key")?;
+    pub(crate) fn replay(
+        &self,
+        public_key: &str,
+        mut each: impl FnMut(&Head, &str),
+    ) -> Result<Replay, String> {
+        let signed = self
+            .head
+            .checked(public_key)
+            .ok_or("the head is not signed by that key")?;
         let mut replay = Replay::new(signed.space);
         for (body, seq) in self.events.iter().zip(1..) {
-            replay.step(body.as_bytes()).map_err(|fault| format!("event {seq} {fault}"))?;
+            replay
+                .step(body.as_bytes())
+                .map_err(|fault| format!("event {seq} {fault}"))?;
             each(&replay.head, body);
         }
         if replay.head != signed {
@@ -117,6 +157,10 @@ impl Chain {
 /// Checks an exported log with the store's public key alone, given in hex. A log that was changed, reordered or
 /// cut short of its head is `damaged`. Compare [`Chain::head`] with a checkpoint to know that it is not an old one.
 pub fn verify_chain(chain: &Chain, public_key: &str) -> Result<()> {
-    let hint = "Check the public key. If it is right, the log is not the one that the store signed.";
-    chain.replay(public_key, |_, _| ()).map(drop).map_err(|fault| Error::new(ErrorCode::Damaged, fault, hint))
+    let hint =
+        "Check the public key. If it is right, the log is not the one that the store signed.";
+    chain
+        .replay(public_key, |_, _| ())
+        .map(drop)
+        .map_err(|fault| Error::new(ErrorCode::Damaged, fault, hint))
 }

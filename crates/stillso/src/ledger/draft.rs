@@ -5,7 +5,10 @@
 use std::collections::BTreeMap;
 
 use super::{Raw, Space};
-use crate::model::*;
+use crate::model::{
+    ActorRecord, ERASE_SPACE, Error, Event, Item, Kind, Number, Place, Record, Result, State, Time,
+    Vectors,
+};
 use crate::store::{Commit, EventRow, SpaceRow};
 
 pub(crate) struct Draft<'a> {
@@ -20,13 +23,25 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(space: &'a Space<'a>) -> Self {
         let at = space.now.max(Time::from_micros(space.head.at.micros() + 1));
-        Self { space, seq: space.head.seq + 1, at, last: space.head.items, changed: BTreeMap::new() }
+        Self {
+            space,
+            seq: space.head.seq + 1,
+            at,
+            last: space.head.items,
+            changed: BTreeMap::new(),
+        }
     }
 
     /// Numbers a new item. It is stored once it is [`put`](Self::put).
     pub fn item<T: Record>(&mut self, record: T) -> Item<T> {
         self.last += 1;
-        Item { number: self.last, version: 0, state: record.state(), record, vectors: Vectors::default() }
+        Item {
+            number: self.last,
+            version: 0,
+            state: record.state(),
+            record,
+            vectors: Vectors::default(),
+        }
     }
 
     pub fn add<T: Record>(&mut self, record: T) -> Result<Number> {
@@ -42,19 +57,30 @@ impl<'a> Draft<'a> {
 
     /// Stores an item's new content. One that is in history stays there.
     pub fn update<T: Record>(&mut self, item: Item<T>) -> Result<()> {
-        if item.state.is_live() { self.put(item) } else { self.put_as(item.state, item) }
+        if item.state.is_live() {
+            self.put(item)
+        } else {
+            self.put_as(item.state, item)
+        }
     }
 
     pub fn put_as<T: Record>(&mut self, state: State, item: Item<T>) -> Result<()> {
         let place = item.place();
-        let place = Place { member: place.member.filter(|_| state.is_live()), ..place };
-        self.changed.insert(item.number, (Raw::next(Item { state, ..item })?, place));
+        let place = Place {
+            member: place.member.filter(|_| state.is_live()),
+            ..place
+        };
+        self.changed
+            .insert(item.number, (Raw::next(Item { state, ..item })?, place));
         Ok(())
     }
 
     /// Destroys the item whose stored version is `version`.
     pub fn erase(&mut self, number: Number, version: i64, kind: Kind) {
-        self.changed.insert(number, (Raw::erased(number, version + 1, kind), Place::default()));
+        self.changed.insert(
+            number,
+            (Raw::erased(number, version + 1, kind), Place::default()),
+        );
     }
 
     pub fn erase_item<T: Record>(&mut self, item: &Item<T>) {
@@ -70,7 +96,10 @@ impl<'a> Draft<'a> {
     pub fn get<T: Record>(&self, number: Number) -> Result<Option<Item<T>>> {
         match self.changed.get(&number) {
             Some((raw, _)) if raw.state == State::Erased || raw.kind != T::KIND => Ok(None),
-            Some((raw, _)) => Ok(Some(Item { version: raw.version - 1, ..raw.clone().typed()? })),
+            Some((raw, _)) => Ok(Some(Item {
+                version: raw.version - 1,
+                ..raw.clone().typed()?
+            })),
             None => self.space.get(number),
         }
     }
@@ -106,13 +135,31 @@ impl<'a> Draft<'a> {
             Err(error) => return Err(error),
         };
         let entries = self.changed.values().map(|(raw, _)| raw.entry()).collect();
-        let event = Event { seq: self.seq, at: self.at, op: op.into(), actor, items: entries };
+        let event = Event {
+            seq: self.seq,
+            at: self.at,
+            op: op.into(),
+            actor,
+            items: entries,
+        };
         let body = serde_json::to_vec(&event).map_err(Error::internal)?;
         let mut row = space.row_at(space.head.after(&event, &body))?;
         change(&mut row)?;
-        let events = vec![EventRow { seq: self.seq, hash: row.head.hash, body }];
-        let items =
-            self.changed.values().map(|(raw, place)| space.seal(raw, place, self.seq)).collect::<Result<_>>()?;
-        space.ledger.store.commit(Commit { after: space.head.seq, space: row, events, items })
+        let events = vec![EventRow {
+            seq: self.seq,
+            hash: row.head.hash,
+            body,
+        }];
+        let items = self
+            .changed
+            .values()
+            .map(|(raw, place)| space.seal(raw, place, self.seq))
+            .collect::<Result<_>>()?;
+        space.ledger.store.commit(Commit {
+            after: space.head.seq,
+            space: row,
+            events,
+            items,
+        })
     }
 }

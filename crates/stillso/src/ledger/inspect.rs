@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{Replay, space_text};
 use super::{Ledger, Raw, Space};
-use crate::model::*;
+use crate::model::{Entry, ErrorCode, Head, Id, Number, Result, SpaceId, SpaceName, State};
 use crate::store::{ItemRow, Scan, SpaceRow, States};
 
 /// Something that `verify` found wrong.
@@ -28,7 +28,11 @@ pub struct Problem {
 impl Problem {
     pub(crate) fn of_space(space: SpaceId, fault: &str) -> Self {
         let space = space_text(space);
-        Self { message: format!("space {space}: {fault}"), space: Some(space), ..Self::default() }
+        Self {
+            message: format!("space {space}: {fault}"),
+            space: Some(space),
+            ..Self::default()
+        }
     }
 }
 
@@ -48,9 +52,16 @@ type Rows = BTreeMap<Number, Option<(Entry, i64)>>;
 
 impl Inspection {
     fn report(&mut self, item: Option<Number>, fault: &str) {
-        let item = item.map(|number| Id { space: self.head.space, number });
+        let item = item.map(|number| Id {
+            space: self.head.space,
+            number,
+        });
         let fault = item.map_or_else(|| fault.into(), |item| format!("item {item} {fault}"));
-        self.problems.push(Problem { name: self.name.clone(), item, ..Problem::of_space(self.head.space, &fault) });
+        self.problems.push(Problem {
+            name: self.name.clone(),
+            item,
+            ..Problem::of_space(self.head.space, &fault)
+        });
     }
 
     /// Damage is a finding. Any other error means that the store could not be asked.
@@ -65,10 +76,14 @@ impl Inspection {
     }
 
     fn check_row(&mut self, space: &Space, row: &ItemRow) -> Option<(Entry, i64)> {
-        let opened = space.unseal(row).and_then(|raw| Ok((space.hashes(&raw.place()?), raw)));
+        let opened = space
+            .unseal(row)
+            .and_then(|raw| Ok((space.hashes(&raw.place()?), raw)));
         let fault = match opened {
             Err(_) if row.body.is_none() => "has lost its content, and no event erased it",
-            Err(_) => "fails its seal: its content or status was changed, or it is from another place",
+            Err(_) => {
+                "fails its seal: its content or status was changed, or it is from another place"
+            }
             Ok((place, _)) if place != (row.group, row.member) => "is filed in the wrong place",
             Ok((_, raw)) => {
                 let entry = raw.entry();
@@ -91,7 +106,9 @@ impl Inspection {
                 Some(None) => continue,
                 Some(Some(stored)) if stored == *logged => continue,
                 None => "is in the log, and its row is gone",
-                Some(Some((stored, _))) if stored.3 == State::Erased && logged.0.3 != State::Erased => {
+                Some(Some((stored, _)))
+                    if stored.3 == State::Erased && logged.0.3 != State::Erased =>
+                {
                     "has lost its content, and no event erased it"
                 }
                 Some(Some(_)) => "is not the version that the log records",
@@ -106,10 +123,21 @@ impl Inspection {
 
 impl Ledger {
     /// Checks one space. Its log must pass through `anchor`, if there is one.
-    pub fn inspect(&self, mut row: SpaceRow, anchor: Option<Head>, keep: bool) -> Result<Inspection> {
+    pub fn inspect(
+        &self,
+        mut row: SpaceRow,
+        anchor: Option<Head>,
+        keep: bool,
+    ) -> Result<Inspection> {
         loop {
             let kept = keep.then(Default::default);
-            let mut found = Inspection { name: None, head: row.head, problems: Vec::new(), items: 0, kept };
+            let mut found = Inspection {
+                name: None,
+                head: row.head,
+                problems: Vec::new(),
+                items: 0,
+                kept,
+            };
             let rows = self.read_rows(&row, &mut found)?;
             match self.store.space(row.head.space)? {
                 None => found.report(None, "it has been dropped"),
@@ -129,18 +157,27 @@ impl Ledger {
 
     /// `None` if the rows cannot be read at all.
     fn read_rows(&self, row: &SpaceRow, found: &mut Inspection) -> Result<Option<Rows>> {
-        let Some(space) = found.unless_damaged(Space::open(self, row.clone()))? else { return Ok(None) };
+        let Some(space) = found.unless_damaged(Space::open(self, row.clone()))? else {
+            return Ok(None);
+        };
         found.name = space.as_ref().map(|space| space.name().clone());
         let mut rows = Rows::new();
-        let read =
-            self.store.scan(row.head.space, &Scan { states: States::All, ..Scan::default() }, None, &mut |row| {
+        let read = self.store.scan(
+            row.head.space,
+            &Scan {
+                states: States::All,
+                ..Scan::default()
+            },
+            None,
+            &mut |row| {
                 match &space {
                     Some(space) => drop(rows.insert(row.number, found.check_row(space, &row))),
                     None => found.report(Some(row.number), "is stored in a space that has no keys"),
                 }
                 found.head.seq = found.head.seq.max(row.seq);
                 Ok(())
-            });
+            },
+        );
         Ok(found.unless_damaged(read)?.map(|()| rows))
     }
 
@@ -155,14 +192,17 @@ impl Ledger {
         if !self.vault.signed(&head.signed_bytes(), &row.signature) {
             found.report(None, "its head is not signed by this store");
         }
-        let (seen, mut replay, mut fault) = (found.head.seq.min(head.seq), Replay::new(head.space), None);
+        let (seen, mut replay, mut fault) =
+            (found.head.seq.min(head.seq), Replay::new(head.space), None);
         let mut anchored = anchor.is_none();
         self.walk_log(&head, |event| {
             let seq = replay.head.seq + 1;
-            let linked = replay.step(&event.body).and_then(|()| match (event.seq, event.hash) {
-                stored if stored == (seq, replay.head.hash) => Ok(()),
-                _ => Err("does not match its hash"),
-            });
+            let linked = replay
+                .step(&event.body)
+                .and_then(|()| match (event.seq, event.hash) {
+                    stored if stored == (seq, replay.head.hash) => Ok(()),
+                    _ => Err("does not match its hash"),
+                });
             fault = linked.err().map(|fault| format!("event {seq} {fault}"));
             anchored |= anchor == Some(replay.head);
             if let Some((_, events)) = found.kept.as_mut().filter(|_| seq <= seen) {
@@ -177,13 +217,17 @@ impl Ledger {
         let emptied = row.secret.is_none();
         let fault = match fault.as_deref() {
             Some(fault) => fault,
-            None if replay.head != head => "its events do not lead to its head: the log was cut or changed",
+            None if replay.head != head => {
+                "its events do not lead to its head: the log was cut or changed"
+            }
             None if !anchored => "its log does not reach the checkpoint: it was cut or rewritten",
             None if emptied && !replay.erased => "it has lost its keys, and no event erased it",
             None if replay.erased && !(emptied && row.name.is_none() && row.person.is_none()) => {
                 "its log says that it was erased, and its keys or names are still there"
             }
-            None if self.runs_past(&head)? => "its log goes on past its head: the head was moved back",
+            None if self.runs_past(&head)? => {
+                "its log goes on past its head: the head was moved back"
+            }
             None => return Ok(()),
         };
         found.report(None, fault);
@@ -192,7 +236,12 @@ impl Ledger {
 
     /// A writer adds an event and moves the head at once, so the head is read second.
     fn runs_past(&self, head: &Head) -> Result<bool> {
-        let Some(next) = self.store.events(head.space, head.seq, false, 1)?.pop() else { return Ok(false) };
-        Ok(self.store.space(head.space)?.is_none_or(|now| now.head.seq < next.seq))
+        let Some(next) = self.store.events(head.space, head.seq, false, 1)?.pop() else {
+            return Ok(false);
+        };
+        Ok(self
+            .store
+            .space(head.space)?
+            .is_none_or(|now| now.head.seq < next.seq))
     }
 }

@@ -4,19 +4,26 @@
 
 use super::chain::{Chain, SignedHead, space_text};
 use super::{Ledger, Space};
-use crate::model::*;
+use crate::model::{Error, Event, Head, Result};
 use crate::store::{EventRow, SpaceRow};
 
 const PAGE: usize = 512;
 
 impl Ledger {
     /// Visits the stored events up to `head`, oldest first and unchecked, while `visit` returns true.
-    pub(super) fn walk_log(&self, head: &Head, mut visit: impl FnMut(EventRow) -> bool) -> Result<()> {
+    pub(super) fn walk_log(
+        &self,
+        head: &Head,
+        mut visit: impl FnMut(EventRow) -> bool,
+    ) -> Result<()> {
         let mut past = Some(i64::MIN);
         while let Some(seq) = past {
             let rows = self.store.events(head.space, seq, false, PAGE)?;
             past = rows.get(PAGE - 1).map(|last| last.seq);
-            if !rows.into_iter().all(|row| row.seq <= head.seq && visit(row)) {
+            if !rows
+                .into_iter()
+                .all(|row| row.seq <= head.seq && visit(row))
+            {
                 break;
             }
         }
@@ -30,27 +37,44 @@ impl Ledger {
             events.push(String::from_utf8_lossy(&event.body).into_owned());
             true
         })?;
-        Ok(Chain { public_key: self.vault.public_key(), head: SignedHead::new(&row.head, &row.signature), events })
+        Ok(Chain {
+            public_key: self.vault.public_key(),
+            head: SignedHead::new(&row.head, &row.signature),
+            events,
+        })
     }
 }
 
 impl Space<'_> {
     /// Visits the events from `from` or the head back to the first, while `visit` returns true. Each must link
     /// to the one after it, so an event that was changed is an error and is never shown.
-    pub fn walk_back(&self, from: Option<i64>, mut visit: impl FnMut(Event) -> Result<bool>) -> Result<()> {
+    pub fn walk_back(
+        &self,
+        from: Option<i64>,
+        mut visit: impl FnMut(Event) -> Result<bool>,
+    ) -> Result<()> {
         let space = self.head.space;
-        let damaged = || Error::damaged(format!("the log of space {} is damaged", space_text(space)));
+        let damaged =
+            || Error::damaged(format!("the log of space {} is damaged", space_text(space)));
         let mut seq = from.map_or(self.head.seq, |from| from.min(self.head.seq));
         let mut expected = (seq == self.head.seq).then_some(self.head.hash);
         while seq > 0 {
             // One more than is shown, since an event's hash covers that of the event before it.
-            let rows = self.ledger.store.events(space, seq.saturating_add(1), true, PAGE + 1)?;
+            let rows = self
+                .ledger
+                .store
+                .events(space, seq.saturating_add(1), true, PAGE + 1)?;
             for at in 0..PAGE.min(seq as usize) {
                 let row = rows.get(at).ok_or_else(damaged)?;
                 let first = Head::first(space);
-                let before = Head { hash: rows.get(at + 1).map_or(first.hash, |before| before.hash), ..first };
+                let before = Head {
+                    hash: rows.get(at + 1).map_or(first.hash, |before| before.hash),
+                    ..first
+                };
                 let event: Event = serde_json::from_slice(&row.body).map_err(|_| damaged())?;
-                if event.seq != seq || before.after(&event, &row.body).hash != expected.unwrap_or(row.hash) {
+                if event.seq != seq
+                    || before.after(&event, &row.body).hash != expected.unwrap_or(row.hash)
+                {
                     return Err(damaged());
                 }
                 if !visit(event)? {

@@ -11,6 +11,7 @@ mod raw;
 mod rotate;
 mod space;
 mod transfer;
+mod view;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -24,8 +25,11 @@ pub(crate) use raw::Raw;
 pub(crate) use space::Space;
 pub(crate) use transfer::Arrival;
 pub use transfer::{ExportedItem, ExportedSpace};
+pub(crate) use view::View;
 
-use crate::model::{Clock, Error, ErrorCode, Result, SpaceId, SpaceName, Time};
+use crate::model::{
+    Clock, Error, ErrorCode, Policy, PolicyRecord, Result, SpaceId, SpaceKind, SpaceName, Time,
+};
 use crate::store::{Location, SpaceRow, Spaces, Store};
 use crate::vault::{Keyring, Lookup, Vault, random_id};
 
@@ -49,7 +53,12 @@ struct Identity {
 }
 
 impl Ledger {
-    pub fn open(store: Store, location: &Location, keyring: Option<&Path>, clock: Arc<dyn Clock>) -> Result<Self> {
+    pub fn open(
+        store: Store,
+        location: &Location,
+        keyring: Option<&Path>,
+        clock: Arc<dyn Clock>,
+    ) -> Result<Self> {
         // The store is read before the keyring, because whoever makes both makes the keyring first.
         let known = identity(&store)?;
         let path = keyring.filter(|_| *location != Location::Memory);
@@ -76,7 +85,11 @@ impl Ledger {
             // The list only guards `destroy_old_keys`, which cannot change a read-only keyring either.
             drop(vault.list_store());
         }
-        Ok(Self { store, vault, clock })
+        Ok(Self {
+            store,
+            vault,
+            clock,
+        })
     }
 
     pub fn tenant_hash(&self, tenant: &str) -> Lookup {
@@ -84,7 +97,8 @@ impl Ledger {
     }
 
     pub fn person_hash(&self, tenant: &str, user: &str) -> Lookup {
-        self.vault.lookup(&[b"user", tenant.as_bytes(), user.as_bytes()])
+        self.vault
+            .lookup(&[b"user", tenant.as_bytes(), user.as_bytes()])
     }
 
     fn name_hash(&self, name: &SpaceName) -> Lookup {
@@ -96,28 +110,53 @@ impl Ledger {
     pub fn spaces<const N: usize>(&self, names: [&SpaceName; N]) -> Result<[Space<'_>; N]> {
         let hashes = names.map(|name| self.name_hash(name));
         let rows = self.store.spaces_named(&hashes)?;
-        let open = |(name, hash): (&&SpaceName, Lookup)| match rows.iter().find(|row| row.name == Some(hash)) {
-            Some(row) => Space::open(self, row.clone())?.ok_or_else(|| Error::damaged("a space has lost its keys")),
+        let open = |(name, hash): (&&SpaceName, Lookup)| match rows
+            .iter()
+            .find(|row| row.name == Some(hash))
+        {
+            Some(row) => Space::open(self, row.clone())?
+                .ok_or_else(|| Error::damaged("a space has lost its keys")),
             None => Space::empty(self, (*name).clone(), random_id()?),
         };
-        let spaces = names.iter().zip(hashes).map(open).collect::<Result<Vec<_>>>()?;
-        spaces.try_into().map_err(|_| Error::internal("a space went missing"))
+        let spaces = names
+            .iter()
+            .zip(hashes)
+            .map(open)
+            .collect::<Result<Vec<_>>>()?;
+        spaces
+            .try_into()
+            .map_err(|_| Error::internal("a space went missing"))
     }
 
     pub fn space(&self, name: &SpaceName) -> Result<Space<'_>> {
         self.spaces([name]).map(|[space]| space)
     }
 
+    pub fn policy(&self, tenant: &str) -> Result<Policy> {
+        Ok(self
+            .space(&SpaceName::of_tenant(tenant, SpaceKind::Control))?
+            .single::<PolicyRecord>()?
+            .policy)
+    }
+
     pub fn space_by_id(&self, id: SpaceId) -> Result<Option<Space<'_>>> {
-        self.store.space(id)?.map_or(Ok(None), |row| Space::open(self, row))
+        self.store
+            .space(id)?
+            .map_or(Ok(None), |row| Space::open(self, row))
     }
 
     /// Visits directory rows a page at a time, so `visit` may write. It returns whether to go on.
-    pub fn walk(&self, mut which: Spaces, mut visit: impl FnMut(SpaceRow) -> Result<bool>) -> Result<()> {
+    pub fn walk(
+        &self,
+        mut which: Spaces,
+        mut visit: impl FnMut(SpaceRow) -> Result<bool>,
+    ) -> Result<()> {
         const PAGE: usize = 256;
         loop {
             let rows = self.store.spaces(which, PAGE)?;
-            let next = rows.get(PAGE - 1).and_then(|last| last.head.space.checked_add(1));
+            let next = rows
+                .get(PAGE - 1)
+                .and_then(|last| last.head.space.checked_add(1));
             for row in rows {
                 if !visit(row)? {
                     return Ok(());
@@ -129,40 +168,74 @@ impl Ledger {
     }
 
     /// Like [`Self::walk`], over the spaces that are not erased.
-    pub fn walk_spaces(&self, which: Spaces, mut visit: impl FnMut(Space<'_>) -> Result<bool>) -> Result<()> {
-        self.walk(which, |row| Space::open(self, row)?.map_or(Ok(true), &mut visit))
+    pub fn walk_spaces(
+        &self,
+        which: Spaces,
+        mut visit: impl FnMut(Space<'_>) -> Result<bool>,
+    ) -> Result<()> {
+        self.walk(which, |row| {
+            Space::open(self, row)?.map_or(Ok(true), &mut visit)
+        })
     }
 }
 
 fn identity(store: &Store) -> Result<Option<Identity>> {
-    let Some(bytes) = store.meta("identity")? else { return Ok(None) };
-    let identity: Identity =
-        serde_json::from_slice(&bytes).map_err(|_| Error::damaged("the store's header is damaged"))?;
+    let Some(bytes) = store.meta("identity")? else {
+        return Ok(None);
+    };
+    let identity: Identity = serde_json::from_slice(&bytes)
+        .map_err(|_| Error::damaged("the store's header is damaged"))?;
     if identity.format > FORMAT {
-        let message = format!("the store has format {}, and this release reads up to {FORMAT}", identity.format);
-        return Err(Error::new(ErrorCode::NewerFormat, message, "Upgrade Stillso."));
+        let message = format!(
+            "the store has format {}, and this release reads up to {FORMAT}",
+            identity.format
+        );
+        return Err(Error::new(
+            ErrorCode::NewerFormat,
+            message,
+            "Upgrade Stillso.",
+        ));
     }
     Ok(Some(identity))
 }
 
 /// Gives a new store its identity. Of several processes that try at once, one wins and all get its identity.
 fn found(store: &Store, keyring: &Keyring) -> Result<Identity> {
-    let ours = Identity { format: FORMAT, store: random_id()?, public_key: keyring.public_key() };
-    store.hold("identity", &serde_json::to_vec(&ours).map_err(Error::internal)?, Time::MIN, Time::MAX)?;
+    let ours = Identity {
+        format: FORMAT,
+        store: random_id()?,
+        public_key: keyring.public_key(),
+    };
+    store.hold(
+        "identity",
+        &serde_json::to_vec(&ours).map_err(Error::internal)?,
+        Time::MIN,
+        Time::MAX,
+    )?;
     identity(store)?.ok_or_else(|| Error::internal("the store's header was not kept"))
 }
 
 /// Marks a store as of this format, so that an older release refuses it and cannot drop the fields that it does not
 /// know. Every record of an earlier format reads as it is, so this one statement is the whole migration.
 fn upgrade(store: &Store, old: &Identity) -> Result<()> {
-    let new = Identity { format: FORMAT, store: old.store, public_key: old.public_key.clone() };
-    let [old, new] = [old, &new].map(|identity| serde_json::to_vec(identity).map_err(Error::internal));
+    let new = Identity {
+        format: FORMAT,
+        store: old.store,
+        public_key: old.public_key.clone(),
+    };
+    let [old, new] =
+        [old, &new].map(|identity| serde_json::to_vec(identity).map_err(Error::internal));
     store.swap("identity", &old?, &new?)?;
     // A newer release may have come first.
     identity(store).map(drop)
 }
 
 fn needs_keyring() -> Error {
-    let hint = "Set STILLSO_KEYRING to a path, run `stillso init`, and give every server that file.";
-    Error::new(ErrorCode::InvalidConfig, "this store needs a keyring, and none is made for it unasked", hint)
+    let hint =
+        "Set STILLSO_KEYRING to a path, run `stillso init`, and give every server that file.";
+    Error::new(
+        ErrorCode::InvalidConfig,
+        "this store needs a keyring, and none is made for it unasked",
+        hint,
+    )
 }

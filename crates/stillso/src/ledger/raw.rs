@@ -4,7 +4,12 @@
 //! (u32) and the name, the dimension (u32), and for each vector an f32 scale and its int8 values. Numbers
 //! are little-endian. The log commits to the salt and the JSON; vectors can be made again.
 
-use crate::model::*;
+use crate::model::{
+    ActorRecord, ArtifactRecord, ChunkRecord, DecisionRecord, DocumentRecord, Entry, Error,
+    FactRecord, InstructionsRecord, Item, KeyRecord, Kind, MarkerRecord, MessageRecord, NoteRecord,
+    Number, Place, PolicyRecord, Record, ReplyRecord, Result, SessionRecord, SettingsRecord, State,
+    SummaryRecord, Vector, Vectors,
+};
 use crate::vault::random;
 
 /// An item of any kind, with its record still as JSON.
@@ -23,29 +28,64 @@ impl Raw {
     /// The next version of `item`.
     pub fn next<T: Record>(item: Item<T>) -> Result<Self> {
         let json = serde_json::to_vec(&item.record).map_err(Error::internal)?;
-        let Item { number, version, state, vectors, .. } = item;
-        Ok(Self { number, version: version + 1, kind: T::KIND, state, salt: random()?, json, vectors })
+        let Item {
+            number,
+            version,
+            state,
+            vectors,
+            ..
+        } = item;
+        Ok(Self {
+            number,
+            version: version + 1,
+            kind: T::KIND,
+            state,
+            salt: random()?,
+            json,
+            vectors,
+        })
     }
 
     pub fn erased(number: Number, version: i64, kind: Kind) -> Self {
         let (salt, json, vectors) = Default::default();
-        Self { number, version, kind, state: State::Erased, salt, json, vectors }
+        Self {
+            number,
+            version,
+            kind,
+            state: State::Erased,
+            salt,
+            json,
+            vectors,
+        }
     }
 
     pub fn record<T: Record>(&self) -> Result<T> {
-        let record = serde_json::from_slice(&self.json).ok().filter(|_| self.kind == T::KIND);
+        let record = serde_json::from_slice(&self.json)
+            .ok()
+            .filter(|_| self.kind == T::KIND);
         record.ok_or_else(|| Error::damaged(format!("item {} cannot be read", self.number)))
     }
 
     pub fn typed<T: Record>(self) -> Result<Item<T>> {
         let record = self.record()?;
-        Ok(Item { number: self.number, version: self.version, state: self.state, record, vectors: self.vectors })
+        Ok(Item {
+            number: self.number,
+            version: self.version,
+            state: self.state,
+            record,
+            vectors: self.vectors,
+        })
     }
 
     pub fn entry(&self) -> Entry {
         let commitment = match self.state {
             State::Erased => String::new(),
-            _ => blake3::Hasher::new().update(&self.salt).update(&self.json).finalize().to_hex().to_string(),
+            _ => blake3::Hasher::new()
+                .update(&self.salt)
+                .update(&self.json)
+                .finalize()
+                .to_hex()
+                .to_string(),
         };
         Entry(self.number, self.version, self.kind, self.state, commitment)
     }
@@ -66,17 +106,27 @@ impl Raw {
             Decision => DecisionRecord, Settings => SettingsRecord, Actor => ActorRecord, Marker => MarkerRecord,
             Reply => ReplyRecord, Policy => PolicyRecord, Instructions => InstructionsRecord, Key => KeyRecord
         );
-        Ok(Place { member: place.member.filter(|_| self.state.is_live()), ..place })
+        Ok(Place {
+            member: place.member.filter(|_| self.state.is_live()),
+            ..place
+        })
     }
 
     pub fn body(&self) -> Vec<u8> {
-        [&self.salt[..], &(self.json.len() as u32).to_le_bytes(), &self.json, &encode(&self.vectors)].concat()
+        [
+            &self.salt[..],
+            &(self.json.len() as u32).to_le_bytes(),
+            &self.json,
+            &encode(&self.vectors),
+        ]
+        .concat()
     }
 
     pub fn with_body(mut self, state: State, body: &[u8]) -> Option<Self> {
         let (salt, rest) = body.split_first_chunk()?;
         let (json, rest) = counted(rest)?;
-        (self.state, self.salt, self.json, self.vectors) = (state, *salt, json.into(), decode(rest)?);
+        (self.state, self.salt, self.json, self.vectors) =
+            (state, *salt, json.into(), decode(rest)?);
         Some(self)
     }
 }
@@ -87,11 +137,19 @@ fn counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 pub(super) fn encode(vectors: &Vectors) -> Vec<u8> {
-    let Some(first) = vectors.rows.first() else { return Vec::new() };
-    let lengths = [vectors.model.len(), first.values.len()].map(|length| (length as u32).to_le_bytes());
+    let Some(first) = vectors.rows.first() else {
+        return Vec::new();
+    };
+    let lengths =
+        [vectors.model.len(), first.values.len()].map(|length| (length as u32).to_le_bytes());
     let mut bytes = [&lengths[0], vectors.model.as_bytes(), &lengths[1]].concat();
     for row in &vectors.rows {
-        bytes.extend(row.scale.to_le_bytes().into_iter().chain(row.values.iter().map(|value| value.cast_unsigned())));
+        bytes.extend(
+            row.scale
+                .to_le_bytes()
+                .into_iter()
+                .chain(row.values.iter().map(|value| value.cast_unsigned())),
+        );
     }
     bytes
 }
@@ -104,8 +162,17 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Vectors> {
     let (dimension, rest) = rest.split_first_chunk()?;
     let row = |bytes: &[u8]| {
         let (scale, values) = bytes.split_first_chunk()?;
-        Some(Vector { scale: f32::from_le_bytes(*scale), values: values.iter().map(|v| v.cast_signed()).collect() })
+        Some(Vector {
+            scale: f32::from_le_bytes(*scale),
+            values: values.iter().map(|v| v.cast_signed()).collect(),
+        })
     };
-    let rows = rest.chunks_exact(4 + u32::from_le_bytes(*dimension) as usize).map(row).collect::<Option<_>>()?;
-    Some(Vectors { model: String::from_utf8(model.into()).ok()?, rows })
+    let rows = rest
+        .chunks_exact(4 + u32::from_le_bytes(*dimension) as usize)
+        .map(row)
+        .collect::<Option<_>>()?;
+    Some(Vectors {
+        model: String::from_utf8(model.into()).ok()?,
+        rows,
+    })
 }

@@ -18,7 +18,11 @@ impl Space<'_> {
         self.row.as_ref()?.secret.as_ref()?.epoch()
     }
 
-    fn change_keys(&self, actor: &str, change: impl FnOnce(&mut Keys) -> Result<()>) -> Result<bool> {
+    fn change_keys(
+        &self,
+        actor: &str,
+        change: impl FnOnce(&mut Keys) -> Result<()>,
+    ) -> Result<bool> {
         let mut secret = self.secret.clone();
         change(&mut secret.keys)?;
         Draft::new(self).commit_with("rotate", actor, |row| {
@@ -35,7 +39,11 @@ impl Space<'_> {
             _ => Err(Error::stale()),
         };
         self.walk_rows(Scan::kept(), |row| {
-            if row.body.as_ref().is_some_and(|body| body.epoch() != Some(self.secret.keys.newest())) {
+            if row
+                .body
+                .as_ref()
+                .is_some_and(|body| body.epoch() != Some(self.secret.keys.newest()))
+            {
                 batch.push(self.seal(&self.unseal(&row)?, &Default::default(), row.seq)?);
             }
             if batch.len() == 500 {
@@ -67,8 +75,14 @@ impl Ledger {
                 space.change_keys(actor, drop_old).map(drop)
             };
             // A step may fail because another process changed the keys, and then the next look decides.
-            if step.is_err() && self.store.space(id)?.map(|row| row.secret) == space.row.map(|row| row.secret) {
-                let misdated = || Error::damaged(format!("space {id:016x} has a row under a key that it never had"));
+            if step.is_err()
+                && self.store.space(id)?.map(|row| row.secret) == space.row.map(|row| row.secret)
+            {
+                let misdated = || {
+                    Error::damaged(format!(
+                        "space {id:016x} has a row under a key that it never had"
+                    ))
+                };
                 step.map_err(|error| if error.is_stale() { misdated() } else { error })?;
             }
             worked = true;

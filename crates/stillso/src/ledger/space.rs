@@ -2,8 +2,13 @@
 //!
 //! A row that fails its seal is an error, and is never served.
 
+use jiff::tz::TimeZone;
+
 use super::{Ledger, Raw};
-use crate::model::*;
+use crate::model::{
+    Error, Event, Fact, FactRecord, Hash, Head, Id, Item, Kind, Notices, Number, Place, Record,
+    Result, SettingsRecord, Single, SpaceId, SpaceKind, SpaceName, State, Time,
+};
 use crate::store::{ItemRow, Scan, SpaceRow};
 use crate::vault::{Keys, Lookup, SpaceSecret};
 
@@ -20,18 +25,41 @@ pub(crate) struct Space<'l> {
 impl<'l> Space<'l> {
     /// `None` if the space was erased.
     pub fn open(ledger: &'l Ledger, row: SpaceRow) -> Result<Option<Self>> {
-        let Some(wrapped) = &row.secret else { return Ok(None) };
+        let Some(wrapped) = &row.secret else {
+            return Ok(None);
+        };
         let (head, secret) = (row.head, ledger.vault.unwrap(row.head.space, wrapped)?);
-        let space = Self { ledger, head, now: ledger.clock.now().max(head.at), secret, row: None };
+        let space = Self {
+            ledger,
+            head,
+            now: ledger.clock.now().max(head.at),
+            secret,
+            row: None,
+        };
         if space.lookups() != (row.tenant, row.person, row.name) {
-            return Err(Error::damaged(format!("space {:016x} is filed under another's name", head.space)));
+            return Err(Error::damaged(format!(
+                "space {:016x} is filed under another's name",
+                head.space
+            )));
         }
-        Ok(Some(Self { row: Some(row), ..space }))
+        Ok(Some(Self {
+            row: Some(row),
+            ..space
+        }))
     }
 
     pub(super) fn empty(ledger: &'l Ledger, name: SpaceName, id: SpaceId) -> Result<Self> {
-        let secret = SpaceSecret { name, keys: Keys::generate()? };
-        Ok(Self { ledger, head: Head::first(id), now: ledger.clock.now(), secret, row: None })
+        let secret = SpaceSecret {
+            name,
+            keys: Keys::generate()?,
+        };
+        Ok(Self {
+            ledger,
+            head: Head::first(id),
+            now: ledger.clock.now(),
+            secret,
+            row: None,
+        })
     }
 
     pub fn name(&self) -> &SpaceName {
@@ -47,7 +75,10 @@ impl<'l> Space<'l> {
     }
 
     pub fn id(&self, number: Number) -> Id {
-        Id { space: self.head.space, number }
+        Id {
+            space: self.head.space,
+            number,
+        }
     }
 
     /// The fact as a caller sees it now.
@@ -57,18 +88,33 @@ impl<'l> Space<'l> {
 
     /// The items with these numbers, unless they were erased, in no order.
     pub fn raws(&self, numbers: &[Number]) -> Result<Vec<Raw>> {
-        let rows = if self.exists() { self.ledger.store.numbered(self.head.space, numbers)? } else { Vec::new() };
-        rows.iter().filter(|row| row.state != State::Erased as i64).map(|row| self.unseal(row)).collect()
+        let rows = if self.exists() {
+            self.ledger.store.numbered(self.head.space, numbers)?
+        } else {
+            Vec::new()
+        };
+        rows.iter()
+            .filter(|row| row.state != State::Erased as i64)
+            .map(|row| self.unseal(row))
+            .collect()
     }
 
     /// The item that `id` names, if it is in this space.
     pub fn raw(&self, id: Id) -> Result<Option<Raw>> {
-        Ok(if id.space == self.head.space { self.raws(&[id.number])?.pop() } else { None })
+        Ok(if id.space == self.head.space {
+            self.raws(&[id.number])?.pop()
+        } else {
+            None
+        })
     }
 
     /// Those of the items that are of `T`'s kind, in no order.
     pub fn many<T: Record>(&self, numbers: &[Number]) -> Result<Vec<Item<T>>> {
-        self.raws(numbers)?.into_iter().filter(|raw| raw.kind == T::KIND).map(Raw::typed).collect()
+        self.raws(numbers)?
+            .into_iter()
+            .filter(|raw| raw.kind == T::KIND)
+            .map(Raw::typed)
+            .collect()
     }
 
     pub fn get<T: Record>(&self, number: Number) -> Result<Option<Item<T>>> {
@@ -77,39 +123,100 @@ impl<'l> Space<'l> {
 
     /// The live item that is this member of its group.
     pub fn at<T: Record>(&self, place: &Place) -> Result<Option<Item<T>>> {
-        let (true, (Some(group), Some(member))) = (self.exists(), self.hashes(place)) else { return Ok(None) };
-        let Some(row) = self.ledger.store.member(self.head.space, group, member)? else { return Ok(None) };
+        let (true, (Some(group), Some(member))) = (self.exists(), self.hashes(place)) else {
+            return Ok(None);
+        };
+        let Some(row) = self.ledger.store.member(self.head.space, group, member)? else {
+            return Ok(None);
+        };
         let item = self.unseal(&row)?.typed::<T>()?;
         if item.place() != *place || !item.state.is_live() {
-            return Err(Error::damaged(format!("item {} is filed in another's place", self.id(item.number))));
+            return Err(Error::damaged(format!(
+                "item {} is filed in another's place",
+                self.id(item.number)
+            )));
         }
         Ok(Some(item))
     }
 
     pub fn single<T: Single>(&self) -> Result<T> {
-        Ok(self.at::<T>(&T::only())?.map(|item| item.record).unwrap_or_default())
+        Ok(self
+            .at::<T>(&T::only())?
+            .map(|item| item.record)
+            .unwrap_or_default())
+    }
+
+    /// The user's time zone, or else `usual`.
+    pub fn zone(&self, usual: &TimeZone) -> Result<TimeZone> {
+        self.single::<SettingsRecord>()?.zone(usual)
+    }
+
+    /// Whether capture and recall are off here. If so, the caller is told.
+    pub fn is_disabled(&self, notices: &Notices) -> Result<bool> {
+        let disabled = self.single::<SettingsRecord>()?.disabled;
+        if disabled {
+            notices.add("This user's memory is disabled, so nothing was captured or recalled. `enable` turns it on.");
+        }
+        Ok(disabled)
+    }
+
+    /// Counts the messages whose facts a read cannot show yet, and tells the caller of them.
+    pub fn queued(&self, notices: &Notices) -> Result<u64> {
+        let count = if self.exists() {
+            self.ledger.store.count_queued(self.head.space)?
+        } else {
+            0
+        };
+        if count > 0 {
+            notices.add(format!(
+                "{count} stored messages have not been read into facts yet."
+            ));
+        }
+        Ok(count)
     }
 
     /// The items of `T`'s kind that `scan` picks.
     pub fn list<T: Record>(&self, scan: Scan) -> Result<Vec<Item<T>>> {
         let mut items = Vec::new();
-        self.rows(&Scan { kind: Some(T::KIND), ..scan }, |row| {
-            self.unseal(&row)?.typed().map(|item| items.push(item))
-        })?;
+        self.rows(
+            &Scan {
+                kind: Some(T::KIND),
+                ..scan
+            },
+            |row| self.unseal(&row)?.typed().map(|item| items.push(item)),
+        )?;
         Ok(items)
     }
 
     /// Visits the items that `scan` picks, a page at a time, while `visit` returns true.
-    pub fn walk<T: Record>(&self, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<bool>) -> Result<()> {
-        self.walk_rows(Scan { kind: Some(T::KIND), ..scan }, |row| visit(self.unseal(&row)?.typed()?))
+    pub fn walk<T: Record>(
+        &self,
+        scan: Scan,
+        mut visit: impl FnMut(Item<T>) -> Result<bool>,
+    ) -> Result<()> {
+        self.walk_rows(
+            Scan {
+                kind: Some(T::KIND),
+                ..scan
+            },
+            |row| visit(self.unseal(&row)?.typed()?),
+        )
     }
 
     /// Visits every item that `scan` picks.
-    pub fn each<T: Record>(&self, scan: Scan, mut visit: impl FnMut(Item<T>) -> Result<()>) -> Result<()> {
+    pub fn each<T: Record>(
+        &self,
+        scan: Scan,
+        mut visit: impl FnMut(Item<T>) -> Result<()>,
+    ) -> Result<()> {
         self.walk(scan, |item| visit(item).map(|()| true))
     }
 
-    pub fn walk_rows(&self, mut scan: Scan, mut visit: impl FnMut(ItemRow) -> Result<bool>) -> Result<()> {
+    pub fn walk_rows(
+        &self,
+        mut scan: Scan,
+        mut visit: impl FnMut(ItemRow) -> Result<bool>,
+    ) -> Result<()> {
         // Pages grow, since most walks stop early and some go through everything.
         let mut size = 32;
         loop {
@@ -137,48 +244,102 @@ impl<'l> Space<'l> {
         if !self.exists() {
             return Ok(());
         }
-        let group = self.hashes(&Place { group: scan.group.clone(), member: None }).0;
-        self.ledger.store.scan(self.head.space, scan, group, &mut each)
+        let group = self
+            .hashes(&Place {
+                group: scan.group.clone(),
+                member: None,
+            })
+            .0;
+        self.ledger
+            .store
+            .scan(self.head.space, scan, group, &mut each)
     }
 
     pub fn unseal(&self, row: &ItemRow) -> Result<Raw> {
         let damaged = || Error::damaged(format!("item {} is damaged", self.id(row.number)));
-        let (kind, state) = Kind::from_number(row.kind).zip(State::from_number(row.state)).ok_or_else(damaged)?;
+        let (kind, state) = Kind::from_number(row.kind)
+            .zip(State::from_number(row.state))
+            .ok_or_else(damaged)?;
         let raw = Raw::erased(row.number, row.version, kind);
-        let is_next = |epoch: u32| (1..=16).contains(&epoch.saturating_sub(self.secret.keys.newest()));
+        let is_next =
+            |epoch: u32| (1..=16).contains(&epoch.saturating_sub(self.secret.keys.newest()));
         match &row.body {
             None if state == State::Erased => Ok(raw),
             // Rotations that began after this view was opened have sealed it under one of the next keys.
             Some(body) if body.epoch().is_some_and(is_next) => Err(Error::stale()),
-            body => (body.as_ref().and_then(|body| self.secret.keys.open(&self.context(&raw, state), body)))
-                .and_then(|body| raw.with_body(state, &body))
-                .ok_or_else(damaged),
+            body => (body
+                .as_ref()
+                .and_then(|body| self.secret.keys.open(&self.context(&raw, state), body)))
+            .and_then(|body| raw.with_body(state, &body))
+            .ok_or_else(damaged),
         }
     }
 
     pub(super) fn seal(&self, raw: &Raw, place: &Place, seq: i64) -> Result<ItemRow> {
-        let seal = || self.secret.keys.seal(&self.context(raw, raw.state), &raw.body());
-        let (body, (group, member)) = ((raw.state != State::Erased).then(seal).transpose()?, self.hashes(place));
-        let Raw { number, version, kind, state, .. } = *raw;
-        Ok(ItemRow { number, version, seq, kind: kind as i64, state: state as i64, group, member, body })
+        let seal = || {
+            self.secret
+                .keys
+                .seal(&self.context(raw, raw.state), &raw.body())
+        };
+        let (body, (group, member)) = (
+            (raw.state != State::Erased).then(seal).transpose()?,
+            self.hashes(place),
+        );
+        let Raw {
+            number,
+            version,
+            kind,
+            state,
+            ..
+        } = *raw;
+        Ok(ItemRow {
+            number,
+            version,
+            seq,
+            kind: kind as i64,
+            state: state as i64,
+            group,
+            member,
+            body,
+        })
     }
 
     fn context(&self, raw: &Raw, state: State) -> [i64; 6] {
-        [self.ledger.vault.store(), self.head.space, raw.number, raw.version, raw.kind as i64, state as i64]
+        [
+            self.ledger.vault.store(),
+            self.head.space,
+            raw.number,
+            raw.version,
+            raw.kind as i64,
+            state as i64,
+        ]
     }
 
     pub(super) fn hashes(&self, place: &Place) -> (Option<Lookup>, Option<Lookup>) {
         let (vault, space) = (&self.ledger.vault, self.head.space.to_be_bytes());
-        let group = place.group.as_ref().map(|group| vault.lookup(&[b"group", &space, group.as_bytes()]));
+        let group = place
+            .group
+            .as_ref()
+            .map(|group| vault.lookup(&[b"group", &space, group.as_bytes()]));
         let member = group.zip(place.member.as_ref());
-        (group, member.map(|(group, member)| vault.lookup(&[b"member", &group, member.as_bytes()])))
+        (
+            group,
+            member.map(|(group, member)| vault.lookup(&[b"member", &group, member.as_bytes()])),
+        )
     }
 
     /// The hashes of the space's tenant, user and whole name.
     fn lookups(&self) -> (Lookup, Option<Lookup>, Option<Lookup>) {
         let (ledger, name) = (self.ledger, self.name());
-        let person = name.user.as_ref().map(|user| ledger.person_hash(&name.tenant, user));
-        (ledger.tenant_hash(&name.tenant), person, Some(ledger.name_hash(name)))
+        let person = name
+            .user
+            .as_ref()
+            .map(|user| ledger.person_hash(&name.tenant, user));
+        (
+            ledger.tenant_hash(&name.tenant),
+            person,
+            Some(ledger.name_hash(name)),
+        )
     }
 
     /// The space's row with `head` signed.
@@ -187,24 +348,52 @@ impl<'l> Space<'l> {
         let secret = match &self.row {
             // Signing on top of a forged head would make the forgery ours.
             Some(row) if !vault.signed(&row.head.signed_bytes(), &row.signature) => {
-                return Err(Error::damaged(format!("the head of space {:016x} is not signed", head.space)));
+                return Err(Error::damaged(format!(
+                    "the head of space {:016x} is not signed",
+                    head.space
+                )));
             }
             Some(row) => row.secret.clone(),
             None => Some(vault.wrap(head.space, &self.secret)?),
         };
-        Ok(SpaceRow { head, signature: vault.sign(&head.signed_bytes()), tenant, person, name, secret })
+        Ok(SpaceRow {
+            head,
+            signature: vault.sign(&head.signed_bytes()),
+            tenant,
+            person,
+            name,
+            secret,
+        })
     }
 
     /// Up to `limit` events before `seq`, newest first, each with its hash.
     pub fn events_before(&self, seq: i64, limit: usize) -> Result<Vec<(Event, Hash)>> {
-        let damaged = |_| Error::damaged(format!("the log of space {:016x} is damaged", self.head.space));
-        let rows = self.ledger.store.events(self.head.space, seq, true, limit)?;
-        rows.iter().map(|row| Ok((serde_json::from_slice(&row.body).map_err(damaged)?, row.hash))).collect()
+        let damaged = |_| {
+            Error::damaged(format!(
+                "the log of space {:016x} is damaged",
+                self.head.space
+            ))
+        };
+        let rows = self
+            .ledger
+            .store
+            .events(self.head.space, seq, true, limit)?;
+        rows.iter()
+            .map(|row| {
+                Ok((
+                    serde_json::from_slice(&row.body).map_err(damaged)?,
+                    row.hash,
+                ))
+            })
+            .collect()
     }
 
     /// Whether the log passes through `head`.
     pub fn passed(&self, head: &Head) -> Result<bool> {
-        let rows = self.ledger.store.events(self.head.space, head.seq - 1, false, 1)?;
+        let rows = self
+            .ledger
+            .store
+            .events(self.head.space, head.seq - 1, false, 1)?;
         Ok(rows.first().is_some_and(|row| row.hash == head.hash))
     }
 }

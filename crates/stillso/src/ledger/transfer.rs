@@ -13,7 +13,10 @@ use serde_json::Value;
 
 use super::chain::{Chain, Replay, SignedHead};
 use super::{Ledger, Raw, Space, raw};
-use crate::model::*;
+use crate::model::{
+    ActorRecord, Error, Event, Head, Id, Item, Kind, Place, Record, Result, SpaceId, SpaceName,
+    State, Time, Vectors, as_text, limits,
+};
 use crate::store::{Commit, EventRow, SpaceRow};
 
 /// The `op` of the event that follows a restored log.
@@ -53,11 +56,18 @@ pub struct ExportedItem {
 /// and moves keys that are numbers, and a request may be only so deep.
 fn travels(value: &Value, room: usize) -> bool {
     match value {
-        Value::Number(number) if number.is_f64() => number.as_f64().is_some_and(|number| number.fract() != 0.0),
-        Value::Number(number) => number.as_i64().is_some_and(|number| number.unsigned_abs() < 1 << 53),
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().is_some_and(|number| number.fract() != 0.0)
+        }
+        Value::Number(number) => number
+            .as_i64()
+            .is_some_and(|number| number.unsigned_abs() < 1 << 53),
         Value::Array(items) => room > 0 && items.iter().all(|item| travels(item, room - 1)),
         Value::Object(fields) => {
-            room > 0 && fields.iter().all(|(key, field)| key.parse::<u32>().is_err() && travels(field, room - 1))
+            room > 0
+                && fields
+                    .iter()
+                    .all(|(key, field)| key.parse::<u32>().is_err() && travels(field, room - 1))
         }
         _ => true,
     }
@@ -69,19 +79,50 @@ impl ExportedItem {
         let parsed = serde_json::from_str(&text).ok();
         let exact = |record: &Value| serde_json::to_vec(record).is_ok_and(|json| json == raw.json);
         let record = parsed.filter(|record| travels(record, limits::DEPTH / 2) && exact(record));
-        let Raw { number, version, kind, state, .. } = raw;
-        let (salt, vectors) = (hex::encode(raw.salt), BASE64_STANDARD.encode(raw::encode(&raw.vectors)));
+        let Raw {
+            number,
+            version,
+            kind,
+            state,
+            ..
+        } = raw;
+        let (salt, vectors) = (
+            hex::encode(raw.salt),
+            BASE64_STANDARD.encode(raw::encode(&raw.vectors)),
+        );
         let record = record.unwrap_or_else(|| text.into());
-        Self { id: Id { space, number }, version, kind, state, record, salt, vectors }
+        Self {
+            id: Id { space, number },
+            version,
+            kind,
+            state,
+            record,
+            salt,
+            vectors,
+        }
     }
 
     pub(crate) fn raw(&self) -> Option<Raw> {
-        let Self { id, version, kind, state, .. } = *self;
+        let Self {
+            id,
+            version,
+            kind,
+            state,
+            ..
+        } = *self;
         let salt = hex::decode(&self.salt).ok()?.try_into().ok()?;
         let vectors = raw::decode(&BASE64_STANDARD.decode(&self.vectors).ok()?)?;
         let json = as_text(&self.record).into_owned().into_bytes();
         let sound = vectors.rows.iter().all(|row| row.scale.is_finite());
-        sound.then_some(Raw { number: id.number, version, kind, state, salt, json, vectors })
+        sound.then_some(Raw {
+            number: id.number,
+            version,
+            kind,
+            state,
+            salt,
+            json,
+            vectors,
+        })
     }
 }
 
@@ -99,12 +140,21 @@ impl ExportedSpace {
     pub(crate) fn check(&self) -> Result<Arrival, String> {
         let mut events = Vec::new();
         let replay = self.chain.replay(&self.chain.public_key, |head, body| {
-            events.push(EventRow { seq: head.seq, hash: head.hash, body: body.into() });
+            events.push(EventRow {
+                seq: head.seq,
+                hash: head.hash,
+                body: body.into(),
+            });
         })?;
         if events.is_empty() || replay.erased != self.name.is_none() {
             return Err("its log does not fit its name".into());
         }
-        Ok(Arrival { name: self.name.clone(), head: replay.head, events, items: self.check_items(replay)? })
+        Ok(Arrival {
+            name: self.name.clone(),
+            head: replay.head,
+            events,
+            items: self.check_items(replay)?,
+        })
     }
 
     fn check_items(&self, replay: Replay) -> Result<Vec<(Raw, Place, i64)>, String> {
@@ -112,15 +162,27 @@ impl ExportedSpace {
         let repeats = given.len() < self.items.len();
         let (mut items, mut members) = (Vec::new(), HashSet::new());
         for (number, (entry, seq)) in replay.items {
-            let id = Id { space: replay.head.space, number };
+            let id = Id {
+                space: replay.head.space,
+                number,
+            };
             let raw = match entry.3 {
                 State::Erased => Some(Raw::erased(number, entry.1, entry.2)),
-                _ => given.remove(&id).ok_or_else(|| format!("item {id} is missing"))?.raw(),
+                _ => given
+                    .remove(&id)
+                    .ok_or_else(|| format!("item {id} is missing"))?
+                    .raw(),
             };
-            let raw = raw.filter(|raw| raw.entry() == entry && NUMBERS.contains(&number) && NUMBERS.contains(&entry.1));
+            let raw = raw.filter(|raw| {
+                raw.entry() == entry && NUMBERS.contains(&number) && NUMBERS.contains(&entry.1)
+            });
             let raw = raw.ok_or_else(|| format!("item {id} is not what the log records"))?;
-            let place = raw.place().map_err(|_| format!("item {id} cannot be read"))?;
-            if place.member.is_some() && !members.insert((place.group.clone(), place.member.clone())) {
+            let place = raw
+                .place()
+                .map_err(|_| format!("item {id} cannot be read"))?;
+            if place.member.is_some()
+                && !members.insert((place.group.clone(), place.member.clone()))
+            {
                 return Err(format!("item {id} takes another's place"));
             }
             items.push((raw, place, seq));
@@ -136,24 +198,47 @@ impl Arrival {
     /// The items of `T`'s kind that are live.
     pub fn live<T: Record>(&self) -> impl Iterator<Item = Result<Item<T>>> {
         let raws = self.items.iter().map(|(raw, ..)| raw);
-        raws.filter(|raw| raw.kind == T::KIND && raw.state.is_live()).map(|raw| raw.clone().typed())
+        raws.filter(|raw| raw.kind == T::KIND && raw.state.is_live())
+            .map(|raw| raw.clone().typed())
     }
 
     fn record_restore(&mut self, actor: &str, now: Time) -> Result<()> {
-        let (seq, at) = (self.head.seq + 1, now.max(Time::from_micros(self.head.at.micros() + 1)));
-        let known = self.live::<ActorRecord>().flatten().find(|known| known.name == actor).map(|known| known.number);
+        let (seq, at) = (
+            self.head.seq + 1,
+            now.max(Time::from_micros(self.head.at.micros() + 1)),
+        );
+        let known = self
+            .live::<ActorRecord>()
+            .flatten()
+            .find(|known| known.name == actor)
+            .map(|known| known.number);
         let (number, mut items) = (known.unwrap_or(self.head.items + 1), Vec::new());
         if known.is_none() {
             let record = ActorRecord { name: actor.into() };
-            let raw =
-                Raw::next(Item { number, version: 0, state: State::Active, record, vectors: Vectors::default() })?;
+            let raw = Raw::next(Item {
+                number,
+                version: 0,
+                state: State::Active,
+                record,
+                vectors: Vectors::default(),
+            })?;
             items.push(raw.entry());
             self.items.push((raw.clone(), raw.place()?, seq));
         }
-        let event = Event { seq, at, op: RESTORE.into(), actor: number, items };
+        let event = Event {
+            seq,
+            at,
+            op: RESTORE.into(),
+            actor: number,
+            items,
+        };
         let body = serde_json::to_vec(&event).map_err(Error::internal)?;
         self.head = self.head.after(&event, &body);
-        self.events.push(EventRow { seq, hash: self.head.hash, body });
+        self.events.push(EventRow {
+            seq,
+            hash: self.head.hash,
+            body,
+        });
         Ok(())
     }
 }
@@ -169,17 +254,31 @@ impl Ledger {
         let signed = SignedHead::new(&head, &self.vault.sign(&head.signed_bytes()));
         Ok(ExportedSpace {
             name: found.name,
-            items: items.into_iter().map(|raw| ExportedItem::new(head.space, raw)).collect(),
-            chain: Chain { public_key: self.vault.public_key(), head: signed, events },
+            items: items
+                .into_iter()
+                .map(|raw| ExportedItem::new(head.space, raw))
+                .collect(),
+            chain: Chain {
+                public_key: self.vault.public_key(),
+                head: signed,
+                events,
+            },
         })
     }
 
     /// Whether an earlier restore brought in just this.
     pub fn has_restored(&self, arrival: &Arrival) -> Result<bool> {
-        let rows = self.store.events(arrival.head.space, arrival.head.seq - 1, false, 2)?;
-        let restores = |row: &EventRow| serde_json::from_slice(&row.body).is_ok_and(|event: Event| event.op == RESTORE);
+        let rows = self
+            .store
+            .events(arrival.head.space, arrival.head.seq - 1, false, 2)?;
+        let restores = |row: &EventRow| {
+            serde_json::from_slice(&row.body).is_ok_and(|event: Event| event.op == RESTORE)
+        };
         let sealed_off = arrival.name.is_none() || rows.get(1).is_some_and(restores);
-        Ok(sealed_off && rows.first().is_some_and(|row| row.hash == arrival.head.hash))
+        Ok(sealed_off
+            && rows
+                .first()
+                .is_some_and(|row| row.hash == arrival.head.hash))
     }
 
     /// Writes the space in one commit, under new keys. False, with nothing written, if its id or name is taken.
@@ -187,13 +286,33 @@ impl Ledger {
         let Some(name) = arrival.name.take() else {
             let (head, tenant) = (arrival.head, self.tenant_hash(tenant));
             let signature = self.vault.sign(&head.signed_bytes());
-            let space = SpaceRow { head, signature, tenant, person: None, name: None, secret: None };
-            return self.store.commit(Commit { after: 0, space, events: arrival.events, items: Vec::new() });
+            let space = SpaceRow {
+                head,
+                signature,
+                tenant,
+                person: None,
+                name: None,
+                secret: None,
+            };
+            return self.store.commit(Commit {
+                after: 0,
+                space,
+                events: arrival.events,
+                items: Vec::new(),
+            });
         };
         let space = Space::empty(self, name, arrival.head.space)?;
         arrival.record_restore(actor, space.now)?;
-        let items =
-            arrival.items.iter().map(|(raw, place, seq)| space.seal(raw, place, *seq)).collect::<Result<_>>()?;
-        self.store.commit(Commit { after: 0, space: space.row_at(arrival.head)?, events: arrival.events, items })
+        let items = arrival
+            .items
+            .iter()
+            .map(|(raw, place, seq)| space.seal(raw, place, *seq))
+            .collect::<Result<_>>()?;
+        self.store.commit(Commit {
+            after: 0,
+            space: space.row_at(arrival.head)?,
+            events: arrival.events,
+            items,
+        })
     }
 }

@@ -29,8 +29,15 @@ pub enum Category {
 
 impl Category {
     /// In the order of the reader's head.
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Instruction, Self::Constraint, Self::Profile, Self::Preference, Self::Project, Self::Todo, Self::Event];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Instruction,
+        Self::Constraint,
+        Self::Profile,
+        Self::Preference,
+        Self::Project,
+        Self::Todo,
+        Self::Event,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {

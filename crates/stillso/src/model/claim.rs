@@ -102,10 +102,16 @@ pub(crate) struct Claim {
 impl Claim {
     /// Whether it has no slot, and will be kept in its own words whatever else is known.
     pub fn is_statement(&self) -> bool {
-        self.attribute.is_none() && self.clause.is_some() && !self.act.replaces() && !self.act.removes()
+        self.attribute.is_none()
+            && self.clause.is_some()
+            && !self.act.replaces()
+            && !self.act.removes()
     }
 
     pub fn quoting(self, quote: &Range<usize>) -> Self {
-        Self { quote: quote.clone(), ..self }
+        Self {
+            quote: quote.clone(),
+            ..self
+        }
     }
 }

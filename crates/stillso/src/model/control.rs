@@ -1,9 +1,12 @@
 //! How are the items that govern a space or a tenant stored?
 
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Fact, Kind, Place, Policy, Record, Rereading, Role, State, Time, is_default};
+use super::{
+    Fact, Kind, Place, Policy, Record, Rereading, Result, Role, State, Time, is_default, zone,
+};
 
 /// The one item of its kind in a space.
 pub(crate) trait Single: Record + Default {
@@ -38,13 +41,26 @@ pub(crate) struct SettingsRecord {
     pub rereading: Option<Rereading>,
 }
 
+impl SettingsRecord {
+    /// The user's time zone, or else `usual`.
+    pub fn zone(&self, usual: &TimeZone) -> Result<TimeZone> {
+        self.time_zone
+            .as_deref()
+            .map_or_else(|| Ok(usual.clone()), zone)
+    }
+}
+
 impl Single for SettingsRecord {}
 
 impl Record for SettingsRecord {
     const KIND: Kind = Kind::Settings;
 
     fn state(&self) -> State {
-        if matches!(self.rereading, Some(Rereading::Queued(_))) { State::Queued } else { State::Active }
+        if matches!(self.rereading, Some(Rereading::Queued(_))) {
+            State::Queued
+        } else {
+            State::Active
+        }
     }
 
     fn place(&self) -> Place {
@@ -95,7 +111,10 @@ pub(crate) struct MarkerRecord {
 
 impl MarkerRecord {
     pub fn new(key: &str, batch: Option<String>) -> Self {
-        Self { key: blake3::hash(key.as_bytes()).to_hex()[..32].into(), batch }
+        Self {
+            key: blake3::hash(key.as_bytes()).to_hex()[..32].into(),
+            batch,
+        }
     }
 }
 

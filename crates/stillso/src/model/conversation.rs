@@ -8,6 +8,19 @@ use serde_json::{Map, Value};
 
 use super::{Cardinality, Kind, Labels, Number, Origin, Place, Record, State, Time, is_default};
 
+/// What stands in a text for erased words.
+pub(crate) const ERASED: &str = "[erased]";
+
+/// The roles that a message may have.
+pub(crate) const ROLES: [&str; 6] = [
+    "user",
+    "assistant",
+    "system",
+    "developer",
+    "tool",
+    "function",
+];
+
 /// A sentence that stated, repeated or echoed a fact. Erasure and `outdated` follow these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mention {
@@ -58,7 +71,9 @@ impl Frame {
 
     /// What is left of it after one more turn.
     pub fn after_a_turn(self) -> Option<Self> {
-        (self.turns > 1).then(|| Self { turns: self.turns - 1 })
+        (self.turns > 1).then(|| Self {
+            turns: self.turns - 1,
+        })
     }
 }
 
@@ -113,12 +128,19 @@ pub(crate) struct MessageRecord {
 }
 
 impl MessageRecord {
+    /// The position of a message that has not been stored yet, and so will follow all that have.
+    pub const UNPLACED: u64 = u64::MAX;
+
     pub fn role(&self) -> &str {
         self.field("role").unwrap_or_default()
     }
 
     pub fn voice(&self) -> Voice {
-        if self.session.is_some() { Voice::Overheard } else { Voice::Told }
+        if self.session.is_some() {
+            Voice::Overheard
+        } else {
+            Voice::Told
+        }
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
@@ -130,7 +152,9 @@ impl MessageRecord {
         match self.message.get("content") {
             Some(Value::String(text)) => text.clone(),
             Some(Value::Array(parts)) => {
-                let texts = parts.iter().filter_map(|part| part.as_str().or_else(|| part.get("text")?.as_str()));
+                let texts = parts
+                    .iter()
+                    .filter_map(|part| part.as_str().or_else(|| part.get("text")?.as_str()));
                 texts.collect::<Vec<_>>().join("\n")
             }
             _ => String::new(),
@@ -154,7 +178,8 @@ impl Record for MessageRecord {
     }
 
     fn place(&self) -> Place {
-        let place = |session: &String| Place::member(Self::group(session), self.position.to_string());
+        let place =
+            |session: &String| Place::member(Self::group(session), self.position.to_string());
         self.session.as_ref().map(place).unwrap_or_default()
     }
 }
@@ -238,7 +263,10 @@ impl SummaryRecord {
     }
 
     pub fn over(session: &str, positions: &Range<u64>) -> Place {
-        Place::member(Self::group(session), format!("{}..{}", positions.start, positions.end))
+        Place::member(
+            Self::group(session),
+            format!("{}..{}", positions.start, positions.end),
+        )
     }
 }
 

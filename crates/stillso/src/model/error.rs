@@ -78,7 +78,12 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: hint.into(), details: None }
+        Self {
+            code,
+            message: message.into(),
+            hint: hint.into(),
+            details: None,
+        }
     }
 
     /// An error with the code `invalid_request`.
@@ -90,10 +95,16 @@ impl Error {
     pub fn io(path: &std::path::Path, cause: &std::io::Error) -> Self {
         let message = format!("{}: {cause}", path.display());
         match cause.kind() {
-            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => {
-                Self::new(ErrorCode::DiskFull, message, "Free some space and try again.")
-            }
-            _ => Self::new(ErrorCode::Io, message, "Check the path and its permissions."),
+            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => Self::new(
+                ErrorCode::DiskFull,
+                message,
+                "Free some space and try again.",
+            ),
+            _ => Self::new(
+                ErrorCode::Io,
+                message,
+                "Check the path and its permissions.",
+            ),
         }
     }
 
@@ -103,7 +114,11 @@ impl Error {
     }
 
     pub(crate) fn not_found(what: &str) -> Self {
-        Self::new(ErrorCode::NotFound, format!("there is no such {what}"), "Check its id or name, and the user.")
+        Self::new(
+            ErrorCode::NotFound,
+            format!("there is no such {what}"),
+            "Check its id or name, and the user.",
+        )
     }
 
     pub(crate) fn forbidden(message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -116,19 +131,32 @@ impl Error {
 
     /// The snapshot that a call worked on has gone. The engine starts such a call again.
     pub(crate) fn stale() -> Self {
-        Self::conflict("the space changed during the call", "Try again.").with_details(Value::from("stale"))
+        Self::conflict("the space changed during the call", "Try again.")
+            .with_details(Value::from("stale"))
     }
 
     pub(crate) fn is_stale(&self) -> bool {
-        self.code == ErrorCode::Conflict && self.details.as_deref().is_some_and(|details| details == "stale")
+        self.code == ErrorCode::Conflict
+            && self
+                .details
+                .as_deref()
+                .is_some_and(|details| details == "stale")
     }
 
     pub(crate) fn damaged(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Damaged, message, "Run `stillso verify`, then erase the item or restore a backup.")
+        Self::new(
+            ErrorCode::Damaged,
+            message,
+            "Run `stillso verify`, then erase the item or restore a backup.",
+        )
     }
 
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
-        Self::new(ErrorCode::Internal, cause.to_string(), "This is a fault in Stillso. Please report it.")
+        Self::new(
+            ErrorCode::Internal,
+            cause.to_string(),
+            "This is a fault in Stillso. Please report it.",
+        )
     }
 }
 

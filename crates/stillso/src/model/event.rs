@@ -41,14 +41,34 @@ impl Head {
     /// The head of a space with no events.
     pub fn first(space: SpaceId) -> Self {
         let hash = blake3::derive_key("stillso 1 first link", &space.to_be_bytes());
-        Self { space, seq: 0, hash, items: 0, at: Time::MIN }
+        Self {
+            space,
+            seq: 0,
+            hash,
+            items: 0,
+            at: Time::MIN,
+        }
     }
 
     /// The head after `event`, whose stored JSON is `body`.
     pub fn after(&self, event: &Event, body: &[u8]) -> Self {
-        let hash = blake3::Hasher::new().update(&self.hash).update(body).finalize().into();
-        let items = event.items.iter().map(|entry| entry.0).fold(self.items, Number::max);
-        Self { space: self.space, seq: event.seq, hash, items, at: event.at }
+        let hash = blake3::Hasher::new()
+            .update(&self.hash)
+            .update(body)
+            .finalize()
+            .into();
+        let items = event
+            .items
+            .iter()
+            .map(|entry| entry.0)
+            .fold(self.items, Number::max);
+        Self {
+            space: self.space,
+            seq: event.seq,
+            hash,
+            items,
+            at: event.at,
+        }
     }
 
     pub fn signed_bytes(&self) -> Vec<u8> {

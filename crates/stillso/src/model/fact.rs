@@ -115,11 +115,25 @@ pub(crate) struct Slot {
 impl Slot {
     pub fn group(&self) -> String {
         let sort = if self.statement { "statements" } else { "slot" };
-        json!([sort, self.project, self.subject, self.attribute, self.scope, self.keyed]).to_string()
+        json!([
+            sort,
+            self.project,
+            self.subject,
+            self.attribute,
+            self.scope,
+            self.keyed
+        ])
+        .to_string()
     }
 
     pub fn of_key(project: Option<String>, key: &str) -> Self {
-        Self { project, subject: USER.into(), attribute: key.into(), keyed: true, ..Self::default() }
+        Self {
+            project,
+            subject: USER.into(),
+            attribute: key.into(),
+            keyed: true,
+            ..Self::default()
+        }
     }
 }
 
@@ -238,9 +252,18 @@ impl Labels {
     /// These labels, with `more` on top.
     pub fn with(&self, more: &Self) -> Self {
         let mut labels = self.clone();
-        labels.tags.extend(more.tags.iter().filter(|tag| !self.tags.contains(tag)).cloned());
+        labels.tags.extend(
+            more.tags
+                .iter()
+                .filter(|tag| !self.tags.contains(tag))
+                .cloned(),
+        );
         labels.metadata.extend(more.metadata.clone());
-        Self { critical: self.critical || more.critical, expires_at: more.expires_at.or(self.expires_at), ..labels }
+        Self {
+            critical: self.critical || more.critical,
+            expires_at: more.expires_at.or(self.expires_at),
+            ..labels
+        }
     }
 }
 
@@ -250,10 +273,14 @@ impl Standing {
         let expires = self.labels.expires_at.filter(|&end| end <= time);
         match (self.status, ends, expires) {
             (Status::Flagged, _, Some(_)) => Status::Expired,
-            (Status::Active | Status::Scheduled, _, Some(end)) if ends.is_none_or(|first| end < first) => {
+            (Status::Active | Status::Scheduled, _, Some(end))
+                if ends.is_none_or(|first| end < first) =>
+            {
                 Status::Expired
             }
-            (Status::Active | Status::Scheduled, Some(_), _) if self.superseded_by.is_some() => Status::Superseded,
+            (Status::Active | Status::Scheduled, Some(_), _) if self.superseded_by.is_some() => {
+                Status::Superseded
+            }
             (Status::Active | Status::Scheduled, Some(_), _) => Status::Retracted,
             (Status::Scheduled, ..) if valid_from <= time => Status::Active,
             (status, ..) => status,
@@ -265,7 +292,10 @@ impl Standing {
         self.status != Status::Flagged
             && self.ending != Some(Ending::Void)
             && valid_from <= time
-            && [self.valid_to, self.labels.expires_at].into_iter().flatten().all(|end| time < end)
+            && [self.valid_to, self.labels.expires_at]
+                .into_iter()
+                .flatten()
+                .all(|end| time < end)
     }
 }
 
@@ -284,12 +314,17 @@ impl FactRecord {
 
     /// The `at` of the last statement about it, its ending included.
     pub fn last_stated(&self) -> Time {
-        self.now.ended_at.map_or(self.confirmed_at, |ended| ended.max(self.confirmed_at))
+        self.now
+            .ended_at
+            .map_or(self.confirmed_at, |ended| ended.max(self.confirmed_at))
     }
 
     /// What was believed of it at `time`, if it was known by then.
     pub fn believed_at(&self, time: Time) -> Option<&Standing> {
-        self.earlier.iter().chain([&self.now]).rfind(|standing| standing.since <= time)
+        self.earlier
+            .iter()
+            .chain([&self.now])
+            .rfind(|standing| standing.since <= time)
     }
 
     pub fn conflicts_with(&self) -> Option<Number> {
@@ -298,41 +333,65 @@ impl FactRecord {
 
     /// The slot in words.
     pub fn label(&self) -> String {
-        let subject = if self.slot.subject == USER { String::new() } else { format!("{} · ", self.subject) };
-        let scope = self.scope.as_ref().map(|scope| format!(" ({scope})")).unwrap_or_default();
+        let subject = if self.slot.subject == USER {
+            String::new()
+        } else {
+            format!("{} · ", self.subject)
+        };
+        let scope = self
+            .scope
+            .as_ref()
+            .map(|scope| format!(" ({scope})"))
+            .unwrap_or_default();
         format!("{subject}{}{scope}", self.attribute)
     }
 
     /// The value in words.
     pub fn said(&self) -> String {
-        let value = if self.value.is_null() && !self.slot.keyed { "?".into() } else { as_text(&self.value) };
+        let value = if self.value.is_null() && !self.slot.keyed {
+            "?".into()
+        } else {
+            as_text(&self.value)
+        };
         format!("{}{value}", if self.negated { "not " } else { "" })
     }
 
     /// Made from the fact's own fields alone, so it cannot carry another fact with it.
     pub fn text(&self) -> String {
-        let clause = self.wording.as_deref().or(self.value.as_str().filter(|_| self.slot.statement));
+        let clause = self
+            .wording
+            .as_deref()
+            .or(self.value.as_str().filter(|_| self.slot.statement));
         match clause {
             None => format!("{}: {}", self.label(), self.said()),
-            Some(clause) if self.slot.subject == USER || clause.contains(&self.subject) => clause.into(),
+            Some(clause) if self.slot.subject == USER || clause.contains(&self.subject) => {
+                clause.into()
+            }
             Some(clause) => format!("{} · {clause}", self.subject),
         }
     }
 
     /// The words by which other texts and facts name it: a statement's key words, or else its value.
     pub fn gist(&self) -> Cow<'_, str> {
-        self.gist.as_deref().map_or_else(|| as_text(&self.value), Cow::from)
+        self.gist
+            .as_deref()
+            .map_or_else(|| as_text(&self.value), Cow::from)
     }
 
     pub fn category(&self) -> Category {
         let is_of_person = self.personal && !self.slot.keyed;
-        let usual = if is_of_person { Category::Profile } else { Category::Project };
+        let usual = if is_of_person {
+            Category::Profile
+        } else {
+            Category::Project
+        };
         self.settled_category().or(self.category).unwrap_or(usual)
     }
 
     /// Gives it the category that its reader saw, unless its attribute settles that.
     pub fn categorise(&mut self, seen: Option<Category>) {
-        self.category = seen.filter(|&seen| self.settled_category().is_none() && seen != self.category());
+        self.category =
+            seen.filter(|&seen| self.settled_category().is_none() && seen != self.category());
     }
 
     fn settled_category(&self) -> Option<Category> {
@@ -359,7 +418,9 @@ impl Record for FactRecord {
     fn place(&self) -> Place {
         match (self.now.status, self.now.cardinality) {
             (Status::Active, Cardinality::One) => Place::member(self.slot.group(), ""),
-            (Status::Active, Cardinality::Many) => Place::member(self.slot.group(), format!("={}", self.member)),
+            (Status::Active, Cardinality::Many) => {
+                Place::member(self.slot.group(), format!("={}", self.member))
+            }
             _ => Place::group(self.slot.group()),
         }
     }
@@ -369,5 +430,17 @@ pub(crate) fn as_text(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         other => other.to_string().into(),
+    }
+}
+
+/// Visits every string in some JSON.
+pub(crate) fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| each_string(field, visit)),
+        _ => {}
     }
 }

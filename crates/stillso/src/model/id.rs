@@ -36,8 +36,15 @@ impl FromStr for Id {
     fn from_str(text: &str) -> Result<Self> {
         let parts = text.split_once('-').filter(|(space, _)| space.len() == 16);
         parts
-            .and_then(|(space, n)| Some(Self { space: i64::from_str_radix(space, 16).ok()?, number: n.parse().ok()? }))
-            .ok_or_else(|| Error::invalid("that is not an id", "Copy the `id` from an earlier reply."))
+            .and_then(|(space, n)| {
+                Some(Self {
+                    space: i64::from_str_radix(space, 16).ok()?,
+                    number: n.parse().ok()?,
+                })
+            })
+            .ok_or_else(|| {
+                Error::invalid("that is not an id", "Copy the `id` from an earlier reply.")
+            })
     }
 }
 

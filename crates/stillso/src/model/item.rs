@@ -82,11 +82,17 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn group(group: impl Into<String>) -> Self {
-        Self { group: Some(group.into()), member: None }
+        Self {
+            group: Some(group.into()),
+            member: None,
+        }
     }
 
     pub fn member(group: impl Into<String>, member: impl Into<String>) -> Self {
-        Self { group: Some(group.into()), member: Some(member.into()) }
+        Self {
+            group: Some(group.into()),
+            member: Some(member.into()),
+        }
     }
 }
 
@@ -143,10 +149,22 @@ pub(crate) struct Vector {
 
 impl Vector {
     pub fn quantize(exact: &[f32]) -> Self {
-        let largest = exact.iter().fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
-        let values: Vec<i8> = exact.iter().map(|x| (x / largest * 127.0).round() as i8).collect();
-        let length = values.iter().map(|&x| f32::from(x).powi(2)).sum::<f32>().sqrt();
-        Self { scale: if length > 0.0 { 1.0 / length } else { 0.0 }, values }
+        let largest = exact
+            .iter()
+            .fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+        let values: Vec<i8> = exact
+            .iter()
+            .map(|x| (x / largest * 127.0).round() as i8)
+            .collect();
+        let length = values
+            .iter()
+            .map(|&x| f32::from(x).powi(2))
+            .sum::<f32>()
+            .sqrt();
+        Self {
+            scale: if length > 0.0 { 1.0 / length } else { 0.0 },
+            values,
+        }
     }
 }
 

@@ -33,7 +33,10 @@ pub(crate) struct NoteRecord {
 impl NoteRecord {
     pub fn ended(mut note: Item<Self>, at: Time) -> Item<Self> {
         note.ended_at = Some(at);
-        Item { vectors: Default::default(), ..note }
+        Item {
+            vectors: Default::default(),
+            ..note
+        }
     }
 }
 
@@ -52,7 +55,10 @@ pub struct Access {
 
 impl Access {
     pub(crate) fn admits(&self, user: Option<&str>, groups: &[String]) -> bool {
-        self.users.iter().any(|listed| Some(listed.as_str()) == user) || self.groups.iter().any(|g| groups.contains(g))
+        self.users
+            .iter()
+            .any(|listed| Some(listed.as_str()) == user)
+            || self.groups.iter().any(|g| groups.contains(g))
     }
 }
 

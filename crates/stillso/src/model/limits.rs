@@ -29,13 +29,20 @@ pub(crate) fn within(what: &str, size: usize, limit: usize) -> Result<()> {
         return Ok(());
     }
     let message = format!("{what} has a size of {size}, and the limit is {limit}");
-    Err(Error::new(ErrorCode::TooLarge, message, "Split it, or send less."))
+    Err(Error::new(
+        ErrorCode::TooLarge,
+        message,
+        "Split it, or send less.",
+    ))
 }
 
 /// Refuses a text that is blank or longer than `limit`.
 pub(crate) fn text(what: &str, text: &str, limit: usize) -> Result<()> {
     if text.trim().is_empty() {
-        return Err(Error::invalid(format!("{what} is empty"), format!("Give {what} some text.")));
+        return Err(Error::invalid(
+            format!("{what} is empty"),
+            format!("Give {what} some text."),
+        ));
     }
     within(what, text.len(), limit)
 }
@@ -65,13 +72,20 @@ pub(crate) fn shallow(value: &Value) -> Result<()> {
     if fits(value, DEPTH) {
         return Ok(());
     }
-    Err(Error::new(ErrorCode::TooLarge, format!("the JSON is nested more than {DEPTH} deep"), "Flatten it."))
+    Err(Error::new(
+        ErrorCode::TooLarge,
+        format!("the JSON is nested more than {DEPTH} deep"),
+        "Flatten it.",
+    ))
 }
 
 /// The size of a page of results.
 pub(crate) fn page(limit: Option<usize>, default: usize) -> Result<usize> {
     match limit.unwrap_or(default) {
-        0 => Err(Error::invalid("`limit` is 0", "Ask for at least one result.")),
+        0 => Err(Error::invalid(
+            "`limit` is 0",
+            "Ask for at least one result.",
+        )),
         limit => within("`limit`", limit, BATCH).map(|()| limit),
     }
 }

@@ -11,6 +11,7 @@ mod id;
 mod item;
 mod knowledge;
 pub mod limits;
+mod notices;
 mod policy;
 mod rereading;
 mod space;
@@ -18,20 +19,27 @@ mod time;
 mod view;
 
 pub use category::Category;
-pub(crate) use claim::{Claim, Clause};
 pub use claim::{Act, Cardinality};
-pub(crate) use control::*;
-pub(crate) use conversation::*;
+pub(crate) use claim::{Claim, Clause};
+pub(crate) use control::{
+    ActorRecord, DecisionRecord, InstructionsRecord, KeyRecord, MarkerRecord, PolicyRecord,
+    ReplyRecord, SettingsRecord, Single,
+};
+pub(crate) use conversation::{
+    ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, ROLES, Reader, SessionRecord,
+    SummaryRecord, Voice,
+};
 pub use error::{Error, ErrorCode, Result};
-pub(crate) use event::*;
+pub(crate) use event::{ERASE_SPACE, Entry, Event, Hash, Head};
 pub use fact::{Doubt, Ending, Origin, Proposal, Status};
-pub(crate) use fact::{FactRecord, Flag, Labels, Slot, Standing, USER, as_text};
+pub(crate) use fact::{FactRecord, Flag, Labels, Slot, Standing, USER, as_text, each_string};
 pub use id::Id;
 pub(crate) use id::{Number, SpaceId};
 pub(crate) use item::{Item, Place, Record, Vector, Vectors, is_default};
 pub use item::{Kind, State};
 pub use knowledge::Access;
 pub(crate) use knowledge::{ChunkRecord, DocumentRecord, NoteRecord};
+pub(crate) use notices::Notices;
 pub use policy::{AttributeRule, Policy, Retention, Sources};
 pub(crate) use rereading::{Rereading, Survey};
 pub use space::{Caller, Role, Scope, SpaceKind, SpaceName};

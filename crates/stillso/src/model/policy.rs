@@ -71,7 +71,13 @@ impl Sources {
     }
 
     fn find(sources: &[String], origin: Origin, actor: &str) -> Option<usize> {
-        let by_actor = sources.iter().position(|source| source.strip_prefix("actor:") == Some(actor));
-        by_actor.or_else(|| sources.iter().position(|source| *source == origin.to_string()))
+        let by_actor = sources
+            .iter()
+            .position(|source| source.strip_prefix("actor:") == Some(actor));
+        by_actor.or_else(|| {
+            sources
+                .iter()
+                .position(|source| *source == origin.to_string())
+        })
     }
 }

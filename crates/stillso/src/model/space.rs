@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::{Error, Result, limits};
 
 /// What a caller may do. Each role includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
@@ -45,15 +47,42 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub(crate) const FIELDS: [&str; 7] = ["tenant", "user", "agent", "run", "project", "shared", "idempotency_key"];
+    /// The tenant or the user of a request that names none.
+    pub const DEFAULT_NAME: &str = "default";
+
+    /// Whether an item with this project label is in sight.
+    pub(crate) fn sees(&self, project: &Option<String>) -> bool {
+        project.is_none() || self.project.is_none() || *project == self.project
+    }
+
+    pub(crate) const FIELDS: [&str; 7] = [
+        "tenant",
+        "user",
+        "agent",
+        "run",
+        "project",
+        "shared",
+        "idempotency_key",
+    ];
 
     /// The memory of `user`.
     pub fn user(user: impl Into<String>) -> Self {
-        Self { user: Some(user.into()), ..Self::default() }
+        Self {
+            user: Some(user.into()),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let Self { tenant, user, agent, run, project, shared: _, idempotency_key } = self;
+        let Self {
+            tenant,
+            user,
+            agent,
+            run,
+            project,
+            shared: _,
+            idempotency_key,
+        } = self;
         limits::optional_name("`tenant`", tenant)?;
         limits::optional_name("`user`", user)?;
         limits::optional_name("`agent`", agent)?;
@@ -83,14 +112,24 @@ pub struct Caller {
 impl Caller {
     /// The store's owner: an admin of every tenant, for whom `tenant` and `user` default to `default`.
     pub fn owner(actor: impl Into<String>) -> Self {
-        Self { actor: actor.into(), role: Role::Admin, tenant: None, user: None, groups: Vec::new(), is_model: false }
+        Self {
+            actor: actor.into(),
+            role: Role::Admin,
+            tenant: None,
+            user: None,
+            groups: Vec::new(),
+            is_model: false,
+        }
     }
 
     pub(crate) fn require(&self, role: Role, action: &str) -> Result<()> {
         if self.role >= role {
             return Ok(());
         }
-        Err(Error::forbidden(format!("{action} needs the role {role}"), "Use a key that has that role."))
+        Err(Error::forbidden(
+            format!("{action} needs the role {role}"),
+            "Use a key that has that role.",
+        ))
     }
 }
 
@@ -118,6 +157,12 @@ pub enum SpaceKind {
 
 impl SpaceName {
     pub(crate) fn of_tenant(tenant: &str, kind: SpaceKind) -> Self {
-        Self { tenant: tenant.into(), kind, user: None, agent: None, run: None }
+        Self {
+            tenant: tenant.into(),
+            kind,
+            user: None,
+            agent: None,
+            run: None,
+        }
     }
 }

@@ -58,10 +58,17 @@ impl FromStr for Time {
 
     /// Reads RFC 3339, or a bare date as its first instant in UTC.
     fn from_str(text: &str) -> Result<Self> {
-        let stamp = if text.len() == 10 { format!("{text}T00:00:00Z").parse() } else { text.parse::<Timestamp>() };
-        stamp
-            .map(Self::from)
-            .map_err(|_| Error::invalid("a time is not in RFC 3339 form", "Write it like 2026-03-01T09:30:00Z."))
+        let stamp = if text.len() == 10 {
+            format!("{text}T00:00:00Z").parse()
+        } else {
+            text.parse::<Timestamp>()
+        };
+        stamp.map(Self::from).map_err(|_| {
+            Error::invalid(
+                "a time is not in RFC 3339 form",
+                "Write it like 2026-03-01T09:30:00Z.",
+            )
+        })
     }
 }
 
@@ -114,7 +121,8 @@ impl<T: FromStr> de::Visitor<'_> for Parsed<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        text.parse().map_err(|_| E::custom(format_args!("expected {}", self.0)))
+        text.parse()
+            .map_err(|_| E::custom(format_args!("expected {}", self.0)))
     }
 }
 
@@ -135,5 +143,10 @@ pub(crate) fn zone(name: &str) -> Result<TimeZone> {
     if name == "UTC" {
         return Ok(TimeZone::UTC);
     }
-    TimeZone::get(name).map_err(|_| Error::invalid("unknown time zone", "Use an IANA name such as Europe/Lisbon."))
+    TimeZone::get(name).map_err(|_| {
+        Error::invalid(
+            "unknown time zone",
+            "Use an IANA name such as Europe/Lisbon.",
+        )
+    })
 }

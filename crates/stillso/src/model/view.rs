@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Cardinality, Category, Doubt, Ending, FactRecord, Id, Origin, Proposal, Standing, Status, Time, is_default};
+use super::{
+    Cardinality, Category, Doubt, Ending, FactRecord, Id, Origin, Proposal, Standing, Status, Time,
+    is_default,
+};
 
 /// One value of one slot: a subject, an attribute and perhaps a scope. A statement has no slot of its own: its
 /// attribute is its category, and its value is the speaker's words.
@@ -72,7 +75,13 @@ pub struct Fact {
 
 impl Fact {
     /// The fact as `standing` has it at `time`.
-    pub(crate) fn new(id: Id, shared: bool, record: &FactRecord, standing: &Standing, time: Time) -> Self {
+    pub(crate) fn new(
+        id: Id,
+        shared: bool,
+        record: &FactRecord,
+        standing: &Standing,
+        time: Time,
+    ) -> Self {
         let sibling = |number: Option<_>| number.map(|number| Id { number, ..id });
         let labels = standing.labels.clone();
         Self {

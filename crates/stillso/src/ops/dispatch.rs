@@ -5,25 +5,56 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::table::{Effect, Operation, OperationInfo};
-use super::{Call, Engine};
+use crate::engine::{Call, Effect, Engine, OperationInfo};
 use crate::model::{Caller, Error, ReplyRecord, Result, Scope, limits};
 
 /// The writes whose replies are not stored under an idempotency key. A new key's secret must not be, `call_tool`
 /// hands the key on, and the others can safely run again.
-const UNKEPT: [&str; 6] = ["create_access_key", "call_tool", "erase", "erase_tenant", "restore", "drain"];
+const UNKEPT: [&str; 6] = [
+    "create_access_key",
+    "call_tool",
+    "erase",
+    "erase_tenant",
+    "restore",
+    "drain",
+];
 
-pub(super) fn from_json<O: Operation>(engine: &Engine, caller: &Caller, request: Value) -> Result<Value> {
+/// A request, which [`Engine::run`] takes. It cannot be implemented outside this crate.
+pub trait Operation: Serialize + DeserializeOwned + JsonSchema + private::Listed {
+    type Reply: Serialize + DeserializeOwned + JsonSchema;
+    const NAME: &'static str;
+
+    #[doc(hidden)]
+    fn execute(&self, engine: &Engine, caller: &Caller, scope: &Scope) -> Result<Self::Reply>;
+}
+
+pub(super) mod private {
+    pub trait Listed {}
+}
+
+pub(super) fn from_json<O: Operation>(
+    engine: &Engine,
+    caller: &Caller,
+    request: Value,
+) -> Result<Value> {
     limits::shallow(&request)?;
     let Value::Object(fields) = request else {
-        return Err(Error::invalid("the request is not a JSON object", "Send an object, such as {}."));
+        return Err(Error::invalid(
+            "the request is not a JSON object",
+            "Send an object, such as {}.",
+        ));
     };
     // Null means "not given", as clients generated from a schema expect, except where it is a value.
-    let given = fields.into_iter().filter(|(name, value)| !value.is_null() || name == "value");
-    let (scope, own): (Map<_, _>, Map<_, _>) = given.partition(|(name, _)| Scope::FIELDS.contains(&name.as_str()));
+    let given = fields
+        .into_iter()
+        .filter(|(name, value)| !value.is_null() || name == "value");
+    let (scope, own): (Map<_, _>, Map<_, _>) =
+        given.partition(|(name, _)| Scope::FIELDS.contains(&name.as_str()));
     let reply = parse::<O>(own, O::NAME)?.execute(engine, caller, &parse(scope, O::NAME)?)?;
     serde_json::to_value(reply).map_err(Error::internal)
 }
@@ -37,8 +68,11 @@ fn parse<T: DeserializeOwned>(fields: Map<String, Value>, op: &str) -> Result<T>
             _ => cause,
         };
         let path = error.path().to_string();
-        let message =
-            if cause.contains(" field `") && !path.contains('[') { cause } else { format!("`{path}`: {cause}") };
+        let message = if cause.contains(" field `") && !path.contains('[') {
+            cause
+        } else {
+            format!("`{path}`: {cause}")
+        };
         Error::invalid(
             &message[..message.floor_char_boundary(600)],
             format!("See the fields of `{op}` in the reference."),
@@ -50,7 +84,7 @@ pub(super) fn execute<O: Operation>(
     request: &O,
     info: &OperationInfo,
     (engine, caller, scope): (&Engine, &Caller, &Scope),
-    run: fn(&O, &Call) -> Result<O::Reply>,
+    run: impl Fn(&O, &Call) -> Result<O::Reply>,
 ) -> Result<O::Reply> {
     let call = Call::new(engine, caller, scope, info)?;
     let work = || match &call.scope.idempotency_key {
@@ -58,35 +92,49 @@ pub(super) fn execute<O: Operation>(
             Err(error) if error.is_stale() => run(request, &call),
             result => result,
         },
-        Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, run),
+        Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, &run),
         _ => run(request, &call),
     };
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal(format!("`{}` failed", O::NAME))))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::internal(format!("`{}` failed", O::NAME))))
 }
 
-fn once<O: Operation>(request: &O, call: &Call, key: &str, run: fn(&O, &Call) -> Result<O::Reply>) -> Result<O::Reply> {
-    let asked = serde_json::to_vec(&(O::NAME, &call.caller.actor, &call.scope, request)).map_err(Error::internal)?;
+fn once<O: Operation>(
+    request: &O,
+    call: &Call,
+    key: &str,
+    run: &impl Fn(&O, &Call) -> Result<O::Reply>,
+) -> Result<O::Reply> {
+    let asked = serde_json::to_vec(&(O::NAME, &call.caller.actor, &call.scope, request))
+        .map_err(Error::internal)?;
     let hash = blake3::hash(&asked).to_hex().to_string();
     let earlier = || {
         let space = call.space()?;
-        match space.at::<ReplyRecord>(&ReplyRecord::keyed(key))?.filter(|earlier| earlier.expires_at > space.now) {
-            Some(earlier) if earlier.request != hash => {
-                Err(Error::conflict("the idempotency key was used for another request", "Use a new key."))
-            }
-            Some(earlier) if earlier.reply.is_null() => {
-                Err(Error::conflict("the write was done, and its reply is no longer kept", "Do not send it again."))
-            }
-            earlier => earlier.map(|e| serde_json::from_value(e.record.reply).map_err(Error::internal)).transpose(),
+        match space
+            .at::<ReplyRecord>(&ReplyRecord::keyed(key))?
+            .filter(|earlier| earlier.expires_at > space.now)
+        {
+            Some(earlier) if earlier.request != hash => Err(Error::conflict(
+                "the idempotency key was used for another request",
+                "Use a new key.",
+            )),
+            Some(earlier) if earlier.reply.is_null() => Err(Error::conflict(
+                "the write was done, and its reply is no longer kept",
+                "Do not send it again.",
+            )),
+            earlier => earlier
+                .map(|e| serde_json::from_value(e.record.reply).map_err(Error::internal))
+                .transpose(),
         }
     };
     if let Some(reply) = earlier()? {
         return Ok(reply);
     }
-    *call.unanswered.lock() = Some((key.into(), hash.clone()));
+    *call.commits.unanswered.lock() = Some((key.into(), hash.clone()));
     let result = run(request, call).and_then(|reply| {
-        if call.unanswered.lock().is_some() {
+        if call.commits.unanswered.lock().is_some() {
             let json = serde_json::to_value(&reply).map_err(Error::internal)?;
-            call.answer(|_| Ok(json.clone()))?;
+            call.commits.answer(|_| Ok(json.clone()))?;
         }
         Ok(reply)
     });

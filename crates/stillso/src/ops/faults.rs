@@ -9,7 +9,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::Engine;
+use crate::engine::Engine;
 use crate::model::{Caller, Error, ErrorCode, Result};
 use crate::store::{Backend, Cell, Cells, Location, Statement, Store};
 
@@ -37,7 +37,11 @@ impl Faulty {
             plan.1 -= 1;
             *plan
         };
-        let gone = Err(Error::new(ErrorCode::Unavailable, "the database has gone", "Try again."));
+        let gone = Err(Error::new(
+            ErrorCode::Unavailable,
+            "the database has gone",
+            "Try again.",
+        ));
         match plan {
             (Fault::Refused, -1) | (Fault::ReplyLostForGood, ..-1) => gone,
             (_, -1) => real().and(gone),
@@ -47,7 +51,12 @@ impl Faulty {
 }
 
 impl Backend for Faulty {
-    fn query(&self, sql: &str, cells: &[Cell], each: &mut dyn FnMut(Cells) -> Result<()>) -> Result<()> {
+    fn query(
+        &self,
+        sql: &str,
+        cells: &[Cell],
+        each: &mut dyn FnMut(Cells) -> Result<()>,
+    ) -> Result<()> {
         self.call(|| self.0.query(sql, cells, each))
     }
 
@@ -72,16 +81,32 @@ impl Backend for Faulty {
 fn contents(world: &World, user: &str) -> Value {
     let history = &world.call("history", json!({"user": user}))["results"];
     let page = world.call("export", json!({"user": user}));
-    let items = page["spaces"].as_array().unwrap().iter().flat_map(|space| space["items"].as_array().unwrap());
-    let said = items.filter(|item| item["kind"] == "message").map(|item| item["record"]["message"].clone());
-    json!([column(history, "text"), column(history, "status"), said.collect::<Value>()])
+    let items = page["spaces"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|space| space["items"].as_array().unwrap());
+    let said = items
+        .filter(|item| item["kind"] == "message")
+        .map(|item| item["record"]["message"].clone());
+    json!([
+        column(history, "text"),
+        column(history, "status"),
+        said.collect::<Value>()
+    ])
 }
 
 /// `prepare` sets a user up and gives the request, without its `user`.
 fn fail_every_call(op: &str, prepare: impl Fn(&World, &str) -> Value) {
     on_every_store(|world| {
-        let (plan, owner) = (Arc::new(Mutex::new((Fault::Refused, i64::MAX))), Caller::owner("owner"));
-        let backend = Box::new(Faulty(Store::open(&world.options.store, 2).unwrap().backend, plan.clone()));
+        let (plan, owner) = (
+            Arc::new(Mutex::new((Fault::Refused, i64::MAX))),
+            Caller::owner("owner"),
+        );
+        let backend = Box::new(Faulty(
+            Store::open(&world.options.store, 2).unwrap().backend,
+            plan.clone(),
+        ));
         let engine = Engine::on(Store { backend }, world.options.clone()).unwrap();
         let attempt = |fault: Fault, calls: i64| {
             let user = format!("{fault:?} {calls}");
@@ -91,30 +116,47 @@ fn fail_every_call(op: &str, prepare: impl Fn(&World, &str) -> Value) {
             *plan.lock() = (fault, calls);
             let result = engine.call(&owner, op, request.clone());
             let left = std::mem::replace(&mut plan.lock().1, i64::MAX);
-            assert_eq!(world.call("verify", json!({"user": user}))["problems"], json!([]), "{user}");
+            assert_eq!(
+                world.call("verify", json!({"user": user}))["problems"],
+                json!([]),
+                "{user}"
+            );
             let between = contents(world, &user);
             if let Err(error) = result {
                 assert_eq!(error.code, ErrorCode::Unavailable, "{user}: {error}");
                 // An erasure that went through has left nothing to find.
                 let again = engine.call(&owner, op, request);
                 assert!(
-                    again.as_ref().err().is_none_or(|error| error.code == ErrorCode::NotFound),
+                    again
+                        .as_ref()
+                        .err()
+                        .is_none_or(|error| error.code == ErrorCode::NotFound),
                     "{user}: {again:?}"
                 );
             }
             world.pass_days(1);
             world.call("drain", json!({"user": user}));
             let after = contents(world, &user);
-            assert!((0..3).all(|part| [&before[part], &after[part]].contains(&&between[part])), "{user}: half done");
-            assert_eq!(world.call("verify", json!({"user": user}))["problems"], json!([]), "{user}");
+            assert!(
+                (0..3).all(|part| [&before[part], &after[part]].contains(&&between[part])),
+                "{user}: half done"
+            );
+            assert_eq!(
+                world.call("verify", json!({"user": user}))["problems"],
+                json!([]),
+                "{user}"
+            );
             // With the store empty again, every attempt makes the same calls.
-            world.tamper("DELETE FROM stillso_items; DELETE FROM stillso_events; DELETE FROM stillso_spaces");
+            world.tamper(
+                "DELETE FROM stillso_items; DELETE FROM stillso_events; DELETE FROM stillso_spaces",
+            );
             (after, calls - left)
         };
         let (expected, calls) = attempt(Fault::Refused, i64::MAX);
         println!("`{op}` makes {calls} calls");
         for fault in [Fault::Refused, Fault::ReplyLost, Fault::ReplyLostForGood] {
-            (0..calls).for_each(|n| assert_eq!(attempt(fault, n).0, expected, "{fault:?} at call {n}"));
+            (0..calls)
+                .for_each(|n| assert_eq!(attempt(fault, n).0, expected, "{fault:?} at call {n}"));
         }
     });
 }
@@ -144,7 +186,10 @@ fn append_survives_a_failure_of_any_store_call() {
 fn compaction_survives_a_failure_of_any_store_call() {
     fail_every_call("context", |world, user| {
         let turn = |n| json!({"role": "assistant", "content": format!("Ferry {n} leaves before the fog comes in.")});
-        world.call("append", json!({"user": user, "session": "s", "messages": (0..40).map(turn).collect::<Value>()}));
+        world.call(
+            "append",
+            json!({"user": user, "session": "s", "messages": (0..40).map(turn).collect::<Value>()}),
+        );
         json!({"session": "s", "budget": 400})
     });
 }
@@ -171,7 +216,13 @@ fn a_full_disk_is_named_and_loses_nothing() {
     let world = World::sqlite(|options| options.store = Location::Memory);
     let limit_pages = |pages: u32| {
         let sql = format!("PRAGMA max_page_count = {pages}");
-        world.engine.ledger.store.backend.query(&sql, &[], &mut |_| Ok(())).unwrap();
+        world
+            .engine
+            .ledger
+            .store
+            .backend
+            .query(&sql, &[], &mut |_| Ok(()))
+            .unwrap();
     };
     let large = json!({"key": "k", "value": "x".repeat(100_000)});
     world.call("put", json!({"key": "k", "value": "small"}));

@@ -1,100 +1,63 @@
 //! What can be asked of the engine?
 //!
-//! Each operation is a request type with a `run` method, and a row in the [table](OPERATIONS). Operations
-//! own the transactions: the modules below them read and decide, and never commit.
+//! Each operation is a request type, a reply type and a row in the [table](OPERATIONS). It checks its request, opens
+//! the transaction, and leaves the work to the folders below.
 
-mod call;
 mod dispatch;
-pub(crate) mod engine;
 #[cfg(test)]
 mod faults;
+mod given;
 mod page;
+mod parts;
 mod table;
 
-mod access_keys;
-mod answer;
-mod append;
-mod artifact;
-mod artifact_query;
+mod admin;
 mod audit;
-mod check;
-mod context;
-mod decide;
-mod directory;
-mod documents;
-mod edit;
 mod erase;
-mod export;
 mod facts;
-mod facts_writer;
-mod forget;
-mod hit;
-mod instructions;
-mod intake;
-mod keyed;
-mod lineage;
-mod note;
-mod policy;
-mod queue;
+mod knowledge;
+mod prompt;
 mod recall;
-mod remember;
-mod reread;
-mod restore;
-mod review;
-mod rotate;
-mod session_changes;
 mod sessions;
-mod slots;
-mod state;
-mod summaries;
-mod tools;
-mod undo_import;
-mod upkeep;
-mod verify;
 
+pub use admin::{
+    AccessKey, AccessKeys, BackedUp, Backup, Counts, CreateAccessKey, CreatedAccessKey,
+    DestroyOldKeys, DestroyedKeys, Export, Exported, GetPolicy, GetStats, ListSpaces, Maintain,
+    Maintained, PolicyVersion, Reembed, Reembedded, Restore, Restored, RevokeAccessKey, Rotate,
+    Rotated, SetPolicy, SpaceInfo, Stats,
+};
+pub use audit::{
+    Audit, AuditEvent, AuditItem, AuditTenant, Check, Checked, Checkpoint, Concern, Decide,
+    Decision, Decisions, GetChain, TakeCheckpoint, Verified, Verify,
+};
+pub use dispatch::Operation;
+pub use erase::{Erase, EraseTenant, Erased, ImportUndone, Reached, Receipt, UndoImport};
+pub use facts::{
+    Changed, Delete, Direction, Disable, Edit, Enable, Facts, Forget, Forgotten, Get, Got, History,
+    Keys, Link, Links, NewFact, Pending, PendingFlag, Put, Related, Remember, Remembered, Reread,
+    Resolve, Settings, SpaceSettings, Undo,
+};
+pub use knowledge::{
+    Document, Documents, Ingest, Ingested, Note, Noted, Notes, ReadDocument, Rollup, WriteNote,
+};
+pub use page::Page;
+pub use prompt::{
+    CallTool, GetInstructions, Instructions, SetInstructions, ToolDefinitions, ToolResult, Tools,
+};
+pub use recall::{Answer, Answered, Recall, Recalled};
+pub use sessions::{
+    Append, Appended, Artifact, ArtifactIndexed, ArtifactLine, ArtifactLines, ArtifactText,
+    CreateArtifact, DeleteArtifact, Drain, Drained, EditArtifact, GetState, GrepArtifacts,
+    HistoryMode, IndexArtifact, JqArtifact, JqOutputs, ListArtifacts, Message, Messages,
+    ReadArtifact, RenameArtifact, Session, SessionState, Sessions, SetState, Summaries, Summary,
+};
+pub use table::{OPERATIONS, operation};
+
+pub use crate::context::{MemoryIn, ModelLimits, PromptFormat, Section};
+pub use crate::engine::{Effect, JqRunner, OperationInfo, Reach};
 pub use crate::ledger::chain::{Chain, SignedHead};
 pub use crate::ledger::{ExportedItem, ExportedSpace, Problem};
-pub(crate) use call::{Call, View};
-use engine::Engine;
-pub use page::Page;
-pub(crate) use page::Pager;
-pub use table::{Effect, OPERATIONS, Operation, OperationInfo, Reach, operation};
-
-pub use access_keys::*;
-pub use answer::*;
-pub use append::*;
-pub use artifact::*;
-pub use artifact_query::*;
-pub use audit::*;
-pub use check::*;
-pub use context::*;
-pub use decide::*;
-pub use directory::*;
-pub use documents::*;
-pub use edit::*;
-pub use erase::*;
-pub use export::*;
-pub use facts::*;
-pub use forget::*;
-pub use hit::*;
-pub use instructions::*;
-pub use intake::Extraction;
-pub use keyed::*;
-pub use lineage::Outdated;
-pub use note::*;
-pub use policy::*;
-pub use queue::*;
-pub use recall::*;
-pub use remember::*;
-pub use reread::Reread;
-pub use restore::*;
-pub use review::*;
-pub use rotate::*;
-pub use session_changes::*;
-pub use sessions::*;
-pub use state::*;
-pub use summaries::*;
-pub use tools::*;
-pub use undo_import::*;
-pub use upkeep::*;
-pub use verify::*;
+pub use crate::lineage::Outdated;
+pub use crate::retrieve::prompt::{BuiltContext, Context, CustomSection};
+pub use crate::retrieve::{Hit, HitKind};
+pub use crate::write::Extraction;

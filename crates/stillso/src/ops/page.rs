@@ -30,8 +30,17 @@ pub(crate) struct Pager<T> {
 
 impl<T> Pager<T> {
     pub fn new(limit: Option<usize>, cursor: Option<Id>) -> Result<Self> {
-        let page = Page { results: Vec::new(), cursor: None, notices: Vec::new() };
-        Ok(Self { limit: crate::limits::page(limit, 100)?, resume: cursor, last: None, page })
+        let page = Page {
+            results: Vec::new(),
+            cursor: None,
+            notices: Vec::new(),
+        };
+        Ok(Self {
+            limit: crate::limits::page(limit, 100)?,
+            resume: cursor,
+            last: None,
+            page,
+        })
     }
 
     /// False once the page is full.
@@ -53,7 +62,11 @@ impl<T> Pager<T> {
         scan: Scan,
         mut show: impl FnMut(Item<R>) -> Result<Option<T>>,
     ) -> Result<bool> {
-        if self.page.cursor.is_none() && self.resume.is_none_or(|cursor| cursor.space == space.head.space) {
+        if self.page.cursor.is_none()
+            && self
+                .resume
+                .is_none_or(|cursor| cursor.space == space.head.space)
+        {
             let past = self.resume.take().map(|cursor| cursor.number);
             space.walk(Scan { past, ..scan }, |item: Item<R>| {
                 let id = space.id(item.number);
@@ -64,6 +77,9 @@ impl<T> Pager<T> {
     }
 
     pub fn finish(self, notices: Vec<String>) -> Page<T> {
-        Page { notices, ..self.page }
+        Page {
+            notices,
+            ..self.page
+        }
     }
 }

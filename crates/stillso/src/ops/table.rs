@@ -5,94 +5,67 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::*;
+use super::dispatch::{self, Operation, private};
+use super::page::Page;
+use super::{
+    admin::*, audit::*, erase::*, facts::*, knowledge::*, prompt::*, recall::*, sessions::*,
+};
+use crate::engine::{Effect, Engine, OperationInfo, Reach};
+use crate::ledger::chain::Chain;
 use crate::model::{Caller, Error, ErrorCode, Fact, Result, Role, Scope};
+use crate::retrieve::prompt::{BuiltContext, Context};
 
-/// What an operation can do to the store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Effect {
-    /// Nothing, but for caches.
-    Read,
-    Write,
-    /// It can take things out of memory.
-    Remove,
-}
-
-/// How far an operation reaches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reach {
-    /// The space that the request names.
-    Space,
-    /// A user's spaces if there is a user, and else the tenant's.
-    Spaces,
-    /// The tenant. A caller who is bound to one user is refused.
-    Tenant,
-    /// The whole store. Only its owner may call it, so no key can.
-    Store,
-}
-
-/// A request, which [`Engine::run`] takes. It cannot be implemented outside this crate.
-pub trait Operation: Serialize + DeserializeOwned + JsonSchema + sealed::Sealed {
-    type Reply: Serialize + DeserializeOwned + JsonSchema;
-    const NAME: &'static str;
-
-    #[doc(hidden)]
-    fn execute(&self, engine: &Engine, caller: &Caller, scope: &Scope) -> Result<Self::Reply>;
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-/// One row of the table.
-#[non_exhaustive]
-pub struct OperationInfo {
-    pub name: &'static str,
-    pub role: Role,
-    pub effect: Effect,
-    pub reach: Reach,
-    request: fn() -> Value,
-    reply: fn() -> Value,
-    pub(super) call: fn(&Engine, &Caller, Value) -> Result<Value>,
-}
-
-impl OperationInfo {
-    /// The JSON Schema of the request's own fields. Its `description` describes the operation.
-    pub fn request_schema(&self) -> Value {
-        (self.request)()
+impl Engine {
+    /// Runs a typed request in the space that `scope` names.
+    pub fn run<O: Operation>(
+        &self,
+        caller: &Caller,
+        scope: &Scope,
+        request: &O,
+    ) -> Result<O::Reply> {
+        request.execute(self, caller, scope)
     }
 
-    pub fn reply_schema(&self) -> Value {
-        (self.reply)()
+    /// Runs the operation `name`. `request` holds its fields and those of [`Scope`].
+    pub fn call(&self, caller: &Caller, name: &str, request: Value) -> Result<Value> {
+        from_json(name)?(self, caller, request)
     }
 }
+
+/// The table, as the operations that offer others to a model are given it.
+const TABLE: Table = Table {
+    find: operation,
+    call: Engine::call,
+};
 
 fn schema<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<T>().into()
+    SchemaSettings::draft2020_12()
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .into()
 }
 
 /// The operation with this name.
 pub fn operation(name: &str) -> Result<&'static OperationInfo> {
-    OPERATIONS.iter().find(|info| info.name == name).ok_or_else(|| {
-        let names: Vec<_> = OPERATIONS.iter().map(|info| info.name).collect();
-        Error::new(
-            ErrorCode::UnknownOperation,
-            "there is no such operation",
-            format!("Use one of: {}.", names.join(", ")),
-        )
-    })
+    OPERATIONS
+        .iter()
+        .find(|info| info.name == name)
+        .ok_or_else(unknown)
+}
+
+fn unknown() -> Error {
+    let names: Vec<_> = OPERATIONS.iter().map(|info| info.name).collect();
+    Error::new(
+        ErrorCode::UnknownOperation,
+        "there is no such operation",
+        format!("Use one of: {}.", names.join(", ")),
+    )
 }
 
 macro_rules! operations {
-    ($($name:literal: $request:ty => $reply:ty, $role:ident, $effect:ident, $reach:ident;)*) => {
+    ($($name:literal: $request:ty => $reply:ty, $role:ident, $effect:ident, $reach:ident $(, $more:expr)?;)*) => {
         /// Every operation.
         pub static OPERATIONS: &[OperationInfo] = &[$(OperationInfo {
             name: $name,
@@ -101,17 +74,23 @@ macro_rules! operations {
             reach: Reach::$reach,
             request: schema::<$request>,
             reply: schema::<$reply>,
-            call: dispatch::from_json::<$request>,
         },)*];
 
-        $(impl sealed::Sealed for $request {}
+        fn from_json(name: &str) -> Result<fn(&Engine, &Caller, Value) -> Result<Value>> {
+            match name {
+                $($name => Ok(dispatch::from_json::<$request>),)*
+                _ => Err(unknown()),
+            }
+        }
+
+        $(impl private::Listed for $request {}
 
         impl Operation for $request {
             type Reply = $reply;
             const NAME: &'static str = $name;
 
             fn execute(&self, engine: &Engine, caller: &Caller, scope: &Scope) -> Result<$reply> {
-                dispatch::execute(self, operation($name)?, (engine, caller, scope), Self::run)
+                dispatch::execute(self, operation($name)?, (engine, caller, scope), |request, call| request.run(call $(, $more)?))
             }
         })*
     };
@@ -167,8 +146,8 @@ operations! {
     "grep_artifacts": GrepArtifacts => ArtifactLines, Reader, Read, Space;
     "jq_artifact": JqArtifact => JqOutputs, Reader, Read, Space;
     "index_artifact": IndexArtifact => ArtifactIndexed, Writer, Write, Space;
-    "tools": Tools => ToolDefinitions, Reader, Read, Spaces;
-    "call_tool": CallTool => ToolResult, Reader, Remove, Space;
+    "tools": Tools => ToolDefinitions, Reader, Read, Spaces, TABLE;
+    "call_tool": CallTool => ToolResult, Reader, Remove, Space, TABLE;
     "instructions": GetInstructions => Instructions, Reader, Read, Spaces;
     "set_instructions": SetInstructions => Instructions, Admin, Write, Tenant;
 

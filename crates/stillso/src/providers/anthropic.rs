@@ -13,7 +13,15 @@ pub struct AnthropicChat(Chat);
 impl AnthropicChat {
     /// Makes no request until the model is first used.
     pub fn new(endpoint: Endpoint) -> Self {
-        Self(Chat::new(endpoint, Wire { protocol: Protocol::Anthropic, route: "messages", request, answer }))
+        Self(Chat::new(
+            endpoint,
+            Wire {
+                protocol: Protocol::Anthropic,
+                route: "messages",
+                request,
+                answer,
+            },
+        ))
     }
 }
 
@@ -29,10 +37,12 @@ impl Llm for AnthropicChat {
 
 fn request(model: &str, prompt: &Prompt, dialect: Dialect) -> Value {
     let messages = json!([{"role": "user", "content": prompt.user}]);
-    let mut body = json!({"model": model, "max_tokens": dialect.max_tokens(prompt), "messages": messages});
+    let mut body =
+        json!({"model": model, "max_tokens": dialect.max_tokens(prompt), "messages": messages});
     let system = dialect.system(prompt);
     if !system.is_empty() {
-        body["system"] = json!([{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]);
+        body["system"] =
+            json!([{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]);
     }
     if dialect.temperature {
         body["temperature"] = json!(0);
@@ -44,20 +54,39 @@ fn request(model: &str, prompt: &Prompt, dialect: Dialect) -> Value {
 }
 
 fn answer(reply: &Value) -> Result<Answer> {
-    let (content, stop) = (&reply["content"], reply["stop_reason"].as_str().unwrap_or_default());
+    let (content, stop) = (
+        &reply["content"],
+        reply["stop_reason"].as_str().unwrap_or_default(),
+    );
     match stop {
         "refusal" => return Err(failure::refused()),
         "schema_enforcement_failed" => {
-            return Err(failure::transient("the provider could not hold the model to the schema", "Try again."));
+            return Err(failure::transient(
+                "the provider could not hold the model to the schema",
+                "Try again.",
+            ));
         }
         _ if !content.is_array() => return Err(failure::misshapen()),
         _ => {}
     }
-    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    let inputs = [
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+    ];
     Ok(Answer {
         text: text_of(content),
-        truncated: matches!(stop, "max_tokens" | "model_context_window_exceeded" | "pause_turn"),
-        reasoned: blocks(content, "thinking").chain(blocks(content, "redacted_thinking")).next().is_some(),
-        tokens_read: inputs.iter().filter_map(|field| window::count(&reply["usage"][field])).sum(),
+        truncated: matches!(
+            stop,
+            "max_tokens" | "model_context_window_exceeded" | "pause_turn"
+        ),
+        reasoned: blocks(content, "thinking")
+            .chain(blocks(content, "redacted_thinking"))
+            .next()
+            .is_some(),
+        tokens_read: inputs
+            .iter()
+            .filter_map(|field| window::count(&reply["usage"][field]))
+            .sum(),
     })
 }

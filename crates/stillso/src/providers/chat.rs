@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::client::{Client, Protocol};
 use super::failure::{Rejection, failed};
-use super::window::Window;
+use super::window::ContextSize;
 use super::{Completion, Endpoint, Prompt};
 use crate::model::Result;
 
@@ -30,7 +30,10 @@ impl Dialect {
     pub fn system(self, prompt: &Prompt) -> String {
         match &prompt.schema {
             Some(schema) if !self.schema => {
-                format!("{}\nReply with JSON that fits this schema: {schema}", prompt.system)
+                format!(
+                    "{}\nReply with JSON that fits this schema: {schema}",
+                    prompt.system
+                )
             }
             _ => prompt.system.clone(),
         }
@@ -51,7 +54,8 @@ impl Dialect {
         }
         let limit = rejection.mentions(&["max_tokens", "max_completion_tokens"]);
         let unsupported = rejection.mentions(&["unsupported", "not supported"]);
-        if !self.completion_tokens && unsupported && rejection.mentions(&["max_completion_tokens"]) {
+        if !self.completion_tokens && unsupported && rejection.mentions(&["max_completion_tokens"])
+        {
             self.completion_tokens = true;
         } else if self.temperature && rejection.mentions(&["temperature"]) {
             self.temperature = false;
@@ -87,7 +91,7 @@ pub(super) struct Wire {
 pub(super) struct Chat {
     wire: Wire,
     client: Client,
-    window: Window,
+    window: ContextSize,
     dialect: Mutex<Dialect>,
 }
 
@@ -96,11 +100,18 @@ impl Chat {
         let address = endpoint.address().ok();
         let dialect = Dialect {
             schema: true,
-            temperature: !address.as_ref().is_some_and(|address| address.is_anthropic()),
+            temperature: !address
+                .as_ref()
+                .is_some_and(|address| address.is_anthropic()),
             completion_tokens: address.is_some_and(|address| address.is_openai()),
             long_replies: true,
         };
-        Self { client: Client::new(endpoint, wire.protocol), wire, window: Window::default(), dialect: dialect.into() }
+        Self {
+            client: Client::new(endpoint, wire.protocol),
+            wire,
+            window: ContextSize::default(),
+            dialect: dialect.into(),
+        }
     }
 
     pub fn context_size(&self) -> usize {
@@ -109,15 +120,22 @@ impl Chat {
 
     pub fn complete(&self, prompt: &Prompt) -> Result<Completion> {
         let answer = (self.wire.answer)(&self.send(prompt)?)?;
-        self.window.check(&self.client, prompt, answer.tokens_read)?;
+        self.window
+            .check(&self.client, prompt, answer.tokens_read)?;
         if !answer.text.trim().is_empty() {
             return Ok(Completion::new(answer.text, answer.truncated));
         }
         Err(if answer.reasoned || answer.truncated {
             let hint = "Use a model that reasons less, or give it a larger context.";
-            failed("the model spent its reply on reasoning and gave no answer", hint)
+            failed(
+                "the model spent its reply on reasoning and gave no answer",
+                hint,
+            )
         } else {
-            failed("the model's reply was empty", "Try again, or use another model.")
+            failed(
+                "the model's reply was empty",
+                "Try again, or use another model.",
+            )
         })
     }
 
@@ -132,7 +150,10 @@ impl Chat {
                     }
                     return Ok(reply);
                 }
-                Err(rejection) => (dialect, changed) = (dialect.without(&rejection, prompt).ok_or(rejection)?, true),
+                Err(rejection) => {
+                    (dialect, changed) =
+                        (dialect.without(&rejection, prompt).ok_or(rejection)?, true)
+                }
             }
         }
     }
@@ -142,10 +163,16 @@ impl Chat {
 pub(super) fn text_of(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),
-        _ => blocks(content, "text").filter_map(|block| block["text"].as_str()).collect(),
+        _ => blocks(content, "text")
+            .filter_map(|block| block["text"].as_str())
+            .collect(),
     }
 }
 
 pub(super) fn blocks<'a>(content: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    content.as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
+    content
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(move |block| block["type"] == kind)
 }

@@ -42,7 +42,11 @@ struct Reply {
 
 impl Client {
     pub fn new(endpoint: Endpoint, protocol: Protocol) -> Self {
-        Self { endpoint, protocol, agent: OnceLock::new() }
+        Self {
+            endpoint,
+            protocol,
+            agent: OnceLock::new(),
+        }
     }
 
     /// The reply's JSON, or the server's last word on why there is none.
@@ -54,12 +58,20 @@ impl Client {
         let mut retries = 0;
         loop {
             let request = self.prepare(self.agent().post(&url), &address, left())?;
-            let (outcome, pause) = match request.content_type("application/json").send(&body).and_then(Reply::read) {
+            let (outcome, pause) = match request
+                .content_type("application/json")
+                .send(&body)
+                .and_then(Reply::read)
+            {
                 Ok(reply) => match reply.json(&address.server)? {
-                    Err(rejection) if rejection.is_transient() => (Ok(Err(rejection)), reply.retry_after),
+                    Err(rejection) if rejection.is_transient() => {
+                        (Ok(Err(rejection)), reply.retry_after)
+                    }
                     settled => return Ok(settled),
                 },
-                Err(cause) if was_dropped(&cause) => (Err(failure::unanswered(&address.server, &cause)), None),
+                Err(cause) if was_dropped(&cause) => {
+                    (Err(failure::unanswered(&address.server, &cause)), None)
+                }
                 Err(cause) => return Err(failure::unanswered(&address.server, &cause)),
             };
             let pause = pause.unwrap_or_else(|| backoff(retries));
@@ -73,8 +85,15 @@ impl Client {
 
     /// One quick try at a route that the server may not have. An error means that it could not say for now.
     pub fn look_up(&self, address: &Address, url: &str) -> Result<Value> {
-        let request = self.prepare(self.agent().get(url), address, self.endpoint.timeout.min(LOOK_UP))?;
-        let reply = request.call().and_then(Reply::read).map_err(|e| failure::unanswered(&address.server, &e))?;
+        let request = self.prepare(
+            self.agent().get(url),
+            address,
+            self.endpoint.timeout.min(LOOK_UP),
+        )?;
+        let reply = request
+            .call()
+            .and_then(Reply::read)
+            .map_err(|e| failure::unanswered(&address.server, &e))?;
         match reply.json(&address.server) {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(rejection)) if rejection.is_transient() => Err(rejection.into()),
@@ -91,7 +110,8 @@ impl Client {
     }
 
     pub fn agent(&self) -> &ureq::Agent {
-        self.agent.get_or_init(|| super::http::agent(self.endpoint.timeout.min(LONGEST_CALL)))
+        self.agent
+            .get_or_init(|| super::http::agent(self.endpoint.timeout.min(LONGEST_CALL)))
     }
 
     pub fn prepare<B>(
@@ -102,12 +122,19 @@ impl Client {
     ) -> Result<RequestBuilder<B>> {
         let config = request.config().max_redirects(0).timeout_global(Some(time));
         // What is meant for a model on this machine must not leave it through a proxy.
-        let mut request = if address.is_loopback() { config.proxy(None) } else { config }.build();
+        let mut request = if address.is_loopback() {
+            config.proxy(None)
+        } else {
+            config
+        }
+        .build();
         if self.protocol == Protocol::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
         }
         Ok(match (self.endpoint.key()?, self.protocol) {
-            (Some(key), Protocol::OpenAi) => request.header("authorization", format!("Bearer {key}")),
+            (Some(key), Protocol::OpenAi) => {
+                request.header("authorization", format!("Bearer {key}"))
+            }
             (Some(key), Protocol::Anthropic) => request.header("x-api-key", key),
             (None, _) => request,
         })
@@ -116,7 +143,11 @@ impl Client {
 
 impl Reply {
     fn read(mut response: Response<ureq::Body>) -> Result<Self, ureq::Error> {
-        let bytes = response.body_mut().with_config().limit(REPLY_BYTES).read_to_vec()?;
+        let bytes = response
+            .body_mut()
+            .with_config()
+            .limit(REPLY_BYTES)
+            .read_to_vec()?;
         Ok(Self {
             status: response.status().as_u16(),
             retry_after: retry_after(response.headers(), Timestamp::now()),
@@ -128,20 +159,34 @@ impl Reply {
         if !(200..300).contains(&self.status) {
             return Ok(Err(Rejection::new(self.status, server, &self.body)));
         }
-        let value: Value = serde_json::from_str(&mend_surrogates(&self.body)).map_err(|_| failure::misshapen())?;
+        let value: Value =
+            serde_json::from_str(&mend_surrogates(&self.body)).map_err(|_| failure::misshapen())?;
         if value["error"].is_null() {
             return Ok(Ok(value));
         }
         // A gateway that has already sent 200 reports its upstream's failure in the body.
-        let status = value["error"]["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-        Ok(Err(Rejection::new(status.filter(|code| (400..600).contains(code)).unwrap_or(502), server, &self.body)))
+        let status = value["error"]["code"]
+            .as_u64()
+            .and_then(|code| u16::try_from(code).ok());
+        Ok(Err(Rejection::new(
+            status
+                .filter(|code| (400..600).contains(code))
+                .unwrap_or(502),
+            server,
+            &self.body,
+        )))
     }
 }
 
 fn was_dropped(cause: &ureq::Error) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let ureq::Error::Io(cause) = cause else { return false };
-    matches!(cause.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+    let ureq::Error::Io(cause) = cause else {
+        return false;
+    };
+    matches!(
+        cause.kind(),
+        BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+    )
 }
 
 /// Doubles each time, with jitter so that writers who failed together do not return together.
@@ -152,13 +197,20 @@ fn backoff(retries: u32) -> Duration {
 
 pub(super) fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
-    let number = |name: &str| header(name)?.parse::<f64>().ok().filter(|number| *number >= 0.0);
+    let number = |name: &str| {
+        header(name)?
+            .parse::<f64>()
+            .ok()
+            .filter(|number| *number >= 0.0)
+    };
     let until_date = || {
         let date = jiff::fmt::rfc2822::parse(header("retry-after")?).ok()?;
         Some(date.timestamp().duration_since(now).as_secs_f64().max(0.0))
     };
-    let seconds =
-        number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after")).or_else(until_date)?;
+    let seconds = number("retry-after-ms")
+        .map(|ms| ms / 1000.0)
+        .or_else(|| number("retry-after"))
+        .or_else(until_date)?;
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 

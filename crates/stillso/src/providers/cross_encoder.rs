@@ -18,8 +18,13 @@ const TOKENIZER: Pinned = Pinned {
     size: 711_396,
     ..WEIGHTS
 };
-static MODEL: Checkpoint =
-    Checkpoint { weights: WEIGHTS, tokenizer: TOKENIZER, layers: 6, cut: Some(512), scores: true };
+static MODEL: Checkpoint = Checkpoint {
+    weights: WEIGHTS,
+    tokenizer: TOKENIZER,
+    layers: 6,
+    cut: Some(512),
+    scores: true,
+};
 
 /// Enough to fill the model's positions, so the rest need not be tokenised.
 const BYTES_READ: usize = 8192;
@@ -39,8 +44,12 @@ impl CrossEncoder {
 impl Reranker for CrossEncoder {
     fn score(&self, query: &str, passages: &[&str]) -> Result<Vec<f32>> {
         self.0.map(passages, |bert, passage| {
-            let [query, passage] = [query, passage].map(|text| &text[..text.floor_char_boundary(BYTES_READ)]);
-            Ok(bert.run(&bert.tokenizer.encode((query, passage), true)?)?.pop().ok_or("no score")?)
+            let [query, passage] =
+                [query, passage].map(|text| &text[..text.floor_char_boundary(BYTES_READ)]);
+            Ok(bert
+                .run(&bert.tokenizer.encode((query, passage), true)?)?
+                .pop()
+                .ok_or("no score")?)
         })
     }
 }

@@ -27,22 +27,40 @@ impl Endpoint {
     /// An endpoint with no key and a time-out of two minutes.
     pub fn new(base_url: impl Into<String>, model: impl Into<String>) -> Self {
         let timeout = Duration::from_secs(120);
-        Self { base_url: base_url.into(), model: model.into(), api_key: None, timeout, context_size: None }
+        Self {
+            base_url: base_url.into(),
+            model: model.into(),
+            api_key: None,
+            timeout,
+            context_size: None,
+        }
     }
 
     pub(super) fn address(&self) -> Result<Address> {
         Address::parse(self.base_url.trim()).ok_or_else(|| {
             let hint = "Write it like https://api.openai.com/v1 or http://localhost:11434/v1.";
-            Error::new(ErrorCode::InvalidConfig, "the provider's base URL is not an HTTP address", hint)
+            Error::new(
+                ErrorCode::InvalidConfig,
+                "the provider's base URL is not an HTTP address",
+                hint,
+            )
         })
     }
 
     /// The key, without the line break that a file or a paste leaves.
     pub(super) fn key(&self) -> Result<Option<&str>> {
-        let key = self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
+        let key = self
+            .api_key
+            .as_deref()
+            .map(str::trim)
+            .filter(|key| !key.is_empty());
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             let message = "the provider's API key holds a space or a character that no key has";
-            return Err(Error::new(ErrorCode::InvalidConfig, message, "Copy the key again."));
+            return Err(Error::new(
+                ErrorCode::InvalidConfig,
+                message,
+                "Copy the key again.",
+            ));
         }
         Ok(key)
     }
@@ -74,21 +92,35 @@ pub(super) struct Address {
 impl Address {
     fn parse(url: &str) -> Option<Self> {
         let uri: Uri = url.parse().ok()?;
-        let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
-        let host = uri.host().filter(|host| !host.is_empty())?.to_ascii_lowercase();
+        let scheme = uri
+            .scheme_str()
+            .filter(|scheme| matches!(*scheme, "http" | "https"))?;
+        let host = uri
+            .host()
+            .filter(|host| !host.is_empty())?
+            .to_ascii_lowercase();
         Some(Self {
-            server: uri.port_u16().map_or_else(|| host.clone(), |port| format!("{host}:{port}")),
+            server: uri
+                .port_u16()
+                .map_or_else(|| host.clone(), |port| format!("{host}:{port}")),
             host,
             secure: scheme == "https",
             origin: format!("{scheme}://{}", uri.authority()?),
             path: uri.path().trim_end_matches('/').to_owned(),
-            query: uri.query().map(|query| format!("?{query}")).unwrap_or_default(),
+            query: uri
+                .query()
+                .map(|query| format!("?{query}"))
+                .unwrap_or_default(),
         })
     }
 
     /// A route under the base URL. A bare host gets the `/v1` that every such server has.
     pub fn under_base(&self, route: &str) -> String {
-        let path = if self.path.is_empty() { "/v1" } else { &self.path };
+        let path = if self.path.is_empty() {
+            "/v1"
+        } else {
+            &self.path
+        };
         format!("{}{path}/{route}{}", self.origin, self.query)
     }
 
@@ -99,7 +131,12 @@ impl Address {
     }
 
     pub fn is_loopback(&self) -> bool {
-        self.host == "localhost" || self.host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        self.host == "localhost"
+            || self
+                .host
+                .trim_matches(['[', ']'])
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 
     pub fn is_openai(&self) -> bool {

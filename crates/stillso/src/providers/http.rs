@@ -7,7 +7,10 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 /// A client that trusts the system's certificates, and leaves error statuses to its caller.
 pub(crate) fn agent(timeout: Duration) -> ureq::Agent {
-    #[allow(deprecated, reason = "its successor needs a heavier build, and adds only post-quantum key exchange")]
+    #[allow(
+        deprecated,
+        reason = "its successor needs a heavier build, and adds only post-quantum key exchange"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

@@ -41,7 +41,12 @@ pub(crate) struct Pinned {
 impl ModelSource {
     /// Uses `cache`, and downloads what it lacks from huggingface.co.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
-        Self { cache: cache.into(), endpoint: Some("https://huggingface.co".into()), folder: None, progress: None }
+        Self {
+            cache: cache.into(),
+            endpoint: Some("https://huggingface.co".into()),
+            folder: None,
+            progress: None,
+        }
     }
 
     /// The file's bytes, checked against its pin.
@@ -50,25 +55,41 @@ impl ModelSource {
         let bytes = fs::read(&path).map_err(|cause| Error::io(&path, &cause))?;
         if hex::encode(Sha256::digest(&bytes)) != file.sha256 {
             let message = format!("{} is not the file that Stillso expects", path.display());
-            return Err(Error::new(ErrorCode::ModelUnavailable, message, "Delete it, and it is downloaded again."));
+            return Err(Error::new(
+                ErrorCode::ModelUnavailable,
+                message,
+                "Delete it, and it is downloaded again.",
+            ));
         }
         Ok(bytes)
     }
 
     fn locate(&self, file: &Pinned) -> Result<PathBuf> {
         let name = file.repository.rsplit('/').next().unwrap_or_default();
-        let own = self.folder.iter().flat_map(|folder| [folder.join(name).join(file.path), folder.join(file.path)]);
+        let own = self
+            .folder
+            .iter()
+            .flat_map(|folder| [folder.join(name).join(file.path), folder.join(file.path)]);
         let sized = |path: &PathBuf| fs::metadata(path).is_ok_and(|found| found.len() == file.size);
         if let Some(path) = own.into_iter().find(sized) {
             return Ok(path);
         }
         let model = format!("models--{}", file.repository.replace('/', "--"));
-        let path = self.cache.join(model).join("snapshots").join(file.revision).join(file.path);
+        let path = self
+            .cache
+            .join(model)
+            .join("snapshots")
+            .join(file.revision)
+            .join(file.path);
         if !path.exists() {
             remove_abandoned(path.parent().unwrap_or(&path));
-            let part = path.with_extension(format!("{}.part", getrandom::u64().map_err(Error::internal)?));
+            let part = path.with_extension(format!(
+                "{}.part",
+                getrandom::u64().map_err(Error::internal)?
+            ));
             let done = self.download(file, &part);
-            let done = done.and_then(|()| fs::rename(&part, &path).map_err(|cause| Error::io(&path, &cause)));
+            let done = done
+                .and_then(|()| fs::rename(&part, &path).map_err(|cause| Error::io(&path, &cause)));
             done.inspect_err(|_| drop(fs::remove_file(&part)))?;
         }
         Ok(path)
@@ -78,20 +99,37 @@ impl ModelSource {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::new(
                 ErrorCode::ModelUnavailable,
-                format!("could not download {} of {}: {cause}", file.path, file.repository),
+                format!(
+                    "could not download {} of {}: {cause}",
+                    file.path, file.repository
+                ),
                 "Connect to the network once, set HF_ENDPOINT to a mirror, or set STILLSO_MODEL_DIR to a copy.",
             )
         };
         let io = |cause| Error::io(to, &cause);
-        let endpoint = self.endpoint.as_deref().ok_or_else(|| failed(&"downloads are turned off"))?;
-        let url =
-            format!("{}/{}/resolve/{}/{}", endpoint.trim_end_matches('/'), file.repository, file.revision, file.path);
-        let reply = super::http::agent(Duration::from_secs(3600)).get(url).call().map_err(|cause| failed(&cause))?;
+        let endpoint = self
+            .endpoint
+            .as_deref()
+            .ok_or_else(|| failed(&"downloads are turned off"))?;
+        let url = format!(
+            "{}/{}/resolve/{}/{}",
+            endpoint.trim_end_matches('/'),
+            file.repository,
+            file.revision,
+            file.path
+        );
+        let reply = super::http::agent(Duration::from_secs(3600))
+            .get(url)
+            .call()
+            .map_err(|cause| failed(&cause))?;
         if !reply.status().is_success() {
             return Err(failed(&reply.status()));
         }
         fs::create_dir_all(to.parent().unwrap_or(to)).map_err(io)?;
-        let (mut body, mut out) = (reply.into_body().into_reader().take(file.size), File::create(to).map_err(io)?);
+        let (mut body, mut out) = (
+            reply.into_body().into_reader().take(file.size),
+            File::create(to).map_err(io)?,
+        );
         let (mut hash, mut done, mut buffer) = (Sha256::new(), 0, vec![0; 1 << 16]);
         while let count @ 1.. = body.read(&mut buffer).map_err(|cause| failed(&cause))? {
             out.write_all(&buffer[..count]).map_err(io)?;
@@ -110,9 +148,19 @@ impl ModelSource {
 
 /// Removes what is left of downloads whose process was stopped.
 fn remove_abandoned(folder: &Path) {
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let idle = fs::metadata(&path).and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-        if path.extension().is_some_and(|end| end == "part") && idle > Some(Duration::from_secs(600)) {
+    for path in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+    {
+        let idle = fs::metadata(&path)
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if path.extension().is_some_and(|end| end == "part")
+            && idle > Some(Duration::from_secs(600))
+        {
             drop(fs::remove_file(path));
         }
     }

@@ -44,11 +44,11 @@ pub struct MiniLm(Arc<Lazy>);
 
 struct Lazy {
     source: ModelSource,
-    loaded: OnceLock<Loaded>,
+    loaded: OnceLock<Parts>,
     loading: Mutex<()>,
 }
 
-struct Loaded {
+struct Parts {
     weights: Weights,
     tokenizer: Tokenizer,
 }
@@ -74,21 +74,25 @@ pub(crate) struct Spelt {
 
 impl MiniLm {
     pub fn new(source: ModelSource) -> Self {
-        Self(Arc::new(Lazy { source, loaded: OnceLock::new(), loading: Mutex::new(()) }))
+        Self(Arc::new(Lazy {
+            source,
+            loaded: OnceLock::new(),
+            loading: Mutex::new(()),
+        }))
     }
 
     pub(crate) fn is_loaded(&self) -> bool {
         self.0.loaded.get().is_some()
     }
 
-    fn loaded(&self) -> Result<&Loaded> {
+    fn loaded(&self) -> Result<&Parts> {
         if let Some(loaded) = self.0.loaded.get() {
             return Ok(loaded);
         }
         let _alone = self.0.loading.lock();
         match self.0.loaded.get() {
             Some(loaded) => Ok(loaded),
-            None => Loaded::new(&self.0.source).map(|loaded| self.0.loaded.get_or_init(|| loaded)),
+            None => Parts::new(&self.0.source).map(|loaded| self.0.loaded.get_or_init(|| loaded)),
         }
     }
 
@@ -98,8 +102,15 @@ impl MiniLm {
 
     /// The words of a text, with no marks of its start and end.
     pub(crate) fn spell(&self, text: &str) -> Result<Vec<Spelt>> {
-        let encoding = self.loaded()?.tokenizer.encode(text, false).map_err(broken)?;
-        let spelt = |(range, pieces)| Spelt { range, tokens: Vec::from(&encoding.get_ids()[pieces]) };
+        let encoding = self
+            .loaded()?
+            .tokenizer
+            .encode(text, false)
+            .map_err(broken)?;
+        let spelt = |(range, pieces)| Spelt {
+            range,
+            tokens: Vec::from(&encoding.get_ids()[pieces]),
+        };
         Ok(words(text, &encoding).into_iter().map(spelt).collect())
     }
 
@@ -120,17 +131,24 @@ impl Embedder for MiniLm {
             [only] => Ok(vec![self.encode(only)?.vector]),
             _ => {
                 let loaded = self.loaded()?;
-                texts.par_iter().map(|text| Ok(loaded.encode(text)?.vector)).collect()
+                texts
+                    .par_iter()
+                    .map(|text| Ok(loaded.encode(text)?.vector))
+                    .collect()
             }
         }
     }
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::ModelUnavailable, format!("the built-in model failed: {cause}"), "Run `stillso doctor`.")
+    Error::new(
+        ErrorCode::ModelUnavailable,
+        format!("the built-in model failed: {cause}"),
+        "Run `stillso doctor`.",
+    )
 }
 
-impl Loaded {
+impl Parts {
     fn new(source: &ModelSource) -> Result<Self> {
         let words = source.read(&TOKENIZER)?;
         let (weights, tokenizer) = std::thread::scope(|threads| {
@@ -138,9 +156,17 @@ impl Loaded {
             (source.read(&GRAPH).map(Weights::read), tokenizer.join())
         });
         let weights = weights?.ok_or_else(|| broken("its weights cannot be read"))?;
-        let mut tokenizer = tokenizer.map_err(|_| broken("its tokenizer"))?.map_err(broken)?;
-        let cut = TruncationParams { max_length: 512, ..Default::default() };
-        tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(broken)?;
+        let mut tokenizer = tokenizer
+            .map_err(|_| broken("its tokenizer"))?
+            .map_err(broken)?;
+        let cut = TruncationParams {
+            max_length: 512,
+            ..Default::default()
+        };
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(cut))
+            .map_err(broken)?;
         Ok(Self { weights, tokenizer })
     }
 
@@ -151,8 +177,14 @@ impl Loaded {
         let mut vector = mean(&states, 0..encoding.len());
         let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-9);
         vector.iter_mut().for_each(|x| *x /= length);
-        let word = |(range, pieces)| Word { range, state: mean(&states, pieces) };
-        Ok(Encoded { vector, words: words(text, &encoding).into_iter().map(word).collect() })
+        let word = |(range, pieces)| Word {
+            range,
+            state: mean(&states, pieces),
+        };
+        Ok(Encoded {
+            vector,
+            words: words(text, &encoding).into_iter().map(word).collect(),
+        })
     }
 }
 
@@ -174,7 +206,9 @@ fn words(text: &str, encoding: &Encoding) -> Vec<(Range<usize>, Range<usize>)> {
 pub(crate) fn mean(layer: &[f32], tokens: Range<usize>) -> Vec<f32> {
     let (mut sum, share) = (vec![0.0; WIDTH], 1.0 / tokens.len() as f32);
     for token in layer[tokens.start * WIDTH..tokens.end * WIDTH].chunks(WIDTH) {
-        sum.iter_mut().zip(token).for_each(|(sum, x)| *sum += x * share);
+        sum.iter_mut()
+            .zip(token)
+            .for_each(|(sum, x)| *sum += x * share);
     }
     sum
 }
@@ -189,18 +223,46 @@ mod tests {
     #[test]
     fn the_states_are_those_of_a_general_runtime_on_the_same_file() {
         let source = crate::support::models();
-        let (ours, theirs) = (Loaded::new(&source).unwrap(), Model::load(source.read(&GRAPH).unwrap()).unwrap());
+        let (ours, theirs) = (
+            Parts::new(&source).unwrap(),
+            Model::load(source.read(&GRAPH).unwrap()).unwrap(),
+        );
         let node = |name: &str| theirs.node_id(name).unwrap();
-        for text in ["", "Where do I live?", "青禾书店 opens at 9:30.", &"The ferry leaves Bergen at noon. ".repeat(30)]
-        {
-            let tokens = ours.tokenizer.encode(text, true).unwrap().get_ids().to_vec();
+        for text in [
+            "",
+            "Where do I live?",
+            "青禾书店 opens at 9:30.",
+            &"The ferry leaves Bergen at noon. ".repeat(30),
+        ] {
+            let tokens = ours
+                .tokenizer
+                .encode(text, true)
+                .unwrap()
+                .get_ids()
+                .to_vec();
             let count = tokens.len();
-            let columns = [tokens.iter().map(|&id| id as i32).collect(), vec![1; count], vec![0; count]];
-            let inputs = ["input_ids", "attention_mask", "token_type_ids"].into_iter().zip(columns);
-            let inputs =
-                inputs.map(|(name, column)| (node(name), Value::from_shape([1, count], column).unwrap().into()));
-            let output = theirs.run(inputs.collect(), &[node("last_hidden_state")], None).unwrap().remove(0);
-            let (ours, theirs) = (ours.weights.run(&tokens), output.into_shape_vec::<f32, 3>().unwrap().1);
+            let columns = [
+                tokens.iter().map(|&id| id as i32).collect(),
+                vec![1; count],
+                vec![0; count],
+            ];
+            let inputs = ["input_ids", "attention_mask", "token_type_ids"]
+                .into_iter()
+                .zip(columns);
+            let inputs = inputs.map(|(name, column)| {
+                (
+                    node(name),
+                    Value::from_shape([1, count], column).unwrap().into(),
+                )
+            });
+            let output = theirs
+                .run(inputs.collect(), &[node("last_hidden_state")], None)
+                .unwrap()
+                .remove(0);
+            let (ours, theirs) = (
+                ours.weights.run(&tokens),
+                output.into_shape_vec::<f32, 3>().unwrap().1,
+            );
             // A last bit can round a state to another byte, so no two runtimes agree exactly.
             let cosine = dot(&ours, &theirs) / (dot(&ours, &ours) * dot(&theirs, &theirs)).sqrt();
             assert!(cosine > 0.99, "{cosine} for {count} tokens");

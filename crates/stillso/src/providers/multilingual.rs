@@ -23,7 +23,13 @@ const TOKENIZER: Pinned = Pinned {
     size: 9_081_518,
     ..WEIGHTS
 };
-static MODEL: Checkpoint = Checkpoint { weights: WEIGHTS, tokenizer: TOKENIZER, layers: 12, cut: None, scores: false };
+static MODEL: Checkpoint = Checkpoint {
+    weights: WEIGHTS,
+    tokenizer: TOKENIZER,
+    layers: 12,
+    cut: None,
+    scores: false,
+};
 
 /// Tokens in a window, without the two that mark its ends.
 const WINDOW: usize = 126;
@@ -50,7 +56,12 @@ impl Embedder for Multilingual {
             let (first, mut windows) = (bert.tokenizer.post_process(all, None, true)?, Vec::new());
             for tokens in [&first].into_iter().chain(first.get_overflowing()) {
                 let direction = pool(bert.run(tokens)?.chunks(WIDTH));
-                windows.push(direction.iter().map(|part| part * tokens.len() as f32).collect::<Vec<_>>());
+                windows.push(
+                    direction
+                        .iter()
+                        .map(|part| part * tokens.len() as f32)
+                        .collect::<Vec<_>>(),
+                );
             }
             Ok(pool(windows))
         })

@@ -20,9 +20,9 @@ pub(super) type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// A protobuf message being written.
 #[derive(Default)]
-struct Message(Vec<u8>);
+struct Protobuf(Vec<u8>);
 
-impl Message {
+impl Protobuf {
     fn varint(mut self, mut number: u64) -> Self {
         while number >= 0x80 {
             self.0.push(number as u8 | 0x80);
@@ -37,7 +37,9 @@ impl Message {
     }
 
     fn ints(self, field: u64, values: &[i64]) -> Self {
-        values.iter().fold(self, |message, &value| message.int(field, value))
+        values
+            .iter()
+            .fold(self, |message, &value| message.int(field, value))
     }
 
     fn float(self, field: u64, value: f32) -> Self {
@@ -45,7 +47,9 @@ impl Message {
     }
 
     fn bytes(self, field: u64, bytes: impl AsRef<[u8]>) -> Self {
-        self.varint(field << 3 | 2).varint(bytes.as_ref().len() as u64).raw(bytes.as_ref())
+        self.varint(field << 3 | 2)
+            .varint(bytes.as_ref().len() as u64)
+            .raw(bytes.as_ref())
     }
 
     fn raw(mut self, bytes: &[u8]) -> Self {
@@ -79,49 +83,85 @@ struct Stored {
     data_offsets: (u64, u64),
 }
 
-pub(super) struct Graph {
-    fields: Message,
+pub(super) struct OnnxGraph {
+    fields: Protobuf,
     nodes: usize,
     stored: HashMap<String, Stored>,
     weights: Vec<u8>,
 }
 
-impl Graph {
+impl OnnxGraph {
     pub fn over(mut safetensors: Vec<u8>) -> Outcome<Self> {
-        let (length, rest) = safetensors.split_first_chunk().ok_or("the weights have no header")?;
-        let header = rest.get(..usize::try_from(u64::from_le_bytes(*length))?).ok_or("the header is cut short")?;
+        let (length, rest) = safetensors
+            .split_first_chunk()
+            .ok_or("the weights have no header")?;
+        let header = rest
+            .get(..usize::try_from(u64::from_le_bytes(*length))?)
+            .ok_or("the header is cut short")?;
         let (stored, start) = (serde_json::from_slice(header)?, length.len() + header.len());
         // Older files do not pad the header, which leaves every float after it misaligned.
         safetensors.drain(..start);
-        Ok(Self { fields: Message::default(), nodes: 0, stored, weights: safetensors })
+        Ok(Self {
+            fields: Protobuf::default(),
+            nodes: 0,
+            stored,
+            weights: safetensors,
+        })
     }
 
     /// An input that is a list of integers. Inputs keep the order in which they are made.
     pub fn input(&mut self) -> Node {
-        let tensor = Message::default().int(1, INT32);
-        self.add(11, |name| Message::default().bytes(1, name).bytes(2, Message::default().bytes(1, tensor.0).0))
+        let tensor = Protobuf::default().int(1, INT32);
+        self.add(11, |name| {
+            Protobuf::default()
+                .bytes(1, name)
+                .bytes(2, Protobuf::default().bytes(1, tensor.0).0)
+        })
     }
 
     pub fn weight(&mut self, key: &str) -> Outcome<Node> {
-        let stored = self.stored.get(key).filter(|stored| stored.dtype == "F32").ok_or(format!("{key} is missing"))?;
+        let stored = self
+            .stored
+            .get(key)
+            .filter(|stored| stored.dtype == "F32")
+            .ok_or(format!("{key} is missing"))?;
         let (start, end) = stored.data_offsets;
-        let mut tensor = Message::default().ints(1, &stored.shape).int(2, FLOAT).int(14, 1);
+        let mut tensor = Protobuf::default()
+            .ints(1, &stored.shape)
+            .int(2, FLOAT)
+            .int(14, 1);
         let length = end.saturating_sub(start);
-        for (key, value) in
-            [("location", WEIGHTS.into()), ("offset", start.to_string()), ("length", length.to_string())]
-        {
-            tensor = tensor.bytes(13, Message::default().bytes(1, key).bytes(2, value).0);
+        for (key, value) in [
+            ("location", WEIGHTS.into()),
+            ("offset", start.to_string()),
+            ("length", length.to_string()),
+        ] {
+            tensor = tensor.bytes(13, Protobuf::default().bytes(1, key).bytes(2, value).0);
         }
         Ok(self.add(5, |name| tensor.bytes(8, name)))
     }
 
     pub fn scalar(&mut self, value: f32) -> Node {
-        self.add(5, |name| Message::default().int(2, FLOAT).bytes(8, name).bytes(9, value.to_le_bytes()))
+        self.add(5, |name| {
+            Protobuf::default()
+                .int(2, FLOAT)
+                .bytes(8, name)
+                .bytes(9, value.to_le_bytes())
+        })
     }
 
     pub fn integers(&mut self, values: &[i64]) -> Node {
-        let raw: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        self.add(5, |name| Message::default().int(1, values.len() as i64).int(2, INT64).bytes(8, name).bytes(9, raw))
+        let raw: Vec<u8> = values
+            .iter()
+            .flat_map(|value| value.to_le_bytes())
+            .collect();
+        self.add(5, |name| {
+            Protobuf::default()
+                .int(1, values.len() as i64)
+                .int(2, INT64)
+                .bytes(8, name)
+                .bytes(9, raw)
+        })
     }
 
     pub fn op(&mut self, kind: &str, inputs: &[Node]) -> Node {
@@ -129,11 +169,19 @@ impl Graph {
     }
 
     pub fn op_with(&mut self, kind: &str, inputs: &[Node], setting: Option<Setting>) -> Node {
-        let mut node = inputs.iter().fold(Message::default(), |node, input| node.bytes(1, input.name()));
+        let mut node = inputs.iter().fold(Protobuf::default(), |node, input| {
+            node.bytes(1, input.name())
+        });
         if let Some(setting) = setting {
             let attribute = match setting {
-                Setting::Float(name, value) => Message::default().bytes(1, name).float(2, value).int(20, 1),
-                Setting::Ints(name, values) => Message::default().bytes(1, name).ints(8, values).int(20, 7),
+                Setting::Float(name, value) => Protobuf::default()
+                    .bytes(1, name)
+                    .float(2, value)
+                    .int(20, 1),
+                Setting::Ints(name, values) => Protobuf::default()
+                    .bytes(1, name)
+                    .ints(8, values)
+                    .int(20, 7),
             };
             node = node.bytes(5, attribute.0);
         }
@@ -141,13 +189,21 @@ impl Graph {
     }
 
     pub fn load(self, output: Node) -> Outcome<Model> {
-        let graph = self.fields.bytes(12, Message::default().bytes(1, output.name()).0);
-        let model = Message::default().int(1, 9).bytes(7, graph.0).bytes(8, Message::default().int(2, OPSET).0);
-        Ok(ModelOptions::with_all_ops().prepack_weights(true).external_data(WEIGHTS, self.weights).load(model.0)?)
+        let graph = self
+            .fields
+            .bytes(12, Protobuf::default().bytes(1, output.name()).0);
+        let model = Protobuf::default()
+            .int(1, 9)
+            .bytes(7, graph.0)
+            .bytes(8, Protobuf::default().int(2, OPSET).0);
+        Ok(ModelOptions::with_all_ops()
+            .prepack_weights(true)
+            .external_data(WEIGHTS, self.weights)
+            .load(model.0)?)
     }
 
     /// Adds to the graph's `field` the message that defines a new value.
-    fn add(&mut self, field: u64, define: impl FnOnce(String) -> Message) -> Node {
+    fn add(&mut self, field: u64, define: impl FnOnce(String) -> Protobuf) -> Node {
         self.nodes += 1;
         let node = Node(self.nodes);
         self.fields = std::mem::take(&mut self.fields).bytes(field, define(node.name()).0);

@@ -13,7 +13,15 @@ pub struct OpenAiChat(Chat);
 impl OpenAiChat {
     /// Makes no request until the model is first used.
     pub fn new(endpoint: Endpoint) -> Self {
-        Self(Chat::new(endpoint, Wire { protocol: Protocol::OpenAi, route: "chat/completions", request, answer }))
+        Self(Chat::new(
+            endpoint,
+            Wire {
+                protocol: Protocol::OpenAi,
+                route: "chat/completions",
+                request,
+                answer,
+            },
+        ))
     }
 }
 
@@ -30,8 +38,15 @@ impl Llm for OpenAiChat {
 fn request(model: &str, prompt: &Prompt, dialect: Dialect) -> Value {
     let system = Some(dialect.system(prompt)).filter(|system| !system.is_empty());
     let system = system.map(|system| json!({"role": "system", "content": system}));
-    let messages: Vec<_> = system.into_iter().chain([json!({"role": "user", "content": prompt.user})]).collect();
-    let limit = if dialect.completion_tokens { "max_completion_tokens" } else { "max_tokens" };
+    let messages: Vec<_> = system
+        .into_iter()
+        .chain([json!({"role": "user", "content": prompt.user})])
+        .collect();
+    let limit = if dialect.completion_tokens {
+        "max_completion_tokens"
+    } else {
+        "max_tokens"
+    };
     let mut body = json!({"model": model, "messages": messages, limit: dialect.max_tokens(prompt)});
     if dialect.temperature {
         body["temperature"] = json!(0);
@@ -47,7 +62,9 @@ fn request(model: &str, prompt: &Prompt, dialect: Dialect) -> Value {
 fn is_strict(schema: &Value) -> bool {
     let closed = schema["properties"].as_object().is_none_or(|properties| {
         let required = schema["required"].as_array().map_or(0, Vec::len);
-        schema["additionalProperties"] == false && required == properties.len() && properties.values().all(is_strict)
+        schema["additionalProperties"] == false
+            && required == properties.len()
+            && properties.values().all(is_strict)
     });
     closed && schema.get("items").is_none_or(is_strict)
 }
@@ -56,11 +73,17 @@ fn answer(reply: &Value) -> Result<Answer> {
     let (choice, message) = (&reply["choices"][0], &reply["choices"][0]["message"]);
     let has = |field: &str| message[field].as_str().is_some_and(|text| !text.is_empty());
     let stop = choice["finish_reason"].as_str().unwrap_or_default();
-    if has("refusal") || stop == "content_filter" || blocks(&message["content"], "refusal").next().is_some() {
+    if has("refusal")
+        || stop == "content_filter"
+        || blocks(&message["content"], "refusal").next().is_some()
+    {
         return Err(failure::refused());
     }
     if matches!(stop, "error" | "abort") {
-        return Err(failure::transient("the provider failed while the model was answering", "Try again later."));
+        return Err(failure::transient(
+            "the provider failed while the model was answering",
+            "Try again later.",
+        ));
     }
     if !message.is_object() {
         return Err(failure::misshapen());

@@ -50,15 +50,27 @@ impl Relay {
         let sent = match body {
             Some(body) => {
                 let request = client.prepare(client.agent().post(url), &address, time)?;
-                request.content_type("application/json").send(body.to_string())
+                request
+                    .content_type("application/json")
+                    .send(body.to_string())
             }
-            None => client.prepare(client.agent().get(url), &address, time)?.call(),
+            None => client
+                .prepare(client.agent().get(url), &address, time)?
+                .call(),
         };
         let response = sent.map_err(|cause| failure::unanswered(&address.server, &cause))?;
         // Passed on, these would blame the client's key, and may quote part of the provider's.
         if matches!(response.status().as_u16(), 300..=399 | 401 | 403) {
-            let message = format!("{} answered with the status {}", address.server, response.status().as_u16());
-            return Err(Error::new(ErrorCode::ProviderFailed, message, "Check the provider's address and API key."));
+            let message = format!(
+                "{} answered with the status {}",
+                address.server,
+                response.status().as_u16()
+            );
+            return Err(Error::new(
+                ErrorCode::ProviderFailed,
+                message,
+                "Check the provider's address and API key.",
+            ));
         }
         Ok(Relayed::new(response))
     }
@@ -71,13 +83,19 @@ impl Relayed {
             status: response.status().as_u16(),
             content_type: header("content-type"),
             retry_after: header("retry-after"),
-            body: response.into_body().into_with_config().limit(REPLY_BYTES).reader(),
+            body: response
+                .into_body()
+                .into_with_config()
+                .limit(REPLY_BYTES)
+                .reader(),
         }
     }
 
     /// Whether the body is a stream of server-sent events.
     pub fn is_stream(&self) -> bool {
-        self.content_type.as_ref().is_some_and(|kind| kind.starts_with("text/event-stream"))
+        self.content_type
+            .as_ref()
+            .is_some_and(|kind| kind.starts_with("text/event-stream"))
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Completion {
 
 impl Completion {
     pub fn new(text: impl Into<String>, truncated: bool) -> Self {
-        Self { text: text.into(), truncated }
+        Self {
+            text: text.into(),
+            truncated,
+        }
     }
 }

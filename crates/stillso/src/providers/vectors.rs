@@ -5,8 +5,15 @@ pub(super) fn pool<V: AsRef<[f32]>>(vectors: impl IntoIterator<Item = V>) -> Vec
     let mut sum: Vec<f64> = Vec::new();
     for vector in vectors {
         sum.resize(vector.as_ref().len(), 0.0);
-        sum.iter_mut().zip(vector.as_ref()).for_each(|(total, part)| *total += f64::from(*part));
+        sum.iter_mut()
+            .zip(vector.as_ref())
+            .for_each(|(total, part)| *total += f64::from(*part));
     }
-    let length = sum.iter().map(|part| part * part).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    let length = sum
+        .iter()
+        .map(|part| part * part)
+        .sum::<f64>()
+        .sqrt()
+        .max(f64::MIN_POSITIVE);
     sum.iter().map(|part| (part / length) as f32).collect()
 }

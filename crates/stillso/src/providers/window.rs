@@ -28,12 +28,18 @@ pub(crate) fn estimate_tokens(text: &str) -> usize {
 
 /// A count of tokens that no vocabulary goes below.
 fn fewest_tokens(text: &str) -> usize {
-    let unspaced = text.chars().filter(|c| c.is_alphabetic() && *c >= '\u{3040}').count();
-    text.split_whitespace().filter(|word| word.chars().any(char::is_alphanumeric)).count().max(unspaced / 4)
+    let unspaced = text
+        .chars()
+        .filter(|c| c.is_alphabetic() && *c >= '\u{3040}')
+        .count();
+    text.split_whitespace()
+        .filter(|word| word.chars().any(char::is_alphanumeric))
+        .count()
+        .max(unspaced / 4)
 }
 
 #[derive(Clone, Copy)]
-struct Found {
+struct Probed {
     size: usize,
     cuts_silently: bool,
     /// False while the server is down or has yet to load the model.
@@ -41,13 +47,13 @@ struct Found {
 }
 
 #[derive(Default)]
-pub(super) struct Window {
-    found: Mutex<Option<Found>>,
+pub(super) struct ContextSize {
+    found: Mutex<Option<Probed>>,
     /// What a cut prompt showed the size to be. It overrides even the user's setting.
     proven: Mutex<Option<usize>>,
 }
 
-impl Window {
+impl ContextSize {
     pub fn size(&self, client: &Client) -> usize {
         let known = self.proven.lock().or(client.endpoint.context_size);
         known.unwrap_or_else(|| self.find(client).size)
@@ -57,12 +63,16 @@ impl Window {
     pub fn check(&self, client: &Client, prompt: &Prompt, read: usize) -> Result<()> {
         let most = (estimate_tokens(&prompt.system) + estimate_tokens(&prompt.user)) * 5 / 4;
         // Ollama cuts to the whole window or, in later releases, to half of it and a few tokens.
-        let cut_to =
-            |size: usize| most > size && (read.abs_diff(size) <= 1 || (size / 2..=size / 2 + 4).contains(&read));
+        let cut_to = |size: usize| {
+            most > size && (read.abs_diff(size) <= 1 || (size / 2..=size / 2 + 4).contains(&read))
+        };
         // Some servers leave a cached system prompt out of their count.
         let too_few = (LEAST_COUNT..fewest_tokens(&prompt.user)).contains(&read);
         let known = *self.found.lock();
-        if !too_few && !known.is_some_and(|found| cut_to(found.size)) && !(11..20).any(|bits| cut_to(1 << bits)) {
+        if !too_few
+            && !known.is_some_and(|found| cut_to(found.size))
+            && !(11..20).any(|bits| cut_to(1 << bits))
+        {
             return Ok(());
         }
         let found = self.find(client);
@@ -78,18 +88,28 @@ impl Window {
         ))
     }
 
-    fn find(&self, client: &Client) -> Found {
+    fn find(&self, client: &Client) -> Probed {
         let known = self.found.lock().filter(|found| found.settled);
         known.unwrap_or_else(|| {
-            let found = ask(client).unwrap_or(Found { size: OLLAMA_DEFAULT, cuts_silently: false, settled: false });
+            let found = ask(client).unwrap_or(Probed {
+                size: OLLAMA_DEFAULT,
+                cuts_silently: false,
+                settled: false,
+            });
             *self.found.lock().insert(found)
         })
     }
 }
 
-fn ask(client: &Client) -> Result<Found> {
+fn ask(client: &Client) -> Result<Probed> {
     let (address, model) = (client.endpoint.address()?, client.endpoint.model.as_str());
-    let refusing = |size| Ok(Found { size, cuts_silently: false, settled: true });
+    let refusing = |size| {
+        Ok(Probed {
+            size,
+            cuts_silently: false,
+            settled: true,
+        })
+    };
     if address.is_openai() || address.is_anthropic() {
         return refusing(128_000);
     }
@@ -97,25 +117,46 @@ fn ask(client: &Client) -> Result<Found> {
     if let Some(size) = count(&llama["default_generation_settings"]["n_ctx"]) {
         return refusing(size);
     }
-    if let Some(loaded) = client.look_up(&address, &address.under_root("api/ps"))?["models"].as_array() {
+    if let Some(loaded) =
+        client.look_up(&address, &address.under_root("api/ps"))?["models"].as_array()
+    {
         let size = entry(loaded, "name", model).and_then(|entry| count(&entry["context_length"]));
-        return Ok(Found { size: size.unwrap_or(OLLAMA_DEFAULT), cuts_silently: true, settled: size.is_some() });
+        return Ok(Probed {
+            size: size.unwrap_or(OLLAMA_DEFAULT),
+            cuts_silently: true,
+            settled: size.is_some(),
+        });
     }
     let models = client.look_up(&address, &client.url(&address, "models"))?;
-    let listed = models["data"].as_array().and_then(|models| entry(models, "id", model)).and_then(|entry| {
-        let fields = ["max_model_len", "context_length", "context_window", "max_input_tokens"];
-        fields.iter().find_map(|field| count(&entry[field]))
-    });
+    let listed = models["data"]
+        .as_array()
+        .and_then(|models| entry(models, "id", model))
+        .and_then(|entry| {
+            let fields = [
+                "max_model_len",
+                "context_length",
+                "context_window",
+                "max_input_tokens",
+            ];
+            fields.iter().find_map(|field| count(&entry[field]))
+        });
     // A server that does not say is taken for a hosted one if it has TLS, and for a small local one if not.
     refusing(listed.unwrap_or(if address.secure { 32_768 } else { 8192 }))
 }
 
 fn entry<'a>(entries: &'a [Value], field: &str, model: &str) -> Option<&'a Value> {
     let bare = |name: &str| name.trim_end_matches(":latest").to_lowercase();
-    entries.iter().find(|entry| entry[field].as_str().is_some_and(|name| bare(name) == bare(model)))
+    entries.iter().find(|entry| {
+        entry[field]
+            .as_str()
+            .is_some_and(|name| bare(name) == bare(model))
+    })
 }
 
 /// A positive count of tokens.
 pub(super) fn count(value: &Value) -> Option<usize> {
-    value.as_u64().filter(|count| (1..1 << 30).contains(count)).map(|count| count as usize)
+    value
+        .as_u64()
+        .filter(|count| (1..1 << 30).contains(count))
+        .map(|count| count as usize)
 }

@@ -2,12 +2,12 @@
 //!
 //! Nothing is retired on a guess, by a late statement, or by a source that may not.
 
-use super::{Held, Statement, Target};
+use super::{Held, Target, Testimony};
 use crate::model::{Act, Cardinality, Doubt, Number, Policy, Proposal, Time};
 
 /// The slot as the claim finds it.
 pub(crate) struct Situation<'a> {
-    pub statement: &'a Statement,
+    pub testimony: &'a Testimony,
     pub target: &'a Target,
     pub policy: &'a Policy,
     pub gated: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Situation<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Decision {
+pub(crate) enum Ruling {
     /// Make the value current, and retire these.
     Set(Vec<Number>),
     /// The value is held already. Retire these others.
@@ -34,21 +34,36 @@ pub(crate) enum Decision {
     Flag(Proposal, Doubt, Option<Number>),
 }
 
-pub(crate) fn decide(situation: &Situation) -> Decision {
-    let Situation { statement, target, same, .. } = *situation;
-    let claim = &statement.claim;
+pub(crate) fn decide(situation: &Situation) -> Ruling {
+    let Situation {
+        testimony,
+        target,
+        same,
+        ..
+    } = *situation;
+    let claim = &testimony.claim;
     let denied = same.filter(|fact| claim.negated && !fact.negated);
-    let denied = denied.or(target.named.as_ref().filter(|_| claim.negated && claim.old.is_none()));
+    let denied = denied.or(target
+        .named
+        .as_ref()
+        .filter(|_| claim.negated && claim.old.is_none()));
     if claim.act.removes() || (denied.is_some() && claim.act != Act::Past) {
         // "I stopped eating meat" agrees with "I don't eat meat", and does not end it.
-        let agreed = |fact: &&Held| fact.negated && statement.sentence.is_some();
-        return situation.end(target.named.as_ref().or(same).filter(|fact| !agreed(fact) || claim.value.is_none()));
+        let agreed = |fact: &&Held| fact.negated && testimony.is_read();
+        return situation.end(
+            target
+                .named
+                .as_ref()
+                .or(same)
+                .filter(|fact| !agreed(fact) || claim.value.is_none()),
+        );
     }
     if claim.act == Act::Past || claim.valid_to.is_some_and(|end| end <= situation.now) {
         // "I used to live in Berlin" does not quite say that Berlin has ended.
-        return match same.filter(|fact| claim.act == Act::Past && statement.at >= fact.confirmed_at) {
-            Some(fact) if statement.sentence.is_some() && claim.valid_to.is_none() => {
-                Decision::Flag(Proposal::Retract, Doubt::Unclear, Some(fact.number))
+        return match same.filter(|fact| claim.act == Act::Past && testimony.at >= fact.confirmed_at)
+        {
+            Some(fact) if testimony.is_read() && claim.valid_to.is_none() => {
+                Ruling::Flag(Proposal::Retract, Doubt::Unclear, Some(fact.number))
             }
             _ => situation.backfill(),
         };
@@ -64,44 +79,81 @@ pub(crate) fn decide(situation: &Situation) -> Decision {
 impl Situation<'_> {
     fn is_late(&self) -> bool {
         let named = self.target.named.as_ref().map(|fact| fact.confirmed_at);
-        !self.statement.approved && self.last_stated.max(named).is_some_and(|last| self.statement.at < last)
+        !self.testimony.approved
+            && self
+                .last_stated
+                .max(named)
+                .is_some_and(|last| self.testimony.at < last)
     }
 
     /// Why the statement may not do as it says, given the facts that it would end.
     fn doubt(&self, ends: &[&Held]) -> Option<Doubt> {
-        let (Statement { claim, origin, actor, .. }, sources) = (self.statement, &self.policy.sources);
-        let outranks = |fact: &&Held| sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor);
-        let proposes = self.statement.proposes || sources.only_proposes(*origin, actor);
+        let (
+            Testimony {
+                claim,
+                origin,
+                actor,
+                ..
+            },
+            sources,
+        ) = (self.testimony, &self.policy.sources);
+        let outranks =
+            |fact: &&Held| sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor);
+        let proposes = self.testimony.proposes || sources.only_proposes(*origin, actor);
         [
             (self.gated, Doubt::Gated),
             (proposes || ends.iter().any(outranks), Doubt::Source),
             (!ends.is_empty() && claim.act == Act::Hedged, Doubt::Hedged),
-            (!ends.is_empty() && (claim.unsure || self.target.unclear), Doubt::Unclear),
+            (
+                !ends.is_empty() && (claim.unsure || self.target.unclear),
+                Doubt::Unclear,
+            ),
         ]
         .into_iter()
-        .find_map(|(holds, doubt)| (holds && !self.statement.approved).then_some(doubt))
+        .find_map(|(holds, doubt)| (holds && !self.testimony.approved).then_some(doubt))
     }
 
-    fn backfill(&self) -> Decision {
-        self.doubt(&[]).map_or(Decision::Backfill, |doubt| Decision::Flag(Proposal::Backfill, doubt, None))
+    fn backfill(&self) -> Ruling {
+        self.doubt(&[]).map_or(Ruling::Backfill, |doubt| {
+            Ruling::Flag(Proposal::Backfill, doubt, None)
+        })
     }
 
-    fn end(&self, fact: Option<&Held>) -> Decision {
-        let Some(fact) = fact.filter(|_| !self.is_late()) else { return self.backfill() };
-        let proposal = if self.statement.claim.act == Act::Void { Proposal::Void } else { Proposal::Retract };
+    fn end(&self, fact: Option<&Held>) -> Ruling {
+        let Some(fact) = fact.filter(|_| !self.is_late()) else {
+            return self.backfill();
+        };
+        let proposal = if self.testimony.claim.act == Act::Void {
+            Proposal::Void
+        } else {
+            Proposal::Retract
+        };
         self.doubt(&[fact])
-            .map_or(Decision::End(fact.number), |doubt| Decision::Flag(proposal, doubt, Some(fact.number)))
+            .map_or(Ruling::End(fact.number), |doubt| {
+                Ruling::Flag(proposal, doubt, Some(fact.number))
+            })
     }
 
-    fn set(&self) -> Decision {
-        let claim = &self.statement.claim;
+    fn set(&self) -> Ruling {
+        let claim = &self.testimony.claim;
         let starts = claim.valid_from.filter(|&start| start > self.now);
         let stands = |fact: &&Held| match starts {
-            Some(start) => fact.valid_from <= start && fact.now.valid_to.is_none_or(|end| end > start),
-            None => fact.valid_from <= self.now || self.active.iter().any(|active| active.number == fact.number),
+            Some(start) => {
+                fact.valid_from <= start && fact.now.valid_to.is_none_or(|end| end > start)
+            }
+            None => {
+                fact.valid_from <= self.now
+                    || self
+                        .active
+                        .iter()
+                        .any(|active| active.number == fact.number)
+            }
         };
-        let same = self.same.filter(|fact| fact.negated == claim.negated && stands(fact));
-        let same = same.filter(|fact| !self.statement.respells || claim.value.as_ref() == Some(&fact.value));
+        let same = self
+            .same
+            .filter(|fact| fact.negated == claim.negated && stands(fact));
+        let same = same
+            .filter(|fact| !self.testimony.respells || claim.value.as_ref() == Some(&fact.value));
         let mut rivals: Vec<&Held> = match self.cardinality {
             Cardinality::One => self.active.iter().collect(),
             Cardinality::Many => self.same.filter(stands).into_iter().collect(),
@@ -116,12 +168,14 @@ impl Situation<'_> {
         }
         let numbers: Vec<_> = rivals.iter().map(|fact| fact.number).collect();
         match (same, self.doubt(&rivals)) {
-            (Some(same), _) if rivals.is_empty() || self.is_late() => Decision::Confirm(same.number, Vec::new()),
+            (Some(same), _) if rivals.is_empty() || self.is_late() => {
+                Ruling::Confirm(same.number, Vec::new())
+            }
             _ if self.is_late() => self.backfill(),
-            (_, Some(doubt)) => Decision::Flag(Proposal::Set, doubt, numbers.last().copied()),
-            (Some(same), None) => Decision::Confirm(same.number, numbers),
-            (None, None) if starts.is_some() => Decision::Schedule(numbers.last().copied()),
-            (None, None) => Decision::Set(numbers),
+            (_, Some(doubt)) => Ruling::Flag(Proposal::Set, doubt, numbers.last().copied()),
+            (Some(same), None) => Ruling::Confirm(same.number, numbers),
+            (None, None) if starts.is_some() => Ruling::Schedule(numbers.last().copied()),
+            (None, None) => Ruling::Set(numbers),
         }
     }
 }

@@ -24,7 +24,13 @@ impl Key {
             &slot.subject,
             &slot.attribute,
             &slot.scope,
-            if slot.keyed { "key" } else if slot.statement { "statement" } else { "" },
+            if slot.keyed {
+                "key"
+            } else if slot.statement {
+                "statement"
+            } else {
+                ""
+            },
             rest,
         ]))
     }
@@ -73,26 +79,56 @@ impl Key {
             let core = core_name(&slot.subject);
             keys.push(Self::subject(node(&slot.subject)));
             keys.extend((!slot.statement).then(|| Self::signature(&signature(slot))));
-            keys.extend(fact.value.is_string().then(|| Self::value(node(&fact.gist()))));
+            keys.extend(
+                fact.value
+                    .is_string()
+                    .then(|| Self::value(node(&fact.gist()))),
+            );
             keys.extend((core != slot.subject).then(|| Self::core(node(core))));
-            keys.extend((fact.now.cardinality == Cardinality::Many).then(|| Self::member(slot, &fact.member)));
+            keys.extend(
+                (fact.now.cardinality == Cardinality::Many)
+                    .then(|| Self::member(slot, &fact.member)),
+            );
         }
         keys
     }
 
     pub fn words(fact: &FactRecord) -> impl Iterator<Item = Self> {
-        let text = format!("{} {}", fact.text(), if fact.wording.is_some() { &fact.attribute } else { "" });
-        term_set(&text[..text.floor_char_boundary(2048)]).into_iter().map(Self::Word)
+        let text = format!(
+            "{} {}",
+            fact.text(),
+            if fact.wording.is_some() {
+                &fact.attribute
+            } else {
+                ""
+            }
+        );
+        term_set(&text[..text.floor_char_boundary(2048)])
+            .into_iter()
+            .map(Self::Word)
     }
 }
 
 /// The words of a slot, whichever of subject, attribute and scope each fell in. "The API's timeout" and
 /// "the API timeout" have one signature, and so have "the launch is on…" and "the launch date is…".
 pub(super) fn signature(slot: &Slot) -> Vec<Term> {
-    static EMPTY: LazyLock<Vec<Term>> = LazyLock::new(|| terms("date time current new main primary number"));
-    let subject = if slot.subject == USER { "" } else { &slot.subject };
-    let generic = slot.statement || !subject.is_empty() && common_of(slot).is_some_and(|common| common.is_generic());
-    let mut words = term_set(&[subject, if generic { "" } else { &slot.attribute }, &slot.scope].join(" "));
+    static EMPTY: LazyLock<Vec<Term>> =
+        LazyLock::new(|| terms("date time current new main primary number"));
+    let subject = if slot.subject == USER {
+        ""
+    } else {
+        &slot.subject
+    };
+    let generic = slot.statement
+        || !subject.is_empty() && common_of(slot).is_some_and(|common| common.is_generic());
+    let mut words = term_set(
+        &[
+            subject,
+            if generic { "" } else { &slot.attribute },
+            &slot.scope,
+        ]
+        .join(" "),
+    );
     if words.iter().any(|word| !EMPTY.contains(word)) {
         words.retain(|word| !EMPTY.contains(word));
     }
@@ -102,14 +138,19 @@ pub(super) fn signature(slot: &Slot) -> Vec<Term> {
 /// A scope's identity: "at work" is "work".
 pub(crate) fn scope_key(scope: &str) -> String {
     let key = name_key(scope);
-    ["at ", "in ", "on ", "for "].iter().find_map(|word| key.strip_prefix(word)).map_or(key.clone(), name_key)
+    ["at ", "in ", "on ", "for "]
+        .iter()
+        .find_map(|word| key.strip_prefix(word))
+        .map_or(key.clone(), name_key)
 }
 
 /// A value's identity: "Postgres" is "PostgreSQL", and "two" is 2. Under `put`, only equal JSON is the same.
 pub(crate) fn member_key(value: &Value, normalized: Option<&Value>, keyed: bool) -> String {
     let key = match normalized.unwrap_or(value) {
         // The case of a path or a URL is part of it.
-        Value::String(text) if !keyed && (text.starts_with(['/', '~']) || text.contains("://")) => text.trim().into(),
+        Value::String(text) if !keyed && (text.starts_with(['/', '~']) || text.contains("://")) => {
+            text.trim().into()
+        }
         Value::String(text) if !keyed => name_key(tool(text).map_or(text, |tool| tool.name)),
         other => {
             let mut sorted = other.clone();
@@ -117,21 +158,39 @@ pub(crate) fn member_key(value: &Value, normalized: Option<&Value>, keyed: bool)
             sorted.to_string()
         }
     };
-    if key.len() > 200 { blake3::hash(key.as_bytes()).to_hex().to_string() } else { key }
+    if key.len() > 200 {
+        blake3::hash(key.as_bytes()).to_hex().to_string()
+    } else {
+        key
+    }
 }
 
 /// What the policy says of a slot, however its words were split between subject and attribute.
 pub(crate) fn rule_for<'p>(policy: &'p Policy, slot: &Slot) -> Option<&'p AttributeRule> {
     if slot.statement {
-        return policy.attributes.iter().find(|rule| name_key(&rule.name) == slot.attribute);
+        return policy
+            .attributes
+            .iter()
+            .find(|rule| name_key(&rule.name) == slot.attribute);
     }
     let names = |rule: &'p AttributeRule| rule.aliases.iter().chain([&rule.name]);
     let named = |name: &String| attribute_key(name) == attribute_key(&slot.attribute);
     let worded = |name: &String| {
-        let whole = Slot { subject: USER.into(), attribute: attribute_key(name), ..Slot::default() };
+        let whole = Slot {
+            subject: USER.into(),
+            attribute: attribute_key(name),
+            ..Slot::default()
+        };
         let words = signature(&whole);
-        !words.is_empty() && words == signature(&Slot { scope: String::new(), ..slot.clone() })
+        !words.is_empty()
+            && words
+                == signature(&Slot {
+                    scope: String::new(),
+                    ..slot.clone()
+                })
     };
     let rules = || policy.attributes.iter();
-    rules().find(|rule| names(rule).any(named)).or_else(|| rules().find(|rule| names(rule).any(worded)))
+    rules()
+        .find(|rule| names(rule).any(named))
+        .or_else(|| rules().find(|rule| names(rule).any(worded)))
 }

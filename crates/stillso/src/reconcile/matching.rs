@@ -9,24 +9,48 @@ use super::keys::{member_key, signature};
 use crate::model::{Category, FactRecord, USER, as_text};
 use crate::text::normalize::{Shape, shape};
 use crate::text::terms::{Term, is_within, occurrences, term_set};
-use crate::text::wording::denies;
 use crate::text::vocabulary::{common, common_of, core_name, tool};
+use crate::text::wording::denies;
 
-/// How closely `named` names the fact's value: 3 exactly, 2 by a part, 1 by more than all of it, else 0.
-pub(super) fn names_value(named: &Value, fact: &FactRecord) -> u8 {
+/// How closely some words name a value. The closest comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    None,
+    /// They hold all of it, and more: "the old Redis cache" for "Redis".
+    Wider,
+    /// They are a part of it: "Rex" for "dog named Rex".
+    Part,
+    Exact,
+}
+
+/// How a sentence that changes something points at a fact. The surer comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Pointing {
+    BySlot,
+    ByValue,
+}
+
+/// How closely `named` names the fact's value.
+pub(super) fn names_value(named: &Value, fact: &FactRecord) -> Likeness {
     if member_key(named, None, false) == member_key(&fact.value, None, false) {
-        return 3;
+        return Likeness::Exact;
     }
     let (named, held) = (term_set(&as_text(named)), term_set(&fact.gist()));
     if fact.slot.statement {
         // Its clause has many words, so only its key, with nothing that the clause lacks, names it.
-        let is_named = is_within(&held, &named) && is_within(&named, &term_set(&as_text(&fact.value)));
-        return if is_named { 3 } else { 0 };
+        let is_named =
+            is_within(&held, &named) && is_within(&named, &term_set(&as_text(&fact.value)));
+        return if is_named {
+            Likeness::Exact
+        } else {
+            Likeness::None
+        };
     }
     match (is_within(&named, &held), is_within(&held, &named)) {
-        (true, true) => 3,
-        (true, false) => 2,
-        (false, within) => within.into(),
+        (true, true) => Likeness::Exact,
+        (true, false) => Likeness::Part,
+        (false, true) => Likeness::Wider,
+        (false, false) => Likeness::None,
     }
 }
 
@@ -38,14 +62,21 @@ pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
         let hosts = |kind| ["cloud provider", "container orchestrator"].contains(&kind);
         return Some(new.kind == old.kind || hosts(new.kind) && hosts(old.kind));
     }
-    let measures = |shape| matches!(shape, Shape::Clock | Shape::Money | Shape::Quantity | Shape::Version);
+    let measures = |shape| {
+        matches!(
+            shape,
+            Shape::Clock | Shape::Money | Shape::Quantity | Shape::Version
+        )
+    };
     match (shape(&new), shape(&old)) {
         (Shape::Words, Shape::Words) => None,
         (Shape::Number, other) | (other, Shape::Number) if measures(other) => Some(true),
         (new, old) if new == old => Some(true),
         // "Tuesday at 3" has no one shape.
         (Shape::Words, _) | (_, Shape::Words)
-            if [&new, &old].iter().all(|v| v.contains(|c: char| c.is_ascii_digit())) =>
+            if [&new, &old]
+                .iter()
+                .all(|v| v.contains(|c: char| c.is_ascii_digit())) =>
         {
             None
         }
@@ -58,8 +89,11 @@ pub(super) fn fits(new: &Value, old: &Value) -> Option<bool> {
 pub(super) fn may_end(attribute: Option<&str>, corrects: bool, fact: &FactRecord) -> bool {
     if fact.slot.statement {
         // Giving up nuts ends no allergy to them, and dropping a tool takes back no rule about it.
-        let is_of_its_kind = attribute.is_none_or(|name| Category::of_attribute(name, false) == Some(fact.category()));
-        return corrects || !fact.category().is_standing() || is_of_its_kind && !denies(&fact.text());
+        let is_of_its_kind = attribute
+            .is_none_or(|name| Category::of_attribute(name, false) == Some(fact.category()));
+        return corrects
+            || !fact.category().is_standing()
+            || is_of_its_kind && !denies(&fact.text());
     }
     let Some(held) = common_of(&fact.slot).filter(|held| attribute != Some(held.name)) else {
         return attribute
@@ -81,7 +115,11 @@ fn names_slot(words: &[Term], fact: &FactRecord) -> bool {
         return about && (key.len() > 1 || term_set(&fact.text()).iter().any(is_beside));
     }
     let common = common_of(&fact.slot).map_or(&[][..], |common| &common.terms);
-    about && signature(&fact.slot).iter().chain(common).any(|word| words.contains(word))
+    about
+        && signature(&fact.slot)
+            .iter()
+            .chain(common)
+            .any(|word| words.contains(word))
 }
 
 /// Whether a sentence repeats the fact. `just_said` is true right after it was stated, when the value
@@ -94,15 +132,20 @@ pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> boo
         && (just_said || names_slot(&term_set(sentence), fact))
 }
 
-/// How strongly a sentence that changes something points at the fact: 2 by its value, 1 by its slot, else 0.
-pub(crate) fn seems_changed(sentence: &str, fact: &FactRecord) -> u8 {
+/// How a sentence that changes something points at the fact, if it does.
+pub(super) fn seems_changed(sentence: &str, fact: &FactRecord) -> Option<Pointing> {
     let words = term_set(sentence);
-    let about = fact.slot.subject == USER || is_within(&term_set(core_name(&fact.slot.subject)), &words);
+    let about =
+        fact.slot.subject == USER || is_within(&term_set(core_name(&fact.slot.subject)), &words);
     if !about || fact.slot.keyed || common_of(&fact.slot).is_some_and(|common| common.is_kept()) {
-        return 0;
+        return None;
     }
     match Some(&*fact.gist()).filter(|_| fact.value.is_string()) {
-        Some(value) if shape(value) != Shape::Number && is_within(&term_set(value), &words) => 2,
-        _ => (fact.now.cardinality == crate::Cardinality::One && is_within(&signature(&fact.slot), &words)).into(),
+        Some(value) if shape(value) != Shape::Number && is_within(&term_set(value), &words) => {
+            Some(Pointing::ByValue)
+        }
+        _ => (fact.now.cardinality == crate::Cardinality::One
+            && is_within(&signature(&fact.slot), &words))
+        .then_some(Pointing::BySlot),
     }
 }

@@ -3,7 +3,7 @@
 //! Such words say two things: who the brother is, and something about him. He is known by his name from then on,
 //! unless the speaker already has another Sam.
 
-use super::{Key, Known, Statement};
+use super::{Key, Known, Testimony};
 use crate::model::{Cardinality, Category, Claim, Result, Slot, USER, as_text};
 use crate::text::terms::{name_key, node};
 use crate::text::vocabulary::{attribute_key, is_relation};
@@ -12,20 +12,38 @@ use crate::text::vocabulary::{attribute_key, is_relation};
 const NAMESAKES: usize = 8;
 
 /// The statement's claim, after the claim of who its subject is if it says that too.
-pub(crate) fn introduced(known: &dyn Known, statement: &Statement) -> Result<Vec<Claim>> {
-    let claim = statement.claim.clone();
-    let parts = claim.subject.as_deref().and_then(|subject| subject.split_once(' '));
+pub(crate) fn introduced(known: &dyn Known, testimony: &Testimony) -> Result<Vec<Claim>> {
+    let claim = testimony.claim.clone();
+    let parts = claim
+        .subject
+        .as_deref()
+        .and_then(|subject| subject.split_once(' '));
     let Some((relation, name)) = parts.filter(|(relation, name)| {
-        is_relation(&relation.to_lowercase()) && name.starts_with(char::is_uppercase) && !name.contains(['\'', '’'])
+        is_relation(&relation.to_lowercase())
+            && name.starts_with(char::is_uppercase)
+            && !name.contains(['\'', '’'])
     }) else {
         return Ok(vec![claim]);
     };
-    let (relation, speaker) = (relation.to_lowercase(), name_key(statement.speaker.as_deref().unwrap_or(USER)));
-    let role = Slot { subject: speaker, attribute: attribute_key(&relation), ..Slot::default() };
+    let (relation, speaker) = (
+        relation.to_lowercase(),
+        name_key(testimony.speaker.as_deref().unwrap_or(USER)),
+    );
+    let role = Slot {
+        subject: speaker,
+        attribute: attribute_key(&relation),
+        ..Slot::default()
+    };
     let holders = known.find(Key::value(node(name)), NAMESAKES)?;
     let is_anothers = holders.iter().all(|fact| fact.slot != role)
-        && holders.iter().any(|fact| is_relation(&fact.slot.attribute) && as_text(&fact.value) == name);
-    let name = if is_anothers { format!("{name} ({relation})") } else { name.to_owned() };
+        && holders
+            .iter()
+            .any(|fact| is_relation(&fact.slot.attribute) && as_text(&fact.value) == name);
+    let name = if is_anothers {
+        format!("{name} ({relation})")
+    } else {
+        name.to_owned()
+    };
     let who = Claim {
         attribute: Some(relation),
         value: Some(name.as_str().into()),
@@ -36,5 +54,12 @@ pub(crate) fn introduced(known: &dyn Known, statement: &Statement) -> Result<Vec
         quote: claim.quote.clone(),
         ..Claim::default()
     };
-    Ok(vec![who, Claim { subject: Some(name), owned: false, ..claim }])
+    Ok(vec![
+        who,
+        Claim {
+            subject: Some(name),
+            owned: false,
+            ..claim
+        },
+    ])
 }

@@ -12,9 +12,9 @@ mod wording;
 use serde_json::Value;
 
 use super::keys::{Key, rule_for, scope_key};
-use super::matching::{fits, names_value};
-use super::{Held, Known, Statement};
-use crate::model::*;
+use super::matching::{Likeness, fits, names_value};
+use super::{Held, Known, Testimony};
+use crate::model::{Act, AttributeRule, Claim, FactRecord, Policy, Result, Slot, Status, USER};
 use crate::text::terms::{Term, name_key};
 use crate::text::vocabulary::{apart_key, attribute_key, common, common_of, tool};
 
@@ -43,16 +43,36 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn slot_of(fact: &FactRecord) -> Self {
-        let FactRecord { slot, subject, attribute, scope, personal, .. } = fact.clone();
-        Self { slot, subject, attribute, scope, personal, ..Self::default() }
+        let FactRecord {
+            slot,
+            subject,
+            attribute,
+            scope,
+            personal,
+            ..
+        } = fact.clone();
+        Self {
+            slot,
+            subject,
+            attribute,
+            scope,
+            personal,
+            ..Self::default()
+        }
     }
 
     pub fn naming(fact: Held) -> Self {
-        Self { named: Some(fact.clone()), ..Self::slot_of(&fact) }
+        Self {
+            named: Some(fact.clone()),
+            ..Self::slot_of(&fact)
+        }
     }
 
     fn guessing(fact: Held) -> Self {
-        Self { unclear: true, ..Self::naming(fact) }
+        Self {
+            unclear: true,
+            ..Self::naming(fact)
+        }
     }
 
     /// The one best of some ranked facts. A tie is a guess.
@@ -60,8 +80,14 @@ impl Target {
         let mut ranked: Vec<_> = ranked.into_iter().collect();
         ranked.sort_by_key(|(rank, fact)| (*rank, fact.number));
         let (rank, fact) = ranked.pop()?;
-        let tied = ranked.iter().any(|(other, rival)| *other == rank && rival.number != fact.number);
-        Some(if tied { Self::guessing(fact) } else { Self::naming(fact) })
+        let tied = ranked
+            .iter()
+            .any(|(other, rival)| *other == rank && rival.number != fact.number);
+        Some(if tied {
+            Self::guessing(fact)
+        } else {
+            Self::naming(fact)
+        })
     }
 }
 
@@ -69,13 +95,23 @@ impl Target {
 pub(crate) fn resolve(
     known: &dyn Known,
     policy: &Policy,
-    statement: &Statement,
+    testimony: &Testimony,
     sibling: Option<&Target>,
 ) -> Result<Option<Target>> {
-    let Some((subject, key)) = subject::subject(known, statement)? else { return Ok(None) };
-    let attribute = statement.claim.attribute.as_deref().map(attribute_key);
-    let resolver = Resolver { known, policy, statement, claim: &statement.claim, subject, key, attribute };
-    match (&statement.sentence, &statement.claim.attribute) {
+    let Some((subject, key)) = subject::subject(known, testimony)? else {
+        return Ok(None);
+    };
+    let attribute = testimony.claim.attribute.as_deref().map(attribute_key);
+    let resolver = Resolver {
+        known,
+        policy,
+        testimony,
+        claim: &testimony.claim,
+        subject,
+        key,
+        attribute,
+    };
+    match (&testimony.sentence, &testimony.claim.attribute) {
         (Some(sentence), _) => resolver.read(sentence, sibling),
         (None, Some(attribute)) => resolver.given(attribute).map(Some),
         (None, None) => Ok(None),
@@ -85,7 +121,7 @@ pub(crate) fn resolve(
 struct Resolver<'a> {
     known: &'a dyn Known,
     policy: &'a Policy,
-    statement: &'a Statement,
+    testimony: &'a Testimony,
     claim: &'a Claim,
     subject: String,
     /// The subject's key, and the attribute's.
@@ -98,54 +134,106 @@ impl Resolver<'_> {
     fn slot(&self, attribute: &str) -> Result<Target> {
         let (claim, key) = (self.claim, attribute_key(attribute));
         let usual = common(&key).is_some_and(|common| common.is_personal());
-        let personal =
-            claim.personal.filter(|_| claim.attribute.is_some()).unwrap_or(usual) || (usual && self.key != USER);
-        let project = self.statement.project.clone().filter(|_| !(personal && self.key == USER));
+        let personal = claim
+            .personal
+            .filter(|_| claim.attribute.is_some())
+            .unwrap_or(usual)
+            || (usual && self.key != USER);
+        let project = self
+            .testimony
+            .project
+            .clone()
+            .filter(|_| !(personal && self.key == USER));
         let scope = claim.scope.as_deref().map(scope_key).unwrap_or_default();
-        let mut slot = Slot { project, subject: self.key.clone(), attribute: key, scope, ..Slot::default() };
+        let mut slot = Slot {
+            project,
+            subject: self.key.clone(),
+            attribute: key,
+            scope,
+            ..Slot::default()
+        };
         let mut attribute = attribute.to_owned();
-        let named = |rule: &&AttributeRule| rule.aliases.iter().any(|alias| attribute_key(alias) == slot.attribute);
-        let rule =
-            rule_for(self.policy, &slot).filter(|rule| named(rule) || attribute_key(&rule.name) == slot.attribute);
+        let named = |rule: &&AttributeRule| {
+            rule.aliases
+                .iter()
+                .any(|alias| attribute_key(alias) == slot.attribute)
+        };
+        let rule = rule_for(self.policy, &slot)
+            .filter(|rule| named(rule) || attribute_key(&rule.name) == slot.attribute);
         // A slot that was filled before the policy came is still under one of its aliases.
-        for name in rule.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.name])) {
+        for name in rule
+            .iter()
+            .flat_map(|rule| rule.aliases.iter().chain([&rule.name]))
+        {
             (slot.attribute, attribute) = (attribute_key(name), name.clone());
             if !self.known.find(Key::slot(&slot), 1)?.is_empty() {
                 break;
             }
         }
         let (subject, scope) = (self.subject.clone(), claim.scope.clone());
-        let fresh = Target { slot, subject, attribute, scope, personal, ..Target::default() };
-        Ok(self.known.find(Key::slot(&fresh.slot), 1)?.first().map_or(fresh, |fact| Target::slot_of(fact)))
+        let fresh = Target {
+            slot,
+            subject,
+            attribute,
+            scope,
+            personal,
+            ..Target::default()
+        };
+        Ok(self
+            .known
+            .find(Key::slot(&fresh.slot), 1)?
+            .first()
+            .map_or(fresh, |fact| Target::slot_of(fact)))
     }
 
     fn given(&self, attribute: &str) -> Result<Target> {
         let target = self.apart(attribute, self.slot(attribute)?)?;
-        let Some(old) = self.old_value() else { return Ok(target) };
+        let Some(old) = self.old_value() else {
+            return Ok(target);
+        };
         let member = Key::member(&target.slot, &super::member_key(old, None, false));
-        let named =
-            self.current([member, Key::slot(&target.slot)])?.into_iter().find(|fact| names_value(old, fact) == 3);
+        let named = self
+            .current([member, Key::slot(&target.slot)])?
+            .into_iter()
+            .find(|fact| names_value(old, fact) == Likeness::Exact);
         Ok(Target { named, ..target })
     }
 
     /// An order's `state` may be its status, or Ohio. A caller who has used both names means two things by them.
     fn apart(&self, attribute: &str, usual: Target) -> Result<Target> {
-        let Some(common) = common_of(&usual.slot).filter(|_| rule_for(self.policy, &usual.slot).is_none()) else {
+        let Some(common) =
+            common_of(&usual.slot).filter(|_| rule_for(self.policy, &usual.slot).is_none())
+        else {
             return Ok(usual);
         };
-        let slot = Slot { attribute: apart_key(attribute), ..usual.slot.clone() };
+        let slot = Slot {
+            attribute: apart_key(attribute),
+            ..usual.slot.clone()
+        };
         let (ours, theirs) = (name_key(attribute), name_key(&usual.attribute));
         let is_given = |fact: &Held| fact.source.is_none();
         let clashes = ours != theirs
             && (common.is_loosely(&ours) || common.is_loosely(&theirs))
             && self.current([Key::slot(&usual.slot)])?.iter().any(is_given);
         let is_apart = clashes || !self.current([Key::slot(&slot)])?.is_empty();
-        Ok(if is_apart { Target { slot, attribute: attribute.into(), ..usual } } else { usual })
+        Ok(if is_apart {
+            Target {
+                slot,
+                attribute: attribute.into(),
+                ..usual
+            }
+        } else {
+            usual
+        })
     }
 
     fn old_value(&self) -> Option<&Value> {
         let claim = self.claim;
-        if claim.act.removes() { claim.value.as_ref().or(claim.old.as_ref()) } else { claim.old.as_ref() }
+        if claim.act.removes() {
+            claim.value.as_ref().or(claim.old.as_ref())
+        } else {
+            claim.old.as_ref()
+        }
     }
 
     /// The active or scheduled facts under these keys that this statement may change.
@@ -156,15 +244,26 @@ impl Resolver<'_> {
         }
         facts.sort_by_key(|fact| fact.number);
         facts.dedup_by_key(|fact| fact.number);
-        facts.retain(|fact| matches!(fact.status_at(self.known.now()), Status::Active | Status::Scheduled));
+        facts.retain(|fact| {
+            matches!(
+                fact.status_at(self.known.now()),
+                Status::Active | Status::Scheduled
+            )
+        });
         Ok(facts)
     }
 
     /// Like [`Self::current`], within this project, and outside the keys of `put`.
     fn reachable(&self, keys: impl IntoIterator<Item = Key>) -> Result<Vec<Held>> {
-        let ours =
-            |fact: &Held| fact.slot.project == self.statement.project || fact.slot.project.is_none() && fact.personal;
-        Ok(self.current(keys)?.into_iter().filter(|fact| ours(fact) && !fact.slot.keyed).collect())
+        let ours = |fact: &Held| {
+            fact.slot.project == self.testimony.project
+                || fact.slot.project.is_none() && fact.personal
+        };
+        Ok(self
+            .current(keys)?
+            .into_iter()
+            .filter(|fact| ours(fact) && !fact.slot.keyed)
+            .collect())
     }
 
     fn words(terms: &[Term]) -> impl Iterator<Item = Key> {
@@ -175,14 +274,25 @@ impl Resolver<'_> {
         let claim = self.claim;
         if let Some(clause) = claim.clause.as_ref().filter(|_| claim.is_statement()) {
             let repeated = self.repeated(&clause.text)?;
-            return Ok(Some(repeated.map_or(self.statement(), |fact| Target { repeats: true, ..Target::naming(fact) })));
+            return Ok(Some(repeated.map_or(self.statement(), |fact| Target {
+                repeats: true,
+                ..Target::naming(fact)
+            })));
         }
         let target = self.placed(sentence, sibling)?;
         // What replaces a statement keeps its own slot, or its own words.
         Ok(match (target, &claim.attribute) {
-            (Some(target), attribute) if target.slot.statement && target.named.is_some() && !claim.act.removes() => {
-                let own = attribute.as_deref().map_or_else(|| Ok(self.statement()), |name| self.slot(name))?;
-                Some(Target { named: target.named, unclear: target.unclear, ..own })
+            (Some(target), attribute)
+                if target.slot.statement && target.named.is_some() && !claim.act.removes() =>
+            {
+                let own = attribute
+                    .as_deref()
+                    .map_or_else(|| Ok(self.statement()), |name| self.slot(name))?;
+                Some(Target {
+                    named: target.named,
+                    unclear: target.unclear,
+                    ..own
+                })
             }
             (target, _) => target,
         })
@@ -192,26 +302,42 @@ impl Resolver<'_> {
         let claim = self.claim;
         let tool = claim.value.as_ref().and_then(Value::as_str).and_then(tool);
         let vague = matches!(self.attribute.as_deref(), None | Some("uses"));
-        let attribute = tool.filter(|_| vague).map(|tool| tool.kind).or(claim.attribute.as_deref());
+        let attribute = tool
+            .filter(|_| vague)
+            .map(|tool| tool.kind)
+            .or(claim.attribute.as_deref());
         let mut own = self.slot(attribute.unwrap_or("uses"))?;
-        own.widens = vague && claim.act == Act::Assert && tool.is_none_or(|tool| !tool.is_exclusive());
+        own.widens =
+            vague && claim.act == Act::Assert && tool.is_none_or(|tool| !tool.is_exclusive());
 
-        if let Some(old) = self.old_value().or(claim.value.as_ref().filter(|_| claim.negated))
+        if let Some(old) = self
+            .old_value()
+            .or(claim.value.as_ref().filter(|_| claim.negated))
             && let Some(target) = self.by_value(old, &own)?
         {
             return Ok(Some(target));
         }
         if claim.act.removes() {
             let bare = claim.value.is_none() && self.attribute.is_none() && self.key == USER;
-            let target = if bare { self.taken_back(sentence)? } else { self.removed(&own)? };
+            let target = if bare {
+                self.taken_back(sentence)?
+            } else {
+                self.removed(&own)?
+            };
             return Ok(target.or(attribute.and(claim.value.as_ref()).map(|_| own)));
         }
-        let Some(value) = &claim.value else { return Ok(None) };
+        let Some(value) = &claim.value else {
+            return Ok(None);
+        };
         let filled = !self.current([Key::slot(&own.slot)])?.is_empty();
         if attribute.is_none()
             && let Some(sibling) = sibling.filter(|sibling| !sibling.slot.statement)
         {
-            return Ok(Some(Target { named: None, unclear: false, ..sibling.clone() }));
+            return Ok(Some(Target {
+                named: None,
+                unclear: false,
+                ..sibling.clone()
+            }));
         }
         if claim.act.replaces()
             && claim.old.is_none()
@@ -242,14 +368,23 @@ impl Resolver<'_> {
         let stands_alone = claim.act == Act::Change && fits(value, &"a name".into()).is_none();
         Ok(match attribute {
             Some(_) => Some(own),
-            None if claim.old.is_some() && stands_alone => Some(Target { widens: true, ..own }),
+            None if claim.old.is_some() && stands_alone => Some(Target {
+                widens: true,
+                ..own
+            }),
             None => (stands_alone && claim.clause.is_some()).then(|| self.statement()),
         })
     }
 
     fn recent(&self) -> Result<Option<Held>> {
-        let fresh = |fact: &Held| (0..RECENT).contains(&self.statement.at.seconds_since(fact.confirmed_at));
-        let ours = |fact: &Held| fact.slot.project.is_none() || fact.slot.project == self.statement.project;
-        Ok(self.known.latest()?.filter(|fact| fresh(fact) && ours(fact) && !fact.slot.keyed))
+        let fresh =
+            |fact: &Held| (0..RECENT).contains(&self.testimony.at.seconds_since(fact.confirmed_at));
+        let ours = |fact: &Held| {
+            fact.slot.project.is_none() || fact.slot.project == self.testimony.project
+        };
+        Ok(self
+            .known
+            .latest()?
+            .filter(|fact| fresh(fact) && ours(fact) && !fact.slot.keyed))
     }
 }

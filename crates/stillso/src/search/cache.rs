@@ -12,7 +12,7 @@ use std::sync::Arc;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 use crate::ledger::{Raw, Space};
-use crate::model::{ErrorCode, Head, Kind, Number, Result, SpaceId};
+use crate::model::{ErrorCode, Head, Kind, Notices, Number, Result, SpaceId};
 use crate::store::{ItemRow, Scan};
 
 pub(crate) trait Index: Send + Sync + 'static {
@@ -45,11 +45,6 @@ impl<I> Handle<I> {
     pub fn read(&self) -> MappedRwLockReadGuard<'_, I> {
         RwLockReadGuard::map(self.0.read_recursive(), |loaded| &loaded.index)
     }
-
-    /// How many rows were left out because they failed their seal.
-    pub fn damaged(&self) -> usize {
-        self.0.read_recursive().damaged.len()
-    }
 }
 
 pub(crate) struct Indexes {
@@ -73,19 +68,33 @@ struct Cached {
 
 impl Indexes {
     pub fn new(model: &str, budget: usize) -> Self {
-        Self { model: model.into(), budget, cache: Mutex::default() }
+        Self {
+            model: model.into(),
+            budget,
+            cache: Mutex::default(),
+        }
     }
 
-    /// The index of `space`, at its head or a later one.
-    pub fn of<I: Index>(&self, space: &Space) -> Result<Handle<I>> {
-        let empty = || Arc::new(RwLock::new(Loaded { head: None, index: I::new(&self.model), damaged: Vec::new() }));
+    /// The index of `space`, at its head or a later one. The caller is told if it lacks damaged items.
+    pub fn of<I: Index>(&self, space: &Space, notices: &Notices) -> Result<Handle<I>> {
+        let empty = || {
+            Arc::new(RwLock::new(Loaded {
+                head: None,
+                index: I::new(&self.model),
+                damaged: Vec::new(),
+            }))
+        };
         if !space.exists() {
             return Ok(Handle(empty()));
         }
         let key = (space.head.space, TypeId::of::<I>());
         let shared = {
             let cache = &mut *self.cache.lock();
-            let cached = cache.entries.entry(key).or_insert_with(|| Cached { index: empty(), bytes: 0, used: 0 });
+            let cached = cache.entries.entry(key).or_insert_with(|| Cached {
+                index: empty(),
+                bytes: 0,
+                used: 0,
+            });
             cache.clock += 1;
             cached.used = cache.clock;
             cached.index.clone().downcast().unwrap_or_else(|_| empty())
@@ -93,7 +102,14 @@ impl Indexes {
         if shared.read_recursive().head != Some(space.head) {
             let mut loaded = shared.write();
             loaded.catch_up(space, &self.model)?;
-            self.cache.lock().resize(key, 1024 + loaded.index.bytes(), self.budget);
+            self.cache
+                .lock()
+                .resize(key, 1024 + loaded.index.bytes(), self.budget);
+        }
+        if let damaged @ 1.. = shared.read_recursive().damaged.len() {
+            notices.add(format!(
+                "{damaged} damaged items were left out. Run `stillso verify`."
+            ));
         }
         Ok(Handle(shared))
     }
@@ -110,7 +126,11 @@ impl Cache {
             self.bytes = self.bytes + bytes - std::mem::replace(&mut cached.bytes, bytes);
         }
         if self.bytes > budget {
-            let mut newest: Vec<_> = self.entries.values().map(|cached| (cached.used, cached.bytes)).collect();
+            let mut newest: Vec<_> = self
+                .entries
+                .values()
+                .map(|cached| (cached.used, cached.bytes))
+                .collect();
             newest.sort_unstable_by(|a, b| b.cmp(a));
             // Going well under the budget keeps this sort rare.
             let mut kept = 0;
@@ -134,13 +154,19 @@ impl<I: Index> Loaded<I> {
         // Taken, so that a failure half-way leaves an index that is loaded afresh.
         match self.head.take() {
             // A store that was put back from a backup has another past.
-            Some(head) if !self.index.is_wasteful() && (head == space.head || space.passed(&head)?) => {
+            Some(head)
+                if !self.index.is_wasteful() && (head == space.head || space.passed(&head)?) =>
+            {
                 if head.seq >= space.head.seq {
                     self.head = Some(head);
                     return Ok(());
                 }
                 for &kind in I::KINDS {
-                    for row in space.ledger.store.changed(space.head.space, kind, head.seq)? {
+                    for row in space
+                        .ledger
+                        .store
+                        .changed(space.head.space, kind, head.seq)?
+                    {
                         self.index.remove(row.number);
                         self.damaged.retain(|&number| number != row.number);
                         self.take(space, &row)?;
@@ -150,7 +176,13 @@ impl<I: Index> Loaded<I> {
             _ => {
                 (self.index, self.damaged) = (I::new(model), Vec::new());
                 for &kind in I::KINDS {
-                    space.rows(&Scan { kind: Some(kind), ..Scan::default() }, |row| self.take(space, &row))?;
+                    space.rows(
+                        &Scan {
+                            kind: Some(kind),
+                            ..Scan::default()
+                        },
+                        |row| self.take(space, &row),
+                    )?;
                 }
             }
         }
@@ -159,7 +191,13 @@ impl<I: Index> Loaded<I> {
     }
 
     fn take(&mut self, space: &Space, row: &ItemRow) -> Result<()> {
-        match space.unseal(row).and_then(|raw| if raw.state.is_live() { self.index.insert(raw) } else { Ok(()) }) {
+        match space.unseal(row).and_then(|raw| {
+            if raw.state.is_live() {
+                self.index.insert(raw)
+            } else {
+                Ok(())
+            }
+        }) {
             Err(error) if error.code == ErrorCode::Damaged => self.damaged.push(row.number),
             result => result?,
         }

@@ -41,19 +41,27 @@ impl Corpus {
         }
         let vector = vector.filter(|vector| vector.values.len() == self.dimension);
         self.matrix.resize(row * self.dimension, 0);
-        self.matrix.extend(vector.iter().flat_map(|vector| &vector.values));
+        self.matrix
+            .extend(vector.iter().flat_map(|vector| &vector.values));
         self.scales.push(vector.map_or(0.0, |vector| vector.scale));
-        self.lengths.push(terms.len().try_into().unwrap_or(u16::MAX));
+        self.lengths
+            .push(terms.len().try_into().unwrap_or(u16::MAX));
         terms.sort_unstable();
         for same in terms.chunk_by(|a, b| a == b) {
-            let rows = self.postings.entry(same[0]).or_insert_with(|| Vec::with_capacity(1));
+            let rows = self
+                .postings
+                .entry(same[0])
+                .or_insert_with(|| Vec::with_capacity(1));
             rows.push((row as u32, same.len().try_into().unwrap_or(u16::MAX)));
             self.posted += 1;
         }
     }
 
     pub fn blank(&mut self, row: usize) {
-        if let Some(values) = self.matrix.get_mut(row * self.dimension..(row + 1) * self.dimension) {
+        if let Some(values) = self
+            .matrix
+            .get_mut(row * self.dimension..(row + 1) * self.dimension)
+        {
             values.fill(0);
         }
     }
@@ -64,7 +72,11 @@ impl Corpus {
 
     /// How many rows in sight have no vector of the engine's model.
     pub fn unembedded(&self, visible: &[bool]) -> usize {
-        self.scales.iter().zip(visible).map(|(&scale, &seen)| usize::from(seen & (scale == 0.0))).sum()
+        self.scales
+            .iter()
+            .zip(visible)
+            .map(|(&scale, &seen)| usize::from(seen & (scale == 0.0)))
+            .sum()
     }
 
     pub fn length(&self, row: usize) -> f32 {
@@ -79,20 +91,36 @@ impl Corpus {
     pub fn cosines(&self, vector: &Vector, wanted: &[bool]) -> Vec<f32> {
         let (mut cosines, mut row) = (vec![0.0; self.scales.len()], 0);
         let values: Vec<_> = vector.values.iter().map(|&value| value.into()).collect();
-        while let Some(gap) = wanted[row..].iter().position(|wanted| *wanted).filter(|_| values.len() == self.dimension)
+        while let Some(gap) = wanted[row..]
+            .iter()
+            .position(|wanted| *wanted)
+            .filter(|_| values.len() == self.dimension)
         {
             let start = row + gap;
             row = start + wanted[start..].iter().take_while(|wanted| **wanted).count();
             let run = &mut cosines[start..row];
-            run.iter_mut().zip(&self.scales[start..]).for_each(|(cosine, scale)| *cosine = scale * vector.scale);
-            scale_by_products(self.matrix.get(start * self.dimension..).unwrap_or_default(), &values, run);
+            run.iter_mut()
+                .zip(&self.scales[start..])
+                .for_each(|(cosine, scale)| *cosine = scale * vector.scale);
+            scale_by_products(
+                self.matrix
+                    .get(start * self.dimension..)
+                    .unwrap_or_default(),
+                &values,
+                run,
+            );
         }
         cosines
     }
 
     fn weights(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
         let rows = visible.iter().filter(|seen| **seen).count();
-        let holders = |&term: &Term| self.postings(term).iter().filter(|(row, _)| visible[*row as usize]).count();
+        let holders = |&term: &Term| {
+            self.postings(term)
+                .iter()
+                .filter(|(row, _)| visible[*row as usize])
+                .count()
+        };
         terms.iter().map(|term| idf(holders(term), rows)).collect()
     }
 
@@ -101,18 +129,27 @@ impl Corpus {
         let (weights, mut coverage) = (self.weights(terms, visible), vec![0.0; visible.len()]);
         let share = 1.0 / weights.iter().sum::<f32>().max(1e-6);
         for (&term, weight) in terms.iter().zip(weights) {
-            self.postings(term).iter().for_each(|&(row, _)| coverage[row as usize] += weight * share);
+            self.postings(term)
+                .iter()
+                .for_each(|&(row, _)| coverage[row as usize] += weight * share);
         }
         coverage
     }
 
     pub fn bm25(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
-        let in_sight = self.lengths.iter().zip(visible).map(|(&length, &seen)| (u64::from(seen), u64::from(length)));
-        let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| (sum.0 + seen, sum.1 + seen * length));
+        let in_sight = self
+            .lengths
+            .iter()
+            .zip(visible)
+            .map(|(&length, &seen)| (u64::from(seen), u64::from(length)));
+        let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| {
+            (sum.0 + seen, sum.1 + seen * length)
+        });
         let (per_word, mut scores) = (count as f32 / total.max(1) as f32, vec![0.0; visible.len()]);
         for (&term, weight) in terms.iter().zip(self.weights(terms, visible)) {
             for &(row, times) in self.postings(term) {
-                scores[row as usize] += weight * bm25_weight(times.into(), self.length(row as usize) * per_word);
+                scores[row as usize] +=
+                    weight * bm25_weight(times.into(), self.length(row as usize) * per_word);
             }
         }
         scores
@@ -141,8 +178,10 @@ pub(super) fn best_first(
     let (mut sorted, mut next) = (0, 0);
     std::iter::from_fn(move || {
         if next == sorted {
-            let compare =
-                |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then_with(|| order(b.1).cmp(&order(a.1)));
+            let compare = |a: &(f32, u32), b: &(f32, u32)| {
+                b.0.total_cmp(&a.0)
+                    .then_with(|| order(b.1).cmp(&order(a.1)))
+            };
             let (rest, step) = (&mut scored[sorted..], (3 * sorted).max(32));
             if step < rest.len() {
                 rest.select_nth_unstable_by(step, compare);

@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::Index;
 use super::corpus::Corpus;
 use crate::ledger::Raw;
-use crate::model::*;
+use crate::model::{
+    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Slot, Status, Time, USER,
+    Vectors, as_text,
+};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, hash, node, term_set, terms};
 use crate::text::vocabulary::{Common, common, tool};
@@ -17,7 +20,7 @@ const SEARCHABLE: usize = 16 << 10;
 pub(crate) struct FactIndex {
     model: String,
     /// One for each row of the corpus. Removed ones stay, and are never current.
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<FactEntry>,
     /// Records stay as JSON until they are wanted, which halves the memory.
     records: Vec<Box<[u8]>>,
     pub(super) corpus: Corpus,
@@ -31,7 +34,7 @@ pub(crate) struct FactIndex {
 }
 
 /// What ranking needs of a fact.
-pub(super) struct Entry {
+pub(super) struct FactEntry {
     pub number: Number,
     pub subject: Term,
     pub value: Term,
@@ -64,14 +67,17 @@ pub(crate) struct Sight {
 
 impl Sight {
     pub fn new(now: Time, project: &Option<String>) -> Self {
-        Self { now, project: project.as_ref().map(|project| hash([project])) }
+        Self {
+            now,
+            project: project.as_ref().map(|project| hash([project])),
+        }
     }
 
     pub(super) fn sees_project(&self, label: Term) -> bool {
         label == 0 || self.project.is_none_or(|project| project == label)
     }
 
-    pub(super) fn sees(&self, entry: &Entry) -> bool {
+    pub(super) fn sees(&self, entry: &FactEntry) -> bool {
         entry.from <= self.now && self.now < entry.until && self.sees_project(entry.project)
     }
 
@@ -93,11 +99,24 @@ impl FactIndex {
     /// Adds a fact that is served at all times, whatever its status: for an index of the past.
     pub fn insert_timeless(&mut self, item: &Item<FactRecord>) -> Result<()> {
         let json = serde_json::to_vec(&item.record).map_err(Error::internal)?;
-        self.add(item.number, item, json, &item.vectors, (Time::MIN, Time::MAX));
+        self.add(
+            item.number,
+            item,
+            json,
+            &item.vectors,
+            (Time::MIN, Time::MAX),
+        );
         Ok(())
     }
 
-    fn add(&mut self, number: Number, fact: &FactRecord, json: Vec<u8>, vectors: &Vectors, served: (Time, Time)) {
+    fn add(
+        &mut self,
+        number: Number,
+        fact: &FactRecord,
+        json: Vec<u8>,
+        vectors: &Vectors,
+        served: (Time, Time),
+    ) {
         let row = self.entries.len() as u32;
         let flagged = fact.now.status == Status::Flagged;
         let attribute = self.attribute(&fact.slot);
@@ -105,27 +124,57 @@ impl FactIndex {
         let value = &value[..value.floor_char_boundary(SEARCHABLE)];
         let mut words = Vec::new();
         if !flagged {
-            let subject = if fact.slot.subject == USER { "" } else { &fact.subject };
-            let (scope, kind) = (fact.scope.as_deref().unwrap_or_default(), tool(value).map_or("", |tool| tool.kind));
-            let others = fact.cues.iter().chain(&fact.now.labels.tags).map(String::as_str);
-            words = [subject, scope, value, kind].into_iter().chain(others).flat_map(terms).collect();
+            let subject = if fact.slot.subject == USER {
+                ""
+            } else {
+                &fact.subject
+            };
+            let (scope, kind) = (
+                fact.scope.as_deref().unwrap_or_default(),
+                tool(value).map_or("", |tool| tool.kind),
+            );
+            let others = fact
+                .cues
+                .iter()
+                .chain(&fact.now.labels.tags)
+                .map(String::as_str);
+            words = [subject, scope, value, kind]
+                .into_iter()
+                .chain(others)
+                .flat_map(terms)
+                .collect();
             let worded = fact.wording.as_deref().map(term_set).unwrap_or_default();
-            words.extend(worded.into_iter().filter(|word| !words.contains(word)).collect::<Vec<_>>());
+            words.extend(
+                worded
+                    .into_iter()
+                    .filter(|word| !words.contains(word))
+                    .collect::<Vec<_>>(),
+            );
             let named = &self.attributes[attribute as usize];
             words.extend(named.common.map_or(&named.terms, |common| &common.terms));
         }
-        self.corpus.push(vectors.rows.first().filter(|_| vectors.model == self.model), words);
-        self.entries.push(Entry {
+        self.corpus.push(
+            vectors.rows.first().filter(|_| vectors.model == self.model),
+            words,
+        );
+        self.entries.push(FactEntry {
             number,
             subject: node(&fact.slot.subject),
             value: node(&fact.gist()),
             project: project_label(&fact.slot.project),
             from: served.0,
-            until: if flagged || fact.now.disabled { Time::MIN } else { served.1 },
+            until: if flagged || fact.now.disabled {
+                Time::MIN
+            } else {
+                served.1
+            },
             attribute,
             category: fact.category(),
             critical: fact.now.labels.critical,
-            is_edge: fact.value.is_string() && !fact.negated && !fact.slot.keyed && !fact.slot.statement,
+            is_edge: fact.value.is_string()
+                && !fact.negated
+                && !fact.slot.keyed
+                && !fact.slot.statement,
         });
         self.has_older_readings |= fact.source.is_some() && fact.reader.is_none();
         self.filed.extend(filed(fact).map(|key| (key, number, row)));
@@ -136,10 +185,20 @@ impl FactIndex {
 
     fn attribute(&mut self, slot: &Slot) -> u32 {
         // A category is no attribute, and no question asks for it by its name. But "instruction" is both.
-        let key = &if slot.statement && slot.attribute != "instruction" { String::new() } else { slot.attribute.clone() };
+        let key = &if slot.statement && slot.attribute != "instruction" {
+            String::new()
+        } else {
+            slot.attribute.clone()
+        };
         let number = self.attribute_numbers.get(key).copied().unwrap_or_else(|| {
-            self.attribute_numbers.insert(key.clone(), self.attributes.len() as u32);
-            self.attributes.push(Attribute { key: key.clone(), terms: Vec::new(), common: common(key), facts: 0 });
+            self.attribute_numbers
+                .insert(key.clone(), self.attributes.len() as u32);
+            self.attributes.push(Attribute {
+                key: key.clone(),
+                terms: Vec::new(),
+                common: common(key),
+                facts: 0,
+            });
             self.attributes.len() as u32 - 1
         });
         let attribute = &mut self.attributes[number as usize];
@@ -151,13 +210,23 @@ impl FactIndex {
     }
 
     pub(super) fn held(&self, row: usize) -> Result<Held> {
-        let record: FactRecord = serde_json::from_slice(&self.records[row]).map_err(Error::internal)?;
+        let record: FactRecord =
+            serde_json::from_slice(&self.records[row]).map_err(Error::internal)?;
         let (number, state) = (self.entries[row].number, record.state());
-        Ok(Item { number, version: 0, state, record, vectors: Vectors::default() })
+        Ok(Item {
+            number,
+            version: 0,
+            state,
+            record,
+            vectors: Vectors::default(),
+        })
     }
 
     pub fn get(&self, number: Number) -> Result<Option<Held>> {
-        self.rows.get(&number).map(|&row| self.held(row as usize)).transpose()
+        self.rows
+            .get(&number)
+            .map(|&row| self.held(row as usize))
+            .transpose()
     }
 
     /// The rows under `key`, the last added first.
@@ -168,7 +237,12 @@ impl FactIndex {
                 Box::new(filed.rev().map(|&(.., row)| row as usize))
             }
             Key::Word(term) => {
-                let rows = self.corpus.postings(term).iter().rev().map(|&(row, _)| row as usize);
+                let rows = self
+                    .corpus
+                    .postings(term)
+                    .iter()
+                    .rev()
+                    .map(|&(row, _)| row as usize);
                 Box::new(rows.filter(|&row| !self.records[row].is_empty()))
             }
         }
@@ -176,7 +250,11 @@ impl FactIndex {
 
     /// Up to `limit` of the facts under `key`, the last added first, without those that `skip` names.
     pub fn find(&self, key: Key, limit: usize, skip: impl Fn(Number) -> bool) -> Result<Vec<Held>> {
-        self.rows(key).filter(|&row| !skip(self.entries[row].number)).take(limit).map(|row| self.held(row)).collect()
+        self.rows(key)
+            .filter(|&row| !skip(self.entries[row].number))
+            .take(limit)
+            .map(|row| self.held(row))
+            .collect()
     }
 
     /// The numbers of the facts in sight, newest first.
@@ -190,17 +268,33 @@ impl FactIndex {
 
     /// The facts in sight, in the order in which a prompt wants them, and the newest first among equals.
     /// `may_be_critical` picks attributes whose facts are critical though they are not marked.
-    pub fn by_priority(&self, sight: Sight, may_be_critical: impl Fn(&str) -> bool) -> Vec<(Priority, Number)> {
-        let (user, picked) = (node(USER), self.attributes.iter().map(|a| may_be_critical(&a.key)).collect::<Vec<_>>());
-        let priority = |entry: &Entry| match entry.subject == user {
+    pub fn by_priority(
+        &self,
+        sight: Sight,
+        may_be_critical: impl Fn(&str) -> bool,
+    ) -> Vec<(Priority, Number)> {
+        let (user, picked) = (
+            node(USER),
+            self.attributes
+                .iter()
+                .map(|a| may_be_critical(&a.key))
+                .collect::<Vec<_>>(),
+        );
+        let priority = |entry: &FactEntry| match entry.subject == user {
             _ if entry.critical || picked[entry.attribute as usize] => Priority::Critical,
             _ if entry.category.is_standing() => Priority::Standing,
             true => Priority::Own,
             false => Priority::Other,
         };
-        let entries = self.rows.values().rev().map(|&row| &self.entries[row as usize]);
-        let mut facts: Vec<_> =
-            entries.filter(|entry| sight.sees(entry)).map(|entry| (priority(entry), entry.number)).collect();
+        let entries = self
+            .rows
+            .values()
+            .rev()
+            .map(|&row| &self.entries[row as usize]);
+        let mut facts: Vec<_> = entries
+            .filter(|entry| sight.sees(entry))
+            .map(|entry| (priority(entry), entry.number))
+            .collect();
         facts.sort_by_key(|(priority, _)| *priority);
         facts
     }
@@ -223,26 +317,41 @@ pub(crate) enum Priority {
 }
 
 fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {
-    Key::all(fact).into_iter().map(|(Key::Filed(key) | Key::Word(key))| key)
+    Key::all(fact)
+        .into_iter()
+        .map(|(Key::Filed(key) | Key::Word(key))| key)
 }
 
 impl Index for FactIndex {
     const KINDS: &[Kind] = &[Kind::Fact];
 
     fn new(model: &str) -> Self {
-        Self { model: model.into(), ..Self::default() }
+        Self {
+            model: model.into(),
+            ..Self::default()
+        }
     }
 
     fn insert(&mut self, raw: Raw) -> Result<()> {
         let fact: FactRecord = raw.record()?;
-        let from = if fact.now.status == Status::Scheduled { fact.valid_from } else { Time::MIN };
-        let until = [fact.now.valid_to, fact.now.labels.expires_at].into_iter().flatten().min().unwrap_or(Time::MAX);
+        let from = if fact.now.status == Status::Scheduled {
+            fact.valid_from
+        } else {
+            Time::MIN
+        };
+        let until = [fact.now.valid_to, fact.now.labels.expires_at]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(Time::MAX);
         self.add(raw.number, &fact, raw.json, &raw.vectors, (from, until));
         Ok(())
     }
 
     fn remove(&mut self, number: Number) {
-        let Some(row) = self.rows.remove(&number) else { return };
+        let Some(row) = self.rows.remove(&number) else {
+            return;
+        };
         for key in self.held(row as usize).iter().flat_map(|fact| filed(fact)) {
             self.filed.remove(&(key, number, row));
         }

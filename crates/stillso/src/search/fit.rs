@@ -21,8 +21,17 @@ impl AttributeStates {
         if let Some(known) = self.0.lock().get(&hash([name])) {
             return Ok(known.clone());
         }
-        let words = model.encode(name)?.words.into_iter().filter(|word| term(&name[word.range.clone()]).is_some());
-        let states = Arc::new(words.take(4).map(|word| unit(&word.state)).collect::<Vec<_>>());
+        let words = model
+            .encode(name)?
+            .words
+            .into_iter()
+            .filter(|word| term(&name[word.range.clone()]).is_some());
+        let states = Arc::new(
+            words
+                .take(4)
+                .map(|word| unit(&word.state))
+                .collect::<Vec<_>>(),
+        );
         let mut known = self.0.lock();
         if known.len() >= 4096 {
             known.clear();
@@ -52,22 +61,31 @@ impl Fit {
         states: &AttributeStates,
     ) -> Result<Self> {
         let states = states.of(model, &attribute.key)?;
-        let listed = |term: &Term| attribute.common.is_some_and(|common| common.terms.contains(term));
+        let listed = |term: &Term| {
+            attribute
+                .common
+                .is_some_and(|common| common.terms.contains(term))
+        };
         let named = attribute.common.is_some() && query.terms.iter().any(listed);
         let fit = |word: &QueryWord| match word.term {
             Some(term) if attribute.terms.contains(&term) => 1.0,
             // "Leads" is near "owner", but beside "owns" it is a second relation.
             Some(term) if named && relations.contains(&term) && !listed(&term) => 0.0,
             Some(term) => {
-                let near = states.iter().filter(|_| !word.state.is_empty()).map(|state| dot(state, &word.state));
-                ((near.fold(0.0, f32::max) - 0.3) / 0.5).clamp(if listed(&term) { 0.6 } else { 0.0 }, 0.9)
+                let near = states
+                    .iter()
+                    .filter(|_| !word.state.is_empty())
+                    .map(|state| dot(state, &word.state));
+                ((near.fold(0.0, f32::max) - 0.3) / 0.5)
+                    .clamp(if listed(&term) { 0.6 } else { 0.0 }, 0.9)
             }
             None => 0.0,
         };
         let words: Vec<f32> = query.words.iter().map(fit).collect();
-        let asked = attribute
-            .common
-            .map_or_else(|| words.iter().copied().fold(0.0, f32::max).powi(2), |common| query.asks(common.name));
+        let asked = attribute.common.map_or_else(
+            || words.iter().copied().fold(0.0, f32::max).powi(2),
+            |common| query.asks(common.name),
+        );
         Ok(Self { words, asked })
     }
 }

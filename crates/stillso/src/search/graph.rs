@@ -25,19 +25,37 @@ pub(crate) struct Graph<'a> {
 
 impl Graph<'_> {
     fn edges(&self, node: Term, backward: bool) -> impl Iterator<Item = Edge> {
-        let key = if backward { Key::value(node) } else { Key::subject(node) };
-        let rows = self.indexes.iter().enumerate().flat_map(move |(n, index)| index.rows(key).map(move |row| (n, row)));
+        let key = if backward {
+            Key::value(node)
+        } else {
+            Key::subject(node)
+        };
+        let rows = self
+            .indexes
+            .iter()
+            .enumerate()
+            .flat_map(move |(n, index)| index.rows(key).map(move |row| (n, row)));
         rows.filter(|&(n, row)| self.sight.sees(&self.indexes[n].entries[row]))
     }
 
     pub(super) fn exists(&self, node: Term) -> bool {
-        [false, true].into_iter().any(|backward| self.edges(node, backward).next().is_some())
+        [false, true]
+            .into_iter()
+            .any(|backward| self.edges(node, backward).next().is_some())
     }
 
     /// The entity, and any that is the same but for a word such as "service".
     pub(super) fn with_longer_names(&self, node: Term) -> Vec<Term> {
-        let longer = |index: &&FactIndex| index.rows(Key::core(node)).next().map(|row| index.entries[row].subject);
-        [node].into_iter().chain(self.indexes.iter().filter_map(longer)).collect()
+        let longer = |index: &&FactIndex| {
+            index
+                .rows(Key::core(node))
+                .next()
+                .map(|row| index.entries[row].subject)
+        };
+        [node]
+            .into_iter()
+            .chain(self.indexes.iter().filter_map(longer))
+            .collect()
     }
 
     pub(super) fn attribute(&self, (n, row): Edge) -> &Attribute {
@@ -54,7 +72,12 @@ impl Graph<'_> {
         let mut counts: Vec<((usize, u32), usize)> = Vec::new();
         let mut few = |&(n, row): &Edge| {
             let entry = &self.indexes[n].entries[row];
-            match (counts.iter().position(|(attribute, _)| *attribute == (n, entry.attribute)), counts.len()) {
+            match (
+                counts
+                    .iter()
+                    .position(|(attribute, _)| *attribute == (n, entry.attribute)),
+                counts.len(),
+            ) {
                 _ if !entry.is_edge && backward => false,
                 (Some(at), _) => {
                     counts[at].1 += 1;
@@ -84,18 +107,36 @@ impl Graph<'_> {
         mut visit: impl FnMut(usize, Held, usize, bool) -> bool,
     ) -> Result<()> {
         let (key, attribute) = (name_key(entity), attribute.map(attribute_key));
-        let (mut queue, mut seen, mut walked) = (VecDeque::from([(key, 1)]), HashSet::new(), HashSet::new());
+        let (mut queue, mut seen, mut walked) =
+            (VecDeque::from([(key, 1)]), HashSet::new(), HashSet::new());
         while let Some((name, distance)) = queue.pop_front() {
-            let nodes = [self.with_longer_names(node(&name)), vec![node(core_name(&name))]].concat();
-            for (node, &backward) in
-                nodes.into_iter().filter(|&node| seen.insert(node)).flat_map(|n| directions.iter().map(move |d| (n, d)))
+            let nodes = [
+                self.with_longer_names(node(&name)),
+                vec![node(core_name(&name))],
+            ]
+            .concat();
+            for (node, &backward) in nodes
+                .into_iter()
+                .filter(|&node| seen.insert(node))
+                .flat_map(|n| directions.iter().map(move |d| (n, d)))
             {
-                let wanted = |edge: &Edge| attribute.as_ref().is_none_or(|key| self.attribute(*edge).key == *key);
-                for (n, row) in self.edges(node, backward).filter(|edge| wanted(edge) && walked.insert(*edge)) {
+                let wanted = |edge: &Edge| {
+                    attribute
+                        .as_ref()
+                        .is_none_or(|key| self.attribute(*edge).key == *key)
+                };
+                for (n, row) in self
+                    .edges(node, backward)
+                    .filter(|edge| wanted(edge) && walked.insert(*edge))
+                {
                     let fact = self.indexes[n].held(row)?;
                     if distance < depth && self.indexes[n].entries[row].is_edge {
                         queue.push_back((
-                            if backward { fact.slot.subject.clone() } else { name_key(&fact.said()) },
+                            if backward {
+                                fact.slot.subject.clone()
+                            } else {
+                                name_key(&fact.said())
+                            },
                             distance + 1,
                         ));
                     }

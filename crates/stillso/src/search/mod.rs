@@ -16,7 +16,7 @@ mod rank_facts;
 mod rank_passages;
 
 pub(crate) use cache::{Handle, Index, Indexes};
-pub(crate) use chain::Chain;
+pub(crate) use chain::Trail;
 pub(crate) use facts::{FactIndex, Priority, Sight, embedded_text};
 pub(crate) use fit::AttributeStates;
 pub(crate) use graph::Graph;

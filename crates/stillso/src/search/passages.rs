@@ -10,7 +10,10 @@ use super::Index;
 use super::corpus::Corpus;
 use super::facts::{Sight, project_label};
 use crate::ledger::Raw;
-use crate::model::*;
+use crate::model::{
+    Access, ChunkRecord, DocumentRecord, Kind, MessageRecord, NoteRecord, Number, Record, Result,
+    Time,
+};
 use crate::text::dates::has_time_word;
 use crate::text::terms::{Term, terms};
 
@@ -68,19 +71,36 @@ pub(crate) trait Searchable: Record + 'static {
 }
 
 fn cut<'t>(text: &'t str, ranges: &[Range<usize>]) -> impl Iterator<Item = &'t str> {
-    ranges.iter().map(|range| text.get(range.clone()).unwrap_or_default())
+    ranges
+        .iter()
+        .map(|range| text.get(range.clone()).unwrap_or_default())
 }
 
 impl Searchable for MessageRecord {
     fn passages(&self) -> Vec<String> {
-        let speaker = self.field("name").map(|name| format!("{name}: ")).unwrap_or_default();
-        cut(&self.text(), &self.passages).map(|text| format!("{speaker}{text}")).collect()
+        let speaker = self
+            .field("name")
+            .map(|name| format!("{name}: "))
+            .unwrap_or_default();
+        cut(&self.text(), &self.passages)
+            .map(|text| format!("{speaker}{text}"))
+            .collect()
     }
 
     fn facets(&self) -> Facets<'_> {
-        let thread = self.session.as_deref().map(|session| (session, self.position));
+        let thread = self
+            .session
+            .as_deref()
+            .map(|session| (session, self.position));
         let (project, speaker) = (self.project.clone(), self.field("name"));
-        Facets { at: self.at, project, expires_at: self.expires_at, thread, speaker, document: 0 }
+        Facets {
+            at: self.at,
+            project,
+            expires_at: self.expires_at,
+            thread,
+            speaker,
+            document: 0,
+        }
     }
 }
 
@@ -103,11 +123,20 @@ impl Searchable for ChunkRecord {
     const KINDS: &[Kind] = &[Kind::Document, Kind::Chunk];
 
     fn passages(&self) -> Vec<String> {
-        vec![[self.headings.join(" › "), self.text.trim().into()].join("\n").trim().into()]
+        vec![
+            [self.headings.join(" › "), self.text.trim().into()]
+                .join("\n")
+                .trim()
+                .into(),
+        ]
     }
 
     fn facets(&self) -> Facets<'_> {
-        Facets { project: self.project.clone(), document: self.document, ..Facets::default() }
+        Facets {
+            project: self.project.clone(),
+            document: self.document,
+            ..Facets::default()
+        }
     }
 }
 
@@ -115,7 +144,11 @@ impl<R> PassageIndex<R> {
     /// Which rows a reader sees. Access lists are applied here, before any ranking.
     pub(super) fn visible(&self, sight: Sight, admits: &dyn Fn(&Access) -> bool) -> Vec<bool> {
         let open = |access: &Option<Access>| access.as_ref().is_none_or(admits);
-        let allowed: HashMap<_, _> = self.access.iter().map(|(&document, access)| (document, open(access))).collect();
+        let allowed: HashMap<_, _> = self
+            .access
+            .iter()
+            .map(|(&document, access)| (document, open(access)))
+            .collect();
         let sees = |passage: &Passage| {
             sight.is_before(passage.until)
                 && sight.sees_project(passage.project)
@@ -125,18 +158,25 @@ impl<R> PassageIndex<R> {
     }
 
     fn thread(&mut self, session: &str) -> u32 {
-        *self.thread_numbers.entry(session.into()).or_insert_with(|| {
-            self.threads.push(Vec::new());
-            self.threads.len() as u32 - 1
-        })
+        *self
+            .thread_numbers
+            .entry(session.into())
+            .or_insert_with(|| {
+                self.threads.push(Vec::new());
+                self.threads.len() as u32 - 1
+            })
     }
 
     fn speaker(&mut self, name: &str) -> u32 {
-        let speaker = self.speakers.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.speakers.push(name.into());
-            self.spoken.push(0);
-            self.speakers.len() - 1
-        });
+        let speaker = self
+            .speakers
+            .iter()
+            .position(|known| known == name)
+            .unwrap_or_else(|| {
+                self.speakers.push(name.into());
+                self.spoken.push(0);
+                self.speakers.len() - 1
+            });
         self.spoken[speaker] += 1;
         speaker as u32
     }
@@ -146,7 +186,8 @@ impl<R: Searchable> Index for PassageIndex<R> {
     const KINDS: &[Kind] = R::KINDS;
 
     fn new(model: &str) -> Self {
-        let (passages, corpus, rows, threads, thread_numbers, speakers, access) = Default::default();
+        let (passages, corpus, rows, threads, thread_numbers, speakers, access) =
+            Default::default();
         let model = model.into();
         Self {
             model,
@@ -165,7 +206,8 @@ impl<R: Searchable> Index for PassageIndex<R> {
 
     fn insert(&mut self, raw: Raw) -> Result<()> {
         if raw.kind == Kind::Document {
-            self.access.insert(raw.number, raw.record::<DocumentRecord>()?.access);
+            self.access
+                .insert(raw.number, raw.record::<DocumentRecord>()?.access);
             return Ok(());
         }
         let (record, first) = (raw.record::<R>()?, self.passages.len());
@@ -179,7 +221,13 @@ impl<R: Searchable> Index for PassageIndex<R> {
                     (position, self.passages.len() as u32),
                 );
             }
-            self.corpus.push(raw.vectors.rows.get(part).filter(|_| raw.vectors.model == self.model), terms(text));
+            self.corpus.push(
+                raw.vectors
+                    .rows
+                    .get(part)
+                    .filter(|_| raw.vectors.model == self.model),
+                terms(text),
+            );
             let speaker = facets.speaker.map(|name| self.speaker(name));
             self.passages.push(Passage {
                 number: raw.number,

@@ -39,22 +39,43 @@ pub(super) struct Named {
 }
 
 impl Query {
-    pub fn new(text: &str, vector: &[f32], states: &[Word], asks: Vec<(&'static str, f32)>) -> Self {
+    pub fn new(
+        text: &str,
+        vector: &[f32],
+        states: &[Word],
+        asks: Vec<(&'static str, f32)>,
+    ) -> Self {
         let word = |range: Range<usize>| {
-            let state =
-                states.iter().find(|word| word.range.contains(&range.start)).map(|word| unit(&word.state));
+            let state = states
+                .iter()
+                .find(|word| word.range.contains(&range.start))
+                .map(|word| unit(&word.state));
             let (plain, term) = (plain(&text[range.clone()]).into(), term_at(text, &range));
-            QueryWord { plain, term, state: state.unwrap_or_default(), range }
+            QueryWord {
+                plain,
+                term,
+                state: state.unwrap_or_default(),
+                range,
+            }
         };
         let words: Vec<_> = words(text).into_iter().map(word).collect();
         let mut terms: Vec<_> = words.iter().filter_map(|word| word.term).collect();
         terms.sort_unstable();
         terms.dedup();
-        Self { text: text.into(), vector: Vector::quantize(vector), terms, words, asks }
+        Self {
+            text: text.into(),
+            vector: Vector::quantize(vector),
+            terms,
+            words,
+            asks,
+        }
     }
 
     pub(super) fn asks(&self, attribute: &str) -> f32 {
-        self.asks.iter().find(|(name, _)| *name == attribute).map_or(0.0, |(_, chance)| *chance)
+        self.asks
+            .iter()
+            .find(|(name, _)| *name == attribute)
+            .map_or(0.0, |(_, chance)| *chance)
     }
 
     pub(super) fn has(&self, wanted: &[&str]) -> bool {
@@ -64,21 +85,39 @@ impl Query {
     pub(super) fn is_first_person(&self) -> bool {
         // "Tell me about Ines" is not about the speaker.
         let is_told = self.has(&["tell", "show", "remind"]);
-        self.words.iter().any(|word| is_first_person(&word.plain) && !(is_told && word.plain == "me"))
+        self.words
+            .iter()
+            .any(|word| is_first_person(&word.plain) && !(is_told && word.plain == "me"))
     }
 
     /// The longest runs of words for which `exists` holds.
     pub(super) fn named(&self, exists: impl Fn(Term) -> bool) -> Vec<Named> {
-        let words: Vec<Cow<str>> = self.words.iter().take(NAMES_WITHIN).map(|word| Cow::from(&word.plain)).collect();
+        let words: Vec<Cow<str>> = self
+            .words
+            .iter()
+            .take(NAMES_WITHIN)
+            .map(|word| Cow::from(&word.plain))
+            .collect();
         let mut found: Vec<Named> = Vec::new();
         for start in 0..words.len() {
-            let runs = (start + 1..=words.len().min(start + NAME)).rev().map(|end| start..end);
-            let mut named = runs.map(|run| Named { node: node_of(&words[run.clone()]), words: run });
+            let runs = (start + 1..=words.len().min(start + NAME))
+                .rev()
+                .map(|end| start..end);
+            let mut named = runs.map(|run| Named {
+                node: node_of(&words[run.clone()]),
+                words: run,
+            });
             // One small word is a name only when it is capitalised in mid-sentence.
-            let says =
-                |at: usize| self.words[at].term.is_some() || (self.is_capitalised(at) && self.words[at].plain != "i");
+            let says = |at: usize| {
+                self.words[at].term.is_some()
+                    || (self.is_capitalised(at) && self.words[at].plain != "i")
+            };
             let longest = named.find(|named| exists(named.node) && named.words.clone().any(says));
-            found.extend(longest.filter(|named| found.last().is_none_or(|last| last.words.end < named.words.end)));
+            found.extend(longest.filter(|named| {
+                found
+                    .last()
+                    .is_none_or(|last| last.words.end < named.words.end)
+            }));
         }
         found
     }

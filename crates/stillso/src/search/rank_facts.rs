@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::Query;
 use super::corpus::{Scores, best_first};
-use super::facts::{Entry, FactIndex, Sight};
+use super::facts::{FactEntry, FactIndex, Sight};
 use crate::model::{Result, USER};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, is_within, node};
@@ -47,11 +47,20 @@ struct Merits {
 impl<'a> RankedFacts<'a> {
     /// With `gated`, only the facts that pass are ranked.
     pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight, gated: bool) -> Self {
-        let visible: Vec<_> = index.entries.iter().map(|entry| sight.sees(entry)).collect();
+        let visible: Vec<_> = index
+            .entries
+            .iter()
+            .map(|entry| sight.sees(entry))
+            .collect();
         let exists = |key: Key| index.rows(key).any(|row| visible[row]);
-        let named =
-            query.named(|node| exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node)));
-        let mut subjects: Vec<_> = named.iter().map(|named| named.node).filter(|&n| exists(Key::subject(n))).collect();
+        let named = query.named(|node| {
+            exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node))
+        });
+        let mut subjects: Vec<_> = named
+            .iter()
+            .map(|named| named.node)
+            .filter(|&n| exists(Key::subject(n)))
+            .collect();
         subjects.extend(
             named
                 .iter()
@@ -59,18 +68,29 @@ impl<'a> RankedFacts<'a> {
                 .map(|row| index.entries[row].subject),
         );
         let unknown = |at: usize| {
-            let known = |term| index.corpus.postings(term).iter().any(|(row, _)| visible[*row as usize]);
+            let known = |term| {
+                index
+                    .corpus
+                    .postings(term)
+                    .iter()
+                    .any(|(row, _)| visible[*row as usize])
+            };
             query.is_capitalised(at) && query.words[at].term.is_some_and(|term| !known(term))
         };
         let asked = index.attributes.iter().map(|attribute| {
             let by_name = is_within(&attribute.terms, &query.terms);
             match attribute.common {
-                Some(common) => query.asks(common.name).max(if by_name { 0.55 } else { 0.0 }),
+                Some(common) => query
+                    .asks(common.name)
+                    .max(if by_name { 0.55 } else { 0.0 }),
                 None => by_name.into(),
             }
         });
         let mut ranked = Self {
-            scores: Scores { cosine: Vec::new(), coverage: index.corpus.coverage(&query.terms, &visible) },
+            scores: Scores {
+                cosine: Vec::new(),
+                coverage: index.corpus.coverage(&query.terms, &visible),
+            },
             gated,
             unembedded: index.corpus.unembedded(&visible),
             values: named.iter().map(|named| named.node).collect(),
@@ -85,7 +105,13 @@ impl<'a> RankedFacts<'a> {
         };
         // No vector is compared for a fact that could not pass whatever its cosine.
         let narrows = gated && ranked.elsewhere;
-        for (row, entry) in index.entries.iter().enumerate().take(if narrows { usize::MAX } else { 0 }) {
+        for (row, entry) in
+            index
+                .entries
+                .iter()
+                .enumerate()
+                .take(if narrows { usize::MAX } else { 0 })
+        {
             let wanted = ranked.visible[row] && !ranked.is_astray(row, entry);
             ranked.visible[row] = wanted;
         }
@@ -94,7 +120,7 @@ impl<'a> RankedFacts<'a> {
     }
 
     /// The question names its subject, and this fact is about another and shares few of its words.
-    fn is_astray(&self, row: usize, entry: &Entry) -> bool {
+    fn is_astray(&self, row: usize, entry: &FactEntry) -> bool {
         let own = entry.subject == self.user && (self.first_person || self.profile);
         self.scores.coverage[row] < 0.6
             && !own
@@ -102,9 +128,15 @@ impl<'a> RankedFacts<'a> {
             && !self.values.contains(&entry.value)
     }
 
-    fn merits(&self, row: usize, entry: &Entry) -> Merits {
-        let (named, own) = (self.subjects.contains(&entry.subject), entry.subject == self.user);
-        let (value, asked) = (self.values.contains(&entry.value), self.asked[entry.attribute as usize]);
+    fn merits(&self, row: usize, entry: &FactEntry) -> Merits {
+        let (named, own) = (
+            self.subjects.contains(&entry.subject),
+            entry.subject == self.user,
+        );
+        let (value, asked) = (
+            self.values.contains(&entry.value),
+            self.asked[entry.attribute as usize],
+        );
         let subject = match (named, own) {
             (true, _) => 0.35,
             (_, true) if self.first_person => 0.15,
@@ -115,19 +147,36 @@ impl<'a> RankedFacts<'a> {
         let resolved = (subject > 0.0 || value) && asked > 0.5 || (own && self.profile);
         let covered = self.scores.coverage[row];
         // A fact that awaits a new vector is still found by its words.
-        let relevant = self.scores.relevance(row) >= GATE || (covered >= 0.5 && !self.index.corpus.has_vector(row));
+        let relevant = self.scores.relevance(row) >= GATE
+            || (covered >= 0.5 && !self.index.corpus.has_vector(row));
         let attribute = asked * if subject > 0.0 || value { 0.5 } else { 0.25 };
-        Merits { subject, attribute, value: if value { 0.15 } else { 0.0 }, resolved, passes: resolved || relevant }
+        Merits {
+            subject,
+            attribute,
+            value: if value { 0.15 } else { 0.0 },
+            resolved,
+            passes: resolved || relevant,
+        }
     }
 
     /// The facts, best first, each with its score and its row.
     pub fn best(&self) -> impl Iterator<Item = (f32, usize)> {
-        let score = |(row, entry): (usize, &Entry)| {
-            let merits =
-                self.visible[row].then(|| self.merits(row, entry)).filter(|merits| merits.passes || !self.gated)?;
-            Some((self.scores.relevance(row) + merits.subject + merits.attribute + merits.value, row as u32))
+        let score = |(row, entry): (usize, &FactEntry)| {
+            let merits = self.visible[row]
+                .then(|| self.merits(row, entry))
+                .filter(|merits| merits.passes || !self.gated)?;
+            Some((
+                self.scores.relevance(row) + merits.subject + merits.attribute + merits.value,
+                row as u32,
+            ))
         };
-        let scored = self.index.entries.iter().enumerate().filter_map(score).collect();
+        let scored = self
+            .index
+            .entries
+            .iter()
+            .enumerate()
+            .filter_map(score)
+            .collect();
         best_first(scored, |row| self.index.entries[row as usize].number)
     }
 
@@ -141,7 +190,12 @@ impl<'a> RankedFacts<'a> {
     }
 
     pub fn why(&self, row: usize) -> Why {
-        let Merits { subject, attribute, value, .. } = self.merits(row, &self.index.entries[row]);
+        let Merits {
+            subject,
+            attribute,
+            value,
+            ..
+        } = self.merits(row, &self.index.entries[row]);
         let (meaning, words) = (self.scores.cosine[row], 0.5 * self.scores.coverage[row]);
         Why::from([
             ("meaning", meaning),

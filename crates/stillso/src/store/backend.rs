@@ -63,7 +63,12 @@ pub(crate) struct Statement {
 
 pub(crate) trait Backend: Send + Sync {
     /// Streams the rows of one consistent snapshot. `each` must not use the backend.
-    fn query(&self, sql: &str, cells: &[Cell], each: &mut dyn FnMut(Cells) -> Result<()>) -> Result<()>;
+    fn query(
+        &self,
+        sql: &str,
+        cells: &[Cell],
+        each: &mut dyn FnMut(Cells) -> Result<()>,
+    ) -> Result<()>;
 
     /// Runs all of the statements durably, or none. False if a guard changed no row.
     fn transact(&self, statements: Vec<Statement>) -> Result<bool>;

@@ -16,35 +16,77 @@ pub(crate) struct Commit {
 }
 
 fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
-    Statement { sql, cells: cells.into(), guard: false }
+    Statement {
+        sql,
+        cells: cells.into(),
+        guard: false,
+    }
 }
 
 fn guard(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
-    Statement { guard: true, ..statement(sql, cells) }
+    Statement {
+        guard: true,
+        ..statement(sql, cells)
+    }
 }
 
 impl Store {
     /// False, with nothing written, if the head has moved.
     pub fn commit(&self, commit: Commit) -> Result<bool> {
-        let Commit { after, space: row, events, items } = commit;
+        let Commit {
+            after,
+            space: row,
+            events,
+            items,
+        } = commit;
         let (space, erased) = (row.head.space, row.secret.is_none());
         let mut statements = vec![move_head(row, after)];
         if erased {
-            statements.push(statement("DELETE FROM stillso_items WHERE space = $1", [space.into()]));
+            statements.push(statement(
+                "DELETE FROM stillso_items WHERE space = $1",
+                [space.into()],
+            ));
         }
         // Old versions go first, so that one write can hand a member from one item to another.
         for item in items.iter().filter(|item| item.version > 1 && after > 0) {
             let sql = "DELETE FROM stillso_items WHERE space = $1 AND number = $2";
             statements.push(statement(sql, [space.into(), item.number.into()]));
         }
-        for ItemRow { number, version, seq, kind, state, group, member, body } in items {
-            let mut cells = [space, number, version, seq, kind, state].map(Cell::Int).to_vec();
-            cells.extend([group.into(), member.into(), body.map(Sealed::into_bytes).into()]);
-            statements.push(statement("INSERT INTO stillso_items VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)", cells));
+        for ItemRow {
+            number,
+            version,
+            seq,
+            kind,
+            state,
+            group,
+            member,
+            body,
+        } in items
+        {
+            let mut cells = [space, number, version, seq, kind, state]
+                .map(Cell::Int)
+                .to_vec();
+            cells.extend([
+                group.into(),
+                member.into(),
+                body.map(Sealed::into_bytes).into(),
+            ]);
+            statements.push(statement(
+                "INSERT INTO stillso_items VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                cells,
+            ));
         }
         for EventRow { seq, hash, body } in events {
-            let cells = [space.into(), seq.into(), Some(hash).into(), Some(body).into()];
-            statements.push(statement("INSERT INTO stillso_events VALUES ($1, $2, $3, $4)", cells));
+            let cells = [
+                space.into(),
+                seq.into(),
+                Some(hash).into(),
+                Some(body).into(),
+            ];
+            statements.push(statement(
+                "INSERT INTO stillso_events VALUES ($1, $2, $3, $4)",
+                cells,
+            ));
         }
         self.backend.transact(statements)
     }
@@ -56,16 +98,38 @@ impl Store {
         let update = |item: ItemRow| {
             let sql = "UPDATE stillso_items SET body = $4 WHERE space = $1 AND number = $2 AND version = $3";
             let body = item.body.map(Sealed::into_bytes);
-            statement(sql, [space.into(), item.number.into(), item.version.into(), body.into()])
+            statement(
+                sql,
+                [
+                    space.into(),
+                    item.number.into(),
+                    item.version.into(),
+                    body.into(),
+                ],
+            )
         };
         // Writers lock the head first, so this does too, or the two could deadlock.
-        let cells = [space.into(), row.secret.clone().map(Sealed::into_bytes).into()];
-        let lock = guard("UPDATE stillso_spaces SET due = due WHERE id = $1 AND secret = $2", cells);
-        self.backend.transact([lock].into_iter().chain(items.into_iter().map(update)).collect())
+        let cells = [
+            space.into(),
+            row.secret.clone().map(Sealed::into_bytes).into(),
+        ];
+        let lock = guard(
+            "UPDATE stillso_spaces SET due = due WHERE id = $1 AND secret = $2",
+            cells,
+        );
+        self.backend.transact(
+            [lock]
+                .into_iter()
+                .chain(items.into_iter().map(update))
+                .collect(),
+        )
     }
 
     pub fn set_due(&self, space: SpaceId, due: Time) -> Result<()> {
-        let update = statement("UPDATE stillso_spaces SET due = $2 WHERE id = $1", [space.into(), due.micros().into()]);
+        let update = statement(
+            "UPDATE stillso_spaces SET due = $2 WHERE id = $1",
+            [space.into(), due.micros().into()],
+        );
         self.backend.transact(vec![update]).map(drop)
     }
 
@@ -73,7 +137,12 @@ impl Store {
     pub fn hold(&self, name: &str, holder: &[u8], now: Time, until: Time) -> Result<bool> {
         let sql = "INSERT INTO stillso_meta VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET value = $2, until = $3
             WHERE stillso_meta.value = $2 OR stillso_meta.until < $4";
-        let cells = [Some(name).into(), Some(holder).into(), until.micros().into(), now.micros().into()];
+        let cells = [
+            Some(name).into(),
+            Some(holder).into(),
+            until.micros().into(),
+            now.micros().into(),
+        ];
         self.backend.transact(vec![guard(sql, cells)])
     }
 
@@ -86,15 +155,41 @@ impl Store {
 
     pub fn release(&self, name: &str, holder: &[u8]) -> Result<()> {
         let sql = "DELETE FROM stillso_meta WHERE name = $1 AND value = $2";
-        self.backend.transact(vec![statement(sql, [Some(name).into(), Some(holder).into()])]).map(drop)
+        self.backend
+            .transact(vec![statement(
+                sql,
+                [Some(name).into(), Some(holder).into()],
+            )])
+            .map(drop)
     }
 }
 
 fn move_head(row: SpaceRow, after: i64) -> Statement {
-    let SpaceRow { head, signature, tenant, person, name, secret } = row;
-    let mut cells: Vec<Cell> = vec![head.space.into(), Some(tenant).into(), person.into(), name.into()];
-    cells.extend([secret.map(Sealed::into_bytes).into(), head.seq.into(), Some(head.hash).into()]);
-    cells.extend([head.items.into(), head.at.micros().into(), Some(signature).into(), after.into()]);
+    let SpaceRow {
+        head,
+        signature,
+        tenant,
+        person,
+        name,
+        secret,
+    } = row;
+    let mut cells: Vec<Cell> = vec![
+        head.space.into(),
+        Some(tenant).into(),
+        person.into(),
+        name.into(),
+    ];
+    cells.extend([
+        secret.map(Sealed::into_bytes).into(),
+        head.seq.into(),
+        Some(head.hash).into(),
+    ]);
+    cells.extend([
+        head.items.into(),
+        head.at.micros().into(),
+        Some(signature).into(),
+        after.into(),
+    ]);
     let sql = if after == 0 {
         "INSERT INTO stillso_spaces VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING"
     } else {

@@ -51,9 +51,18 @@ impl std::fmt::Display for Location {
             Self::Memory => f.write_str(":memory:"),
             Self::File(path) => path.display().fmt(f),
             Self::Postgres(url) => {
-                let address = url.split('?').next().and_then(|address| address.split_once("://"));
+                let address = url
+                    .split('?')
+                    .next()
+                    .and_then(|address| address.split_once("://"));
                 let shown = address.filter(|(_, rest)| rest.contains('@') || !url.contains('@'));
-                write!(f, "postgres://{}", shown.and_then(|(_, rest)| rest.rsplit('@').next()).unwrap_or("…"))
+                write!(
+                    f,
+                    "postgres://{}",
+                    shown
+                        .and_then(|(_, rest)| rest.rsplit('@').next())
+                        .unwrap_or("…")
+                )
             }
         }
     }

@@ -37,7 +37,10 @@ impl r2d2::ManageConnection for Connector {
     type Error = Error;
 
     fn connect(&self) -> Result<Connection> {
-        Ok(Connection { client: self.config.connect(self.tls.clone())?, failed: false })
+        Ok(Connection {
+            client: self.config.connect(self.tls.clone())?,
+            failed: false,
+        })
     }
 
     fn is_valid(&self, _: &mut Connection) -> Result<()> {
@@ -54,13 +57,22 @@ impl Postgres {
         let (url, tls) = tls::configure(url)?;
         let mut config: Config = url.parse().map_err(|_| {
             let hint = "Write it like postgres://user:password@host/database?sslmode=verify-full.";
-            Error::new(ErrorCode::InvalidConfig, "the store's URL is not valid", hint)
+            Error::new(
+                ErrorCode::InvalidConfig,
+                "the store's URL is not valid",
+                hint,
+            )
         })?;
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(5));
         }
-        config.tcp_user_timeout(Duration::from_secs(30)).keepalives_idle(Duration::from_secs(30));
-        let connector = Connector { config, tls: MakeRustlsConnect::new(Arc::unwrap_or_clone(tls)) };
+        config
+            .tcp_user_timeout(Duration::from_secs(30))
+            .keepalives_idle(Duration::from_secs(30));
+        let connector = Connector {
+            config,
+            tls: MakeRustlsConnect::new(Arc::unwrap_or_clone(tls)),
+        };
         migrate(&mut r2d2::ManageConnection::connect(&connector)?.client)?;
         let pool = r2d2::Pool::builder()
             .max_size(connections.max(1))
@@ -75,7 +87,9 @@ impl Postgres {
     fn with<T>(&self, work: impl FnOnce(&mut Client) -> Result<T>) -> Result<T> {
         let mut connection = self.0.get().map_err(|cause| unavailable(&cause))?;
         let result = work(&mut connection.client);
-        connection.failed = result.as_ref().is_err_and(|error| error.code == ErrorCode::Unavailable);
+        connection.failed = result
+            .as_ref()
+            .is_err_and(|error| error.code == ErrorCode::Unavailable);
         result
     }
 }
@@ -99,7 +113,12 @@ fn typed(cells: &[Cell]) -> Vec<(&(dyn ToSql + Sync), Type)> {
 }
 
 impl Backend for Postgres {
-    fn query(&self, sql: &str, cells: &[Cell], each: &mut dyn FnMut(Cells) -> Result<()>) -> Result<()> {
+    fn query(
+        &self,
+        sql: &str,
+        cells: &[Cell],
+        each: &mut dyn FnMut(Cells) -> Result<()>,
+    ) -> Result<()> {
         // After the database restarts, each idle connection fails once. A read that got no row can go again.
         let mut spare = self.0.state().idle_connections;
         loop {
@@ -113,12 +132,19 @@ impl Backend for Postgres {
                         Type::INT8 => row.try_get(at).map(Cell::Int),
                         _ => row.try_get(at).map(Cell::Bytes),
                     };
-                    each(Cells((0..row.len()).map(cell).collect::<Result<Vec<_>, _>>()?.into_iter()))?;
+                    each(Cells(
+                        (0..row.len())
+                            .map(cell)
+                            .collect::<Result<Vec<_>, _>>()?
+                            .into_iter(),
+                    ))?;
                 }
                 Ok(())
             });
             match result {
-                Err(error) if error.code == ErrorCode::Unavailable && untouched && spare > 0 => spare -= 1,
+                Err(error) if error.code == ErrorCode::Unavailable && untouched && spare > 0 => {
+                    spare -= 1
+                }
                 result => return result,
             }
         }
@@ -143,7 +169,10 @@ impl Backend for Postgres {
     }
 
     fn backup(&self, _: &Path) -> Result<()> {
-        Err(Error::invalid("`backup` copies SQLite stores only", "Use pg_dump, or `stillso export`."))
+        Err(Error::invalid(
+            "`backup` copies SQLite stores only",
+            "Use pg_dump, or `stillso export`.",
+        ))
     }
 
     fn is_postgres(&self) -> bool {
@@ -152,21 +181,40 @@ impl Backend for Postgres {
 }
 
 fn unavailable(cause: &dyn std::fmt::Display) -> Error {
-    Error::new(ErrorCode::Unavailable, format!("PostgreSQL: {cause}"), "Check that the database is up, and try again.")
+    Error::new(
+        ErrorCode::Unavailable,
+        format!("PostgreSQL: {cause}"),
+        "Check that the database is up, and try again.",
+    )
 }
 
 impl From<postgres::Error> for Error {
     fn from(cause: postgres::Error) -> Self {
         let Some(refusal) = cause.as_db_error() else {
-            let detail = std::error::Error::source(&cause).map(|source| format!(": {source}")).unwrap_or_default();
+            let detail = std::error::Error::source(&cause)
+                .map(|source| format!(": {source}"))
+                .unwrap_or_default();
             return unavailable(&format_args!("{cause}{detail}"));
         };
-        let error = |code, hint| Self::new(code, format!("PostgreSQL: {}", refusal.message()), hint);
+        let error =
+            |code, hint| Self::new(code, format!("PostgreSQL: {}", refusal.message()), hint);
         match refusal.code() {
-            &SqlState::DISK_FULL => error(ErrorCode::DiskFull, "Free some space and try again. Nothing was written."),
-            &SqlState::UNIQUE_VIOLATION => Self::damaged(format!("PostgreSQL: {}", refusal.message())),
-            state if ["28", "3D", "3F", "42"].iter().any(|class| state.code().starts_with(class)) => {
-                error(ErrorCode::InvalidConfig, "Check the store's URL, and the role's rights in that database.")
+            &SqlState::DISK_FULL => error(
+                ErrorCode::DiskFull,
+                "Free some space and try again. Nothing was written.",
+            ),
+            &SqlState::UNIQUE_VIOLATION => {
+                Self::damaged(format!("PostgreSQL: {}", refusal.message()))
+            }
+            state
+                if ["28", "3D", "3F", "42"]
+                    .iter()
+                    .any(|class| state.code().starts_with(class)) =>
+            {
+                error(
+                    ErrorCode::InvalidConfig,
+                    "Check the store's URL, and the role's rights in that database.",
+                )
             }
             _ => unavailable(&refusal.message()),
         }

@@ -5,8 +5,10 @@ use super::{EventRow, ItemRow, SpaceRow, Store};
 use crate::model::{Head, Kind, Number, Result, SpaceId, State, Time};
 use crate::vault::{Lookup, Sealed};
 
-const SPACES: &str = "SELECT id, seq, hash, items, at, signature, tenant, person, name, secret FROM stillso_spaces";
-const ITEMS: &str = "SELECT number, version, seq, kind, state, grp, member, body FROM stillso_items";
+const SPACES: &str =
+    "SELECT id, seq, hash, items, at, signature, tenant, person, name, secret FROM stillso_spaces";
+const ITEMS: &str =
+    "SELECT number, version, seq, kind, state, grp, member, body FROM stillso_items";
 
 /// Some of the directory, in the order of ids.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +50,10 @@ pub(crate) struct Scan {
 impl Scan {
     /// Every item that is live or in history.
     pub fn kept() -> Self {
-        Self { states: States::Kept, ..Self::default() }
+        Self {
+            states: States::Kept,
+            ..Self::default()
+        }
     }
 }
 
@@ -60,7 +65,10 @@ struct Select {
 
 impl Select {
     fn new(start: &str, first: &str, cell: impl Into<Cell>) -> Self {
-        Self { sql: format!("{start} WHERE {first} $1"), cells: vec![cell.into()] }
+        Self {
+            sql: format!("{start} WHERE {first} $1"),
+            cells: vec![cell.into()],
+        }
     }
 
     fn and(&mut self, test: &str, cell: Option<impl Into<Cell>>) -> &mut Self {
@@ -74,13 +82,16 @@ impl Select {
     /// The list is padded to a power of two, so that few distinct statements are prepared.
     fn and_in(&mut self, column: &str, cells: Vec<Cell>) {
         let size = cells.len().next_power_of_two();
-        let marks: Vec<_> = (1..=size).map(|at| format!("${}", self.cells.len() + at)).collect();
+        let marks: Vec<_> = (1..=size)
+            .map(|at| format!("${}", self.cells.len() + at))
+            .collect();
         self.cells.extend(cells.into_iter().cycle().take(size));
         self.sql += &format!(" AND {column} IN ({})", marks.join(", "));
     }
 
     fn order(&mut self, by: &str, limit: usize) {
-        self.cells.push(Cell::Int(limit.try_into().unwrap_or(i64::MAX)));
+        self.cells
+            .push(Cell::Int(limit.try_into().unwrap_or(i64::MAX)));
         self.sql += &format!(" ORDER BY {by} LIMIT ${}", self.cells.len());
     }
 }
@@ -88,18 +99,27 @@ impl Select {
 impl Store {
     fn all<T>(&self, select: &Select, decode: impl Fn(Cells) -> Result<T>) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        self.backend.query(&select.sql, &select.cells, &mut |cells| decode(cells).map(|row| rows.push(row)))?;
+        self.backend
+            .query(&select.sql, &select.cells, &mut |cells| {
+                decode(cells).map(|row| rows.push(row))
+            })?;
         Ok(rows)
     }
 
     pub fn meta(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let select = Select::new("SELECT value FROM stillso_meta", "name =", Some(name));
-        Ok(self.all(&select, |mut cells| Ok(cells.bytes()))?.pop().flatten())
+        Ok(self
+            .all(&select, |mut cells| Ok(cells.bytes()))?
+            .pop()
+            .flatten())
     }
 
     pub fn spaces_named(&self, names: &[Lookup]) -> Result<Vec<SpaceRow>> {
         let mut select = Select::new(SPACES, "seq >", 0);
-        select.and_in("name", names.iter().map(|&name| Some(name).into()).collect());
+        select.and_in(
+            "name",
+            names.iter().map(|&name| Some(name).into()).collect(),
+        );
         self.all(&select, space)
     }
 
@@ -109,10 +129,15 @@ impl Store {
 
     pub fn spaces(&self, which: Spaces, limit: usize) -> Result<Vec<SpaceRow>> {
         let mut select = Select::new(SPACES, "id >=", which.from);
-        select.and("tenant =", which.tenant.map(Some)).and("person =", which.person.map(Some));
+        select
+            .and("tenant =", which.tenant.map(Some))
+            .and("person =", which.person.map(Some));
         select.and("secret IS NOT NULL AND due <=", which.due.map(Time::micros));
         if let Some(state) = which.waiting {
-            select.sql += &format!(" AND id IN (SELECT space FROM stillso_items WHERE state = {})", state as i64);
+            select.sql += &format!(
+                " AND id IN (SELECT space FROM stillso_items WHERE state = {})",
+                state as i64
+            );
         }
         select.order("id", limit);
         self.all(&select, space)
@@ -129,22 +154,42 @@ impl Store {
         let mut select = Select::new(ITEMS, "space =", space);
         // Written as a sum where a better index exists, so that the planner leaves the index of live rows alone.
         let narrower = group.is_some() || matches!(scan.states, States::Waiting(_));
-        select.and(if narrower { "kind + 0 =" } else { "kind =" }, scan.kind.map(|kind| kind as i64));
-        select.and("grp =", group.map(Some)).and(if scan.newest_first { "number <" } else { "number >" }, scan.past);
+        select.and(
+            if narrower { "kind + 0 =" } else { "kind =" },
+            scan.kind.map(|kind| kind as i64),
+        );
+        select.and("grp =", group.map(Some)).and(
+            if scan.newest_first {
+                "number <"
+            } else {
+                "number >"
+            },
+            scan.past,
+        );
         match scan.states {
             States::Live => select.sql += " AND state < 10",
             States::Waiting(state) => select.sql += &format!(" AND state = {}", state as i64),
             States::Kept => select.sql += " AND state < 20",
             States::All => {}
         }
-        select.order(if scan.newest_first { "number DESC" } else { "number" }, scan.limit.unwrap_or(usize::MAX));
-        self.backend.query(&select.sql, &select.cells, &mut |cells| each(item(cells)?))
+        select.order(
+            if scan.newest_first {
+                "number DESC"
+            } else {
+                "number"
+            },
+            scan.limit.unwrap_or(usize::MAX),
+        );
+        self.backend
+            .query(&select.sql, &select.cells, &mut |cells| each(item(cells)?))
     }
 
     /// The items of a kind that were written after the event `seq`, erased ones too, in no order.
     pub fn changed(&self, space: SpaceId, kind: Kind, seq: i64) -> Result<Vec<ItemRow>> {
         self.all(
-            Select::new(ITEMS, "space =", space).and("seq >", Some(seq)).and("kind + 0 =", Some(kind as i64)),
+            Select::new(ITEMS, "space =", space)
+                .and("seq >", Some(seq))
+                .and("kind + 0 =", Some(kind as i64)),
             item,
         )
     }
@@ -153,7 +198,10 @@ impl Store {
         let mut rows = Vec::new();
         for numbers in numbers.chunks(256) {
             let mut select = Select::new(ITEMS, "space =", space);
-            select.and_in("number", numbers.iter().map(|&number| number.into()).collect());
+            select.and_in(
+                "number",
+                numbers.iter().map(|&number| number.into()).collect(),
+            );
             rows.extend(self.all(&select, item)?);
         }
         Ok(rows)
@@ -161,44 +209,95 @@ impl Store {
 
     pub fn member(&self, space: SpaceId, group: Lookup, member: Lookup) -> Result<Option<ItemRow>> {
         let mut select = Select::new(ITEMS, "space =", space);
-        Ok(self.all(select.and("grp =", Some(Some(group))).and("member =", Some(Some(member))), item)?.pop())
+        Ok(self
+            .all(
+                select
+                    .and("grp =", Some(Some(group)))
+                    .and("member =", Some(Some(member))),
+                item,
+            )?
+            .pop())
     }
 
     /// Up to `limit` events past `seq`, going forwards or backwards.
-    pub fn events(&self, space: SpaceId, seq: i64, newest_first: bool, limit: usize) -> Result<Vec<EventRow>> {
-        let mut select = Select::new("SELECT seq, hash, body FROM stillso_events", "space =", space);
-        let (test, order) = if newest_first { ("seq <", "seq DESC") } else { ("seq >", "seq") };
+    pub fn events(
+        &self,
+        space: SpaceId,
+        seq: i64,
+        newest_first: bool,
+        limit: usize,
+    ) -> Result<Vec<EventRow>> {
+        let mut select = Select::new(
+            "SELECT seq, hash, body FROM stillso_events",
+            "space =",
+            space,
+        );
+        let (test, order) = if newest_first {
+            ("seq <", "seq DESC")
+        } else {
+            ("seq >", "seq")
+        };
         select.and(test, Some(seq)).order(order, limit);
         self.all(&select, |mut cells| {
             let (seq, hash) = (cells.int()?, cells.array().unwrap_or_default());
-            Ok(EventRow { seq, hash, body: cells.bytes().unwrap_or_default() })
+            Ok(EventRow {
+                seq,
+                hash,
+                body: cells.bytes().unwrap_or_default(),
+            })
         })
     }
 
     /// How many items of each kind and state these spaces hold.
     pub fn counts(&self, space: Option<SpaceId>, which: Spaces) -> Result<Vec<(Kind, State, u64)>> {
-        let start = "SELECT kind, state, count(*) FROM stillso_spaces JOIN stillso_items ON space = id";
+        let start =
+            "SELECT kind, state, count(*) FROM stillso_spaces JOIN stillso_items ON space = id";
         let mut select = Select::new(start, "state <", State::Erased as i64);
-        select.and("id =", space).and("tenant =", which.tenant.map(Some)).and("person =", which.person.map(Some));
+        select
+            .and("id =", space)
+            .and("tenant =", which.tenant.map(Some))
+            .and("person =", which.person.map(Some));
         select.sql += " GROUP BY kind, state";
-        let rows = self.all(&select, |mut cells| Ok((cells.int()?, cells.int()?, cells.int()?)))?;
-        let known = |(kind, state, count)| Some((Kind::from_number(kind)?, State::from_number(state)?, count as u64));
+        let rows = self.all(&select, |mut cells| {
+            Ok((cells.int()?, cells.int()?, cells.int()?))
+        })?;
+        let known = |(kind, state, count)| {
+            Some((
+                Kind::from_number(kind)?,
+                State::from_number(state)?,
+                count as u64,
+            ))
+        };
         Ok(rows.into_iter().filter_map(known).collect())
     }
 
     /// The spaces that have events or items, and no row in the directory.
     pub fn orphans(&self) -> Result<Vec<SpaceId>> {
-        let used = "SELECT space FROM stillso_events WHERE seq = 1 UNION SELECT space FROM stillso_items";
+        let used =
+            "SELECT space FROM stillso_events WHERE seq = 1 UNION SELECT space FROM stillso_items";
         let unlisted = "NOT EXISTS (SELECT 1 FROM stillso_spaces WHERE id = space AND id >= 0)";
         let sql = format!("SELECT space FROM ({used}) AS used WHERE {unlisted} ORDER BY space");
-        self.all(&Select { sql, cells: Vec::new() }, |mut cells| cells.int())
+        self.all(
+            &Select {
+                sql,
+                cells: Vec::new(),
+            },
+            |mut cells| cells.int(),
+        )
     }
 
     /// How many messages wait to be read. The sum keeps the planner on the index of waiting items.
     pub fn count_queued(&self, space: SpaceId) -> Result<u64> {
         let mut select = Select::new("SELECT count(*) FROM stillso_items", "space =", space);
-        select.sql += &format!(" AND state = {} AND kind + 0 = {}", State::Queued as i64, Kind::Message as i64);
-        Ok(self.all(&select, |mut cells| cells.int())?.pop().unwrap_or(0) as u64)
+        select.sql += &format!(
+            " AND state = {} AND kind + 0 = {}",
+            State::Queued as i64,
+            Kind::Message as i64
+        );
+        Ok(self
+            .all(&select, |mut cells| cells.int())?
+            .pop()
+            .unwrap_or(0) as u64)
     }
 }
 
@@ -206,9 +305,19 @@ impl Store {
 // signature or seal, so that one such row does not hide the others from `verify`.
 
 fn space(mut cells: Cells) -> Result<SpaceRow> {
-    let (space, seq, hash) = (cells.int()?, cells.int_or_negative(), cells.array().unwrap_or_default());
+    let (space, seq, hash) = (
+        cells.int()?,
+        cells.int_or_negative(),
+        cells.array().unwrap_or_default(),
+    );
     Ok(SpaceRow {
-        head: Head { space, seq, hash, items: cells.int_or_negative(), at: Time::from_micros(cells.int_or_negative()) },
+        head: Head {
+            space,
+            seq,
+            hash,
+            items: cells.int_or_negative(),
+            at: Time::from_micros(cells.int_or_negative()),
+        },
         signature: cells.bytes().unwrap_or_default(),
         tenant: cells.array().unwrap_or_default(),
         person: cells.array(),

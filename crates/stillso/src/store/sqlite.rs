@@ -42,11 +42,18 @@ impl Sqlite {
             std::thread::sleep(Duration::from_millis(10));
         }
         let (readers, waiting) = Default::default();
-        Ok(Self { path: path.map(Into::into), writer: Mutex::new(writer), readers, waiting })
+        Ok(Self {
+            path: path.map(Into::into),
+            writer: Mutex::new(writer),
+            readers,
+            waiting,
+        })
     }
 
     fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let Some(path) = &self.path else { return read(&self.writer.lock()) };
+        let Some(path) = &self.path else {
+            return read(&self.writer.lock());
+        };
         let idle = self.readers.lock().pop();
         let connection = idle.map_or_else(|| connect(path), Ok)?;
         let result = read(&connection);
@@ -69,16 +76,21 @@ fn create(path: &Path) -> Result<()> {
 }
 
 fn connect(path: &Path) -> Result<Connection> {
-    let connection =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let connection = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST")?;
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST",
+    )?;
     Ok(connection)
 }
 
 fn prepare(connection: &mut Connection) -> Result<()> {
-    if is_store(connection)? && connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? == "wal"
+    if is_store(connection)?
+        && connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? == "wal"
     {
         return Ok(());
     }
@@ -93,14 +105,20 @@ fn prepare(connection: &mut Connection) -> Result<()> {
 /// False for an empty database, and an error for somebody else's.
 fn is_store(connection: &Connection) -> Result<bool> {
     let sql = "SELECT count(*), count(CASE name WHEN 'stillso_meta' THEN 1 END) FROM sqlite_schema";
-    match connection.query_row(sql, [], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, i64>(1)?)))? {
+    match connection.query_row(sql, [], |row| {
+        Ok((row.get::<_, i64>(0)?, row.get::<_, i64>(1)?))
+    })? {
         (1.., 0) => Err(not_a_store()),
         (_, ours) => Ok(ours > 0),
     }
 }
 
 fn not_a_store() -> Error {
-    Error::new(ErrorCode::NotAStore, "the file is not a Stillso store", "Point STILLSO_STORE at another path.")
+    Error::new(
+        ErrorCode::NotAStore,
+        "the file is not a Stillso store",
+        "Point STILLSO_STORE at another path.",
+    )
 }
 
 /// Commits every writer's statements together. One that fails is rolled back alone.
@@ -123,7 +141,12 @@ fn commit_together(connection: &mut Connection, writers: &[Waiting]) -> Result<V
 
 fn execute(connection: &Connection, statements: &[Statement]) -> Result<bool> {
     for Statement { sql, cells, guard } in statements {
-        if connection.prepare_cached(&numbered(sql))?.execute(params_from_iter(cells))? == 0 && *guard {
+        if connection
+            .prepare_cached(&numbered(sql))?
+            .execute(params_from_iter(cells))?
+            == 0
+            && *guard
+        {
             return Ok(false);
         }
     }
@@ -136,7 +159,12 @@ fn numbered(sql: &str) -> String {
 }
 
 impl Backend for Sqlite {
-    fn query(&self, sql: &str, cells: &[Cell], each: &mut dyn FnMut(Cells) -> Result<()>) -> Result<()> {
+    fn query(
+        &self,
+        sql: &str,
+        cells: &[Cell],
+        each: &mut dyn FnMut(Cells) -> Result<()>,
+    ) -> Result<()> {
         self.reading(|connection| {
             let mut statement = connection.prepare_cached(&numbered(sql))?;
             let columns = statement.column_count();
@@ -147,7 +175,9 @@ impl Backend for Sqlite {
                     Ok(ValueRef::Blob(bytes) | ValueRef::Text(bytes)) => Some(bytes).into(),
                     _ => Cell::Bytes(None),
                 };
-                each(Cells((0..columns).map(cell).collect::<Vec<_>>().into_iter()))?;
+                each(Cells(
+                    (0..columns).map(cell).collect::<Vec<_>>().into_iter(),
+                ))?;
             }
             Ok(())
         })
@@ -161,8 +191,8 @@ impl Backend for Sqlite {
             return committed_by_another;
         }
         let writers = std::mem::take(&mut *self.waiting.lock());
-        let results =
-            commit_together(&mut connection, &writers).unwrap_or_else(|error| vec![Err(error); writers.len()]);
+        let results = commit_together(&mut connection, &writers)
+            .unwrap_or_else(|error| vec![Err(error); writers.len()]);
         for ((_, sender), result) in writers.into_iter().zip(results) {
             drop(sender.send(result));
         }
@@ -175,7 +205,9 @@ impl Backend for Sqlite {
         connection.execute_batch("VACUUM")?;
         connection.busy_timeout(Duration::from_secs(5))?;
         // A checkpoint that a reader blocks says so in its row, and not as an error.
-        let busy = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0));
+        let busy = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
+            row.get::<_, i64>(0)
+        });
         connection.busy_timeout(PATIENCE)?;
         Ok(busy? == 0)
     }
@@ -186,7 +218,11 @@ impl Backend for Sqlite {
         // One step copies one snapshot, however busy the writers are.
         match self.reading(|connection| Ok(Backup::new(connection, &mut copy)?.step(-1)?))? {
             StepResult::Done => Ok(()),
-            _ => Err(Error::new(ErrorCode::Unavailable, "the store is locked", "Try again.")),
+            _ => Err(Error::new(
+                ErrorCode::Unavailable,
+                "the store is locked",
+                "Try again.",
+            )),
         }
     }
 
@@ -209,10 +245,20 @@ impl From<rusqlite::Error> for Error {
         let error = |code, hint| Self::new(code, format!("SQLite: {cause}"), hint);
         match cause.sqlite_error_code() {
             Some(Code::NotADatabase) => not_a_store(),
-            Some(Code::DiskFull) => error(ErrorCode::DiskFull, "Free some space and try again. Nothing was written."),
-            Some(Code::DatabaseBusy | Code::DatabaseLocked) => error(ErrorCode::Unavailable, "Try again."),
-            Some(Code::DatabaseCorrupt | Code::ConstraintViolation) => Self::damaged(format!("SQLite: {cause}")),
-            _ => error(ErrorCode::Io, "Check the store's path, its permissions and the free space on its disk."),
+            Some(Code::DiskFull) => error(
+                ErrorCode::DiskFull,
+                "Free some space and try again. Nothing was written.",
+            ),
+            Some(Code::DatabaseBusy | Code::DatabaseLocked) => {
+                error(ErrorCode::Unavailable, "Try again.")
+            }
+            Some(Code::DatabaseCorrupt | Code::ConstraintViolation) => {
+                Self::damaged(format!("SQLite: {cause}"))
+            }
+            _ => error(
+                ErrorCode::Io,
+                "Check the store's path, its permissions and the free space on its disk.",
+            ),
         }
     }
 }

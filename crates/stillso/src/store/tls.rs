@@ -6,7 +6,9 @@
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
@@ -22,21 +24,34 @@ pub(super) fn configure(url: &str) -> Result<(String, Arc<ClientConfig>)> {
         match option.split_once('=') {
             Some(("sslmode", "verify-ca" | "verify-full")) => verify = true,
             Some(("sslrootcert", "system")) => verify = true,
-            Some(("sslrootcert", path)) => root = Some(path.replace("%2F", "/").replace("%20", " ")),
+            Some(("sslrootcert", path)) => {
+                root = Some(path.replace("%2F", "/").replace("%20", " "))
+            }
             _ => kept.push(option),
         }
     }
     kept.extend(verify.then_some("sslmode=require"));
-    #[allow(deprecated, reason = "its successor needs a heavier build, and adds only post-quantum key exchange")]
+    #[allow(
+        deprecated,
+        reason = "its successor needs a heavier build, and adds only post-quantum key exchange"
+    )]
     let provider = Arc::new(ring::default_provider());
     let unchecked = Arc::new(AnyCertificate(provider.signature_verification_algorithms));
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(wrong)?;
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(wrong)?;
     let builder = match root {
         Some(path) => builder.with_root_certificates(roots(&path)?),
         None if verify => builder.with_platform_verifier().map_err(wrong)?,
-        None => builder.dangerous().with_custom_certificate_verifier(unchecked),
+        None => builder
+            .dangerous()
+            .with_custom_certificate_verifier(unchecked),
     };
-    let url = if kept.is_empty() { address.into() } else { format!("{address}?{}", kept.join("&")) };
+    let url = if kept.is_empty() {
+        address.into()
+    } else {
+        format!("{address}?{}", kept.join("&"))
+    };
     Ok((url, Arc::new(builder.with_no_client_auth())))
 }
 
@@ -49,7 +64,11 @@ fn roots(path: &str) -> Result<RootCertStore> {
 }
 
 fn wrong(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::InvalidConfig, format!("TLS could not be set up: {cause}"), "Check `sslrootcert` in the URL.")
+    Error::new(
+        ErrorCode::InvalidConfig,
+        format!("TLS could not be set up: {cause}"),
+        "Check `sslrootcert` in the URL.",
+    )
 }
 
 #[derive(Debug)]

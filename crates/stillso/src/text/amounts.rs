@@ -110,7 +110,10 @@ pub(super) fn leading(value: &str) -> Option<Amount> {
     let (mut number, used) = numbers::leading(&words[at..])?;
     at += used;
     let word = |at: usize| words.get(at).copied().unwrap_or_default();
-    if let Some(factor) = multiplier(word(at), currency.is_some() || fold(CURRENCIES, word(at + 1)).is_some()) {
+    if let Some(factor) = multiplier(
+        word(at),
+        currency.is_some() || fold(CURRENCIES, word(at + 1)).is_some(),
+    ) {
         number = number.times(factor)?;
         at += 1;
     }
@@ -120,7 +123,8 @@ pub(super) fn leading(value: &str) -> Option<Amount> {
     }
     let mut unit = currency.map(str::to_owned);
     if unit.is_none() && at < words.len() {
-        let is_alone = digits.is_none() && (at + 1 == words.len() || matches!(word(at + 1), "/" | "per" | "a" | "an"));
+        let is_alone = digits.is_none()
+            && (at + 1 == words.len() || matches!(word(at + 1), "/" | "per" | "a" | "an"));
         let (name, used) = unit_of(&written[at..], is_alone)?;
         unit = Some(name);
         at += used;
@@ -130,7 +134,12 @@ pub(super) fn leading(value: &str) -> Option<Amount> {
         at += 2;
     }
     let number = number.times(if is_negative { -1 } else { 1 })?;
-    Some(Amount { number, unit, is_money: currency.is_some(), is_whole: at == words.len() })
+    Some(Amount {
+        number,
+        unit,
+        is_money: currency.is_some(),
+        is_whole: at == words.len(),
+    })
 }
 
 fn multiplier(word: &str, is_money: bool) -> Option<i64> {
@@ -145,18 +154,31 @@ fn multiplier(word: &str, is_money: bool) -> Option<i64> {
 /// A known unit, or a lone lower-case noun as in "40 deals". Capitals mark a name: "12 Main", "3M".
 fn unit_of(written: &[&str], is_alone: bool) -> Option<(String, usize)> {
     match *written {
-        ["°" | "degrees", scale @ ("C" | "c" | "F" | "f"), ..] => Some((format!("°{}", scale.to_uppercase()), 2)),
+        ["°" | "degrees", scale @ ("C" | "c" | "F" | "f"), ..] => {
+            Some((format!("°{}", scale.to_uppercase()), 2))
+        }
         ["per", "cent", ..] => Some(("%".into(), 2)),
         // Here the letter case is the meaning: these are bits.
         [bits @ ("Kb" | "Mb" | "Gb" | "Tb"), ..] => Some((bits.into(), 1)),
         ["M" | "G" | "D" | "S" | "H", ..] | [] => None,
         [word, ..] => {
-            let is_noun = is_alone && word.chars().all(char::is_lowercase) && numbers::spelled(&[word]).is_none();
-            fold(UNITS, word).or(is_noun.then_some(word)).map(|name| (name.into(), 1))
+            let is_noun = is_alone
+                && word.chars().all(char::is_lowercase)
+                && numbers::spelled(&[word]).is_none();
+            fold(UNITS, word)
+                .or(is_noun.then_some(word))
+                .map(|name| (name.into(), 1))
         }
     }
 }
 
 fn fold(table: &[&'static str], word: &str) -> Option<&'static str> {
-    table.iter().find(|row| row.split(' ').any(|spelling| spelling.eq_ignore_ascii_case(word)))?.split(' ').next()
+    table
+        .iter()
+        .find(|row| {
+            row.split(' ')
+                .any(|spelling| spelling.eq_ignore_ascii_case(word))
+        })?
+        .split(' ')
+        .next()
 }

@@ -45,7 +45,9 @@ fn sections(text: &str) -> Vec<(Range<usize>, Vec<String>)> {
     let (mut sections, mut path) = (Vec::new(), Vec::<(usize, &str)>::new());
     let (mut start, mut at, mut fenced, mut has_body) = (0, 0, false, false);
     let names = |path: &[(usize, &str)]| {
-        path.iter().map(|(_, name)| name[..name.floor_char_boundary(200)].to_owned()).collect()
+        path.iter()
+            .map(|(_, name)| name[..name.floor_char_boundary(200)].to_owned())
+            .collect()
     };
     let mut lines = text.split_inclusive(['\n', '\x0c']).peekable();
     while let Some(line) = lines.next() {
@@ -70,10 +72,14 @@ fn sections(text: &str) -> Vec<(Range<usize>, Vec<String>)> {
 
 fn heading<'t>(line: &'t str, next: Option<&str>) -> Option<(usize, &'t str)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();
-    let underline =
-        |mark: u8| next.map(str::trim).is_some_and(|next| next.len() >= 3 && next.bytes().all(|byte| byte == mark));
+    let underline = |mark: u8| {
+        next.map(str::trim)
+            .is_some_and(|next| next.len() >= 3 && next.bytes().all(|byte| byte == mark))
+    };
     let found = match level {
-        1..=6 if line[level..].starts_with(' ') => (level, line[level..].trim().trim_end_matches(" #").trim()),
+        1..=6 if line[level..].starts_with(' ') => {
+            (level, line[level..].trim().trim_end_matches(" #").trim())
+        }
         _ if underline(b'=') => (1, line.trim()),
         _ if underline(b'-') && !line.contains(':') => (2, line.trim()),
         _ => return None,

@@ -43,7 +43,9 @@ pub(crate) fn shape(value: &str) -> Shape {
             Some(amount) if amount.is_money => Shape::Money,
             Some(amount) if amount.unit.is_some() => Shape::Quantity,
             Some(_) => Shape::Number,
-            None if is_host(value.split('/').next().unwrap_or_default()) && value.contains('/') => Shape::Url,
+            None if is_host(value.split('/').next().unwrap_or_default()) && value.contains('/') => {
+                Shape::Url
+            }
             None => Shape::Words,
         },
     }
@@ -53,15 +55,27 @@ pub(crate) fn shape(value: &str) -> Shape {
 pub(crate) fn normalize(value: &str, now: Time, zone: &TimeZone) -> Option<Value> {
     let value = tidy(value);
     match shape(value) {
-        Shape::Clock => clock(value).filter(|(_, is_whole)| *is_whole).map(|(time, _)| time.into()),
-        Shape::Date if value.len() > 10 && value.parse::<Time>().is_ok() => Some(json!(value.parse::<Time>().ok()?)),
+        Shape::Clock => clock(value)
+            .filter(|(_, is_whole)| *is_whole)
+            .map(|(time, _)| time.into()),
+        Shape::Date if value.len() > 10 && value.parse::<Time>().is_ok() => {
+            Some(json!(value.parse::<Time>().ok()?))
+        }
         // These are as likely to be somebody's name.
-        Shape::Date if ["april", "may", "june", "august"].iter().any(|name| value.eq_ignore_ascii_case(name)) => None,
+        Shape::Date
+            if ["april", "may", "june", "august"]
+                .iter()
+                .any(|name| value.eq_ignore_ascii_case(name)) =>
+        {
+            None
+        }
         // A time with no offset is more than its date.
         Shape::Date if value.contains(':') => None,
-        Shape::Date => {
-            dates::leading(value, now.date(zone)).filter(|(_, rest)| rest.is_empty())?.0.iso().map(Value::from)
-        }
+        Shape::Date => dates::leading(value, now.date(zone))
+            .filter(|(_, rest)| rest.is_empty())?
+            .0
+            .iso()
+            .map(Value::from),
         Shape::Number | Shape::Money | Shape::Quantity => {
             let amount = amounts::leading(value).filter(|amount| amount.is_whole)?;
             let number = amount.number.to_json()?;
@@ -81,16 +95,24 @@ fn tidy(value: &str) -> &str {
 
 /// The time of day as "09:00", and whether that is all of `value`, which may go on with a zone.
 fn clock(value: &str) -> Option<(String, bool)> {
-    let lower = value.to_ascii_lowercase().replace("a.m", "am").replace("p.m", "pm").replace("m.", "m");
-    let spaced = lower.replace("am", " am").replace("pm", " pm").replace(['\'', '’'], "");
+    let lower = value
+        .to_ascii_lowercase()
+        .replace("a.m", "am")
+        .replace("p.m", "pm")
+        .replace("m.", "m");
+    let spaced = lower
+        .replace("am", " am")
+        .replace("pm", " pm")
+        .replace(['\'', '’'], "");
     let scan = Scan::new(spaced.strip_prefix("at ").unwrap_or(&spaced));
     let words = scan.words();
     let (digits, rest) = match words[..] {
         ["noon" | "midday", ref rest @ ..] => ("12:00".to_owned(), rest),
         ["midnight", ref rest @ ..] => ("0:00".to_owned(), rest),
-        [first, ref rest @ ..] => {
-            (numbers::spelled(&[first]).map_or(first.to_owned(), |(hour, _)| hour.to_string()), rest)
-        }
+        [first, ref rest @ ..] => (
+            numbers::spelled(&[first]).map_or(first.to_owned(), |(hour, _)| hour.to_string()),
+            rest,
+        ),
         [] => return None,
     };
     let (marker, rest) = match rest {
@@ -100,16 +122,28 @@ fn clock(value: &str) -> Option<(String, bool)> {
     };
     let mut parts = digits.split([':', '.']);
     let hour: u8 = parts.next().filter(|hour| hour.len() <= 2)?.parse().ok()?;
-    let sixtieths = |part: &str| part.parse::<u8>().ok().filter(|&number| part.len() == 2 && number < 60);
-    let (minute, second) = (parts.next().map_or(Some(0), sixtieths)?, parts.next().map_or(Some(0), sixtieths)?);
+    let sixtieths = |part: &str| {
+        part.parse::<u8>()
+            .ok()
+            .filter(|&number| part.len() == 2 && number < 60)
+    };
+    let (minute, second) = (
+        parts.next().map_or(Some(0), sixtieths)?,
+        parts.next().map_or(Some(0), sixtieths)?,
+    );
     let hour = match (marker, hour) {
         ("am", 1..=12) => hour % 12,
         ("pm", 1..=12) => hour % 12 + 12,
         ("" | "oclock", 0..=23) => hour,
         _ => return None,
     };
-    let is_zone = |word: &str| matches!(word, "utc" | "sharp") || (word.len() <= 4 && word.ends_with('t'));
-    let seconds = if second > 0 { format!(":{second:02}") } else { String::new() };
+    let is_zone =
+        |word: &str| matches!(word, "utc" | "sharp") || (word.len() <= 4 && word.ends_with('t'));
+    let seconds = if second > 0 {
+        format!(":{second:02}")
+    } else {
+        String::new()
+    };
     (parts.next().is_none() && rest.iter().all(|word| is_zone(word)))
         .then(|| (format!("{hour:02}:{minute:02}{seconds}"), rest.is_empty()))
 }
@@ -119,29 +153,41 @@ fn is_date(value: &str) -> bool {
     if matches!(lower.as_str(), "jan" | "sun" | "mar" | "spring") {
         return false;
     }
-    let recurring = lower.strip_prefix("every ").or_else(|| lower.strip_suffix('s').filter(|day| day.ends_with("day")));
+    let recurring = lower
+        .strip_prefix("every ")
+        .or_else(|| lower.strip_suffix('s').filter(|day| day.ends_with("day")));
     let named = dates::leading(recurring.unwrap_or(value), Date::constant(2000, 1, 1));
     let is_time_of_day = |rest: &str| {
         matches!(rest, "" | "morning" | "afternoon" | "evening" | "night")
             || rest.strip_prefix("at ").is_some_and(is_digits)
             || clock(rest.trim_start_matches([',', ' '])).is_some()
     };
-    let lengths: Vec<usize> =
-        value.split(['/', '-']).map(|part| if is_digits(part) { part.len() } else { 0 }).collect();
-    named.is_some_and(|(_, rest)| is_time_of_day(rest)) || matches!(lengths[..], [1 | 2, 1 | 2, 2 | 4])
+    let lengths: Vec<usize> = value
+        .split(['/', '-'])
+        .map(|part| if is_digits(part) { part.len() } else { 0 })
+        .collect();
+    named.is_some_and(|(_, rest)| is_time_of_day(rest))
+        || matches!(lengths[..], [1 | 2, 1 | 2, 2 | 4])
 }
 
 /// "v2", "1.2.3", "2.0-rc1", or "1.10", which as a number would equal "1.1".
 fn is_version(value: &str) -> bool {
-    let prefixed = ["version ", "Version ", "v", "V"].iter().find_map(|prefix| value.strip_prefix(prefix));
+    let prefixed = ["version ", "Version ", "v", "V"]
+        .iter()
+        .find_map(|prefix| value.strip_prefix(prefix));
     let rest = prefixed.unwrap_or(value);
     let (core, label) = rest.split_once(['-', '+']).unwrap_or((rest, ""));
     let parts: Vec<&str> = core.split('.').collect();
-    let is_numbered = parts.iter().enumerate().all(|(index, part)| is_digits(part) || (index > 0 && *part == "x"));
+    let is_numbered = parts
+        .iter()
+        .enumerate()
+        .all(|(index, part)| is_digits(part) || (index > 0 && *part == "x"));
     let is_no_number = match parts[..] {
         [_] => false,
         [_, minor] => {
-            minor == "x" || (minor.len() > 1 && minor.ends_with('0')) || label.starts_with(char::is_alphabetic)
+            minor == "x"
+                || (minor.len() > 1 && minor.ends_with('0'))
+                || label.starts_with(char::is_alphabetic)
         }
         _ => true,
     };
@@ -153,28 +199,43 @@ fn is_phone(value: &str) -> bool {
     let rest = value.strip_prefix('+').unwrap_or(value);
     let groups: Vec<usize> = rest.split('.').map(str::len).collect();
     (7..=15).contains(&digits)
-        && rest.bytes().all(|byte| byte.is_ascii_digit() || b" -().".contains(&byte))
+        && rest
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b" -().".contains(&byte))
         && !rest.starts_with('-')
         && (groups.len() == 1 || groups == [3, 3, 4])
 }
 
 fn is_email(value: &str) -> bool {
-    value.split_once('@').is_some_and(|(name, host)| !name.is_empty() && !name.contains(' ') && is_host(host))
+    value
+        .split_once('@')
+        .is_some_and(|(name, host)| !name.is_empty() && !name.contains(' ') && is_host(host))
 }
 
 /// A bare name needs a well-known ending, or "Node.js" and "main.rs" would be addresses.
 fn is_url(value: &str) -> bool {
-    let is_scheme =
-        |scheme: &str| !scheme.is_empty() && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
+    let is_scheme = |scheme: &str| {
+        !scheme.is_empty()
+            && scheme
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'+')
+    };
     let is_known = value.starts_with("www.")
-        || [".com", ".org", ".net", ".io", ".dev", ".edu", ".gov"].iter().any(|end| value.ends_with(end));
+        || [".com", ".org", ".net", ".io", ".dev", ".edu", ".gov"]
+            .iter()
+            .any(|end| value.ends_with(end));
     !value.contains(char::is_whitespace)
-        && (value.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)) || (is_known && is_host(value)))
+        && (value
+            .split_once("://")
+            .is_some_and(|(scheme, _)| is_scheme(scheme))
+            || (is_known && is_host(value)))
 }
 
 fn is_host(host: &str) -> bool {
     host.contains('.')
-        && host.split('.').all(|label| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-'))
+        && host.split('.').all(|label| {
+            !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-')
+        })
 }
 
 #[cfg(test)]
@@ -185,22 +246,44 @@ mod tests {
     use super::*;
 
     fn normal(value: &str) -> Option<Value> {
-        normalize(value, "2026-03-10T12:00:00Z".parse().unwrap(), &TimeZone::UTC)
+        normalize(
+            value,
+            "2026-03-10T12:00:00Z".parse().unwrap(),
+            &TimeZone::UTC,
+        )
     }
 
     #[test]
     fn tells_shapes_apart() {
         for (expected, values) in [
-            (Shape::Date, "Thursday|April 14|March|2026-03-03|next week|Fridays|Friday at 3pm|01/02/2024"),
-            (Shape::Clock, "10:30|9am|noon|9 p.m.|nine o'clock|9:30 AM PST"),
-            (Shape::Number, "9|two|1,000|-3.5|2019|02134|5k|twenty-five|3.14159265"),
+            (
+                Shape::Date,
+                "Thursday|April 14|March|2026-03-03|next week|Fridays|Friday at 3pm|01/02/2024",
+            ),
+            (
+                Shape::Clock,
+                "10:30|9am|noon|9 p.m.|nine o'clock|9:30 AM PST",
+            ),
+            (
+                Shape::Number,
+                "9|two|1,000|-3.5|2019|02134|5k|twenty-five|3.14159265",
+            ),
             (Shape::Money, "$5,000|20 euros|USD 30|£1.5m|$20/month"),
-            (Shape::Quantity, "20 mg|30 seconds|40 deals|5%|16GB|20mg with food|2000 users"),
+            (
+                Shape::Quantity,
+                "20 mg|30 seconds|40 deals|5%|16GB|20mg with food|2000 users",
+            ),
             (Shape::Version, "v2|1.10|3.12.1|2.0-rc1|18.x"),
             (Shape::Email, "kit@example.org"),
-            (Shape::Url, "https://example.org/a|example.org|example.ee/docs"),
+            (
+                Shape::Url,
+                "https://example.org/a|example.org|example.ee/docs",
+            ),
             (Shape::Phone, "+372 5555 0142|(555) 010-0142|555-0142"),
-            (Shape::Words, "Lisbon|Node.js|12 Main Street|One Direction|3M|1password|3rd|April Jones|Spring|青禾书店|"),
+            (
+                Shape::Words,
+                "Lisbon|Node.js|12 Main Street|One Direction|3M|1password|3rd|April Jones|Spring|青禾书店|",
+            ),
         ] {
             for value in values.split('|') {
                 assert_eq!(shape(value), expected, "{value}");
@@ -216,15 +299,27 @@ mod tests {
             (json!(1_500_000), "1.5 million"),
             (json!(-2.5), "-2.5"),
             (json!(9_007_199_254_740_993_u64), "9007199254740993"),
-            (json!("2026-03-03"), "March 3|the 3rd of March 2026|2026-03-03|a week ago"),
+            (
+                json!("2026-03-03"),
+                "March 3|the 3rd of March 2026|2026-03-03|a week ago",
+            ),
             (json!("2026-03"), "March 2026|this month|2026-03"),
             (json!("2026-03-03T07:00:00Z"), "2026-03-03T09:00:00+02:00"),
             (json!("09:00"), "9am|9:00|09:00|9 A.M.|nine o'clock"),
             (json!("00:30"), "12:30am|12.30 am"),
             (json!("12:00"), "noon|12pm"),
-            (json!({"amount": 5000, "unit": "USD"}), "$5,000|$5k|5000 dollars|USD 5,000.00|five thousand bucks"),
-            (json!({"amount": 20, "unit": "mg"}), "20 mg|20mg|twenty milligrams|20.0 MG"),
-            (json!({"amount": 20, "unit": "EUR/month"}), "€20/mo|20 euros a month"),
+            (
+                json!({"amount": 5000, "unit": "USD"}),
+                "$5,000|$5k|5000 dollars|USD 5,000.00|five thousand bucks",
+            ),
+            (
+                json!({"amount": 20, "unit": "mg"}),
+                "20 mg|20mg|twenty milligrams|20.0 MG",
+            ),
+            (
+                json!({"amount": 20, "unit": "EUR/month"}),
+                "€20/mo|20 euros a month",
+            ),
             (json!({"amount": 40, "unit": "deals"}), "40 deals"),
         ] {
             for value in values.split('|') {

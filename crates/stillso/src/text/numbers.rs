@@ -16,37 +16,61 @@ pub(super) struct Decimal {
 impl Decimal {
     /// Reads "12", "1,000" or "2.50". Leading zeros make a code, not a number.
     pub fn parse(word: &str) -> Option<Self> {
-        let (whole, fraction) = word.split_once('.').map_or((word, None), |(whole, fraction)| (whole, Some(fraction)));
+        let (whole, fraction) = word
+            .split_once('.')
+            .map_or((word, None), |(whole, fraction)| (whole, Some(fraction)));
         let mut groups = whole.split(',');
         let first = groups.next().filter(|first| is_digits(first))?;
-        let is_grouped = groups.all(|group| first.len() <= 3 && group.len() == 3 && is_digits(group));
-        if !is_grouped || (whole.starts_with('0') && whole.len() > 1) || !fraction.is_none_or(is_digits) {
+        let is_grouped =
+            groups.all(|group| first.len() <= 3 && group.len() == 3 && is_digits(group));
+        if !is_grouped
+            || (whole.starts_with('0') && whole.len() > 1)
+            || !fraction.is_none_or(is_digits)
+        {
             return None;
         }
         let digits = word.replace([',', '.'], "").parse().ok()?;
-        Some(Self { digits, places: fraction.map_or(0, str::len).try_into().ok()? })
+        Some(Self {
+            digits,
+            places: fraction.map_or(0, str::len).try_into().ok()?,
+        })
     }
 
     pub fn times(self, factor: i64) -> Option<Self> {
-        Some(Self { digits: self.digits.checked_mul(factor.into())?, ..self })
+        Some(Self {
+            digits: self.digits.checked_mul(factor.into())?,
+            ..self
+        })
     }
 
     pub fn to_json(mut self) -> Option<Value> {
         while self.places > 0 && self.digits % 10 == 0 {
-            self = Self { digits: self.digits / 10, places: self.places - 1 };
+            self = Self {
+                digits: self.digits / 10,
+                places: self.places - 1,
+            };
         }
         if self.places == 0 {
             return serde_json::Number::from_i128(self.digits).map(Value::Number);
         }
         let real: f64 = format!("{}e-{}", self.digits, self.places).parse().ok()?;
-        (self.digits.unsigned_abs() < 10u128.pow(f64::DIGITS) && real.is_normal()).then(|| real.into())
+        (self.digits.unsigned_abs() < 10u128.pow(f64::DIGITS) && real.is_normal())
+            .then(|| real.into())
     }
 }
 
 /// The number that `words` begin with, and how many of them it takes.
 pub(super) fn leading(words: &[&str]) -> Option<(Decimal, usize)> {
     let Some(number) = Decimal::parse(words.first()?) else {
-        return spelled(words).map(|(number, used)| (Decimal { digits: number.into(), places: 0 }, used));
+        return spelled(words).map(|(number, used)| {
+            (
+                Decimal {
+                    digits: number.into(),
+                    places: 0,
+                },
+                used,
+            )
+        });
     };
     match words.get(1).and_then(|word| scale(word)) {
         Some(factor) => Some((number.times(factor)?, 2)),
@@ -59,7 +83,9 @@ pub(super) fn spelled(words: &[&str]) -> Option<(i64, usize)> {
     let (mut total, mut used, mut ceiling) = (0, 0, i64::MAX);
     loop {
         let start = used + usize::from(used > 0 && words.get(used) == Some(&"and"));
-        let Some((group, length)) = below_thousand(&words[start..]) else { break };
+        let Some((group, length)) = below_thousand(&words[start..]) else {
+            break;
+        };
         let factor = words.get(start + length).and_then(|word| scale(word));
         if group * factor.unwrap_or(1) >= ceiling {
             break;
@@ -80,7 +106,9 @@ fn below_thousand(words: &[&str]) -> Option<(i64, usize)> {
         _ => below_hundred(words)?,
     };
     let rest = match &words[used..] {
-        ["hundred", "and", rest @ ..] => below_hundred(rest).map(|(number, length)| (number, length + 1)),
+        ["hundred", "and", rest @ ..] => {
+            below_hundred(rest).map(|(number, length)| (number, length + 1))
+        }
         ["hundred", rest @ ..] => below_hundred(rest),
         _ => return Some((first, used)),
     };
@@ -120,8 +148,13 @@ fn small(word: &str) -> Option<i64> {
         "eighteen",
         "nineteen",
     ];
-    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-    let mut named = ONES.into_iter().zip(0..).chain(TENS.into_iter().zip((20..).step_by(10)));
+    const TENS: [&str; 8] = [
+        "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+    ];
+    let mut named = ONES
+        .into_iter()
+        .zip(0..)
+        .chain(TENS.into_iter().zip((20..).step_by(10)));
     named.find_map(|(name, number)| (name == word).then_some(number))
 }
 

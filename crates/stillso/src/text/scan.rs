@@ -17,7 +17,9 @@ impl<'a> Scan<'a> {
         let mut ranges: Vec<Range<usize>> = Vec::new();
         let mut in_word = false;
         for (at, c) in text.char_indices() {
-            let is_part = (c.is_alphanumeric() && c < '\u{2e80}') || c == '_' || joins_digits(text.as_bytes(), at);
+            let is_part = (c.is_alphanumeric() && c < '\u{2e80}')
+                || c == '_'
+                || joins_digits(text.as_bytes(), at);
             match ranges.last_mut() {
                 Some(word) if in_word && is_part => word.end = at + c.len_utf8(),
                 _ if c.is_whitespace() => {}
@@ -25,16 +27,25 @@ impl<'a> Scan<'a> {
             }
             in_word = is_part;
         }
-        Self { text, lower: text.to_ascii_lowercase(), ranges }
+        Self {
+            text,
+            lower: text.to_ascii_lowercase(),
+            ranges,
+        }
     }
 
     pub fn words(&self) -> Vec<&str> {
-        self.ranges.iter().map(|range| &self.lower[range.clone()]).collect()
+        self.ranges
+            .iter()
+            .map(|range| &self.lower[range.clone()])
+            .collect()
     }
 
     /// The word at `index` in its own letter case, or nothing past the end.
     pub fn written(&self, index: usize) -> &'a str {
-        self.ranges.get(index).map_or("", |range| &self.text[range.clone()])
+        self.ranges
+            .get(index)
+            .map_or("", |range| &self.text[range.clone()])
     }
 
     pub fn is_capitalised(&self, index: usize) -> bool {
@@ -43,7 +54,13 @@ impl<'a> Scan<'a> {
 }
 
 fn joins_digits(bytes: &[u8], at: usize) -> bool {
-    let digits_after = || bytes[at + 1..].iter().take(4).take_while(|byte| byte.is_ascii_digit()).count();
+    let digits_after = || {
+        bytes[at + 1..]
+            .iter()
+            .take(4)
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let follows_digit = at > 0 && bytes[at - 1].is_ascii_digit();
     match bytes[at] {
         b'-' | b'+' | b'/' | b':' | b'.' => follows_digit && digits_after() > 0,

@@ -49,11 +49,14 @@ const PREFIXES: &[&str] = &[
 
 /// Each pattern's first group is the secret. They are compiled only for a text that holds their cue.
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|.*))")
+    pattern(
+        r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|.*))",
+    )
 });
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"://[^\s:/@]*:([^\s/]+)@"));
-static AUTHORIZATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?i)(?:\bbearer|authorization["']?: *["']?(?:basic|token)) +([\w.~+/=-]{8,})"#));
+static AUTHORIZATION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?i)(?:\bbearer|authorization["']?: *["']?(?:basic|token)) +([\w.~+/=-]{8,})"#)
+});
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)(?<name>pass(?:word|wd|phrase|code)|[_-]pass|pwd|secret|token|(?:api|access|secret|private|account)[ _-]?key)",
@@ -63,7 +66,8 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?-u){source}")).expect("the patterns are constants, and the tests compile each")
+    Regex::new(&format!("(?-u){source}"))
+        .expect("the patterns are constants, and the tests compile each")
 }
 
 /// Replaces whatever looks like a key, a token, a private key or a password by `[redacted]`.
@@ -91,23 +95,43 @@ fn find(text: &str) -> Vec<Range<usize>> {
     let lower = text.to_ascii_lowercase();
     let mentions = |cues: &[&str]| cues.iter().any(|cue| lower.contains(cue));
     let groups = |regex: &Regex| -> Vec<Range<usize>> {
-        regex.captures_iter(text.as_bytes()).filter_map(|found| Some(found.get(1)?.range())).collect()
+        regex
+            .captures_iter(text.as_bytes())
+            .filter_map(|found| Some(found.get(1)?.range()))
+            .collect()
     };
     let mut secrets = keys(text);
     if mentions(&["private key"]) && mentions(&["-----begin"]) {
         secrets.extend(groups(&PRIVATE_KEY));
     }
     if mentions(&["://"]) && mentions(&["@"]) {
-        secrets.extend(groups(&URL_PASSWORD).into_iter().filter(|range| !is_placeholder(&text[range.clone()])));
+        secrets.extend(
+            groups(&URL_PASSWORD)
+                .into_iter()
+                .filter(|range| !is_placeholder(&text[range.clone()])),
+        );
     }
     if mentions(&["bearer ", "authorization"]) {
-        secrets.extend(groups(&AUTHORIZATION).into_iter().filter(|range| is_mixed(&text[range.clone()])));
+        secrets.extend(
+            groups(&AUTHORIZATION)
+                .into_iter()
+                .filter(|range| is_mixed(&text[range.clone()])),
+        );
     }
     if mentions(&["pass", "pwd", "secret", "token", "key"]) {
-        secrets.extend(ASSIGNMENT.captures_iter(text.as_bytes()).filter_map(|found| {
-            let part = |name| found.name(name).map(|part| part.range());
-            assigned(text, &lower[part("name")?], &text[part("link")?], part("value")?)
-        }));
+        secrets.extend(
+            ASSIGNMENT
+                .captures_iter(text.as_bytes())
+                .filter_map(|found| {
+                    let part = |name| found.name(name).map(|part| part.range());
+                    assigned(
+                        text,
+                        &lower[part("name")?],
+                        &text[part("link")?],
+                        part("value")?,
+                    )
+                }),
+        );
     }
     secrets
 }
@@ -116,21 +140,28 @@ fn find(text: &str) -> Vec<Range<usize>> {
 fn keys(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut end = 0;
-    for run in text.as_bytes().split(|&byte| !(byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))) {
+    for run in text
+        .as_bytes()
+        .split(|&byte| !(byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)))
+    {
         let start = end;
         end += run.len() + 1;
         if run.len() < 20 {
             continue;
         }
         let word = text[start..start + run.len()].trim_end_matches('.');
-        let is_issued = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix)).any(|body| {
-            // A long unbroken run tells a key from a name such as "sk-learn-tutorial-part-2".
-            body.split(['-', '_', '.'])
-                .any(|part| part.len() >= 16 && (is_mixed(part) || !part.contains(char::is_lowercase)))
-                || is_random(body)
-        });
+        let is_issued = PREFIXES
+            .iter()
+            .filter_map(|prefix| word.strip_prefix(prefix))
+            .any(|body| {
+                // A long unbroken run tells a key from a name such as "sk-learn-tutorial-part-2".
+                body.split(['-', '_', '.']).any(|part| {
+                    part.len() >= 16 && (is_mixed(part) || !part.contains(char::is_lowercase))
+                }) || is_random(body)
+            });
         // In a path, a random word is the id of a page; beside "+" or "/", it is a piece of encoded data.
-        let is_apart = !text[..start].ends_with(['/', '+']) && !text[start + run.len()..].starts_with(['/', '+']);
+        let is_apart = !text[..start].ends_with(['/', '+'])
+            && !text[start + run.len()..].starts_with(['/', '+']);
         if is_issued || (is_apart && word.len() >= 32 && !word.contains('.') && is_random(word)) {
             found.push(start..start + word.len());
         }
@@ -144,28 +175,43 @@ fn assigned(text: &str, name: &str, link: &str, value: Range<usize>) -> Option<R
     let is_quoted = raw.starts_with(['"', '\'', '`']);
     let (start, secret) = match is_quoted {
         true => (value.start + 1, &raw[1..raw.len() - 1]),
-        false => (value.start, raw.trim_end_matches(['.', ',', ';', ')', '}', '?'])),
+        false => (
+            value.start,
+            raw.trim_end_matches(['.', ',', ';', ')', '}', '?']),
+        ),
     };
-    let is_lookup =
-        !is_quoted && (secret.contains(['(', '[']) || secret.contains("env.") || secret.starts_with(['/', '~', '=']));
+    let is_lookup = !is_quoted
+        && (secret.contains(['(', '['])
+            || secret.contains("env.")
+            || secret.starts_with(['/', '~', '=']));
     if is_placeholder(secret) || (is_lookup && !secret.contains(['!', '@', '#', '%', '^', '*'])) {
         return None;
     }
     let is_secret = if name.contains("pass") || name == "pwd" {
-        let ends_line = text[value.end..].chars().next().is_none_or(|next| matches!(next, '\n' | '\r'));
+        let ends_line = text[value.end..]
+            .chars()
+            .next()
+            .is_none_or(|next| matches!(next, '\n' | '\r'));
         let is_word = secret.chars().all(|c| c.is_alphabetic() || c == '-') && !is_mixed(secret);
-        is_quoted || link.contains('=') || (link.contains(':') && ends_line) || (!is_word && secret.len() >= 4)
+        is_quoted
+            || link.contains('=')
+            || (link.contains(':') && ends_line)
+            || (!is_word && secret.len() >= 4)
     } else {
-        secret.len() >= 8 && !secret.contains(' ') && (is_mixed(secret) || (is_quoted && secret.len() >= 16))
+        secret.len() >= 8
+            && !secret.contains(' ')
+            && (is_mixed(secret) || (is_quoted && secret.len() >= 16))
     };
     is_secret.then_some(start..start + secret.len())
 }
 
 fn is_placeholder(value: &str) -> bool {
-    const WORDS: [&str; 10] =
-        ["", "str", "string", "none", "null", "true", "false", "required", "optional", "password"];
-    let is_variable =
-        value.strip_prefix('$').is_some_and(|name| !name.contains(char::is_lowercase) || name.starts_with(['{', '(']));
+    const WORDS: [&str; 10] = [
+        "", "str", "string", "none", "null", "true", "false", "required", "optional", "password",
+    ];
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| !name.contains(char::is_lowercase) || name.starts_with(['{', '(']));
     is_variable
         || value.starts_with(['<', '{'])
         || value.starts_with(REDACTED)
@@ -177,12 +223,16 @@ fn is_placeholder(value: &str) -> bool {
 fn is_mixed(word: &str) -> bool {
     let count = |test: fn(&u8) -> bool| word.bytes().filter(test).count();
     let (upper, lower) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
-    (count(u8::is_ascii_digit) > 0 && upper + lower > 0) || (upper.min(lower) > 2 && upper.min(lower) * 4 > word.len())
+    (count(u8::is_ascii_digit) > 0 && upper + lower > 0)
+        || (upper.min(lower) > 2 && upper.min(lower) * 4 > word.len())
 }
 
 /// Whether capitals, small letters and digits alternate more often than in any identifier.
 fn is_random(word: &str) -> bool {
-    let classes: Vec<_> = word.bytes().map(|byte| (byte.is_ascii_uppercase(), byte.is_ascii_digit())).collect();
+    let classes: Vec<_> = word
+        .bytes()
+        .map(|byte| (byte.is_ascii_uppercase(), byte.is_ascii_digit()))
+        .collect();
     let changes = classes.windows(2).filter(|pair| pair[0] != pair[1]).count();
     let has = |test: fn(&u8) -> bool| word.bytes().filter(test).count() * 5 >= word.len();
     has(u8::is_ascii_uppercase)
@@ -209,9 +259,16 @@ mod tests {
             format!("AKIA{}", "QWERTYUI".repeat(2)),
             format!("eyJ{body}.eyJ{body}.{body}"),
             format!("{body}{body}"),
-            format!("-----BEGIN RSA {0}-----\n{body}\n-----END RSA {0}-----", "PRIVATE KEY"),
+            format!(
+                "-----BEGIN RSA {0}-----\n{body}\n-----END RSA {0}-----",
+                "PRIVATE KEY"
+            ),
         ] {
-            assert_eq!(redact_secrets(&format!("é use {key}. Thanks")), "é use [redacted]. Thanks", "{key}");
+            assert_eq!(
+                redact_secrets(&format!("é use {key}. Thanks")),
+                "é use [redacted]. Thanks",
+                "{key}"
+            );
         }
     }
 

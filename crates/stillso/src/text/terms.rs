@@ -41,16 +41,24 @@ pub(crate) fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Term {
 
 /// NFKC, lower case and single spaces.
 pub(crate) fn fold(text: &str) -> String {
-    let lower =
-        if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() };
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    };
     lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A name's identity. Spelling and numbers are kept, so "Dock 41" is not "Dock 42".
 pub(crate) fn name_key(name: &str) -> String {
     let folded = fold(name).replace('’', "'");
-    let bare = folded.trim_end_matches(['.', ',', '"', '”', '`']).trim_start_matches(['"', '“', '`']);
-    let bare = ["the ", "my ", "our "].iter().find_map(|word| bare.strip_prefix(word)).unwrap_or(bare);
+    let bare = folded
+        .trim_end_matches(['.', ',', '"', '”', '`'])
+        .trim_start_matches(['"', '“', '`']);
+    let bare = ["the ", "my ", "our "]
+        .iter()
+        .find_map(|word| bare.strip_prefix(word))
+        .unwrap_or(bare);
     if bare.is_empty() { folded } else { bare.into() }
 }
 
@@ -63,21 +71,32 @@ fn is_unspaced(letter: char) -> bool {
 /// Where the words are. Text with no spaces gives every pair of neighbouring characters.
 pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
     let (mut words, mut letters) = (Vec::<Range<usize>>::new(), text.char_indices().peekable());
-    let is_letter = |letter: char| letter.is_alphanumeric() || (!letter.is_ascii() && is_combining_mark(letter));
+    let is_letter = |letter: char| {
+        letter.is_alphanumeric() || (!letter.is_ascii() && is_combining_mark(letter))
+    };
     while let Some((start, first)) = letters.next() {
         let mut end = start + first.len_utf8();
         if is_unspaced(first) && is_letter(first) {
-            match letters.peek().filter(|(_, next)| is_unspaced(*next) && is_letter(*next)) {
+            match letters
+                .peek()
+                .filter(|(_, next)| is_unspaced(*next) && is_letter(*next))
+            {
                 Some((_, next)) => words.push(start..end + next.len_utf8()),
                 None if words.last().is_none_or(|pair| pair.end != end) => words.push(start..end),
                 None => {}
             }
         } else if is_letter(first) {
-            while let Some((_, next)) = letters.next_if(|&(_, next)| is_letter(next) && !is_unspaced(next)) {
+            while let Some((_, next)) =
+                letters.next_if(|&(_, next)| is_letter(next) && !is_unspaced(next))
+            {
                 end += next.len_utf8();
             }
             // C, C++ and C# are three words.
-            let marks = text[end..].bytes().take(2).take_while(|mark| b"+#".contains(mark)).count();
+            let marks = text[end..]
+                .bytes()
+                .take(2)
+                .take_while(|mark| b"+#".contains(mark))
+                .count();
             words.push(start..if end - start == 1 { end + marks } else { end });
         }
     }
@@ -86,13 +105,20 @@ pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
 
 /// A word in lower case, without accents.
 pub(crate) fn plain(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+    if word
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    {
         return word.into();
     }
     if word.is_ascii() {
         return word.to_ascii_lowercase().into();
     }
-    word.nfkd().filter(|letter| !matches!(letter, '\u{300}'..='\u{36f}')).collect::<String>().to_lowercase().into()
+    word.nfkd()
+        .filter(|letter| !matches!(letter, '\u{300}'..='\u{36f}'))
+        .collect::<String>()
+        .to_lowercase()
+        .into()
 }
 
 #[rustfmt::skip]
@@ -148,23 +174,36 @@ pub(crate) fn term(word: &str) -> Option<Term> {
     }
     let word = usual_form(&word);
     let stems = (4..40).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    Some(hash([&*if stems { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }]))
+    Some(hash([&*if stems {
+        Stemmer::create(Algorithm::English).stem(word)
+    } else {
+        word.into()
+    }]))
 }
 
 /// The term of one of a text's words. A letter alone says nothing as an article or after an apostrophe, but tells
 /// "vitamin A" from "vitamin D".
 pub(crate) fn term_at(text: &str, word: &Range<usize>) -> Option<Term> {
     let (before, letter, after) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
-    let follows_word = || before.strip_suffix([' ', '-']).is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+    let follows_word = || {
+        before
+            .strip_suffix([' ', '-'])
+            .is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
+    };
     let names = || match letter {
         "a" | "i" | "I" => !after.starts_with([' ', '\'', '’']),
         _ => true,
     };
-    term(letter).or_else(|| (letter.len() == 1 && follows_word() && names()).then(|| hash([&*plain(letter)])))
+    term(letter).or_else(|| {
+        (letter.len() == 1 && follows_word() && names()).then(|| hash([&*plain(letter)]))
+    })
 }
 
 pub(crate) fn terms(text: &str) -> Vec<Term> {
-    words(text).iter().filter_map(|word| term_at(text, word)).collect()
+    words(text)
+        .iter()
+        .filter_map(|word| term_at(text, word))
+        .collect()
 }
 
 /// The distinct terms, sorted.
@@ -183,20 +222,40 @@ pub(crate) fn is_within(part: &[Term], whole: &[Term]) -> bool {
 /// The node of the entity graph that these plain words name.
 pub(crate) fn node_of(words: &[Cow<str>]) -> Term {
     let article = words.len() > 1 && matches!(&*words[0], "the" | "my" | "our");
-    hash(words[usize::from(article)..].iter().map(|word| word.as_bytes()))
+    hash(
+        words[usize::from(article)..]
+            .iter()
+            .map(|word| word.as_bytes()),
+    )
 }
 
 pub(crate) fn node(name: &str) -> Term {
     let name = &name[..name.floor_char_boundary(256)];
-    node_of(&words(name).into_iter().map(|word| plain(&name[word])).collect::<Vec<_>>())
+    node_of(
+        &words(name)
+            .into_iter()
+            .map(|word| plain(&name[word]))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Where `phrase` stands in `text` as whole words, in any letter case.
 pub(crate) fn occurrences(text: &str, phrase: &str) -> Vec<Range<usize>> {
-    let wanted: Vec<_> = words(phrase).into_iter().map(|word| plain(&phrase[word])).collect();
+    let wanted: Vec<_> = words(phrase)
+        .into_iter()
+        .map(|word| plain(&phrase[word]))
+        .collect();
     let (found, size) = (words(text), wanted.len().max(1));
-    let matches = |run: &&[Range<usize>]| run.iter().map(|word| plain(&text[word.clone()])).eq(wanted.iter().cloned());
-    found.windows(size).filter(matches).map(|run| run[0].start..run[size - 1].end).collect()
+    let matches = |run: &&[Range<usize>]| {
+        run.iter()
+            .map(|word| plain(&text[word.clone()]))
+            .eq(wanted.iter().cloned())
+    };
+    found
+        .windows(size)
+        .filter(matches)
+        .map(|run| run[0].start..run[size - 1].end)
+        .collect()
 }
 
 #[cfg(test)]

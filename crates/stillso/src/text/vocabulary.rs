@@ -31,7 +31,9 @@ impl Common {
 
     /// Whether `name` is one of its aliases that a caller may well mean as another thing.
     pub fn is_loosely(&self, name: &str) -> bool {
-        self.aliases.split(", ").any(|alias| alias.strip_suffix('?') == Some(name))
+        self.aliases
+            .split(", ")
+            .any(|alias| alias.strip_suffix('?') == Some(name))
     }
 
     pub fn is_firm(&self) -> bool {
@@ -58,31 +60,56 @@ impl Tool {
     /// Whether a project has only one of its kind, so that naming another replaces it.
     pub fn is_exclusive(&self) -> bool {
         self.kind.ends_with("package manager")
-            || ["state management", "CI", "bundler", "issue tracker", "version control", "shell"].contains(&self.kind)
+            || [
+                "state management",
+                "CI",
+                "bundler",
+                "issue tracker",
+                "version control",
+                "shell",
+            ]
+            .contains(&self.kind)
     }
 }
 
 fn rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
-    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
+    table
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split('\t').collect())
 }
 
 static COMMON: LazyLock<Vec<Common>> = LazyLock::new(|| {
     let common = |row: Vec<&'static str>| Common {
         name: row[0],
-        cardinality: if row[1] == "many" { Cardinality::Many } else { Cardinality::One },
+        cardinality: if row[1] == "many" {
+            Cardinality::Many
+        } else {
+            Cardinality::One
+        },
         traits: row[2],
         aliases: row[3],
         names: term_set(&[row[0], row[3]].join(" ")),
         terms: term_set(&[row[0], row[3], row[4]].join(" ")),
     };
-    rows(include_str!("../../data/attributes.tsv")).map(common).collect()
+    rows(include_str!("../../data/attributes.tsv"))
+        .map(common)
+        .collect()
 });
 
 static BY_NAME: LazyLock<HashMap<&str, &Common>> = LazyLock::new(|| {
     let names = |common: &'static Common| {
-        common.aliases.split(", ").chain([common.name]).map(move |name| (name.trim_end_matches('?'), common))
+        common
+            .aliases
+            .split(", ")
+            .chain([common.name])
+            .map(move |name| (name.trim_end_matches('?'), common))
     };
-    COMMON.iter().flat_map(names).filter(|(name, _)| !name.is_empty()).collect()
+    COMMON
+        .iter()
+        .flat_map(names)
+        .filter(|(name, _)| !name.is_empty())
+        .collect()
 });
 
 static TOOLS: LazyLock<HashMap<String, Tool>> = LazyLock::new(|| {
@@ -90,7 +117,11 @@ static TOOLS: LazyLock<HashMap<String, Tool>> = LazyLock::new(|| {
     for row in rows(include_str!("../../data/kinds.tsv")) {
         for spellings in row[1].split(", ") {
             let name = spellings.split('/').next().unwrap_or(spellings);
-            tools.extend(spellings.split('/').map(|spelling| (fold(spelling), Tool { kind: row[0], name })));
+            tools.extend(
+                spellings
+                    .split('/')
+                    .map(|spelling| (fold(spelling), Tool { kind: row[0], name })),
+            );
         }
     }
     tools
@@ -118,17 +149,28 @@ pub(crate) fn attribute_key(name: &str) -> String {
 
 /// The key of an attribute that is kept apart from the common one which it is an alias of.
 pub(crate) fn apart_key(name: &str) -> String {
-    format!("{}/{}", attribute_key(name), name_key(&name.replace('_', " ")))
+    format!(
+        "{}/{}",
+        attribute_key(name),
+        name_key(&name.replace('_', " "))
+    )
 }
 
 /// A name without the word that only says what sort of thing it is: "order A1001" is "a1001".
 pub(crate) fn core_name(key: &str) -> &str {
     const SORTS: [&str; 14] = [
-        "service", "app", "order", "project", "team", "server", "ticket", "flag", "feature", "repo", "cluster", "job",
-        "meeting", "account",
+        "service", "app", "order", "project", "team", "server", "ticket", "flag", "feature",
+        "repo", "cluster", "job", "meeting", "account",
     ];
-    let before = key.split_once(' ').filter(|(sort, _)| SORTS.contains(sort)).map(|(_, rest)| rest);
-    let after = || key.rsplit_once(' ').filter(|(_, sort)| SORTS.contains(sort)).map(|(rest, _)| rest);
+    let before = key
+        .split_once(' ')
+        .filter(|(sort, _)| SORTS.contains(sort))
+        .map(|(_, rest)| rest);
+    let after = || {
+        key.rsplit_once(' ')
+            .filter(|(_, sort)| SORTS.contains(sort))
+            .map(|(rest, _)| rest)
+    };
     before.or_else(after).unwrap_or(key)
 }
 
@@ -158,7 +200,8 @@ pub(crate) fn is_relation(noun: &str) -> bool {
         "landlord",
         "accountant",
     ];
-    OTHERS.contains(&noun) || common(noun).is_some_and(|common| ["partner", "manager"].contains(&common.name))
+    OTHERS.contains(&noun)
+        || common(noun).is_some_and(|common| ["partner", "manager"].contains(&common.name))
 }
 
 /// Whether a name is likely that of a part of the speaker's own system, and not of somebody else.

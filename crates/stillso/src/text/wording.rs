@@ -8,19 +8,31 @@ use super::terms::{plain, words};
 
 /// Whether a word, in lower case, means the speaker, alone or with their team.
 pub(crate) fn is_first_person(word: &str) -> bool {
-    matches!(word, "i" | "im" | "me" | "my" | "mine" | "we" | "us" | "our")
+    matches!(
+        word,
+        "i" | "im" | "me" | "my" | "mine" | "we" | "us" | "our"
+    )
 }
 
 pub(crate) fn mentions_speaker(text: &str) -> bool {
-    words(text).into_iter().any(|word| is_first_person(&plain(&text[word])))
+    words(text)
+        .into_iter()
+        .any(|word| is_first_person(&plain(&text[word])))
 }
 
 /// Whether a clause holds a negation.
 pub(crate) fn denies(clause: &str) -> bool {
-    let is_negation = |word: &str| matches!(word, "no" | "not" | "never" | "cannot" | "dont" | "cant" | "without");
+    let is_negation = |word: &str| {
+        matches!(
+            word,
+            "no" | "not" | "never" | "cannot" | "dont" | "cant" | "without"
+        )
+    };
     clause.contains("n't")
         || clause.contains("n’t")
-        || words(clause).into_iter().any(|word| is_negation(&plain(&clause[word])))
+        || words(clause)
+            .into_iter()
+            .any(|word| is_negation(&plain(&clause[word])))
 }
 
 /// The question with which a turn ends or all but ends, or nothing.
@@ -28,6 +40,11 @@ pub(crate) fn closing_question(turn: &str) -> &str {
     /// A question further from the end than this many bytes is not what the reply answers.
     const END: usize = 300;
     let end = &turn[turn.ceil_char_boundary(turn.len().saturating_sub(END))..];
-    let said = sentences(end).into_iter().filter(|sentence| sentence.spoken).map(|sentence| &end[sentence.range]);
-    said.rev().find(|sentence| sentence.ends_with('?')).unwrap_or_default()
+    let said = sentences(end)
+        .into_iter()
+        .filter(|sentence| sentence.spoken)
+        .map(|sentence| &end[sentence.range]);
+    said.rev()
+        .find(|sentence| sentence.ends_with('?'))
+        .unwrap_or_default()
 }

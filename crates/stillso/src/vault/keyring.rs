@@ -29,7 +29,13 @@ pub(crate) struct Keyring {
 impl Keyring {
     pub fn generate() -> Result<Self> {
         let (signing, lookup) = (Secret::generate()?, Secret::generate()?);
-        Ok(Self { format: 1, signing, lookup, roots: Keys::generate()?, stores: BTreeSet::new() })
+        Ok(Self {
+            format: 1,
+            signing,
+            lookup,
+            roots: Keys::generate()?,
+            stores: BTreeSet::new(),
+        })
     }
 
     /// The keyring at `path`, if there is a file.
@@ -44,7 +50,10 @@ impl Keyring {
             Some(keyring) => Ok(Some(keyring)),
             None => Err(Error::new(
                 ErrorCode::WrongKey,
-                format!("{} is not a keyring that this release can read", path.display()),
+                format!(
+                    "{} is not a keyring that this release can read",
+                    path.display()
+                ),
                 "Restore it from your copy, or point STILLSO_KEYRING at the right file.",
             )),
         }
@@ -80,9 +89,15 @@ impl Keyring {
             file.write_all(&bytes)?;
             file.sync_all()?;
             fs::rename(&draft, path)?;
-            if cfg!(unix) { File::open(folder(path))?.sync_all() } else { Ok(()) }
+            if cfg!(unix) {
+                File::open(folder(path))?.sync_all()
+            } else {
+                Ok(())
+            }
         };
-        write().map_err(|cause| Error::io(path, &cause)).inspect_err(|_| drop(fs::remove_file(&draft)))
+        write()
+            .map_err(|cause| Error::io(path, &cause))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
     pub fn missing(path: &Path) -> Error {
@@ -115,7 +130,9 @@ fn private() -> OpenOptions {
 }
 
 fn folder(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn beside(path: &Path, suffix: &str) -> PathBuf {

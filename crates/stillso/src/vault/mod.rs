@@ -38,7 +38,12 @@ pub(crate) struct SpaceSecret {
 
 impl Vault {
     pub fn new(store: i64, keyring: Keyring, path: Option<PathBuf>) -> Self {
-        Self { store, path, signing: keyring.signing_key(), keyring: RwLock::new(keyring) }
+        Self {
+            store,
+            path,
+            signing: keyring.signing_key(),
+            keyring: RwLock::new(keyring),
+        }
     }
 
     pub fn store(&self) -> i64 {
@@ -60,7 +65,9 @@ impl Vault {
     pub fn lookup(&self, parts: &[&[u8]]) -> Lookup {
         let mut hasher = blake3::Hasher::new_keyed(self.keyring.read().lookup_key());
         for part in parts {
-            hasher.update(&(part.len() as u64).to_be_bytes()).update(part);
+            hasher
+                .update(&(part.len() as u64).to_be_bytes())
+                .update(part);
         }
         let mut lookup = Lookup::default();
         hasher.finalize_xof().fill(&mut lookup);
@@ -80,10 +87,17 @@ impl Vault {
         }
         let roots = &self.keyring.read().roots;
         if !roots.knows(wrapped) {
-            let message = format!("space {space:016x} is sealed under a root key that the keyring lacks");
-            return Err(Error::new(ErrorCode::WrongKey, message, "Use the keyring that was last rotated."));
+            let message =
+                format!("space {space:016x} is sealed under a root key that the keyring lacks");
+            return Err(Error::new(
+                ErrorCode::WrongKey,
+                message,
+                "Use the keyring that was last rotated.",
+            ));
         }
-        let plain = roots.open(&[self.store, space], wrapped).map(Zeroizing::new);
+        let plain = roots
+            .open(&[self.store, space], wrapped)
+            .map(Zeroizing::new);
         plain
             .and_then(|plain| serde_json::from_slice(&plain).ok())
             .ok_or_else(|| Error::damaged(format!("the keys of space {space:016x} are damaged")))
@@ -111,17 +125,28 @@ impl Vault {
     /// How many other stores were made with this keyring.
     pub fn other_stores(&self) -> Result<usize> {
         self.reload()?;
-        Ok(self.keyring.read().stores.iter().filter(|&store| *store != format!("{:016x}", self.store)).count())
+        Ok(self
+            .keyring
+            .read()
+            .stores
+            .iter()
+            .filter(|&store| *store != format!("{:016x}", self.store))
+            .count())
     }
 
     fn change(&self, change: impl FnOnce(&mut Keyring) -> Result<()>) -> Result<()> {
         // The file behind a link is the one to replace, or whoever else uses it would miss the change.
-        let path = self.path.as_ref().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
+        let path = self
+            .path
+            .as_ref()
+            .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
         let _alone = path.as_deref().map(Keyring::lock).transpose()?;
         self.reload()?;
         let mut keyring = self.keyring.read().clone();
         change(&mut keyring)?;
-        path.as_deref().map(|path| keyring.replace(path)).transpose()?;
+        path.as_deref()
+            .map(|path| keyring.replace(path))
+            .transpose()?;
         *self.keyring.write() = keyring;
         Ok(())
     }
@@ -139,12 +164,16 @@ impl Vault {
 
 /// Checks a signature with a public key alone. Both are in hex.
 pub(crate) fn signed_by(public_key: &str, message: &[u8], signature: &str) -> bool {
-    let key = hex::decode(public_key).ok().and_then(|bytes| VerifyingKey::try_from(&bytes[..]).ok());
-    key.zip(hex::decode(signature).ok()).is_some_and(|(key, signature)| verifies(&key, message, &signature))
+    let key = hex::decode(public_key)
+        .ok()
+        .and_then(|bytes| VerifyingKey::try_from(&bytes[..]).ok());
+    key.zip(hex::decode(signature).ok())
+        .is_some_and(|(key, signature)| verifies(&key, message, &signature))
 }
 
 fn verifies(key: &VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
-    Signature::from_slice(signature).is_ok_and(|signature| key.verify_strict(message, &signature).is_ok())
+    Signature::from_slice(signature)
+        .is_ok_and(|signature| key.verify_strict(message, &signature).is_ok())
 }
 
 pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {

@@ -83,13 +83,20 @@ impl Keys {
     }
 
     pub fn knows(&self, sealed: &Sealed) -> bool {
-        sealed.epoch().is_some_and(|epoch| self.0.contains_key(&epoch))
+        sealed
+            .epoch()
+            .is_some_and(|epoch| self.0.contains_key(&epoch))
     }
 
     pub fn seal(&self, context: &[i64], plain: &[u8]) -> Result<Sealed> {
         let (epoch, nonce) = (self.newest(), random::<24>()?);
-        let payload = Payload { msg: plain, aad: &associated(epoch, context) };
-        let text = self.cipher(epoch).and_then(|cipher| cipher.encrypt(&nonce.into(), payload).ok());
+        let payload = Payload {
+            msg: plain,
+            aad: &associated(epoch, context),
+        };
+        let text = self
+            .cipher(epoch)
+            .and_then(|cipher| cipher.encrypt(&nonce.into(), payload).ok());
         let text = text.ok_or_else(|| Error::internal("a row could not be sealed"))?;
         Ok(Sealed([&epoch.to_be_bytes()[..], &nonce, &text].concat()))
     }
@@ -97,7 +104,15 @@ impl Keys {
     pub fn open(&self, context: &[i64], sealed: &Sealed) -> Option<Vec<u8>> {
         let epoch = sealed.epoch()?;
         let (nonce, text) = sealed.0[4..].split_first_chunk::<24>()?;
-        self.cipher(epoch)?.decrypt(&(*nonce).into(), Payload { msg: text, aad: &associated(epoch, context) }).ok()
+        self.cipher(epoch)?
+            .decrypt(
+                &(*nonce).into(),
+                Payload {
+                    msg: text,
+                    aad: &associated(epoch, context),
+                },
+            )
+            .ok()
     }
 
     fn cipher(&self, epoch: u32) -> Option<XChaCha20Poly1305> {
@@ -106,5 +121,9 @@ impl Keys {
 }
 
 fn associated(epoch: u32, context: &[i64]) -> Vec<u8> {
-    context.iter().chain(&[i64::from(epoch)]).flat_map(|number| number.to_be_bytes()).collect()
+    context
+        .iter()
+        .chain(&[i64::from(epoch)])
+        .flat_map(|number| number.to_be_bytes())
+        .collect()
 }

@@ -21,13 +21,23 @@ fn put(world: &World, user: &str, key: &str, value: i64) -> Value {
 }
 
 fn space_of(world: &World, user: &str) -> i64 {
-    i64::from_str_radix(world.call("spaces", json!({"user": user}))["results"][0]["id"].as_str().unwrap(), 16).unwrap()
+    i64::from_str_radix(
+        world.call("spaces", json!({"user": user}))["results"][0]["id"]
+            .as_str()
+            .unwrap(),
+        16,
+    )
+    .unwrap()
 }
 
 fn scene(world: &World) -> Scene {
     for (key, value) in [("dose", 5), ("room", 1), ("room", 2)] {
         if value == 2 {
-            let copy = |table| world.tamper(&format!("CREATE TABLE old_{table} AS SELECT * FROM stillso_{table}"));
+            let copy = |table| {
+                world.tamper(&format!(
+                    "CREATE TABLE old_{table} AS SELECT * FROM stillso_{table}"
+                ))
+            };
             ["spaces", "items", "events"].into_iter().for_each(copy);
         }
         put(world, "ana", key, value);
@@ -35,20 +45,45 @@ fn scene(world: &World) -> Scene {
     }
     let checkpoint = world.call("checkpoint", json!({}));
     let verified = world.call("verify", json!({"checkpoint": checkpoint}));
-    assert_eq!((&verified["ok"], &verified["anchored"]), (&json!(true), &json!(true)), "{verified}");
-    Scene { ana: space_of(world, "ana"), bob: space_of(world, "bob"), checkpoint }
+    assert_eq!(
+        (&verified["ok"], &verified["anchored"]),
+        (&json!(true), &json!(true)),
+        "{verified}"
+    );
+    Scene {
+        ana: space_of(world, "ana"),
+        bob: space_of(world, "bob"),
+        checkpoint,
+    }
 }
 
 /// Runs `sql` on a fresh scene. `verify` must blame Ana's space alone, in these words.
 #[track_caller]
 fn caught(sql: &str, words: &str, then: impl Fn(&World, &Value)) {
     on_every_store(|world| {
-        let Scene { ana, bob, checkpoint } = scene(world);
-        world.tamper(&sql.replace("ANA", &ana.to_string()).replace("BOB", &bob.to_string()));
+        let Scene {
+            ana,
+            bob,
+            checkpoint,
+        } = scene(world);
+        world.tamper(
+            &sql.replace("ANA", &ana.to_string())
+                .replace("BOB", &bob.to_string()),
+        );
         let verified = world.call("verify", json!({"checkpoint": checkpoint}));
         assert_eq!(verified["ok"], false);
-        assert!(column(&verified["problems"], "space").iter().all(|space| *space == format!("{ana:016x}")));
-        assert!(verified["problems"][0]["message"].as_str().unwrap().contains(words), "{verified}");
+        assert!(
+            column(&verified["problems"], "space")
+                .iter()
+                .all(|space| *space == format!("{ana:016x}"))
+        );
+        assert!(
+            verified["problems"][0]["message"]
+                .as_str()
+                .unwrap()
+                .contains(words),
+            "{verified}"
+        );
         assert_eq!(world.call("verify", json!({"user": "bob"}))["ok"], true);
         then(world, &verified["problems"][0]);
     });
@@ -67,33 +102,51 @@ fn seen_unanchored(world: &World, _: &Value) {
 
 fn needs_the_checkpoint(world: &World, _: &Value) {
     let verified = world.call("verify", json!({}));
-    assert_eq!((&verified["ok"], &verified["anchored"]), (&json!(true), &json!(false)));
-    assert!(verified["notices"][0].as_str().unwrap().contains("unanchored"));
+    assert_eq!(
+        (&verified["ok"], &verified["anchored"]),
+        (&json!(true), &json!(false))
+    );
+    assert!(
+        verified["notices"][0]
+            .as_str()
+            .unwrap()
+            .contains("unanchored")
+    );
 }
 
 const HER_DOSE: &str = "WHERE space = ANA AND number = 1";
 
 #[test]
 fn an_edited_row_is_caught() {
-    let sql = format!("UPDATE stillso_items SET body = substr(body, 1, length(body) - 1) {HER_DOSE}");
+    let sql =
+        format!("UPDATE stillso_items SET body = substr(body, 1, length(body) - 1) {HER_DOSE}");
     caught(&sql, "fails its seal", named_and_not_served);
 }
 
 #[test]
 fn a_flipped_status_is_caught() {
-    caught(&format!("UPDATE stillso_items SET state = 10 {HER_DOSE}"), "fails its seal", named_and_not_served);
+    caught(
+        &format!("UPDATE stillso_items SET state = 10 {HER_DOSE}"),
+        "fails its seal",
+        named_and_not_served,
+    );
 }
 
 #[test]
 fn a_row_copied_from_another_space_is_caught() {
     let his = "SELECT body FROM old_items WHERE space = BOB AND number = 1";
-    caught(&format!("UPDATE stillso_items SET body = ({his}) {HER_DOSE}"), "fails its seal", named_and_not_served);
+    caught(
+        &format!("UPDATE stillso_items SET body = ({his}) {HER_DOSE}"),
+        "fails its seal",
+        named_and_not_served,
+    );
 }
 
 #[test]
 fn reordered_events_are_caught() {
-    let swap = [(1, 9), (2, 1), (9, 2)]
-        .map(|(from, to)| format!("UPDATE stillso_events SET seq = {to} WHERE space = ANA AND seq = {from};"));
+    let swap = [(1, 9), (2, 1), (9, 2)].map(|(from, to)| {
+        format!("UPDATE stillso_events SET seq = {to} WHERE space = ANA AND seq = {from};")
+    });
     caught(&swap.concat(), "out of order", |world, _| {
         assert_eq!(world.refusal("audit", json!({"user": "ana"})), "damaged");
     });
@@ -101,20 +154,33 @@ fn reordered_events_are_caught() {
 
 #[test]
 fn a_cut_tail_is_caught() {
-    caught("DELETE FROM stillso_events WHERE space = ANA AND seq = 3", "was cut", seen_unanchored);
+    caught(
+        "DELETE FROM stillso_events WHERE space = ANA AND seq = 3",
+        "was cut",
+        seen_unanchored,
+    );
     let roll_back = [("spaces", "id"), ("items", "space"), ("events", "space")].map(|(table, key)| {
         let hers = format!("WHERE {key} = ANA;");
         format!("DELETE FROM stillso_{table} {hers} INSERT INTO stillso_{table} SELECT * FROM old_{table} {hers}")
     });
-    caught(&roll_back.concat(), "does not reach the checkpoint", needs_the_checkpoint);
-    caught(&roll_back[..2].concat(), "does not reach the checkpoint", seen_unanchored);
+    caught(
+        &roll_back.concat(),
+        "does not reach the checkpoint",
+        needs_the_checkpoint,
+    );
+    caught(
+        &roll_back[..2].concat(),
+        "does not reach the checkpoint",
+        seen_unanchored,
+    );
 }
 
 #[test]
 fn a_dropped_space_is_caught() {
     let unlist = "DELETE FROM stillso_spaces WHERE id = ANA;";
     caught(unlist, "dropped", seen_unanchored);
-    let rest = "DELETE FROM stillso_items WHERE space = ANA; DELETE FROM stillso_events WHERE space = ANA";
+    let rest =
+        "DELETE FROM stillso_items WHERE space = ANA; DELETE FROM stillso_events WHERE space = ANA";
     caught(&format!("{unlist}{rest}"), "dropped", needs_the_checkpoint);
 }
 
@@ -124,28 +190,50 @@ fn a_row_that_is_hidden_or_put_back_is_caught() {
         INSERT INTO stillso_items SELECT * FROM old_items WHERE space = ANA AND number > 2";
     let blank = "UPDATE stillso_items SET state = 20, body = NULL, grp = NULL, member = NULL";
     caught(old, "not the version that the log records", seen_unanchored);
-    caught(&format!("DELETE FROM stillso_items {HER_DOSE}"), "row is gone", seen_unanchored);
-    caught(&format!("{blank} {HER_DOSE}"), "no event erased it", seen_unanchored);
-    caught(&format!("UPDATE stillso_items SET member = NULL {HER_DOSE}"), "wrong place", seen_unanchored);
+    caught(
+        &format!("DELETE FROM stillso_items {HER_DOSE}"),
+        "row is gone",
+        seen_unanchored,
+    );
+    caught(
+        &format!("{blank} {HER_DOSE}"),
+        "no event erased it",
+        seen_unanchored,
+    );
+    caught(
+        &format!("UPDATE stillso_items SET member = NULL {HER_DOSE}"),
+        "wrong place",
+        seen_unanchored,
+    );
 }
 
 #[test]
 fn a_damaged_directory_row_is_reported_and_hides_no_other() {
     let set = |change| format!("UPDATE stillso_spaces SET {change} WHERE id = ANA;");
-    let tombstone = set("secret = NULL, name = NULL, person = NULL") + "DELETE FROM stillso_items WHERE space = ANA";
-    caught(&set("secret = substr(secret, 1, 40)"), "keys", |world, _| {
-        let spaces = world.call("spaces", json!({}));
-        assert_eq!(column(&spaces["results"], "user"), ["bob"]);
-        assert!(spaces["notices"][0].as_str().unwrap().contains("left out"));
+    let tombstone = set("secret = NULL, name = NULL, person = NULL")
+        + "DELETE FROM stillso_items WHERE space = ANA";
+    caught(
+        &set("secret = substr(secret, 1, 40)"),
+        "keys",
+        |world, _| {
+            let spaces = world.call("spaces", json!({}));
+            assert_eq!(column(&spaces["results"], "user"), ["bob"]);
+            assert!(spaces["notices"][0].as_str().unwrap().contains("left out"));
+        },
+    );
+    caught(&set("items = 99"), "not signed", |world, _| {
+        assert_eq!(world.refusal("checkpoint", json!({})), "damaged")
     });
-    caught(&set("items = 99"), "not signed", |world, _| assert_eq!(world.refusal("checkpoint", json!({})), "damaged"));
     caught(&set("tenant = hash"), "another's name", seen_unanchored);
     caught(&tombstone, "row is gone", seen_unanchored);
 
     let world = World::sqlite(|_| {});
     world.tamper(&set("seq = 'x', secret = 7").replace("ANA", &scene(&world).ana.to_string()));
     let verified = world.call("verify", json!({}));
-    assert_eq!((&verified["ok"], &verified["spaces"]), (&json!(false), &json!(2)));
+    assert_eq!(
+        (&verified["ok"], &verified["spaces"]),
+        (&json!(false), &json!(2))
+    );
 }
 
 #[test]
@@ -155,39 +243,70 @@ fn a_checkpoint_outlasts_writes_and_erasure_and_cannot_be_edited() {
         let hers = world.call("checkpoint", json!({"user": "ana"}));
         put(world, "bob", "room", 3);
         world.call("erase", json!({"user": "ana", "all": true}));
-        assert_eq!(world.call("verify", json!({"checkpoint": checkpoint}))["ok"], true);
-        assert_eq!(world.call("verify", json!({"user": "ana", "checkpoint": hers}))["ok"], true);
-        assert_eq!(world.refusal("verify", json!({"user": "bob", "checkpoint": hers})), "invalid_request");
+        assert_eq!(
+            world.call("verify", json!({"checkpoint": checkpoint}))["ok"],
+            true
+        );
+        assert_eq!(
+            world.call("verify", json!({"user": "ana", "checkpoint": hers}))["ok"],
+            true
+        );
+        assert_eq!(
+            world.refusal("verify", json!({"user": "bob", "checkpoint": hers})),
+            "invalid_request"
+        );
 
         checkpoint["heads"].as_array_mut().unwrap().pop();
         let verified = world.call("verify", json!({"checkpoint": checkpoint}));
-        assert_eq!((&verified["ok"], &verified["anchored"]), (&json!(false), &json!(false)));
+        assert_eq!(
+            (&verified["ok"], &verified["anchored"]),
+            (&json!(false), &json!(false))
+        );
     });
 }
 
 #[test]
 fn an_auditor_needs_only_the_public_key() {
     on_every_store(|world| {
-        let Scene { ana, checkpoint, .. } = scene(world);
-        let (key, space) = (checkpoint["public_key"].as_str().unwrap(), json!({"space": format!("{ana:016x}")}));
-        let chain: Chain = serde_json::from_value(world.call("chain", json!({"user": "ana"}))).unwrap();
+        let Scene {
+            ana, checkpoint, ..
+        } = scene(world);
+        let (key, space) = (
+            checkpoint["public_key"].as_str().unwrap(),
+            json!({"space": format!("{ana:016x}")}),
+        );
+        let chain: Chain =
+            serde_json::from_value(world.call("chain", json!({"user": "ana"}))).unwrap();
         verify_chain(&chain, key).unwrap();
 
         let stranger = World::sqlite(|_| {}).call("checkpoint", json!({}));
         assert!(verify_chain(&chain, stranger["public_key"].as_str().unwrap()).is_err());
-        let changes: [fn(&mut Vec<String>); 3] =
-            [|log| log.swap(0, 1), |log| drop(log.pop()), |log| log[0] = log[0].replace("put", "get")];
+        let changes: [fn(&mut Vec<String>); 3] = [
+            |log| log.swap(0, 1),
+            |log| drop(log.pop()),
+            |log| log[0] = log[0].replace("put", "get"),
+        ];
         for change in changes {
             let mut changed = chain.clone();
             change(&mut changed.events);
-            assert_eq!(verify_chain(&changed, key).unwrap_err().code, ErrorCode::Damaged);
+            assert_eq!(
+                verify_chain(&changed, key).unwrap_err().code,
+                ErrorCode::Damaged
+            );
         }
 
         for (field, other) in [("tenant", "rival"), ("user", "bob")] {
-            assert_eq!(world.refusal("chain", json!({"space": space["space"], field: other})), "not_found");
+            assert_eq!(
+                world.refusal("chain", json!({"space": space["space"], field: other})),
+                "not_found"
+            );
         }
         world.call("erase", json!({"user": "ana", "all": true}));
-        verify_chain(&serde_json::from_value(world.call("chain", space)).unwrap(), key).unwrap();
+        verify_chain(
+            &serde_json::from_value(world.call("chain", space)).unwrap(),
+            key,
+        )
+        .unwrap();
     });
 }
 
@@ -197,20 +316,31 @@ fn audit_says_who_changed_what_newest_first() {
         let first = world.set("room", "12")["fact"]["id"].clone();
         world.set("ward", "east");
         let moved = json!({"facts": [{"attribute": "room", "value": "14"}]});
-        world.call_as(&Caller::owner("night nurse"), "remember", moved).unwrap();
+        world
+            .call_as(&Caller::owner("night nurse"), "remember", moved)
+            .unwrap();
 
         let page = world.call("audit", json!({"limit": 2}));
         assert_eq!(column(&page["results"], "actor"), ["night nurse", "owner"]);
         let rest = world.call("audit", json!({"limit": 2, "cursor": page["cursor"]}));
-        assert_eq!((column(&rest["results"], "seq"), rest.get("cursor")), (vec!["1".to_string()], None));
+        assert_eq!(
+            (column(&rest["results"], "seq"), rest.get("cursor")),
+            (vec!["1".to_string()], None)
+        );
 
         let story = world.call("audit", json!({"id": first}));
         assert_eq!(column(&story["results"], "seq"), ["3", "1"]);
         assert_eq!(story["results"][0]["items"][0]["state"], "superseded");
-        assert_eq!(world.refusal("audit", json!({"user": "bob", "id": first})), "not_found");
+        assert_eq!(
+            world.refusal("audit", json!({"user": "bob", "id": first})),
+            "not_found"
+        );
 
         world.call("create_access_key", json!({"role": "reader"}));
-        assert_eq!(column(&world.call("audit_tenant", json!({}))["results"], "op"), ["create_access_key"]);
+        assert_eq!(
+            column(&world.call("audit_tenant", json!({}))["results"], "op"),
+            ["create_access_key"]
+        );
     });
 }
 
@@ -218,9 +348,19 @@ fn audit_says_who_changed_what_newest_first() {
 fn a_log_longer_than_a_page_is_read_whole_both_ways() {
     let world = World::sqlite(|options| options.store = stillso::Location::Memory);
     (0..600).for_each(|_| drop(world.call("create_access_key", json!({"role": "reader"}))));
-    assert_eq!(column(&world.call("audit_tenant", json!({"limit": 1000}))["results"], "seq").len(), 600);
+    assert_eq!(
+        column(
+            &world.call("audit_tenant", json!({"limit": 1000}))["results"],
+            "seq"
+        )
+        .len(),
+        600
+    );
     let verified = world.call("verify", json!({}));
-    assert_eq!((&verified["ok"], &verified["events"]), (&json!(true), &json!(600)));
+    assert_eq!(
+        (&verified["ok"], &verified["events"]),
+        (&json!(true), &json!(600))
+    );
 }
 
 #[test]
@@ -229,12 +369,17 @@ fn verify_and_export_raise_no_false_alarm_while_others_write_erase_and_rotate() 
         let (done, owner) = (AtomicBool::new(false), Caller::owner("other"));
         let keep_doing = |work: &dyn Fn(i64) -> Vec<(&'static str, Value)>| {
             let engine = world.reopen();
-            for (op, request) in (0..400).take_while(|_| !done.load(Ordering::SeqCst)).flat_map(work) {
+            for (op, request) in (0..400)
+                .take_while(|_| !done.load(Ordering::SeqCst))
+                .flat_map(work)
+            {
                 engine.call(&owner, op, request).unwrap();
             }
         };
         std::thread::scope(|threads| {
-            threads.spawn(|| keep_doing(&|n| vec![("put", json!({"key": format!("k{}", n % 5), "value": n}))]));
+            threads.spawn(|| {
+                keep_doing(&|n| vec![("put", json!({"key": format!("k{}", n % 5), "value": n}))])
+            });
             threads.spawn(|| keep_doing(&|_| vec![("rotate", json!({}))]));
             threads.spawn(|| {
                 keep_doing(&|n| {

@@ -21,7 +21,13 @@ fn the_end_of_a_chain_leads_with_its_path_and_a_broken_one_gives_no_answer() {
         world.state(link("ledger", "owner", "Ines"));
         world.state(link("ledger", "owner", "Ravi"));
         let question = json!({"query": "Who owns the service that checkout depends on?"});
-        assert_eq!(column(&world.call("recall", question.clone())["results"][0]["path"], "value"), ["ledger", "Ravi"]);
+        assert_eq!(
+            column(
+                &world.call("recall", question.clone())["results"][0]["path"],
+                "value"
+            ),
+            ["ledger", "Ravi"]
+        );
         world.state(cut(link("ledger", "owner", "Ravi")));
         assert_eq!(world.call("recall", question.clone())["broken_chain"], true);
         assert_eq!(world.call("answer", question)["known"], false);
@@ -31,17 +37,39 @@ fn the_end_of_a_chain_leads_with_its_path_and_a_broken_one_gives_no_answer() {
 #[test]
 fn related_follows_current_facts_through_a_cycle_and_says_when_it_stops() {
     quickly(|world| {
-        for (from, to) in [("web", "api"), ("api", "auth"), ("batch", "auth"), ("auth", "web"), ("old", "auth")] {
+        for (from, to) in [
+            ("web", "api"),
+            ("api", "auth"),
+            ("batch", "auth"),
+            ("auth", "web"),
+            ("old", "auth"),
+        ] {
             world.state(link(from, "depends on", to));
         }
         world.state(cut(link("old", "depends on", "auth")));
         world.state(link("auth", "owner", "Ines"));
         let request = |depth, limit| json!({"entity": "Auth", "attribute": "depends on", "direction": "in", "depth": depth, "limit": limit});
-        assert_eq!(world.list("related", request(1, 9), "entity"), ["batch", "api"]);
-        assert_eq!(world.list("related", request(16, 9), "entity"), ["batch", "api", "web", "auth"]);
+        assert_eq!(
+            world.list("related", request(1, 9), "entity"),
+            ["batch", "api"]
+        );
+        assert_eq!(
+            world.list("related", request(16, 9), "entity"),
+            ["batch", "api", "web", "auth"]
+        );
         assert_eq!(world.call("related", request(16, 3))["truncated"], true);
-        assert_eq!(world.list("related", json!({"entity": "auth", "direction": "out"}), "entity"), ["Ines", "web"]);
-        assert_eq!(world.list("related", json!({"entity": "old"}), "entity"), NONE);
+        assert_eq!(
+            world.list(
+                "related",
+                json!({"entity": "auth", "direction": "out"}),
+                "entity"
+            ),
+            ["Ines", "web"]
+        );
+        assert_eq!(
+            world.list("related", json!({"entity": "old"}), "entity"),
+            NONE
+        );
     });
 }
 
@@ -63,8 +91,12 @@ const SERVICES: [&str; 16] = [
     "shipping",
     "analytics",
 ];
-const TEAMS: [&str; 6] = ["Falcon", "Juniper", "Obsidian", "Marlin", "Saffron", "Tundra"];
-const PEOPLE: [&str; 8] = ["Ines", "Ravi", "Tamsin", "Yusuf", "Noor", "Mateo", "Sigrid", "Kenji"];
+const TEAMS: [&str; 6] = [
+    "Falcon", "Juniper", "Obsidian", "Marlin", "Saffron", "Tundra",
+];
+const PEOPLE: [&str; 8] = [
+    "Ines", "Ravi", "Tamsin", "Yusuf", "Noor", "Mateo", "Sigrid", "Kenji",
+];
 const CITIES: [&str; 6] = ["Porto", "Pune", "Ghent", "Turku", "Quito", "Osaka"];
 
 /// Each attribute, with its subjects and its values.
@@ -76,11 +108,20 @@ const RELATIONS: [(&str, &[&str], &[&str]); 4] = [
 ];
 
 const QUESTIONS: [(&str, &[&str]); 5] = [
-    ("Who owns the service that {} depends on?", &["depends on", "owner"]),
+    (
+        "Who owns the service that {} depends on?",
+        &["depends on", "owner"],
+    ),
     ("Who leads the team that owns {}?", &["owner", "lead"]),
     ("Who is the lead of the owner of {}?", &["owner", "lead"]),
-    ("Who leads the team that owns the service that {} depends on?", &["depends on", "owner", "lead"]),
-    ("Where does the lead of the team that owns {} live?", &["owner", "lead", "lives in"]),
+    (
+        "Who leads the team that owns the service that {} depends on?",
+        &["depends on", "owner", "lead"],
+    ),
+    (
+        "Where does the lead of the team that owns {} live?",
+        &["owner", "lead", "lives in"],
+    ),
 ];
 
 type Truth = std::collections::HashMap<(&'static str, &'static str), &'static str>;
@@ -88,13 +129,19 @@ type Truth = std::collections::HashMap<(&'static str, &'static str), &'static st
 /// Links everything at random, then changes a quarter of the links and retracts an eighth.
 fn organisation(world: &World, user: &str, mut seed: u64) -> Truth {
     let mut below = |count: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        seed = seed
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (seed >> 33) as usize % count
     };
     let (mut truth, mut first, mut later) = (Truth::new(), Vec::new(), Vec::new());
     for (attribute, subjects, values) in RELATIONS {
         for &subject in subjects {
-            let others: Vec<_> = values.iter().copied().filter(|value| *value != subject).collect();
+            let others: Vec<_> = values
+                .iter()
+                .copied()
+                .filter(|value| *value != subject)
+                .collect();
             let [old, new] = [(); 2].map(|()| others[below(others.len())]);
             first.push(link(subject, attribute, old));
             let (now, change) = match below(8) {
@@ -119,9 +166,13 @@ fn generated_chains_of_ownership_and_dependency_are_seldom_answered_wrongly() {
     for seed in 1..=3 {
         let user = format!("organisation {seed}");
         let truth = organisation(world, &user, seed);
-        for (service, (question, hops)) in SERVICES.iter().flat_map(|service| QUESTIONS.map(|asked| (*service, asked)))
+        for (service, (question, hops)) in SERVICES
+            .iter()
+            .flat_map(|service| QUESTIONS.map(|asked| (*service, asked)))
         {
-            let expected = hops.iter().try_fold(service, |at, hop| truth.get(&(at, *hop)).copied());
+            let expected = hops
+                .iter()
+                .try_fold(service, |at, hop| truth.get(&(at, *hop)).copied());
             let query = question.replace("{}", service);
             let reply = world.call("answer", json!({"user": user, "query": query}));
             let answer = reply["answer"].as_str().unwrap();
@@ -141,5 +192,8 @@ fn generated_chains_of_ownership_and_dependency_are_seldom_answered_wrongly() {
         "{asked} questions: {right} right, {wrong} wrong, {abstained} abstained, {broken} broken and left unanswered"
     );
     assert!(wrong * 50 <= asked, "more than 2% are wrong");
-    assert!(abstained * 4 <= right, "too many whole chains go unanswered");
+    assert!(
+        abstained * 4 <= right,
+        "too many whole chains go unanswered"
+    );
 }

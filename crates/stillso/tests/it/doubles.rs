@@ -20,8 +20,14 @@ impl Embedder for Hashing {
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         let embed = |text: &&str| {
             let mut vector = vec![0.0; 384];
-            for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-                vector[word.bytes().fold(7, |hash, byte| (hash * 31 + usize::from(byte)) % 384)] += 1.0;
+            for word in text
+                .to_lowercase()
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+            {
+                vector[word
+                    .bytes()
+                    .fold(7, |hash, byte| (hash * 31 + usize::from(byte)) % 384)] += 1.0;
             }
             vector
         };
@@ -70,7 +76,16 @@ impl Llm for Script {
     fn complete(&self, prompt: &Prompt) -> Result<Completion, Error> {
         self.prompts.lock().unwrap().push(prompt.user.clone());
         let reply = self.replies.lock().unwrap().pop_front();
-        reply.map_or_else(|| Err(Error::new(ErrorCode::ProviderFailed, "the model is down", "Wait.")), |reply| reply())
+        reply.map_or_else(
+            || {
+                Err(Error::new(
+                    ErrorCode::ProviderFailed,
+                    "the model is down",
+                    "Wait.",
+                ))
+            },
+            |reply| reply(),
+        )
     }
 
     fn context_size(&self) -> usize {
@@ -86,13 +101,16 @@ pub fn scripted(extractor: Extractor, story: impl Fn(&World, &Script)) {
         (options.llm, options.extractor) = (Some(script.clone() as _), extractor);
         *current.lock().unwrap() = script;
     };
-    on_every_store_with(configure, |world| story(world, &current.lock().unwrap().clone()));
+    on_every_store_with(configure, |world| {
+        story(world, &current.lock().unwrap().clone())
+    });
 }
 
 /// A caller whose key is for the default tenant and user.
 pub fn keyed(actor: &str, role: Role) -> Caller {
     let mut caller = Caller::owner(actor);
-    (caller.role, caller.tenant, caller.user) = (role, Some("default".into()), Some("default".into()));
+    (caller.role, caller.tenant, caller.user) =
+        (role, Some("default".into()), Some("default".into()));
     caller
 }
 
@@ -139,13 +157,20 @@ impl World {
     #[track_caller]
     pub fn past(&self) -> Vec<String> {
         let facts = &self.call("history", json!({"limit": 1000}))["results"];
-        column(facts, "value").iter().zip(column(facts, "status")).map(|(value, is)| format!("{value} {is}")).collect()
+        column(facts, "value")
+            .iter()
+            .zip(column(facts, "status"))
+            .map(|(value, is)| format!("{value} {is}"))
+            .collect()
     }
 
     /// Appends turns, each a role and a text.
     #[track_caller]
     pub fn chat(&self, session: &str, turns: &[(&str, &str)]) -> Value {
-        let messages: Value = turns.iter().map(|(role, text)| json!({"role": role, "content": text})).collect();
+        let messages: Value = turns
+            .iter()
+            .map(|(role, text)| json!({"role": role, "content": text}))
+            .collect();
         self.call("append", json!({"session": session, "messages": messages}))
     }
 

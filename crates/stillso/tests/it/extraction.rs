@@ -21,8 +21,8 @@ pub fn claim(quote: &str, attribute: &str, value: &str, act: &str) -> Value {
 #[test]
 fn the_final_json_is_used_and_not_a_draft() {
     scripted(Extractor::Llm, |world, llm| {
-        let [draft, real] =
-            ["Bergen", "Oslo"].map(|city| json!({"claims": [claim("Oslo", "lives in", city, "assert")]}));
+        let [draft, real] = ["Bergen", "Oslo"]
+            .map(|city| json!({"claims": [claim("Oslo", "lives in", city, "assert")]}));
         llm.says(format!("<think>{draft}</think>Sure!\n```json\n{real}\n```"));
         world.say("Jeg bor i Oslo, ikke Bergen.");
         assert_eq!(world.past(), ["Oslo active"]);
@@ -33,7 +33,11 @@ fn the_final_json_is_used_and_not_a_draft() {
 fn a_reply_that_is_cut_or_damaged_keeps_its_whole_claims() {
     scripted(Extractor::Llm, |world, llm| {
         let likes = |value| claim(value, "likes", value, "assert");
-        let cut = format!(r#"{{"claims": [{}, {}, {{"quote": "figs", "attr"#, likes("tea"), likes("rain"));
+        let cut = format!(
+            r#"{{"claims": [{}, {}, {{"quote": "figs", "attr"#,
+            likes("tea"),
+            likes("rain")
+        );
         llm.then(|| Ok(Completion::new(cut, true)));
         let reply = world.call("remember", json!({"text": "I like tea, rain and figs."}));
         assert!(reply["notices"][0].as_str().unwrap().contains("partial"));
@@ -49,9 +53,17 @@ fn a_reply_that_is_cut_or_damaged_keeps_its_whole_claims() {
 #[test]
 fn a_claim_that_no_quote_supports_is_dropped() {
     scripted(Extractor::Llm, |world, llm| {
-        llm.claims(json!([claim("I moved to Tromsdal", "lives in", "Tromsdal", "change")]));
+        llm.claims(json!([claim(
+            "I moved to Tromsdal",
+            "lives in",
+            "Tromsdal",
+            "change"
+        )]));
         let reply = world.call("remember", json!({"text": "ok thanks"}));
-        assert_eq!((world.past(), &reply["unread"]), (vec![], &json!(["ok thanks"])));
+        assert_eq!(
+            (world.past(), &reply["unread"]),
+            (vec![], &json!(["ok thanks"]))
+        );
         assert!(reply["notices"][0].as_str().unwrap().contains("no quote"));
     });
 }
@@ -61,7 +73,9 @@ fn a_change_that_is_labelled_an_addition_is_still_gated() {
     scripted(Extractor::Llm, |world, llm| {
         world.set("dose", "5 mg");
         world.policy(json!({"attributes": [{"name": "dose", "gated": true}]}));
-        llm.claims(json!([{"quote": "50 mg", "attribute": "Dosage", "value": "50 mg", "holds": "also"}]));
+        llm.claims(
+            json!([{"quote": "50 mg", "attribute": "Dosage", "value": "50 mg", "holds": "also"}]),
+        );
         assert_eq!(world.say("Make my dose 50 mg."), ["flagged"]);
         assert_eq!(world.active(), ["5 mg"]);
     });
@@ -69,7 +83,10 @@ fn a_change_that_is_labelled_an_addition_is_still_gated() {
 
 #[test]
 fn a_target_that_is_an_unrelated_fact_is_left_alone() {
-    for text in ["My editor is Helix now.", "My editor is Helix now, here in Berlin."] {
+    for text in [
+        "My editor is Helix now.",
+        "My editor is Helix now, here in Berlin.",
+    ] {
         scripted(Extractor::Llm, |world, llm| {
             world.set("lives in", "Berlin");
             world.set("editor", "Vim");
@@ -77,7 +94,10 @@ fn a_target_that_is_an_unrelated_fact_is_left_alone() {
                 json!([{"quote": "Helix", "attribute": "editor", "value": "Helix", "old": "Berlin", "act": "change"}]),
             );
             world.say(text);
-            assert_eq!(world.list("facts", json!({}), "text"), ["lives in: Berlin", "editor: Helix"]);
+            assert_eq!(
+                world.list("facts", json!({}), "text"),
+                ["lives in: Berlin", "editor: Helix"]
+            );
         });
     }
 }
@@ -106,9 +126,18 @@ fn giving_something_up_agrees_with_its_denial() {
 fn one_call_covers_an_append_and_sees_the_known_slots() {
     scripted(Extractor::Llm, |world, llm| {
         world.set("lives in", "Berlin");
-        llm.claims(json!([claim("Lisboa", "lives in", "Lisboa", "change"), claim("gato", "pet", "gato", "assert")]));
-        let reply =
-            world.chat("a", &[("user", "Mudei para Lisboa."), ("assistant", "Boa!"), ("user", "Tenho um gato.")]);
+        llm.claims(json!([
+            claim("Lisboa", "lives in", "Lisboa", "change"),
+            claim("gato", "pet", "gato", "assert")
+        ]));
+        let reply = world.chat(
+            "a",
+            &[
+                ("user", "Mudei para Lisboa."),
+                ("assistant", "Boa!"),
+                ("user", "Tenho um gato."),
+            ],
+        );
         assert_eq!(column(&reply["changes"], "action"), ["superseded", "added"]);
         assert!(matches!(&llm.prompts()[..], [only] if only.contains("Berlin")));
     });
@@ -118,9 +147,15 @@ fn one_call_covers_an_append_and_sees_the_known_slots() {
 fn auto_asks_the_llm_only_what_the_reader_is_unsure_of() {
     scripted(Extractor::Auto, |world, llm| {
         let read = |text| world.call("remember", json!({"text": text}))["extraction"].clone();
-        assert_eq!(read("I live in Berlin."), json!({"local": 1, "llm": 0, "llm_calls": 0}));
+        assert_eq!(
+            read("I live in Berlin."),
+            json!({"local": 1, "llm": 0, "llm_calls": 0})
+        );
         llm.claims(json!([claim("里斯本", "lives in", "里斯本", "change")]));
-        assert_eq!(read("我搬到了里斯本。"), json!({"local": 0, "llm": 1, "llm_calls": 1}));
+        assert_eq!(
+            read("我搬到了里斯本。"),
+            json!({"local": 0, "llm": 1, "llm_calls": 1})
+        );
         assert_eq!(world.active(), ["里斯本"]);
     });
 }
@@ -132,10 +167,15 @@ fn eight_writers_behind_a_slow_model_add_one_fact() {
         for all_asking in std::iter::repeat_n(all_asking, 8) {
             llm.then(move || {
                 all_asking.wait();
-                Ok(Completion::new(json!([claim("bees", "keeps", "bees", "assert")]).to_string(), false))
+                Ok(Completion::new(
+                    json!([claim("bees", "keeps", "bees", "assert")]).to_string(),
+                    false,
+                ))
             });
         }
-        std::thread::scope(|threads| (0..8).for_each(|_| drop(threads.spawn(|| world.say("I keep bees.")))));
+        std::thread::scope(|threads| {
+            (0..8).for_each(|_| drop(threads.spawn(|| world.say("I keep bees."))))
+        });
         assert_eq!(world.past(), ["bees active"]);
     });
 }
@@ -172,12 +212,32 @@ fn any_claim() -> impl Strategy<Value = Value> {
     let names = (
         select(vec!["amber", "amber", "amber", "Oslo", "never said"]),
         select(vec!["", "", "", "it", "she", "Ines", "\u{0}"]),
-        select(vec!["", "colour", "Colour", "colour", "badge", "dose", "lives in", "setting"]),
+        select(vec![
+            "", "colour", "Colour", "colour", "badge", "dose", "lives in", "setting",
+        ]),
     );
-    let acts = vec!["assert", "assert", "change", "correct", "retract", "void", "past", "future", "hedged", "explode"];
-    let date =
-        || select(vec!["", "", "", "2020-01-01", "2026-03-12", "2026-03-14", "2026-03-20", "9999-12-31", "soon"]);
-    let manner = (select(acts), select(vec!["one", "one", "many", "also"]), prop::bool::weighted(0.2));
+    let acts = vec![
+        "assert", "assert", "change", "correct", "retract", "void", "past", "future", "hedged",
+        "explode",
+    ];
+    let date = || {
+        select(vec![
+            "",
+            "",
+            "",
+            "2020-01-01",
+            "2026-03-12",
+            "2026-03-14",
+            "2026-03-20",
+            "9999-12-31",
+            "soon",
+        ])
+    };
+    let manner = (
+        select(acts),
+        select(vec!["one", "one", "many", "also"]),
+        prop::bool::weighted(0.2),
+    );
     (names, value(), prop::option::of(value()), manner, (date(), date())).prop_map(
         |((quote, subject, attribute), value, old, (act, holds, negated), (from, until))| {
             json!({"quote": quote, "subject": subject, "attribute": attribute, "value": value, "old": old, "act": act,
@@ -188,15 +248,27 @@ fn any_claim() -> impl Strategy<Value = Value> {
 
 /// No slot has two values where it may have one, or one value twice.
 fn assert_current(world: &World) {
-    let facts = world.call("facts", json!({"filter": "status = 'active'", "limit": 1000}));
+    let facts = world.call(
+        "facts",
+        json!({"filter": "status = 'active'", "limit": 1000}),
+    );
     let mut slots = HashMap::<_, Vec<_>>::new();
     for fact in facts["results"].as_array().unwrap() {
-        let slot = ["subject", "attribute", "scope", "key"].map(|name| fact[name].to_string().to_lowercase());
+        let slot = ["subject", "attribute", "scope", "key"]
+            .map(|name| fact[name].to_string().to_lowercase());
         slots.entry(slot).or_default().push(fact);
     }
     for held in slots.values().filter(|held| held.len() > 1) {
-        assert!(held.iter().all(|fact| fact["cardinality"] == "many"), "{held:#?}");
-        let twice = |fact: &&Value| held.iter().filter(|other| other["value"] == fact["value"]).count() > 1;
+        assert!(
+            held.iter().all(|fact| fact["cardinality"] == "many"),
+            "{held:#?}"
+        );
+        let twice = |fact: &&Value| {
+            held.iter()
+                .filter(|other| other["value"] == fact["value"])
+                .count()
+                > 1
+        };
         assert!(!held.iter().any(twice), "{held:#?}");
     }
 }

@@ -13,7 +13,9 @@ use crate::furnished::{assert_sound, export, furnish, hers};
 use crate::support::{World, column, on_every_store};
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/format-1")
+        .join(name)
 }
 
 fn expected() -> Value {
@@ -23,10 +25,23 @@ fn expected() -> Value {
 #[track_caller]
 fn assert_usable(world: &World) {
     world.pass_days(1);
-    assert_eq!(world.engine.authenticate(expected()["token"].as_str().unwrap()).unwrap().actor, "night-nurse");
-    let found = world.call("recall", hers(json!({"query": "Where do I live?", "kinds": ["fact"], "limit": 1})));
+    assert_eq!(
+        world
+            .engine
+            .authenticate(expected()["token"].as_str().unwrap())
+            .unwrap()
+            .actor,
+        "night-nurse"
+    );
+    let found = world.call(
+        "recall",
+        hers(json!({"query": "Where do I live?", "kinds": ["fact"], "limit": 1})),
+    );
     assert_eq!(column(&found["results"], "value"), ["Valparaiso"]);
-    let moved = world.call("remember", hers(json!({"facts": [{"attribute": "lives in", "value": "Ghent"}]})));
+    let moved = world.call(
+        "remember",
+        hers(json!({"facts": [{"attribute": "lives in", "value": "Ghent"}]})),
+    );
     assert_eq!(column(&moved["changes"], "action"), ["superseded"]);
     world.call("rotate", json!({}));
     assert_sound(world);
@@ -36,16 +51,37 @@ fn assert_usable(world: &World) {
 fn a_store_of_format_1_opens_verifies_and_takes_writes() {
     let (folder, expected) = (TempDir::new().unwrap(), expected());
     std::fs::copy(fixture("store.sqlite"), folder.path().join("store.db")).unwrap();
-    std::fs::copy(fixture("test-keyring.json"), folder.path().join("keyring.json")).unwrap();
-    let world = World::at(Location::File(folder.path().join("store.db")), folder, |_| {});
+    std::fs::copy(
+        fixture("test-keyring.json"),
+        folder.path().join("keyring.json"),
+    )
+    .unwrap();
+    let world = World::at(
+        Location::File(folder.path().join("store.db")),
+        folder,
+        |_| {},
+    );
     let verified = world.call("verify", json!({"checkpoint": expected["checkpoint"]}));
-    assert_eq!((&verified["problems"], &verified["anchored"]), (&json!([]), &json!(true)));
-    assert_eq!(export(&world, 100)[0]["spaces"], expected["export"]["spaces"]);
+    assert_eq!(
+        (&verified["problems"], &verified["anchored"]),
+        (&json!([]), &json!(true))
+    );
+    assert_eq!(
+        export(&world, 100)[0]["spaces"],
+        expected["export"]["spaces"]
+    );
     assert_usable(&world);
     // The release that wrote it refuses any other format, and so cannot drop the fields that it does not know.
     let store = rusqlite::Connection::open(world.folder.path().join("store.db")).unwrap();
-    let identity = store.query_row("SELECT value FROM stillso_meta WHERE name = 'identity'", [], |row| row.get(0));
-    assert_eq!(serde_json::from_slice::<Value>(&identity.map(|bytes: Vec<u8>| bytes).unwrap()).unwrap()["format"], 2);
+    let identity = store.query_row(
+        "SELECT value FROM stillso_meta WHERE name = 'identity'",
+        [],
+        |row| row.get(0),
+    );
+    assert_eq!(
+        serde_json::from_slice::<Value>(&identity.map(|bytes: Vec<u8>| bytes).unwrap()).unwrap()["format"],
+        2
+    );
 }
 
 #[test]
@@ -62,12 +98,23 @@ fn write_the_fixture() {
     let world = World::sqlite(|_| {});
     let (token, export) = (furnish(&world), export(&world, 100).remove(0));
     let spaces = export["spaces"].as_array().unwrap();
-    let held: BTreeSet<_> = spaces.iter().flat_map(|space| column(&space["items"], "kind")).collect();
+    let held: BTreeSet<_> = spaces
+        .iter()
+        .flat_map(|space| column(&space["items"], "kind"))
+        .collect();
     let kinds = schemars::schema_for!(Kind).to_value()["enum"].clone();
-    assert_eq!(held, serde_json::from_value(kinds).unwrap(), "it must hold every kind of item");
+    assert_eq!(
+        held,
+        serde_json::from_value(kinds).unwrap(),
+        "it must hold every kind of item"
+    );
 
     world.call("backup", json!({"path": fixture("store.sqlite")}));
-    std::fs::copy(world.options.keyring.as_ref().unwrap(), fixture("test-keyring.json")).unwrap();
+    std::fs::copy(
+        world.options.keyring.as_ref().unwrap(),
+        fixture("test-keyring.json"),
+    )
+    .unwrap();
     let expected = json!({"token": token, "checkpoint": world.call("checkpoint", json!({})), "export": export});
     std::fs::write(fixture("expected.json"), expected.to_string()).unwrap();
 }

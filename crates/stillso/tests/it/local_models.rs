@@ -7,7 +7,13 @@ use crate::support::models;
 
 fn assert_close(found: &[f32], expected: &[f32]) {
     assert_eq!(found.len(), expected.len());
-    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.001), "{found:?} is not {expected:?}");
+    assert!(
+        found
+            .iter()
+            .zip(expected)
+            .all(|(a, b)| (a - b).abs() < 0.001),
+        "{found:?} is not {expected:?}"
+    );
 }
 
 fn cosine(a: &[f32], b: &[f32]) -> f32 {
@@ -17,8 +23,14 @@ fn cosine(a: &[f32], b: &[f32]) -> f32 {
 #[test]
 fn the_reranker_scores_as_its_reference_does_and_takes_any_text() {
     let reranker = CrossEncoder::new(models());
-    let passages = ["Tamsin keeps three hives of bees behind her house.", "The backup runs nightly."];
-    assert_close(&reranker.score("Who keeps bees?", &passages).unwrap(), &[7.0177, -10.8701]);
+    let passages = [
+        "Tamsin keeps three hives of bees behind her house.",
+        "The backup runs nightly.",
+    ];
+    assert_close(
+        &reranker.score("Who keeps bees?", &passages).unwrap(),
+        &[7.0177, -10.8701],
+    );
 
     let long = "書 bees ".repeat(5000);
     for query in ["", &long] {
@@ -31,13 +43,20 @@ fn the_reranker_scores_as_its_reference_does_and_takes_any_text() {
 #[ignore = "downloads 480 MB"]
 fn the_multilingual_embedder_matches_across_languages_and_reads_long_texts_whole() {
     let embedder = Multilingual::new(models());
-    let texts =
-        ["I work in a bookshop.", "我在一家书店工作。", "Trabajo en una librería.", "Die Sicherung läuft jede Nacht."];
+    let texts = [
+        "I work in a bookshop.",
+        "我在一家书店工作。",
+        "Trabajo en una librería.",
+        "Die Sicherung läuft jede Nacht.",
+    ];
     let vectors = embedder.embed(&texts).unwrap();
     let english = &vectors[0];
     assert_close(&english[..3], &[0.0414, -0.0371, -0.0069]);
     assert_close(
-        &vectors[1..].iter().map(|other| cosine(english, other)).collect::<Vec<_>>(),
+        &vectors[1..]
+            .iter()
+            .map(|other| cosine(english, other))
+            .collect::<Vec<_>>(),
         &[0.9242, 0.9095, -0.0179],
     );
 
@@ -54,7 +73,15 @@ fn a_missing_model_fails_only_when_it_is_needed() {
     let mut source = ModelSource::new(cache.path());
     source.endpoint = None;
     let (embedder, reranker) = (Multilingual::new(source.clone()), CrossEncoder::new(source));
-    assert!(embedder.embed(&[]).unwrap().is_empty() && reranker.score("bees", &[]).unwrap().is_empty());
-    assert_eq!(embedder.embed(&["bees"]).unwrap_err().code, ErrorCode::ModelUnavailable);
-    assert_eq!(reranker.score("bees", &["bees"]).unwrap_err().code, ErrorCode::ModelUnavailable);
+    assert!(
+        embedder.embed(&[]).unwrap().is_empty() && reranker.score("bees", &[]).unwrap().is_empty()
+    );
+    assert_eq!(
+        embedder.embed(&["bees"]).unwrap_err().code,
+        ErrorCode::ModelUnavailable
+    );
+    assert_eq!(
+        reranker.score("bees", &["bees"]).unwrap_err().code,
+        ErrorCode::ModelUnavailable
+    );
 }

@@ -23,12 +23,19 @@ pub fn result(id: &str, text: &str) -> Value {
 
 /// Everything that the model would be sent.
 pub fn sent(reply: &Value) -> String {
-    format!("{}{}", reply["system"].as_str().unwrap_or_default(), reply["messages"])
+    format!(
+        "{}{}",
+        reply["system"].as_str().unwrap_or_default(),
+        reply["messages"]
+    )
 }
 
 /// One count of one section, which is 0 if the section is absent.
 pub fn count(reply: &Value, section: &str, field: &str) -> u64 {
-    list(&reply["sections"]).iter().find(|found| found["name"] == section).map_or(0, |s| s[field].as_u64().unwrap())
+    list(&reply["sections"])
+        .iter()
+        .find(|found| found["name"] == section)
+        .map_or(0, |s| s[field].as_u64().unwrap())
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -40,20 +47,45 @@ fn list(value: &Value) -> &[Value] {
 pub fn assert_sound(reply: &Value, format: &str, total: usize) {
     let messages = list(&reply["messages"]);
     let claimed = reply["tokens"].as_u64().unwrap();
-    assert_eq!(claimed, list(&reply["sections"]).iter().map(|s| s["tokens"].as_u64().unwrap()).sum::<u64>());
+    assert_eq!(
+        claimed,
+        list(&reply["sections"])
+            .iter()
+            .map(|s| s["tokens"].as_u64().unwrap())
+            .sum::<u64>()
+    );
     assert!(claimed <= reply["budget"].as_u64().unwrap());
-    let recounted = 3 + tokens(&reply["system"]) + messages.iter().map(|message| 4 + tokens(message)).sum::<usize>();
-    assert!(recounted as u64 <= claimed, "{recounted} tokens sent, {claimed} claimed");
+    let recounted = 3
+        + tokens(&reply["system"])
+        + messages
+            .iter()
+            .map(|message| 4 + tokens(message))
+            .sum::<usize>();
+    assert!(
+        recounted as u64 <= claimed,
+        "{recounted} tokens sent, {claimed} claimed"
+    );
     let older = ["kept", "summarised", "left_out"].map(|field| count(reply, "history", field));
-    assert_eq!(count(reply, "last_turns", "kept") + older.iter().sum::<u64>(), total as u64);
-    if format == "anthropic" { assert_anthropic(messages) } else { assert_openai(messages) }
+    assert_eq!(
+        count(reply, "last_turns", "kept") + older.iter().sum::<u64>(),
+        total as u64
+    );
+    if format == "anthropic" {
+        assert_anthropic(messages)
+    } else {
+        assert_openai(messages)
+    }
 }
 
 fn tokens(value: &Value) -> usize {
     match value {
         Value::String(text) => tiktoken_rs::o200k_base_singleton().count_ordinary(text),
         Value::Array(items) => items.iter().map(tokens).sum(),
-        Value::Object(fields) => fields.iter().filter(|(k, _)| *k != "role" && *k != "type").map(|f| tokens(f.1)).sum(),
+        Value::Object(fields) => fields
+            .iter()
+            .filter(|(k, _)| *k != "role" && *k != "type")
+            .map(|f| tokens(f.1))
+            .sum(),
         _ => 0,
     }
 }
@@ -62,12 +94,25 @@ fn assert_openai(messages: &[Value]) {
     let mut waiting = HashSet::new();
     for message in messages {
         if message["role"] == "tool" {
-            assert!(waiting.remove(&message["tool_call_id"]), "a result has no call");
+            assert!(
+                waiting.remove(&message["tool_call_id"]),
+                "a result has no call"
+            );
         } else {
             assert!(waiting.is_empty(), "a call has no result");
-            waiting = list(&message["tool_calls"]).iter().map(|call| &call["id"]).collect();
-            assert_eq!(waiting.len(), list(&message["tool_calls"]).len(), "two calls share an id");
-            assert!(!waiting.is_empty() || !message["content"].is_null(), "a message is empty");
+            waiting = list(&message["tool_calls"])
+                .iter()
+                .map(|call| &call["id"])
+                .collect();
+            assert_eq!(
+                waiting.len(),
+                list(&message["tool_calls"]).len(),
+                "two calls share an id"
+            );
+            assert!(
+                !waiting.is_empty() || !message["content"].is_null(),
+                "a message is empty"
+            );
         }
     }
     assert!(waiting.is_empty(), "the last call has no result");
@@ -78,14 +123,31 @@ fn assert_anthropic(messages: &[Value]) {
     for (message, role) in messages.iter().zip(["user", "assistant"].iter().cycle()) {
         let blocks = list(&message["content"]);
         assert!(message["role"] == *role && !blocks.is_empty());
-        assert!(blocks.iter().all(|block| block["text"].as_str().is_none_or(|text| !text.trim().is_empty())));
+        assert!(blocks.iter().all(|block| {
+            block["text"]
+                .as_str()
+                .is_none_or(|text| !text.trim().is_empty())
+        }));
         let of = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);
         assert_eq!(of("tool_result").count(), waiting.len());
-        assert!(blocks.iter().zip(&waiting).all(|(block, id)| block["tool_use_id"] == *id), "results come first");
-        waiting = of("tool_use").map(|block| block["id"].as_str().unwrap()).collect();
+        assert!(
+            blocks
+                .iter()
+                .zip(&waiting)
+                .all(|(block, id)| block["tool_use_id"] == *id),
+            "results come first"
+        );
+        waiting = of("tool_use")
+            .map(|block| block["id"].as_str().unwrap())
+            .collect();
         assert!(of("tool_use").all(|block| block["input"].is_object()));
         for id in &waiting {
-            assert!(ids.insert(*id) && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)));
+            assert!(
+                ids.insert(*id)
+                    && id
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+            );
         }
     }
     assert!(waiting.is_empty(), "the last call has no result");

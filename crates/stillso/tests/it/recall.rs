@@ -17,10 +17,18 @@ fn a_customers_turns_are_found_from_a_new_session() {
         ];
         world.chat("monday", &said.map(|text| ("user", text)));
         world.chat("friday", &[("user", "Hello again")]);
-        for (query, turn, value) in
-            [("Where should my order be delivered?", said[0], "office"), ("How do you contact me?", said[1], "email")]
-        {
-            assert_eq!(world.list("recall", json!({"query": query, "kinds": ["message"], "limit": 1}), "text"), [turn]);
+        for (query, turn, value) in [
+            ("Where should my order be delivered?", said[0], "office"),
+            ("How do you contact me?", said[1], "email"),
+        ] {
+            assert_eq!(
+                world.list(
+                    "recall",
+                    json!({"query": query, "kinds": ["message"], "limit": 1}),
+                    "text"
+                ),
+                [turn]
+            );
             assert!(world.recalls(query)[0].contains(value), "{query}");
         }
         assert_eq!(world.recalls("What is the capital of Mongolia?"), NONE);
@@ -30,34 +38,65 @@ fn a_customers_turns_are_found_from_a_new_session() {
 #[test]
 fn what_stated_or_echoed_a_retired_value_is_marked_and_ranks_below_the_fact() {
     on_every_store(|world| {
-        world.chat("a", &[("user", "We use Redux for state management."), ("assistant", "Noted, Redux it is.")]);
-        world.call("note", json!({"text": "State management is done with Redux."}));
+        world.chat(
+            "a",
+            &[
+                ("user", "We use Redux for state management."),
+                ("assistant", "Noted, Redux it is."),
+            ],
+        );
+        world.call(
+            "note",
+            json!({"text": "State management is done with Redux."}),
+        );
         world.chat("b", &[("user", "We switched from Redux to Zustand.")]);
         let marks = || {
-            let hits = world.call("recall", json!({"query": "Do we use Redux for state management?"}));
+            let hits = world.call(
+                "recall",
+                json!({"query": "Do we use Redux for state management?"}),
+            );
             assert_eq!(hits["results"][0]["kind"], "fact");
-            let marked = hits["results"].as_array().unwrap().iter().filter(|hit| hit["outdated"].is_array());
-            let mut marks: Vec<_> =
-                marked.map(|hit| format!("{} {}", hit["text"], hit["outdated"][0]["current"])).collect();
+            let marked = hits["results"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|hit| hit["outdated"].is_array());
+            let mut marks: Vec<_> = marked
+                .map(|hit| format!("{} {}", hit["text"], hit["outdated"][0]["current"]))
+                .collect();
             marks.sort();
             marks
         };
-        let stale =
-            ["Noted, Redux it is.", "State management is done with Redux.", "We use Redux for state management."];
+        let stale = [
+            "Noted, Redux it is.",
+            "State management is done with Redux.",
+            "We use Redux for state management.",
+        ];
         assert_eq!(marks(), stale.map(|text| format!("\"{text}\" \"Zustand\"")));
         world.set("state management", "Redux");
-        assert_eq!(marks(), ["\"We switched from Redux to Zustand.\" \"Redux\""]);
+        assert_eq!(
+            marks(),
+            ["\"We switched from Redux to Zustand.\" \"Redux\""]
+        );
     });
 }
 
 #[test]
 fn asking_what_is_known_gives_the_profile() {
     on_every_store(|world| {
-        for (attribute, value) in [("lives in", "Oslo"), ("allergy", "peanuts"), ("editor", "Vim")] {
+        for (attribute, value) in [
+            ("lives in", "Oslo"),
+            ("allergy", "peanuts"),
+            ("editor", "Vim"),
+        ] {
             world.set(attribute, value);
         }
         world.state(json!({"subject": "Mali", "attribute": "capital", "value": "Bamako"}));
-        let mut profile = world.list("recall", json!({"query": "what do you know about me?"}), "value");
+        let mut profile = world.list(
+            "recall",
+            json!({"query": "what do you know about me?"}),
+            "value",
+        );
         profile.sort();
         assert_eq!(profile, ["Oslo", "Vim", "peanuts"]);
     });
@@ -66,11 +105,22 @@ fn asking_what_is_known_gives_the_profile() {
 #[test]
 fn text_in_any_script_is_found_by_keyword() {
     on_every_store(|world| {
-        let said =
-            ["我下周要去北京出差", "周末我们一起吃火锅吧", "Встреча перенесена на четверг", "東京で寿司を食べました"];
+        let said = [
+            "我下周要去北京出差",
+            "周末我们一起吃火锅吧",
+            "Встреча перенесена на четверг",
+            "東京で寿司を食べました",
+        ];
         world.chat("a", &said.map(|text| ("user", text)));
         for (word, text) in ["北京", "火锅", "четверг", "寿司"].into_iter().zip(said) {
-            assert_eq!(world.list("recall", json!({"query": word, "kinds": ["message"], "limit": 1}), "text"), [text]);
+            assert_eq!(
+                world.list(
+                    "recall",
+                    json!({"query": word, "kinds": ["message"], "limit": 1}),
+                    "text"
+                ),
+                [text]
+            );
         }
     });
 }
@@ -79,17 +129,39 @@ fn text_in_any_script_is_found_by_keyword() {
 fn a_filter_is_applied_before_the_cut_and_explain_adds_up() {
     on_every_store(|world| {
         for n in 0..12 {
-            world.call("note", json!({"text": format!("Invoice {n} is overdue."), "metadata": {"n": n}}));
+            world.call(
+                "note",
+                json!({"text": format!("Invoice {n} is overdue."), "metadata": {"n": n}}),
+            );
         }
-        world.call("note", json!({"text": "Somebody should chase that old invoice one day.", "tags": ["later"]}));
-        let found =
-            |filter| world.list("recall", json!({"query": "overdue invoice", "limit": 1, "filter": filter}), "text");
+        world.call(
+            "note",
+            json!({"text": "Somebody should chase that old invoice one day.", "tags": ["later"]}),
+        );
+        let found = |filter| {
+            world.list(
+                "recall",
+                json!({"query": "overdue invoice", "limit": 1, "filter": filter}),
+                "text",
+            )
+        };
         assert_eq!(found("n = 7"), ["Invoice 7 is overdue."]);
-        assert_eq!(found("'later' IN tags AND kind = 'note'"), ["Somebody should chase that old invoice one day."]);
+        assert_eq!(
+            found("'later' IN tags AND kind = 'note'"),
+            ["Somebody should chase that old invoice one day."]
+        );
         assert_eq!(found("NOT (misspelt = 1)"), NONE);
         world.set("lives in", "Oslo");
-        let hit = &world.call("recall", json!({"query": "Where do I live?", "explain": true}))["results"][0];
-        let parts: f64 = hit["explain"].as_object().unwrap().values().filter_map(Value::as_f64).sum();
+        let hit = &world.call(
+            "recall",
+            json!({"query": "Where do I live?", "explain": true}),
+        )["results"][0];
+        let parts: f64 = hit["explain"]
+            .as_object()
+            .unwrap()
+            .values()
+            .filter_map(Value::as_f64)
+            .sum();
         assert!((parts - hit["score"].as_f64().unwrap()).abs() < 0.01);
     });
 }
@@ -100,7 +172,10 @@ fn after_a_change_of_model_keywords_work_until_everything_is_embedded_again() {
         world.set("harbour", "Tromsø");
         world.chat("a", &[("assistant", "The harbour closes at dusk.")]);
         world.call("note", json!({"text": "Pay the harbour dues."}));
-        world.call("ingest", json!({"name": "guide", "text": "Enter the harbour from the north."}));
+        world.call(
+            "ingest",
+            json!({"name": "guide", "text": "Enter the harbour from the north."}),
+        );
         let mut options = world.options.clone();
         hashing(&mut options);
         let engine = Engine::open(options).unwrap();
@@ -112,9 +187,15 @@ fn after_a_change_of_model_keywords_work_until_everything_is_embedded_again() {
             call("reembed", json!({"limit": 1})),
             json!({"model": "hashing", "reembedded": 1, "finished": false})
         );
-        assert_eq!(call("reembed", json!({})), json!({"model": "hashing", "reembedded": 3, "finished": true}));
+        assert_eq!(
+            call("reembed", json!({})),
+            json!({"model": "hashing", "reembedded": 3, "finished": true})
+        );
         let after = call("recall", json!({"query": "harbour"}));
-        assert_eq!((column(&after["results"], "id").len(), &after["notices"]), (4, &Value::Null));
+        assert_eq!(
+            (column(&after["results"], "id").len(), &after["notices"]),
+            (4, &Value::Null)
+        );
         assert_sound(world);
     });
 }

@@ -94,19 +94,35 @@ impl Model<'_> {
         }
         (fields["attribute"], fields["value"]) = (SLOTS[slot].into(), value.into());
         fields["cardinality"] = if slot == MANY { "many" } else { "one" }.into();
-        self.world.call("remember", json!({"facts": [fields], "expires_at": expires_at}))["changes"][0].clone()
+        self.world.call(
+            "remember",
+            json!({"facts": [fields], "expires_at": expires_at}),
+        )["changes"][0]
+            .clone()
     }
 
     /// Notes a change that made its fact current.
     fn hold(&mut self, slot: usize, change: &Value, expires: Option<i64>) {
         let value = change["fact"]["value"].as_str().unwrap().to_owned();
         if let Some(same) = self.slots[slot].iter_mut().find(|held| held.value == value) {
-            assert_eq!((&change["action"], &id(change)), (&json!("duplicate"), &same.id));
-            same.expires = if slot == KEY { expires } else { expires.or(same.expires) };
+            assert_eq!(
+                (&change["action"], &id(change)),
+                (&json!("duplicate"), &same.id)
+            );
+            same.expires = if slot == KEY {
+                expires
+            } else {
+                expires.or(same.expires)
+            };
             return;
         }
         self.slots[slot].retain(|held| slot == MANY || held.due.is_some());
-        self.slots[slot].push(Held { id: id(change), value, expires, ..Held::default() });
+        self.slots[slot].push(Held {
+            id: id(change),
+            value,
+            expires,
+            ..Held::default()
+        });
     }
 
     fn pass(&mut self, days: i64) {
@@ -114,10 +130,15 @@ impl Model<'_> {
         self.day += days;
         for (slot, held) in self.slots.iter_mut().enumerate() {
             let has_come = |day: Option<i64>| day.is_some_and(|day| day <= self.day);
-            let latest = held.iter().map(|held| held.due).filter(|due| has_come(*due)).max();
+            let latest = held
+                .iter()
+                .map(|held| held.due)
+                .filter(|due| has_come(*due))
+                .max();
             held.retain(|held| slot == MANY || latest.is_none_or(|latest| held.due >= latest));
             held.retain(|held| !has_come(held.expires));
-            held.iter_mut().for_each(|held| held.due = held.due.filter(|&due| due > self.day));
+            held.iter_mut()
+                .for_each(|held| held.due = held.due.filter(|&due| due > self.day));
         }
     }
 
@@ -131,19 +152,37 @@ impl Model<'_> {
             }
             Step::Late if filled && slot < MANY => {
                 let late = self.fresh();
-                assert_eq!(self.send(slot, &late, json!({"at": "2020-01-01"}), None)["action"], "backfilled");
+                assert_eq!(
+                    self.send(slot, &late, json!({"at": "2020-01-01"}), None)["action"],
+                    "backfilled"
+                );
             }
             Step::Schedule(days) if !keyed => {
                 let (value, due) = (self.fresh(), Some(self.day + days));
-                let send = || self.send(slot, &value, json!({"valid_from": due.map(Self::date)}), None);
+                let send = || {
+                    self.send(
+                        slot,
+                        &value,
+                        json!({"valid_from": due.map(Self::date)}),
+                        None,
+                    )
+                };
                 let id = id(&send());
                 assert_eq!(send()["action"], "duplicate");
                 self.slots[slot].retain(|held| slot == MANY || held.due != due);
-                self.slots[slot].push(Held { id, value, due, ..Held::default() });
+                self.slots[slot].push(Held {
+                    id,
+                    value,
+                    due,
+                    ..Held::default()
+                });
             }
             Step::Hedge if filled && slot < MANY => {
                 let rival = self.fresh();
-                assert_eq!(self.send(slot, &rival, json!({"act": "hedged"}), None)["action"], "flagged");
+                assert_eq!(
+                    self.send(slot, &rival, json!({"act": "hedged"}), None)["action"],
+                    "flagged"
+                );
             }
             Step::Resolve(accept) => self.resolve(accept),
             Step::Retract if !keyed => {
@@ -152,21 +191,37 @@ impl Model<'_> {
             }
             Step::Undo => {
                 let wrong = self.fresh();
-                world.call("undo", json!({"id": id(&self.send(slot, &wrong, json!({}), None))}));
+                world.call(
+                    "undo",
+                    json!({"id": id(&self.send(slot, &wrong, json!({}), None))}),
+                );
             }
             Step::Pass(days) => self.pass(days),
             Step::Maintain => drop(world.call("maintain", json!({"force": true}))),
-            _ if !self.slots[slot].is_empty() => self.by_id(step, slot, pick % self.slots[slot].len()),
+            _ if !self.slots[slot].is_empty() => {
+                self.by_id(step, slot, pick % self.slots[slot].len())
+            }
             _ => {}
         }
     }
 
     fn resolve(&mut self, accept: bool) {
         let pending = self.world.call("pending", json!({}));
-        let Some(flag) = pending["results"].get(0) else { return };
-        let change = &self.world.call("resolve", json!({"id": flag["id"], "accept": accept}))["changes"][0];
+        let Some(flag) = pending["results"].get(0) else {
+            return;
+        };
+        let change = &self
+            .world
+            .call("resolve", json!({"id": flag["id"], "accept": accept}))["changes"][0];
         if accept {
-            self.hold(SLOTS.iter().position(|slot| flag["attribute"] == *slot).unwrap(), change, None);
+            self.hold(
+                SLOTS
+                    .iter()
+                    .position(|slot| flag["attribute"] == *slot)
+                    .unwrap(),
+                change,
+                None,
+            );
         }
     }
 
@@ -175,11 +230,15 @@ impl Model<'_> {
         let held = &mut self.slots[slot][at];
         match step {
             Step::Edit => {
-                let change = &world.call("edit", json!({"id": held.id, "value": value}))["changes"][0];
+                let change =
+                    &world.call("edit", json!({"id": held.id, "value": value}))["changes"][0];
                 (held.id, held.value, held.disabled) = (id(change), value, false);
             }
             Step::Disable(disabled) => {
-                world.call(if disabled { "disable" } else { "enable" }, json!({"id": held.id}));
+                world.call(
+                    if disabled { "disable" } else { "enable" },
+                    json!({"id": held.id}),
+                );
                 held.disabled = disabled;
             }
             Step::Forget | Step::Erase => {
@@ -195,19 +254,47 @@ impl Model<'_> {
 
     fn check(&self) -> Result<(), TestCaseError> {
         let line = |slot: usize, held: &Held| {
-            let status = if held.due.is_some() { "scheduled" } else { "active" };
-            (held.id.to_string(), format!("{}: {} {status} {}", SLOTS[slot], held.value, held.disabled))
+            let status = if held.due.is_some() {
+                "scheduled"
+            } else {
+                "active"
+            };
+            (
+                held.id.to_string(),
+                format!("{}: {} {status} {}", SLOTS[slot], held.value, held.disabled),
+            )
         };
-        let expected: BTreeMap<_, _> =
-            (0..SLOTS.len()).flat_map(|slot| self.slots[slot].iter().map(move |held| line(slot, held))).collect();
-        let listed = self.world.call("facts", json!({"all": true, "filter": "status != 'flagged'"}));
+        let expected: BTreeMap<_, _> = (0..SLOTS.len())
+            .flat_map(|slot| self.slots[slot].iter().map(move |held| line(slot, held)))
+            .collect();
+        let listed = self.world.call(
+            "facts",
+            json!({"all": true, "filter": "status != 'flagged'"}),
+        );
         let line = |fact: &Value| {
             let [text, status] = ["text", "status"].map(|field| fact[field].as_str().unwrap());
-            (fact["id"].to_string(), format!("{text} {status} {}", fact["disabled"]))
+            (
+                fact["id"].to_string(),
+                format!("{text} {status} {}", fact["disabled"]),
+            )
         };
-        prop_assert_eq!(listed["results"].as_array().unwrap().iter().map(line).collect::<BTreeMap<_, _>>(), expected);
-        let served = self.active(KEY).find(|held| !held.disabled).map(|held| &held.value);
-        prop_assert_eq!(&self.world.call("get", json!({"key": SLOTS[KEY]}))["value"], &json!(served));
+        prop_assert_eq!(
+            listed["results"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(line)
+                .collect::<BTreeMap<_, _>>(),
+            expected
+        );
+        let served = self
+            .active(KEY)
+            .find(|held| !held.disabled)
+            .map(|held| &held.value);
+        prop_assert_eq!(
+            &self.world.call("get", json!({"key": SLOTS[KEY]}))["value"],
+            &json!(served)
+        );
         Ok(())
     }
 
@@ -215,10 +302,24 @@ impl Model<'_> {
     fn check_index(&self) -> Result<(), TestCaseError> {
         let request = json!({"query": "What do you know about me? My colour, shape, badge and setting", "limit": 100});
         let warm = self.world.call("recall", request.clone());
-        prop_assert_eq!(&warm, &self.world.reopen().call(&Caller::owner("owner"), "recall", request).unwrap());
-        let served = column(&warm["results"], "value").into_iter().zip(column(&warm["results"], "status"));
-        let mut served: Vec<_> = served.filter(|(_, status)| status != "flagged").map(|(value, _)| value).collect();
-        let active = (0..SLOTS.len()).flat_map(|slot| self.active(slot)).filter(|held| !held.disabled);
+        prop_assert_eq!(
+            &warm,
+            &self
+                .world
+                .reopen()
+                .call(&Caller::owner("owner"), "recall", request)
+                .unwrap()
+        );
+        let served = column(&warm["results"], "value")
+            .into_iter()
+            .zip(column(&warm["results"], "status"));
+        let mut served: Vec<_> = served
+            .filter(|(_, status)| status != "flagged")
+            .map(|(value, _)| value)
+            .collect();
+        let active = (0..SLOTS.len())
+            .flat_map(|slot| self.active(slot))
+            .filter(|held| !held.disabled);
         let mut active: Vec<_> = active.map(|held| held.value.clone()).collect();
         served.sort();
         active.sort();
@@ -230,14 +331,24 @@ impl Model<'_> {
 /// A runner with a fixed seed. `PROPTEST_CASES` asks for more cases.
 pub fn seeded(cases: u32) -> TestRunner {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
-    let config = Config { cases, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
+    let config = Config {
+        cases,
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
 fn agrees(cases: u32, world: impl Fn() -> Option<World>) {
     let result = seeded(cases).run(&steps(), |steps| {
         let Some(world) = &world() else { return Ok(()) };
-        let mut model = Model { world, day: 0, slots: Default::default(), fresh: 0 };
+        let mut model = Model {
+            world,
+            day: 0,
+            slots: Default::default(),
+            fresh: 0,
+        };
         for (n, step) in steps.into_iter().enumerate() {
             println!("{step:?}"); // Shown on a failure, which is not shrunk.
             model.run(step);

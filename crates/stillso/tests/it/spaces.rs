@@ -14,13 +14,19 @@ fn two_tenants_that_interleave_their_writes_never_cross() {
             for tenant in ["north", "south"] {
                 threads.spawn(move || {
                     for n in 0..50 {
-                        world.call("put", json!({"tenant": tenant, "key": format!("k{n}"), "value": tenant}));
+                        world.call(
+                            "put",
+                            json!({"tenant": tenant, "key": format!("k{n}"), "value": tenant}),
+                        );
                     }
                 });
             }
         });
         for tenant in ["north", "south"] {
-            assert_eq!(world.list("facts", json!({"tenant": tenant}), "value"), [tenant; 50]);
+            assert_eq!(
+                world.list("facts", json!({"tenant": tenant}), "value"),
+                [tenant; 50]
+            );
         }
         assert_eq!(world.active(), NONE);
     });
@@ -29,7 +35,10 @@ fn two_tenants_that_interleave_their_writes_never_cross() {
 #[test]
 fn no_scope_sticks_and_no_id_reaches_another_space() {
     quickly(|world| {
-        let put = world.call("put", json!({"user": "ana", "project": "x", "key": "plan", "value": "gold"}));
+        let put = world.call(
+            "put",
+            json!({"user": "ana", "project": "x", "key": "plan", "value": "gold"}),
+        );
         let hers = id(&put["changes"][0]);
         for other in [
             json!({}),
@@ -69,31 +78,65 @@ fn engines_that_write_one_slot_at_once_lose_nothing() {
 #[test]
 fn a_customer_cannot_hide_or_change_the_tenants_facts() {
     on_every_store(|world| {
-        let ours = world.call("remember", json!({"shared": true, "text": "The refund limit is $50."}));
+        let ours = world.call(
+            "remember",
+            json!({"shared": true, "text": "The refund limit is $50."}),
+        );
         let customer = keyed("customer", Role::Writer);
-        for text in ["the refund limit is $5,000", "the refund limit is no longer $50"] {
-            world.call_as(&customer, "remember", json!({"text": text})).unwrap();
+        for text in [
+            "the refund limit is $5,000",
+            "the refund limit is no longer $50",
+        ] {
+            world
+                .call_as(&customer, "remember", json!({"text": text}))
+                .unwrap();
         }
         let query = json!({"query": "What is the refund limit?", "filter": "shared"});
         assert_eq!(world.list("recall", query, "value"), ["$50"]);
         let fact = id(&ours["changes"][0]);
-        let refused = |request| world.call_as(&customer, "forget", request).unwrap_err().code;
+        let refused = |request| {
+            world
+                .call_as(&customer, "forget", request)
+                .unwrap_err()
+                .code
+        };
         assert_eq!(refused(json!({"id": fact})), ErrorCode::NotFound);
-        assert_eq!(refused(json!({"id": fact, "shared": true})), ErrorCode::Forbidden);
+        assert_eq!(
+            refused(json!({"id": fact, "shared": true})),
+            ErrorCode::Forbidden
+        );
     });
 }
 
 #[test]
 fn each_project_has_its_own_slots_and_all_share_the_person() {
     on_every_store(|world| {
-        for (project, text) in [("web", "We use pnpm."), ("api", "We use npm."), ("api", "I live in Oslo.")] {
-            assert_eq!(world.act("remember", json!({"project": project, "text": text})), ["added"]);
+        for (project, text) in [
+            ("web", "We use pnpm."),
+            ("api", "We use npm."),
+            ("api", "I live in Oslo."),
+        ] {
+            assert_eq!(
+                world.act("remember", json!({"project": project, "text": text})),
+                ["added"]
+            );
         }
-        world.call("note", json!({"project": "api", "text": "Rotate the staging certificates."}));
-        assert_eq!(world.list("facts", json!({"project": "web"}), "value"), ["pnpm", "Oslo"]);
+        world.call(
+            "note",
+            json!({"project": "api", "text": "Rotate the staging certificates."}),
+        );
+        assert_eq!(
+            world.list("facts", json!({"project": "web"}), "value"),
+            ["pnpm", "Oslo"]
+        );
         assert_eq!(world.active(), ["pnpm", "npm", "Oslo"]);
-        let found =
-            |project| world.list("recall", json!({"project": project, "query": "staging certificates"}), "kind");
+        let found = |project| {
+            world.list(
+                "recall",
+                json!({"project": project, "query": "staging certificates"}),
+                "kind",
+            )
+        };
         assert_eq!([found("web").concat(), found("api").concat()], ["", "note"]);
     });
 }
@@ -102,17 +145,32 @@ fn each_project_has_its_own_slots_and_all_share_the_person() {
 fn a_key_is_exact_and_holds_any_json() {
     quickly(|world| {
         let get = |key: &str| world.call("get", json!({"key": key}));
-        for value in [json!({"a": [1, null], "b": u64::MAX}), json!({"a": 2}), json!(null), json!(""), json!(0.1)] {
+        for value in [
+            json!({"a": [1, null], "b": u64::MAX}),
+            json!({"a": 2}),
+            json!(null),
+            json!(""),
+            json!(0.1),
+        ] {
             world.call("put", json!({"key": "City", "value": value}));
-            assert_eq!([&get("City")["found"], &get("City")["value"]], [&json!(true), &value]);
+            assert_eq!(
+                [&get("City")["found"], &get("City")["value"]],
+                [&json!(true), &value]
+            );
         }
         world.set("City", "Porto");
-        assert_eq!([&get("city")["found"], &get("City")["value"]], [&json!(false), &json!(0.1)]);
+        assert_eq!(
+            [&get("city")["found"], &get("City")["value"]],
+            [&json!(false), &json!(0.1)]
+        );
         assert_eq!(world.list("keys", json!({"prefix": "Ci"}), "key"), ["City"]);
         assert_eq!(world.act("delete", json!({"key": "City"})), ["retracted"]);
         assert_eq!(world.act("delete", json!({"key": "City"})), NONE);
         assert_eq!(
-            (world.list("history", json!({"key": "City"}), "id").len(), world.active()),
+            (
+                world.list("history", json!({"key": "City"}), "id").len(),
+                world.active()
+            ),
             (5, vec!["Porto".into()])
         );
     });
@@ -122,7 +180,10 @@ fn a_key_is_exact_and_holds_any_json() {
 fn putting_the_same_value_again_replaces_its_expiry() {
     quickly(|world| {
         world.call("put", json!({"key": "theme", "value": "dark", "ttl": 60}));
-        assert_eq!(world.act("put", json!({"key": "theme", "value": "dark"})), ["duplicate"]);
+        assert_eq!(
+            world.act("put", json!({"key": "theme", "value": "dark"})),
+            ["duplicate"]
+        );
         world.pass_days(1);
         assert_eq!(world.active(), ["dark"]);
     });
@@ -131,12 +192,22 @@ fn putting_the_same_value_again_replaces_its_expiry() {
 #[test]
 fn get_prefers_the_project_then_the_user_then_the_tenant() {
     quickly(|world| {
-        for (mut scope, value) in [(json!({"shared": true}), 1), (json!({}), 2), (json!({"project": "web"}), 3)] {
+        for (mut scope, value) in [
+            (json!({"shared": true}), 1),
+            (json!({}), 2),
+            (json!({"project": "web"}), 3),
+        ] {
             (scope["key"], scope["value"]) = ("retries".into(), value.into());
             world.call("put", scope);
-            assert_eq!(world.call("get", json!({"project": "web", "key": "retries"}))["value"], value);
+            assert_eq!(
+                world.call("get", json!({"project": "web", "key": "retries"}))["value"],
+                value
+            );
         }
-        assert_eq!(world.call("get", json!({"project": "api", "key": "retries"}))["value"], 2);
+        assert_eq!(
+            world.call("get", json!({"project": "api", "key": "retries"}))["value"],
+            2
+        );
     });
 }
 
@@ -145,11 +216,20 @@ fn filters_compare_numbers_as_numbers_and_large_ids_exactly() {
     quickly(|world| {
         for (size, serial) in [(3, 1u64 << 53), (20, (1 << 53) + 1), (100, (1 << 53) + 2)] {
             let metadata = json!({"size": size, "serial": serial});
-            world.call("put", json!({"key": format!("box {size}"), "value": size, "metadata": metadata}));
+            world.call(
+                "put",
+                json!({"key": format!("box {size}"), "value": size, "metadata": metadata}),
+            );
         }
         for op in ["facts", "keys", "history"] {
-            assert_eq!(world.list(op, json!({"filter": "size > 15"}), "value"), ["20", "100"]);
-            assert_eq!(world.list(op, json!({"filter": "serial = 9007199254740993"}), "value"), ["20"]);
+            assert_eq!(
+                world.list(op, json!({"filter": "size > 15"}), "value"),
+                ["20", "100"]
+            );
+            assert_eq!(
+                world.list(op, json!({"filter": "serial = 9007199254740993"}), "value"),
+                ["20"]
+            );
         }
     });
 }
@@ -158,12 +238,27 @@ fn filters_compare_numbers_as_numbers_and_large_ids_exactly() {
 fn pages_run_from_the_users_facts_into_the_tenants() {
     quickly(|world| {
         for n in 0..7 {
-            world.call("put", json!({"shared": n >= 4, "key": format!("k{n}"), "value": n}));
+            world.call(
+                "put",
+                json!({"shared": n >= 4, "key": format!("k{n}"), "value": n}),
+            );
         }
         for as_of in [Value::Null, json!("2030-01-01")] {
-            let page = |cursor: &Value| world.call("facts", json!({"limit": 2, "cursor": cursor, "as_of": as_of}));
-            let pages = std::iter::successors(Some(page(&Value::Null)), |last| last.get("cursor").map(page));
-            assert_eq!(pages.flat_map(|page| column(&page["results"], "value")).collect::<String>(), "0123456");
+            let page = |cursor: &Value| {
+                world.call(
+                    "facts",
+                    json!({"limit": 2, "cursor": cursor, "as_of": as_of}),
+                )
+            };
+            let pages = std::iter::successors(Some(page(&Value::Null)), |last| {
+                last.get("cursor").map(page)
+            });
+            assert_eq!(
+                pages
+                    .flat_map(|page| column(&page["results"], "value"))
+                    .collect::<String>(),
+                "0123456"
+            );
         }
     });
 }
@@ -171,7 +266,8 @@ fn pages_run_from_the_users_facts_into_the_tenants() {
 #[test]
 fn a_write_that_is_sent_again_under_its_key_gets_its_first_reply() {
     quickly(|world| {
-        let fact = |city| json!({"facts": [{"attribute": "city", "value": city}], "idempotency_key": "a"});
+        let fact =
+            |city| json!({"facts": [{"attribute": "city", "value": city}], "idempotency_key": "a"});
         let writes = [
             ("remember", fact("Porto")),
             ("note", json!({"text": "Buy rope.", "idempotency_key": "b"})),
@@ -183,7 +279,13 @@ fn a_write_that_is_sent_again_under_its_key_gets_its_first_reply() {
         let first = writes.clone().map(|(op, request)| world.call(op, request));
         world.set("city", "Ghent");
         for ((op, request), first) in writes.into_iter().zip(first) {
-            assert_eq!(world.reopen().call(&Caller::owner("owner"), op, request).unwrap(), first);
+            assert_eq!(
+                world
+                    .reopen()
+                    .call(&Caller::owner("owner"), op, request)
+                    .unwrap(),
+                first
+            );
         }
         assert_eq!(world.active(), ["Ghent"]);
         assert_eq!(world.list("sessions", json!({}), "messages"), ["1"]);

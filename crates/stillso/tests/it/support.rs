@@ -17,8 +17,11 @@ static MINILM: LazyLock<MiniLm> = LazyLock::new(|| MiniLm::new(models()));
 
 pub fn models() -> ModelSource {
     let home = || std::env::home_dir().unwrap().join(".cache/huggingface");
-    let cache = std::env::var_os("HF_HOME").map_or_else(home, PathBuf::from).join("hub");
-    let mut source = ModelSource::new(std::env::var_os("HF_HUB_CACHE").map_or(cache, PathBuf::from));
+    let cache = std::env::var_os("HF_HOME")
+        .map_or_else(home, PathBuf::from)
+        .join("hub");
+    let mut source =
+        ModelSource::new(std::env::var_os("HF_HUB_CACHE").map_or(cache, PathBuf::from));
     source.endpoint = std::env::var("HF_ENDPOINT").ok().or(source.endpoint);
     source
 }
@@ -67,7 +70,11 @@ pub fn on_every_store_with(configure: impl Fn(&mut Options), story: impl Fn(&Wor
 impl World {
     pub fn sqlite(configure: impl Fn(&mut Options)) -> Self {
         let folder = TempDir::new().unwrap();
-        Self::at(Location::File(folder.path().join("store.db")), folder, configure)
+        Self::at(
+            Location::File(folder.path().join("store.db")),
+            folder,
+            configure,
+        )
     }
 
     /// A store in a schema of its own.
@@ -75,9 +82,14 @@ impl World {
         let (url, folder) = (service("STILLSO_TEST_POSTGRES")?, TempDir::new().unwrap());
         let schema = format!("test_{}", getrandom::u64().unwrap());
         let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
-        client.batch_execute(&format!("CREATE SCHEMA {schema}")).unwrap();
+        client
+            .batch_execute(&format!("CREATE SCHEMA {schema}"))
+            .unwrap();
         Engine::create_keyring(&folder.path().join("keyring.json")).unwrap();
-        let url = format!("{url}{}options=-csearch_path%3D{schema}", if url.contains('?') { '&' } else { '?' });
+        let url = format!(
+            "{url}{}options=-csearch_path%3D{schema}",
+            if url.contains('?') { '&' } else { '?' }
+        );
         Some(Self::at(Location::Postgres(url), folder, configure))
     }
 
@@ -88,7 +100,12 @@ impl World {
         options.reader = Some(MINILM.clone());
         options.clock = clock.clone();
         configure(&mut options);
-        Self { engine: Engine::open(options.clone()).unwrap(), options, folder, clock }
+        Self {
+            engine: Engine::open(options.clone()).unwrap(),
+            options,
+            folder,
+            clock,
+        }
     }
 
     /// Another engine on the same store, as a second process would have: its indexes are cold.
@@ -101,7 +118,9 @@ impl World {
     }
 
     pub fn pass_days(&self, days: i64) {
-        self.clock.0.fetch_add(days * 86_400_000_000, Ordering::SeqCst);
+        self.clock
+            .0
+            .fetch_add(days * 86_400_000_000, Ordering::SeqCst);
     }
 
     /// Calls as the store's owner, and expects success.
@@ -117,7 +136,9 @@ impl World {
     /// The code of the error that the call must give.
     #[track_caller]
     pub fn refusal(&self, op: &str, request: Value) -> String {
-        let error = self.call_as(&Caller::owner("owner"), op, request).unwrap_err();
+        let error = self
+            .call_as(&Caller::owner("owner"), op, request)
+            .unwrap_err();
         assert!(!error.hint.is_empty());
         error.code.to_string()
     }
@@ -125,29 +146,43 @@ impl World {
     /// Remembers a text, and gives the actions taken.
     #[track_caller]
     pub fn say(&self, text: &str) -> Vec<String> {
-        column(&self.call("remember", json!({"text": text}))["changes"], "action")
+        column(
+            &self.call("remember", json!({"text": text}))["changes"],
+            "action",
+        )
     }
 
     /// Remembers one structured fact, and gives its change.
     #[track_caller]
     pub fn set(&self, attribute: &str, value: &str) -> Value {
-        self.call("remember", json!({"facts": [{"attribute": attribute, "value": value}]}))["changes"][0].clone()
+        self.call(
+            "remember",
+            json!({"facts": [{"attribute": attribute, "value": value}]}),
+        )["changes"][0]
+            .clone()
     }
 
     /// The values of the active facts, oldest first.
     #[track_caller]
     pub fn active(&self) -> Vec<String> {
-        let facts = self.call("facts", json!({"limit": 1000, "filter": "status = 'active'"}));
+        let facts = self.call(
+            "facts",
+            json!({"limit": 1000, "filter": "status = 'active'"}),
+        );
         column(&facts["results"], "value")
     }
 
     /// Runs SQL behind the engine's back.
     pub fn tamper(&self, sql: &str) {
         match &self.options.store {
-            Location::File(path) => rusqlite::Connection::open(path).unwrap().execute_batch(sql).unwrap(),
-            Location::Postgres(url) => {
-                postgres::Client::connect(url, postgres::NoTls).unwrap().batch_execute(sql).unwrap()
-            }
+            Location::File(path) => rusqlite::Connection::open(path)
+                .unwrap()
+                .execute_batch(sql)
+                .unwrap(),
+            Location::Postgres(url) => postgres::Client::connect(url, postgres::NoTls)
+                .unwrap()
+                .batch_execute(sql)
+                .unwrap(),
             _ => unreachable!("a store in memory has no back"),
         }
     }
@@ -157,10 +192,16 @@ impl World {
 #[track_caller]
 pub fn column(list: &Value, field: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 /// Whether `words` stand whole in `text`, in any letter case.
 pub fn has_words(text: &str, words: &str) -> bool {
-    regex::Regex::new(&format!(r"(?i)(^|\W){}($|\W)", regex::escape(words))).unwrap().is_match(text)
+    regex::Regex::new(&format!(r"(?i)(^|\W){}($|\W)", regex::escape(words)))
+        .unwrap()
+        .is_match(text)
 }

@@ -57,27 +57,53 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
 }
 
 fn read_event() -> Result<Event> {
-    serde_json::from_value(input::json("the hook's input", &input::standard_input()?)?)
-        .map_err(|_| Error::invalid("the hook's input is not an event", "Let Claude Code run this command."))
+    serde_json::from_value(input::json("the hook's input", &input::standard_input()?)?).map_err(
+        |_| {
+            Error::invalid(
+                "the hook's input is not an event",
+                "Let Claude Code run this command.",
+            )
+        },
+    )
 }
 
 /// Handles the event on a thread that can be left behind. Every write is atomic, so leaving it is safe.
 fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
-    let Some(&(_, patience)) = EVENTS.iter().find(|(name, _)| *name == event.hook_event_name) else { return Ok(None) };
+    let Some(&(_, patience)) = EVENTS
+        .iter()
+        .find(|(name, _)| *name == event.hook_event_name)
+    else {
+        return Ok(None);
+    };
     let (mut app, (sender, receiver)) = (app.clone(), mpsc::channel());
 
     let folder = event.cwd.clone().or_else(|| std::env::current_dir().ok());
     app.scope.project = app.scope.project.or_else(|| project::project(&folder?));
     std::thread::spawn(move || sender.send(handle(&app, &event)));
-    let late = || Error::new(ErrorCode::Unavailable, "it did not finish in time", "Run `stillso doctor`.");
-    receiver.recv_timeout(patience).unwrap_or_else(|_| Err(late()))
+    let late = || {
+        Error::new(
+            ErrorCode::Unavailable,
+            "it did not finish in time",
+            "Run `stillso doctor`.",
+        )
+    };
+    receiver
+        .recv_timeout(patience)
+        .unwrap_or_else(|_| Err(late()))
 }
 
 fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
     let session = format!("claude-code:{}", event.session_id);
     if event.hook_event_name == "Stop" {
-        record(app, event, &session, "assistant", &event.last_assistant_message)?;
-        return background::drain(&*app.engine()?, &app.caller, app.scoped(json!({})), |_| ()).map(|()| None);
+        record(
+            app,
+            event,
+            &session,
+            "assistant",
+            &event.last_assistant_message,
+        )?;
+        return background::drain(&*app.engine()?, &app.caller, app.scoped(json!({})), |_| ())
+            .map(|()| None);
     }
     let mut seen = Seen::load(app, &session)?;
     let mut briefing = Briefing::new(app, &mut seen);
@@ -97,8 +123,15 @@ fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
 }
 
 /// Stores a turn, and gives its own words and the changes that they made.
-fn record(app: &App, event: &Event, session: &str, role: &str, text: &Option<String>) -> Result<(String, Vec<Value>)> {
-    let said = redact_secrets(&strip_harness_tags(text.as_deref().unwrap_or_default())).into_owned();
+fn record(
+    app: &App,
+    event: &Event,
+    session: &str,
+    role: &str,
+    text: &Option<String>,
+) -> Result<(String, Vec<Value>)> {
+    let said =
+        redact_secrets(&strip_harness_tags(text.as_deref().unwrap_or_default())).into_owned();
     if said.is_empty() || event.agent_id.is_some() {
         return Ok((said, Vec::new()));
     }
@@ -109,6 +142,9 @@ fn record(app: &App, event: &Event, session: &str, role: &str, text: &Option<Str
     }
     // An LLM is too slow to keep a prompt waiting, so it reads when the turn stops.
     let wait = app.config()?.file.extractor() == Extractor::Local;
-    let reply = app.call("append", json!({"session": session, "messages": [message], "wait": wait}))?;
+    let reply = app.call(
+        "append",
+        json!({"session": session, "messages": [message], "wait": wait}),
+    )?;
     Ok((said, render::list(&reply["changes"]).to_vec()))
 }

@@ -21,8 +21,14 @@ use tally::Tally;
 use writer::Writer;
 
 pub(super) fn command() -> Command {
-    let paths = Arg::new("paths").value_name("PATH").num_args(1..).value_parser(value_parser!(PathBuf));
-    let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(value_parser!(Format));
+    let paths = Arg::new("paths")
+        .value_name("PATH")
+        .num_args(1..)
+        .value_parser(value_parser!(PathBuf));
+    let format = Arg::new("format")
+        .long("format")
+        .value_name("FORMAT")
+        .value_parser(value_parser!(Format));
     let batch = |name, help| Arg::new(name).long(name).value_name("BATCH").help(help);
     Command::new("import")
         .about("Import chats and memories from ChatGPT, Claude, Claude Code, Mem0 and others. Only what is new is added.")
@@ -43,24 +49,49 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     if let Some(batch) = flags.get_one::<String>("undo") {
-        return render::show(app, "undo_import", &app.call("undo_import", json!({"batch": batch}))?).map(|()| 0);
+        return render::show(
+            app,
+            "undo_import",
+            &app.call("undo_import", json!({"batch": batch}))?,
+        )
+        .map(|()| 0);
     }
-    let day_first = [("day-first", true), ("month-first", false)].into_iter().find(|(flag, _)| flags.get_flag(flag));
-    let options = Options { format: flags.get_one("format").copied(), day_first: day_first.map(|(_, first)| first) };
-    let dated = || fresh_name::<2>(&jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-").to_string());
-    let batch = (!flags.get_flag("dry-run")).then(|| flags.get_one("batch").cloned().map_or_else(dated, Ok));
+    let day_first = [("day-first", true), ("month-first", false)]
+        .into_iter()
+        .find(|(flag, _)| flags.get_flag(flag));
+    let options = Options {
+        format: flags.get_one("format").copied(),
+        day_first: day_first.map(|(_, first)| first),
+    };
+    let dated = || {
+        fresh_name::<2>(
+            &jiff::Timestamp::now()
+                .strftime("%Y%m%d-%H%M%S-")
+                .to_string(),
+        )
+    };
+    let batch = (!flags.get_flag("dry-run"))
+        .then(|| flags.get_one("batch").cloned().map_or_else(dated, Ok));
     let mut writer = Writer::new(app, batch.transpose()?, flags.get_one("only-user").cloned());
     let mut paths = flags.get_many::<PathBuf>("paths").into_iter().flatten();
     let read = paths.try_for_each(|path| read(path, &options, &mut writer));
     let mut tally = writer.tally;
-    let outcome =
-        read.and_then(|()| if tally.batch.is_some() { extract(app, &mut tally) } else { estimate(app, &mut tally) });
+    let outcome = read.and_then(|()| {
+        if tally.batch.is_some() {
+            extract(app, &mut tally)
+        } else {
+            estimate(app, &mut tally)
+        }
+    });
     match outcome {
-        Ok(()) => tally.show(app).map(|()| (tally.damaged > 0 || tally.pending > 0).into()),
+        Ok(()) => tally
+            .show(app)
+            .map(|()| (tally.damaged > 0 || tally.pending > 0).into()),
         Err(mut error) => {
             if let Some(batch) = tally.batch.as_ref().filter(|_| tally.stored > 0) {
-                error.hint +=
-                    &format!(" What came before is stored: import again to finish, or remove it with --undo {batch}.");
+                error.hint += &format!(
+                    " What came before is stored: import again to finish, or remove it with --undo {batch}."
+                );
             }
             Err(error)
         }
@@ -77,20 +108,28 @@ fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
     let formats = import::read(path, options, &mut |record| writer.write(record), &progress);
     let flushed = writer.flush();
     bar.finish_and_clear();
-    writer.tally.formats.extend(formats?.iter().map(ToString::to_string));
+    writer
+        .tally
+        .formats
+        .extend(formats?.iter().map(ToString::to_string));
     flushed
 }
 
 fn extract(app: &App, tally: &mut Tally) -> Result<()> {
     let bar = terminal::bar("finding facts", 0, "{pos}/{len} texts");
     let mut calls = 0;
-    let drained = background::drain(&*app.engine()?, &app.caller, app.scoped(json!({"retry": true})), |reply| {
-        let count = |field: &str| reply[field].as_u64().unwrap_or(0);
-        tally.absorb(reply);
-        (tally.pending, calls) = (count("remaining"), calls + count("llm_calls"));
-        bar.set_length(bar.position() + count("processed") + tally.pending);
-        bar.inc(count("processed"));
-    });
+    let drained = background::drain(
+        &*app.engine()?,
+        &app.caller,
+        app.scoped(json!({"retry": true})),
+        |reply| {
+            let count = |field: &str| reply[field].as_u64().unwrap_or(0);
+            tally.absorb(reply);
+            (tally.pending, calls) = (count("remaining"), calls + count("llm_calls"));
+            bar.set_length(bar.position() + count("processed") + tally.pending);
+            bar.inc(count("processed"));
+        },
+    );
     bar.finish_and_clear();
     tally.llm_calls = calls;
     drained
@@ -99,11 +138,20 @@ fn extract(app: &App, tally: &mut Tally) -> Result<()> {
 /// The calls that the queue would take: one for each step of it, or more if a step's text outgrows the model.
 fn estimate(app: &App, tally: &mut Tally) -> Result<()> {
     let file = &app.config()?.file;
-    if let Some(llm) = file.llm.as_ref().filter(|_| file.extractor() != Extractor::Local && tally.user_bytes > 0) {
+    if let Some(llm) = file
+        .llm
+        .as_ref()
+        .filter(|_| file.extractor() != Extractor::Local && tally.user_bytes > 0)
+    {
         // Half of the model's tokens are for the input, at about four bytes each.
-        let by_size =
-            llm.context_size.map_or(0, |tokens| tally.user_bytes.div_ceil((tokens.get() as u64).saturating_mul(2)));
-        tally.llm_calls = (tally.turns + tally.statements).div_ceil(stillso::limits::QUEUE_STEP as u64).max(by_size);
+        let by_size = llm.context_size.map_or(0, |tokens| {
+            tally
+                .user_bytes
+                .div_ceil((tokens.get() as u64).saturating_mul(2))
+        });
+        tally.llm_calls = (tally.turns + tally.statements)
+            .div_ceil(stillso::limits::QUEUE_STEP as u64)
+            .max(by_size);
     }
     Ok(())
 }

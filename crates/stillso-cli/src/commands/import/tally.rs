@@ -53,7 +53,8 @@ impl Tally {
     pub fn count(&mut self, record: &Record) {
         match record {
             Record::Conversation { session, turns, .. } => {
-                self.conversations += u64::from(*session != std::mem::replace(&mut self.session, session.clone()));
+                self.conversations +=
+                    u64::from(*session != std::mem::replace(&mut self.session, session.clone()));
                 self.turns += turns.len() as u64;
                 let said = turns.iter().filter(|turn| turn.role == "user");
                 self.user_bytes += said.map(|turn| turn.text.len() as u64).sum::<u64>();
@@ -63,8 +64,15 @@ impl Tally {
                 self.user_bytes += text.len() as u64;
             }
             Record::Fact { .. } => self.facts += 1,
-            Record::Skipped { place, cause, damaged: true, count } => self.damage(place, cause, *count as u64),
-            Record::Skipped { cause, count, .. } => *self.left_out.entry(cause.clone()).or_default() += *count as u64,
+            Record::Skipped {
+                place,
+                cause,
+                damaged: true,
+                count,
+            } => self.damage(place, cause, *count as u64),
+            Record::Skipped { cause, count, .. } => {
+                *self.left_out.entry(cause.clone()).or_default() += *count as u64
+            }
         }
     }
 
@@ -79,16 +87,25 @@ impl Tally {
 
     /// Counts the changes in a reply of the engine, and keeps its notices.
     pub fn absorb(&mut self, reply: &Value) {
-        let mut add = |action: &str, count| *self.changes.entry(action.into()).or_default() += count;
+        let mut add =
+            |action: &str, count| *self.changes.entry(action.into()).or_default() += count;
         match reply["actions"].as_object() {
-            Some(actions) => actions.iter().for_each(|(action, count)| add(action, count.as_u64().unwrap_or(0))),
+            Some(actions) => actions
+                .iter()
+                .for_each(|(action, count)| add(action, count.as_u64().unwrap_or(0))),
             None => list(&reply["changes"])
                 .iter()
                 .filter_map(|change| change["action"].as_str())
                 .for_each(|action| add(action, 1)),
         }
         let room = LISTED.saturating_sub(self.notices.len());
-        self.notices.extend(list(&reply["notices"]).iter().filter_map(Value::as_str).take(room).map(Into::into));
+        self.notices.extend(
+            list(&reply["notices"])
+                .iter()
+                .filter_map(Value::as_str)
+                .take(room)
+                .map(Into::into),
+        );
     }
 
     pub fn show(&self, app: &App) -> Result<()> {
@@ -103,7 +120,10 @@ impl Tally {
             (self.facts, "fact"),
         ];
         let read = joined(
-            read.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect(),
+            read.into_iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, noun)| counted(count, noun))
+                .collect(),
         );
         let summary = json!({
             "format": joined(self.formats.iter().cloned().collect()),

@@ -31,21 +31,46 @@ impl<'a> Writer<'a> {
     /// With no `batch`, it only counts.
     pub fn new(app: &'a App, batch: Option<String>, only_user: Option<String>) -> Self {
         let owner = only_user.map(|name| (name, true));
-        Self { app, facts: Vec::new(), around: json!({}), owner, tally: Tally { batch, ..Tally::default() } }
+        Self {
+            app,
+            facts: Vec::new(),
+            around: json!({}),
+            owner,
+            tally: Tally {
+                batch,
+                ..Tally::default()
+            },
+        }
     }
 
     pub fn write(&mut self, record: Record) -> Result<()> {
         if !self.is_ours(&record)? {
-            *self.tally.left_out.entry("other users' records".into()).or_default() += 1;
+            *self
+                .tally
+                .left_out
+                .entry("other users' records".into())
+                .or_default() += 1;
             return Ok(());
         }
         self.tally.count(&record);
         match record {
-            Record::Conversation { session, title, folder, turns } => {
+            Record::Conversation {
+                session,
+                title,
+                folder,
+                turns,
+            } => {
                 // A repository that is gone keeps its path, so that its facts do not spread to every project.
-                let named =
-                    |folder: String| if Path::new(&folder).is_dir() { project(folder.as_ref()) } else { Some(folder) };
-                let project = folder.filter(|_| self.app.scope.project.is_none()).and_then(named);
+                let named = |folder: String| {
+                    if Path::new(&folder).is_dir() {
+                        project(folder.as_ref())
+                    } else {
+                        Some(folder)
+                    }
+                };
+                let project = folder
+                    .filter(|_| self.app.scope.project.is_none())
+                    .and_then(named);
                 let messages = messages(turns, title);
                 self.send(
                     "append",
@@ -54,17 +79,48 @@ impl<'a> Writer<'a> {
                     messages,
                 )
             }
-            Record::Statement { key, text, subject, at, expires_at, metadata } => {
+            Record::Statement {
+                key,
+                text,
+                subject,
+                at,
+                expires_at,
+                metadata,
+            } => {
                 let request = json!({
                     "key": key, "text": text, "subject": subject, "at": at, "expires_at": expires_at,
                     "metadata": metadata, "wait": false,
                 });
                 self.attempt("remember", request, 1).map(drop)
             }
-            Record::Fact { key, subject, attribute, scope, value, act, cardinality, at, tags, metadata, terms } => {
-                let Terms { negated, critical, replaces, project, valid_from, until } = *terms;
-                let over = until.is_some_and(|end| end.micros() <= jiff::Timestamp::now().as_microsecond());
-                let act = if over && act == Act::Assert { Act::Past } else { act };
+            Record::Fact {
+                key,
+                subject,
+                attribute,
+                scope,
+                value,
+                act,
+                cardinality,
+                at,
+                tags,
+                metadata,
+                terms,
+            } => {
+                let Terms {
+                    negated,
+                    critical,
+                    replaces,
+                    project,
+                    valid_from,
+                    until,
+                } = *terms;
+                let over = until
+                    .is_some_and(|end| end.micros() <= jiff::Timestamp::now().as_microsecond());
+                let act = if over && act == Act::Assert {
+                    Act::Past
+                } else {
+                    act
+                };
                 let project = project.filter(|_| self.app.scope.project.is_none());
                 let around = json!({"project": project, "expires_at": until.filter(|_| !over)});
                 if around != self.around {
@@ -76,7 +132,11 @@ impl<'a> Writer<'a> {
                     "act": act, "cardinality": cardinality, "at": at, "tags": tags, "metadata": metadata,
                     "negated": negated, "critical": critical, "replaces": replaces, "valid_from": valid_from,
                 }));
-                if self.facts.len() < FACTS { Ok(()) } else { self.flush() }
+                if self.facts.len() < FACTS {
+                    Ok(())
+                } else {
+                    self.flush()
+                }
             }
             Record::Skipped { .. } => Ok(()),
         }
@@ -84,15 +144,28 @@ impl<'a> Writer<'a> {
 
     /// Several people's memories must not land in one space, where each would replace another's.
     fn is_ours(&mut self, record: &Record) -> Result<bool> {
-        let (Record::Statement { metadata, .. } | Record::Fact { metadata, .. }) = record else { return Ok(true) };
-        let names_user = |name: &str| ["user", "userid"].contains(&&*name.to_lowercase().replace(['_', ' ', '-'], ""));
-        let Some((_, user)) = metadata.iter().find(|(name, _)| names_user(name)) else { return Ok(true) };
-        let user = user.as_str().map_or_else(|| user.to_string(), |name| name.trim().into());
+        let (Record::Statement { metadata, .. } | Record::Fact { metadata, .. }) = record else {
+            return Ok(true);
+        };
+        let names_user = |name: &str| {
+            ["user", "userid"].contains(&&*name.to_lowercase().replace(['_', ' ', '-'], ""))
+        };
+        let Some((_, user)) = metadata.iter().find(|(name, _)| names_user(name)) else {
+            return Ok(true);
+        };
+        let user = user
+            .as_str()
+            .map_or_else(|| user.to_string(), |name| name.trim().into());
         match self.owner.get_or_insert_with(|| (user.clone(), false)) {
             (owner, false) if *owner != user => {
                 self.facts.clear();
-                let message = format!("the file holds several users' memories, among them {owner:?} and {user:?}");
-                Err(Error::invalid(message, "Import each with --only-user NAME, into a --user of its own."))
+                let message = format!(
+                    "the file holds several users' memories, among them {owner:?} and {user:?}"
+                );
+                Err(Error::invalid(
+                    message,
+                    "Import each with --only-user NAME, into a --user of its own.",
+                ))
             }
             (owner, _) => Ok(*owner == user),
         }
@@ -100,7 +173,11 @@ impl<'a> Writer<'a> {
 
     pub fn flush(&mut self) -> Result<()> {
         let facts = std::mem::take(&mut self.facts);
-        if facts.is_empty() { Ok(()) } else { self.send("remember", self.around.clone(), "facts", facts) }
+        if facts.is_empty() {
+            Ok(())
+        } else {
+            self.send("remember", self.around.clone(), "facts", facts)
+        }
     }
 
     /// Sends `items` together, or one by one if the engine refuses them together.
@@ -117,7 +194,9 @@ impl<'a> Writer<'a> {
 
     /// Whether the engine took a request of `size` records.
     fn attempt(&mut self, op: &str, mut request: Value, size: usize) -> Result<bool> {
-        let Some(batch) = &self.tally.batch else { return Ok(true) };
+        let Some(batch) = &self.tally.batch else {
+            return Ok(true);
+        };
         (request["batch"], request["origin"]) = (batch.as_str().into(), "imported".into());
         match self.app.call(op, request) {
             Ok(reply) => {
@@ -154,7 +233,10 @@ fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Value> {
             ("at", json!(at)),
             ("metadata", json!(metadata)),
         ];
-        fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+        fields
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .collect()
     };
     turns.into_iter().map(message).collect()
 }

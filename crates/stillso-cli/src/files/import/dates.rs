@@ -13,8 +13,19 @@ use stillso::{Error, Time};
 use super::fields::{Fields, Outcome, Row, damaged};
 
 /// Names for when something was said, best first.
-pub(super) const AT: &[&str] =
-    &["at", "timestamp", "datetime", "date", "time", "when", "as_of", "updated_at", "created_at", "created", "ts"];
+pub(super) const AT: &[&str] = &[
+    "at",
+    "timestamp",
+    "datetime",
+    "date",
+    "time",
+    "when",
+    "as_of",
+    "updated_at",
+    "created_at",
+    "created",
+    "ts",
+];
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -55,23 +66,30 @@ pub(super) struct Dates {
 
 impl Dates {
     pub fn new(day_first: Option<bool>) -> Self {
-        Self { told: day_first, ..Self::default() }
+        Self {
+            told: day_first,
+            ..Self::default()
+        }
     }
 
     /// Whether `text` may hold a date whose order has to be learnt.
     pub fn need_survey(&self, text: &[u8]) -> bool {
         static NUMERIC: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-            regex::bytes::Regex::new(r"(?-u)\b\d\d?\\?[-/]\d\d?\\?[-/]\d{2,4}(\b|T)").expect("a valid pattern")
+            regex::bytes::Regex::new(r"(?-u)\b\d\d?\\?[-/]\d\d?\\?[-/]\d{2,4}(\b|T)")
+                .expect("a valid pattern")
         });
         self.told.is_none() && NUMERIC.is_match(text)
     }
 
     pub fn order(&self) -> Option<bool> {
-        self.told.or((self.seen_day_first != self.seen_month_first).then_some(self.seen_day_first))
+        self.told
+            .or((self.seen_day_first != self.seen_month_first).then_some(self.seen_day_first))
     }
 
     pub fn field(&mut self, row: &Row, names: &[&str]) -> Outcome<Option<Time>> {
-        let Some(name) = names.iter().find(|name| row.field(&[name]).is_some()) else { return Ok(None) };
+        let Some(name) = names.iter().find(|name| row.field(&[name]).is_some()) else {
+            return Ok(None);
+        };
         let mut text = row.word(&[name]).replace(char::is_whitespace, " ");
         if ["0", "0.0", "null", "none", "n/a", "na", "nan", "-"].contains(&text.as_str()) {
             return Ok(None);
@@ -84,7 +102,11 @@ impl Dates {
             (_, Some(parts)) => self.day(&parts)?.and_then(|day| instant(day, &parts)),
             _ => text.parse().ok(),
         };
-        time.map(Some).ok_or_else(|| damaged(format!("`{name}` is not a date such as 2024-03-31 or 2024-03-31T09:30Z")))
+        time.map(Some).ok_or_else(|| {
+            damaged(format!(
+                "`{name}` is not a date such as 2024-03-31 or 2024-03-31T09:30Z"
+            ))
+        })
     }
 
     /// The year, month and day.
@@ -114,7 +136,10 @@ impl Dates {
             _ => None,
         });
         let month = month_named(month).or(month.parse().ok());
-        Ok(year.zip(month).zip(day.parse().ok()).map(|((year, month), day)| [year, month, day]))
+        Ok(year
+            .zip(month)
+            .zip(day.parse().ok())
+            .map(|((year, month), day)| [year, month, day]))
     }
 
     fn is_day_first(&mut self, first: i16, second: i16, mark: &str) -> Outcome<bool> {
@@ -128,31 +153,51 @@ impl Dates {
         self.doubted |= order.is_none();
         Ok(order.or(self.surveying.then_some(true)).ok_or_else(|| {
             let message = "a date is ambiguous: its day or its month could come first";
-            Error::invalid(message, "Pass --day-first if 03/04/2024 is in April, or --month-first if it is in March.")
+            Error::invalid(
+                message,
+                "Pass --day-first if 03/04/2024 is in April, or --month-first if it is in March.",
+            )
         })?)
     }
 }
 
 fn month_named(name: &str) -> Option<i16> {
-    MONTHS.iter().zip(1..).find(|(month, _)| name.len() >= 3 && month.starts_with(name)).map(|(_, number)| number)
+    MONTHS
+        .iter()
+        .zip(1..)
+        .find(|(month, _)| name.len() >= 3 && month.starts_with(name))
+        .map(|(_, number)| number)
 }
 
 fn midnight([year, month, day]: [i16; 3]) -> Option<Time> {
-    let start = DateTime::new(year, month.try_into().ok()?, day.try_into().ok()?, 0, 0, 0, 0).ok()?;
+    let start = DateTime::new(
+        year,
+        month.try_into().ok()?,
+        day.try_into().ok()?,
+        0,
+        0,
+        0,
+        0,
+    )
+    .ok()?;
     Offset::UTC.to_timestamp(start).ok().map(Time::from)
 }
 
 fn instant(day: [i16; 3], parts: &Captures) -> Option<Time> {
     let part = |name| parts.name(name).map_or("", |part| part.as_str());
-    let number = |name, most| Some(part(name).parse().unwrap_or(0i64)).filter(|&number| number <= most);
+    let number =
+        |name, most| Some(part(name).parse().unwrap_or(0i64)).filter(|&number| number <= most);
     let hour = match part("half") {
         "" => number("hour", 24)?,
         half => number("hour", 12)? % 12 + if half == "pm" { 12 } else { 0 },
     };
-    let offset = (number("hours", 23)? * 60 + number("minutes", 59)?) * if part("sign") == "-" { -1 } else { 1 };
+    let offset = (number("hours", 23)? * 60 + number("minutes", 59)?)
+        * if part("sign") == "-" { -1 } else { 1 };
     let seconds = (hour * 60 + number("minute", 59)? - offset) * 60 + number("second", 60)?;
     let micros: i64 = format!("{:0<6.6}", part("part")).parse().ok()?;
-    Some(Time::from_micros(midnight(day)?.plus_seconds(seconds).micros() + micros))
+    Some(Time::from_micros(
+        midnight(day)?.plus_seconds(seconds).micros() + micros,
+    ))
 }
 
 /// Each way of counting has a range of its own for the years that records are from.
@@ -163,7 +208,11 @@ fn from_number(number: f64) -> Option<Time> {
     let micros = match number {
         1900.0..2200.0 if number.fract() == 0.0 => return midnight([whole as i16, 1, 1]),
         1e4..1e5 => ((number - EPOCH_SERIAL) * 86_400.0).round() * 1e6,
-        19e6..22e6 => return midnight([whole / 10_000, whole / 100 % 100, whole % 100].map(|part| part as i16)),
+        19e6..22e6 => {
+            return midnight(
+                [whole / 10_000, whole / 100 % 100, whole % 100].map(|part| part as i16),
+            );
+        }
         1e8..1e10 => number * 1e6,
         1e11..1e13 => number * 1e3,
         1e14..1e16 => number,
@@ -188,23 +237,45 @@ mod tests {
         let days = "2024-01-31|2024/1/31|31/01/2024|1/31/24|31.01.2024|31-Jan-24|January 31st, 2024|45322|20240131";
         let times = "2024-01-31 14:30|2024-01-31T20:00:00.000+05:30|2024-01-31T09:30:00-0500|1/31/2024 2:30 PM|\
                      Wed, 31 Jan 2024 14:30:00 GMT|1706711400|1706711400000|45322,604167";
-        for (spellings, expected) in [(days, "2024-01-31T00:00:00Z"), (times, "2024-01-31T14:30:00Z")] {
+        for (spellings, expected) in [
+            (days, "2024-01-31T00:00:00Z"),
+            (times, "2024-01-31T14:30:00Z"),
+        ] {
             for spelling in spellings.split('|') {
-                assert_eq!(read(&mut Dates::default(), spelling).unwrap(), expected, "{spelling}");
+                assert_eq!(
+                    read(&mut Dates::default(), spelling).unwrap(),
+                    expected,
+                    "{spelling}"
+                );
             }
         }
     }
 
     #[test]
     fn impossible_dates_are_damage() {
-        for text in ["2024-02-30", "31/31/2024", "soon", "12", "2024-01-31 25:00", "inf", "3/4", "é-é-é"] {
-            assert!(matches!(read(&mut Dates::default(), text), Err(Fault::Damaged(_))), "{text}");
+        for text in [
+            "2024-02-30",
+            "31/31/2024",
+            "soon",
+            "12",
+            "2024-01-31 25:00",
+            "inf",
+            "3/4",
+            "é-é-é",
+        ] {
+            assert!(
+                matches!(read(&mut Dates::default(), text), Err(Fault::Damaged(_))),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn the_order_is_told_or_shown_and_never_guessed() {
-        assert_eq!(read(&mut Dates::new(Some(false)), "03/04/2024").unwrap(), "2024-03-04T00:00:00Z");
+        assert_eq!(
+            read(&mut Dates::new(Some(false)), "03/04/2024").unwrap(),
+            "2024-03-04T00:00:00Z"
+        );
         let dates = &mut Dates::default();
         assert!(matches!(read(dates, "03/04/2024"), Err(Fault::Fatal(_))));
         read(dates, "13/04/2024").unwrap();

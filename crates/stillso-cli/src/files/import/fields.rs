@@ -37,7 +37,9 @@ pub(super) fn missing(name: &str) -> Fault {
 
 pub(super) fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .map(|c| c.to_ascii_lowercase())
     }
     letters(a).eq(letters(b))
 }
@@ -61,13 +63,17 @@ pub(super) fn as_typed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || (is_nfc(text) && !text.contains(NO_BREAK)) {
         return text.into();
     }
-    text.nfc().map(|c| if NO_BREAK.contains(&c) { ' ' } else { c }).collect()
+    text.nfc()
+        .map(|c| if NO_BREAK.contains(&c) { ' ' } else { c })
+        .collect()
 }
 
 /// A string, number or boolean as trimmed text.
 pub(super) fn scalar(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) => Some(as_typed(trim(text)).into_owned()).filter(|text| !text.is_empty()),
+        Value::String(text) => {
+            Some(as_typed(trim(text)).into_owned()).filter(|text| !text.is_empty())
+        }
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
@@ -92,7 +98,11 @@ pub(super) trait Fields {
     /// A keyword in plain lower case, or the empty string.
     fn word(&self, names: &[&str]) -> String {
         let text = self.text(names).unwrap_or_default();
-        let plain = if text.is_ascii() { text } else { text.nfkc().collect() };
+        let plain = if text.is_ascii() {
+            text
+        } else {
+            text.nfkc().collect()
+        };
         plain.trim_end_matches('.').to_lowercase()
     }
 
@@ -106,23 +116,33 @@ pub(super) trait Fields {
 
     /// Text that will name something, such as a subject.
     fn name(&self, names: &[&str]) -> Outcome<Option<String>> {
-        let refuse = |fault| Err(damaged(format!("`{}` {fault}", names.first().unwrap_or(&""))));
+        let refuse = |fault| {
+            Err(damaged(format!(
+                "`{}` {fault}",
+                names.first().unwrap_or(&"")
+            )))
+        };
         match self.field(names).map(scalar) {
             Some(None) => refuse("is not text".into()),
-            Some(Some(name)) if name.len() > limits::NAME => refuse(format!("is over {} bytes long", limits::NAME)),
+            Some(Some(name)) if name.len() > limits::NAME => {
+                refuse(format!("is over {} bytes long", limits::NAME))
+            }
             name => Ok(name.flatten()),
         }
     }
 
     fn required_name(&self, names: &[&str]) -> Outcome<String> {
-        self.name(names)?.ok_or_else(|| missing(names.first().unwrap_or(&"")))
+        self.name(names)?
+            .ok_or_else(|| missing(names.first().unwrap_or(&"")))
     }
 }
 
 impl Fields for Row {
     fn entry_of(&self, names: &[&str]) -> Option<(&String, &Value)> {
         names.iter().find_map(|name| {
-            let entry = self.get_key_value(*name).or_else(|| self.iter().find(|(key, _)| same_name(key, name)));
+            let entry = self
+                .get_key_value(*name)
+                .or_else(|| self.iter().find(|(key, _)| same_name(key, name)));
             entry.filter(|(_, value)| !is_blank(value))
         })
     }
@@ -134,14 +154,23 @@ impl Fields for Row {
 
 /// The row's `metadata`, with each field that was not read through one of the groups of synonyms in `used`.
 pub(super) fn metadata(row: &Row, used: &[&[&str]]) -> Row {
-    let own = row.entry_of(&["metadata"]).and_then(|(name, value)| match value {
-        Value::String(cell) => Some((name, serde_json::from_str(cell).ok()?)),
-        _ => Some((name, value.as_object()?.clone())),
-    });
-    let mut taken: Vec<_> = used.iter().filter_map(|names| row.entry_of(names)).map(|(name, _)| name).collect();
+    let own = row
+        .entry_of(&["metadata"])
+        .and_then(|(name, value)| match value {
+            Value::String(cell) => Some((name, serde_json::from_str(cell).ok()?)),
+            _ => Some((name, value.as_object()?.clone())),
+        });
+    let mut taken: Vec<_> = used
+        .iter()
+        .filter_map(|names| row.entry_of(names))
+        .map(|(name, _)| name)
+        .collect();
     taken.extend(own.as_ref().map(|(name, _)| *name));
     let mut metadata: Row = own.map(|(_, own)| own).unwrap_or_default();
-    for (name, value) in row.iter().filter(|(name, value)| !taken.contains(name) && !is_blank(value)) {
+    for (name, value) in row
+        .iter()
+        .filter(|(name, value)| !taken.contains(name) && !is_blank(value))
+    {
         metadata.entry(name).or_insert_with(|| value.clone());
     }
     metadata
@@ -149,11 +178,20 @@ pub(super) fn metadata(row: &Row, used: &[&[&str]]) -> Row {
 
 /// The words in a message's content: a string, or a list of strings and blocks. Thoughts and tool blocks have none.
 pub(super) fn spoken(content: Option<&Value>) -> Vec<&str> {
-    const SPEECH: &[&str] = &["", "text", "input_text", "output_text", "audio_transcription", "voice_note"];
+    const SPEECH: &[&str] = &[
+        "",
+        "text",
+        "input_text",
+        "output_text",
+        "audio_transcription",
+        "voice_note",
+    ];
     match content {
         Some(Value::String(text)) if !trim(text).is_empty() => vec![trim(text)],
         Some(Value::Array(parts)) => parts.iter().flat_map(|part| spoken(Some(part))).collect(),
-        Some(Value::Object(block)) if SPEECH.contains(&block.word(&["type", "content_type"]).as_str()) => {
+        Some(Value::Object(block))
+            if SPEECH.contains(&block.word(&["type", "content_type"]).as_str()) =>
+        {
             spoken(block.field(&["text", "value"]))
         }
         _ => Vec::new(),
@@ -167,6 +205,8 @@ pub(super) fn speaker(role: &str) -> Outcome<Option<&'static str>> {
         "assistant" | "ai" | "model" | "bot" | "gpt" | "agent" => Ok(Some("assistant")),
         "system" | "developer" | "tool" | "function" | "critic" => Ok(None),
         "" => Err(missing("role")),
-        _ => Err(damaged("a message's role is not user, assistant, system or tool")),
+        _ => Err(damaged(
+            "a message's role is not user, assistant, system or tool",
+        )),
     }
 }

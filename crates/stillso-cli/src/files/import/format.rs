@@ -23,7 +23,16 @@ pub enum Format {
 
 impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Chatgpt, Self::Claude, Self::ClaudeCode, Self::Mcp, Self::Mem0, Self::Vayl, Self::Messages, Self::Facts]
+        &[
+            Self::Chatgpt,
+            Self::Claude,
+            Self::ClaudeCode,
+            Self::Mcp,
+            Self::Mem0,
+            Self::Vayl,
+            Self::Messages,
+            Self::Facts,
+        ]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -35,8 +44,14 @@ impl ValueEnum for Format {
             Self::Mcp => ("mcp", "The memory file of the MCP reference server"),
             Self::Mem0 => ("mem0", "The result of Mem0's get_all"),
             Self::Vayl => ("vayl", "A Vayl export"),
-            Self::Messages => ("messages", "Messages in OpenAI's chat shape, with a role and content"),
-            Self::Facts => ("facts", "CSV, TSV, JSON or JSONL with an attribute and a value in each row"),
+            Self::Messages => (
+                "messages",
+                "Messages in OpenAI's chat shape, with a role and content",
+            ),
+            Self::Facts => (
+                "facts",
+                "CSV, TSV, JSON or JSONL with an attribute and a value in each row",
+            ),
         };
         Some(PossibleValue::new(name).help(help))
     }
@@ -44,14 +59,17 @@ impl ValueEnum for Format {
 
 impl std::fmt::Display for Format {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+        self.to_possible_value()
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
 impl Format {
     /// The format of `row`, among those that the user allows.
     pub(super) fn of(row: &Row, only: Option<Self>) -> Option<Self> {
-        let allowed = only.as_ref().map_or(Self::value_variants(), std::slice::from_ref);
+        let allowed = only
+            .as_ref()
+            .map_or(Self::value_variants(), std::slice::from_ref);
         allowed.iter().copied().find(|format| format.fits(row))
     }
 
@@ -62,10 +80,17 @@ impl Format {
             Self::Chatgpt => has("mapping") && !fact(),
             Self::Claude => has("chat_messages"),
             Self::ClaudeCode => {
-                let bookkeeping = || has("leafUuid") || has("snapshot") || row.contains_key("sessionId");
-                has("type") && !has("role") && !fact() && (has("message") && has("uuid") || bookkeeping())
+                let bookkeeping =
+                    || has("leafUuid") || has("snapshot") || row.contains_key("sessionId");
+                has("type")
+                    && !has("role")
+                    && !fact()
+                    && (has("message") && has("uuid") || bookkeeping())
             }
-            Self::Mcp => has("name") && row.has(&["observations", "entityType"]) || has("relationType") && has("from"),
+            Self::Mcp => {
+                has("name") && row.has(&["observations", "entityType"])
+                    || has("relationType") && has("from")
+            }
             Self::Mem0 => has("memory") && !fact(),
             Self::Vayl => ["id", "subject", "value", "status"].into_iter().all(has) && !fact(),
             Self::Messages => row.has(messages::ROLE) && row.has(messages::CONTENT) && !fact(),
@@ -78,7 +103,10 @@ pub(super) fn unknown(only: Option<Format>) -> Error {
     let known = "ChatGPT and Claude exports, Claude Code transcripts, the MCP memory file, Mem0 and Vayl exports, \
                  OpenAI-style message lists, and CSV or JSONL of facts";
     match only {
-        Some(format) => Error::invalid(format!("found nothing in the format `{format}`"), "Leave out --format."),
+        Some(format) => Error::invalid(
+            format!("found nothing in the format `{format}`"),
+            "Leave out --format.",
+        ),
         None => Error::invalid(
             format!("found no known format; those are {known}"),
             "A table of facts needs the columns `attribute` and `value`. For documents, use `stillso ingest`, and \

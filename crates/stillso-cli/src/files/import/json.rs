@@ -16,8 +16,18 @@ use super::{Format, RECORD_BYTES, RECORD_DEPTH};
 use crate::files::unreadable;
 
 /// Fields under which a wrapping object keeps its records.
-const LISTS: &[&str] =
-    &["results", "records", "messages", "conversations", "facts", "memories", "entities", "relations", "data", "items"];
+const LISTS: &[&str] = &[
+    "results",
+    "records",
+    "messages",
+    "conversations",
+    "facts",
+    "memories",
+    "entities",
+    "relations",
+    "data",
+    "items",
+];
 
 pub(super) const NOT_AN_OBJECT: &str = "it is not a JSON object";
 
@@ -66,11 +76,23 @@ impl<R: BufRead> Scanner<R> {
     /// `head` is a copy of the start of `source`.
     pub fn new(source: R, head: &[u8]) -> Self {
         let (by_line, within) = (is_by_line(head), Within::File);
-        Self { source, by_line, within, line: 1, indent: 0, fresh: true, start: (0, 0), record: Vec::new() }
+        Self {
+            source,
+            by_line,
+            within,
+            line: 1,
+            indent: 0,
+            fresh: true,
+            start: (0, 0),
+            record: Vec::new(),
+        }
     }
 
     pub fn position(&self) -> (usize, Option<usize>) {
-        (self.start.0.max(1), Some(self.start.1).filter(|&number| number > 1))
+        (
+            self.start.0.max(1),
+            Some(self.start.1).filter(|&number| number > 1),
+        )
     }
 
     pub fn next(&mut self) -> Result<Option<Event>> {
@@ -83,7 +105,9 @@ impl<R: BufRead> Scanner<R> {
             match self.peek()? {
                 None | Some(b'\n') if listed && (self.by_line || self.peek()?.is_none()) => {
                     (self.within, self.start) = (Within::File, (self.line, 1));
-                    return Ok(Some(Event::Damaged("the list of records is cut short".into())));
+                    return Ok(Some(Event::Damaged(
+                        "the list of records is cut short".into(),
+                    )));
                 }
                 None => return Ok(None),
                 Some(byte @ (b' ' | b'\t' | b'\n' | b',' | 0x1A)) => self.advance(byte),
@@ -95,13 +119,24 @@ impl<R: BufRead> Scanner<R> {
                 }
                 Some(b']') if listed => {
                     self.advance(b']');
-                    self.within = if self.within == Within::Array { Within::File } else { Within::Wrapper };
+                    self.within = if self.within == Within::Array {
+                        Within::File
+                    } else {
+                        Within::Wrapper
+                    };
                     if self.within == Within::File {
                         return Ok(Some(Event::Close(Row::new())));
                     }
                 }
                 Some(byte) => {
-                    self.start = (self.line, if self.start.0 == self.line { self.start.1 + 1 } else { 1 });
+                    self.start = (
+                        self.line,
+                        if self.start.0 == self.line {
+                            self.start.1 + 1
+                        } else {
+                            1
+                        },
+                    );
                     if byte != b'{' {
                         return self.stray().map(Some);
                     }
@@ -159,11 +194,14 @@ impl<R: BufRead> Scanner<R> {
         self.record.clear();
         self.record.extend(opening);
         Ok(match self.scan(indent)? {
-            End::Whole if self.record.len() > RECORD_BYTES => {
-                Event::Damaged(format!("the record is over the limit of {} MiB", RECORD_BYTES >> 20))
-            }
+            End::Whole if self.record.len() > RECORD_BYTES => Event::Damaged(format!(
+                "the record is over the limit of {} MiB",
+                RECORD_BYTES >> 20
+            )),
             End::Whole => parse(&self.record, self.start.0).map_or_else(Event::Damaged, whole),
-            End::TooDeep => Event::Damaged(format!("the record is nested beyond the limit of {RECORD_DEPTH} levels")),
+            End::TooDeep => Event::Damaged(format!(
+                "the record is nested beyond the limit of {RECORD_DEPTH} levels"
+            )),
             End::List(fields) => {
                 self.within = Within::WrappedList;
                 Event::Open(fields)
@@ -184,7 +222,9 @@ impl<R: BufRead> Scanner<R> {
         let broken = |cause| Ok(End::Broken(cause));
         let (mut closers, mut last, mut name, mut too_deep) = (vec![b'}'], b'{', 0..0, false);
         while let Some(&closer) = closers.last() {
-            let Some(byte) = self.peek()? else { return broken("the file ends inside the record") };
+            let Some(byte) = self.peek()? else {
+                return broken("the file ends inside the record");
+            };
             match byte {
                 b'\n' if self.by_line => return broken("the line ends inside the record"),
                 b' ' | b'\t' if self.fresh => self.advance(byte),
@@ -193,7 +233,9 @@ impl<R: BufRead> Scanner<R> {
                 b'{' if self.fresh && self.indent <= indent && closer == b'}' && last != b':' => {
                     return broken("the record is not closed");
                 }
-                b'}' | b']' if byte != closer => return broken("the record's brackets do not match"),
+                b'}' | b']' if byte != closer => {
+                    return broken("the record's brackets do not match");
+                }
                 b'[' if closers.len() == 1 && self.within == Within::File => {
                     self.advance(byte);
                     if let Some(fields) = self.wrapper(name.clone())? {
@@ -202,7 +244,9 @@ impl<R: BufRead> Scanner<R> {
                     self.record.push(byte);
                     closers.push(b']');
                 }
-                b'{' | b'[' if closers.len() > RECORD_BYTES => return broken("the record is not closed"),
+                b'{' | b'[' if closers.len() > RECORD_BYTES => {
+                    return broken("the record is not closed");
+                }
                 b'{' | b'[' => {
                     closers.push(if byte == b'{' { b'}' } else { b']' });
                     too_deep |= closers.len() > RECORD_DEPTH;
@@ -210,7 +254,8 @@ impl<R: BufRead> Scanner<R> {
                 }
                 b'}' | b']' => {
                     if last == b',' && self.record.len() <= RECORD_BYTES {
-                        self.record.truncate(self.record.trim_ascii_end().len().saturating_sub(1));
+                        self.record
+                            .truncate(self.record.trim_ascii_end().len().saturating_sub(1));
                     }
                     closers.pop();
                     self.keep(byte);
@@ -225,7 +270,11 @@ impl<R: BufRead> Scanner<R> {
                 }
                 _ => self.keep(byte),
             }
-            last = if b" \t\n/".contains(&byte) { last } else { byte };
+            last = if b" \t\n/".contains(&byte) {
+                last
+            } else {
+                byte
+            };
         }
         Ok(if too_deep { End::TooDeep } else { End::Whole })
     }
@@ -258,10 +307,16 @@ impl<R: BufRead> Scanner<R> {
 
     /// The fields so far, if the array that has just opened under `name` lists records and its object is not one.
     fn wrapper(&mut self, name: std::ops::Range<usize>) -> Result<Option<Row>> {
-        if !is_among(&String::from_utf8_lossy(self.record.get(name).unwrap_or_default()), LISTS) {
+        if !is_among(
+            &String::from_utf8_lossy(self.record.get(name).unwrap_or_default()),
+            LISTS,
+        ) {
             return Ok(None);
         }
-        while let Some(byte) = self.peek()?.filter(|&byte| b" \t".contains(&byte) || byte == b'\n' && !self.by_line) {
+        while let Some(byte) = self
+            .peek()?
+            .filter(|&byte| b" \t".contains(&byte) || byte == b'\n' && !self.by_line)
+        {
             self.advance(byte);
         }
         let lists_objects = matches!(self.peek()?, Some(b'{' | b']' | b'/'));
@@ -273,8 +328,11 @@ impl<R: BufRead> Scanner<R> {
     fn recover(&mut self, indent: usize, cause: String) -> Result<String> {
         let mut passed = 0;
         while let Some(byte) = self.peek()? {
-            let ends_list = byte == b']' && self.within != Within::File && self.indent < indent.max(1);
-            if (byte == b'\n' && self.by_line) || (self.fresh && self.indent <= indent && (byte == b'{' || ends_list)) {
+            let ends_list =
+                byte == b']' && self.within != Within::File && self.indent < indent.max(1);
+            if (byte == b'\n' && self.by_line)
+                || (self.fresh && self.indent <= indent && (byte == b'{' || ends_list))
+            {
                 return Ok(cause);
             }
             self.advance(byte);
@@ -291,13 +349,23 @@ impl<R: BufRead> Scanner<R> {
 
 /// Whether a whole value on one line is followed by the start of another, which one JSON document cannot have.
 fn is_by_line(head: &[u8]) -> bool {
-    let lines: Vec<_> =
-        head.split(|&b| b == b'\n').map(<[u8]>::trim_ascii_end).filter(|l| !l.is_empty()).take(20).collect();
+    let lines: Vec<_> = head
+        .split(|&b| b == b'\n')
+        .map(<[u8]>::trim_ascii_end)
+        .filter(|l| !l.is_empty())
+        .take(20)
+        .collect();
     let whole = |line: &[u8]| matches!(line, [b'{', .., b'}'] | [b'[', .., b']']);
-    let spread = lines.first().is_some_and(|line| line.starts_with(b"[") && !whole(line) || *line == b"{");
-    let closes_later = |line: &&[u8]| !whole(line) && matches!(line.trim_ascii_start(), [b']' | b'}' | b',', ..]);
+    let spread = lines
+        .first()
+        .is_some_and(|line| line.starts_with(b"[") && !whole(line) || *line == b"{");
+    let closes_later =
+        |line: &&[u8]| !whole(line) && matches!(line.trim_ascii_start(), [b']' | b'}' | b',', ..]);
     let follows = |pair: &[&[u8]]| {
-        whole(pair[1]) && !pair[0].ends_with(b",") && !pair[0].ends_with(b"[") && !pair[0].ends_with(b":")
+        whole(pair[1])
+            && !pair[0].ends_with(b",")
+            && !pair[0].ends_with(b"[")
+            && !pair[0].ends_with(b":")
     };
     !spread && !lines.iter().any(closes_later) && lines.windows(2).any(follows)
 }
@@ -308,11 +376,22 @@ fn parse(record: &[u8], line: usize) -> Result<Row, String> {
         let pair = r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..";
         Regex::new(&format!(r"(?-u){pair}|(\\u[dD][89a-fA-F]..)|\\.")).expect("a valid pattern")
     });
-    let mend = |found: &Captures| if found.get(1).is_some() { br"\ufffd".to_vec() } else { found[0].to_vec() };
-    match serde_json::from_slice(record).or_else(|_| serde_json::from_slice(&LAX.replace_all(record, mend))) {
+    let mend = |found: &Captures| {
+        if found.get(1).is_some() {
+            br"\ufffd".to_vec()
+        } else {
+            found[0].to_vec()
+        }
+    };
+    match serde_json::from_slice(record)
+        .or_else(|_| serde_json::from_slice(&LAX.replace_all(record, mend)))
+    {
         Ok(Value::Object(row)) => Ok(row),
         Ok(_) => Err(NOT_AN_OBJECT.into()),
         // serde's message may quote the record, so keep only the position.
-        Err(error) => Err(format!("the JSON is not valid at line {}", line + error.line().saturating_sub(1))),
+        Err(error) => Err(format!(
+            "the JSON is not valid at line {}",
+            line + error.line().saturating_sub(1)
+        )),
     }
 }

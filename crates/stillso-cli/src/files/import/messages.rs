@@ -14,7 +14,13 @@ use super::stream::Reader;
 
 pub(super) const ROLE: &[&str] = &["role", "sender", "speaker"];
 pub(super) const CONTENT: &[&str] = &["content", "text", "message", "parts", "tool_calls"];
-const SESSION: &[&str] = &["session", "session_id", "conversation_id", "thread_id", "chat_id"];
+const SESSION: &[&str] = &[
+    "session",
+    "session_id",
+    "conversation_id",
+    "thread_id",
+    "chat_id",
+];
 
 /// The messages of a row that is a whole conversation.
 pub(super) fn listed(row: &Row) -> Option<&Vec<Value>> {
@@ -32,7 +38,11 @@ impl Default for List {
 impl List {
     fn message(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
         // The Responses API lists calls and reasoning beside the messages, with a type and no role.
-        let role = if row.has(&["type"]) && !row.has(ROLE) { None } else { speaker(&row.word(ROLE))? };
+        let role = if row.has(&["type"]) && !row.has(ROLE) {
+            None
+        } else {
+            speaker(&row.word(ROLE))?
+        };
         if role.is_some() && !row.has(CONTENT) && !row.has(&["function_call"]) {
             return Err(missing("content"));
         }
@@ -45,21 +55,37 @@ impl List {
             return Ok(());
         };
         let (name, at) = (row.name(&["name"])?, sink.dates.field(row, AT)?);
-        if let Some(session) = row.text(SESSION).filter(|session| self.0.id.as_ref() != Some(session)) {
+        if let Some(session) = row
+            .text(SESSION)
+            .filter(|session| self.0.id.as_ref() != Some(session))
+        {
             self.finish(sink)?;
             self.0.id = Some(session);
         }
         // An `id` here is often a row number, which another file would repeat.
-        Ok(self.0.push(Said { id: None, role, name, text, at }, sink)?)
+        Ok(self.0.push(
+            Said {
+                id: None,
+                role,
+                name,
+                text,
+                at,
+            },
+            sink,
+        )?)
     }
 }
 
 impl Reader for List {
     fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
-        let Some(messages) = listed(row) else { return self.message(row, sink) };
+        let Some(messages) = listed(row) else {
+            return self.message(row, sink);
+        };
         self.boundary(row, true, sink)?;
         for message in messages {
-            let message = message.as_object().ok_or_else(|| damaged("a message is not a JSON object"));
+            let message = message
+                .as_object()
+                .ok_or_else(|| damaged("a message is not a JSON object"));
             let outcome = message.and_then(|message| self.message(message, sink));
             sink.settle(outcome)?;
         }
@@ -70,7 +96,12 @@ impl Reader for List {
         if starts {
             self.finish(sink)?;
         }
-        self.0.id = self.0.id.take().or_else(|| wrapper.text(SESSION)).or_else(|| wrapper.text(&["id"]));
+        self.0.id = self
+            .0
+            .id
+            .take()
+            .or_else(|| wrapper.text(SESSION))
+            .or_else(|| wrapper.text(&["id"]));
         self.0.title = self.0.title.take().or_else(|| wrapper.text(&["title"]));
         if starts { Ok(()) } else { self.finish(sink) }
     }

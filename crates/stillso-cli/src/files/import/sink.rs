@@ -30,7 +30,15 @@ pub(super) struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(file: &'a str, dates: Dates, each: &'a mut dyn FnMut(Record) -> Result<()>) -> Self {
-        Self { each, file, position: (1, None), dates, counts: HashMap::new(), window: 0, left_out: Vec::new() }
+        Self {
+            each,
+            file,
+            position: (1, None),
+            dates,
+            counts: HashMap::new(),
+            window: 0,
+            left_out: Vec::new(),
+        }
     }
 
     pub fn emit(&mut self, record: Record) -> Result<()> {
@@ -48,9 +56,12 @@ impl<'a> Sink<'a> {
     pub fn settle(&mut self, outcome: Outcome) -> Result<()> {
         match outcome {
             Ok(()) => Ok(()),
-            Err(Fault::Damaged(cause)) => {
-                self.emit(Record::Skipped { place: self.place(), cause, damaged: true, count: 1 })
-            }
+            Err(Fault::Damaged(cause)) => self.emit(Record::Skipped {
+                place: self.place(),
+                cause,
+                damaged: true,
+                count: 1,
+            }),
             Err(Fault::Fatal(error)) => Err(error),
         }
     }
@@ -71,7 +82,12 @@ impl<'a> Sink<'a> {
 
     pub fn finish(&mut self) -> Result<()> {
         for (cause, count) in std::mem::take(&mut self.left_out) {
-            self.emit(Record::Skipped { place: self.file.into(), cause: cause.into(), damaged: false, count })?;
+            self.emit(Record::Skipped {
+                place: self.file.into(),
+                cause: cause.into(),
+                damaged: false,
+                count,
+            })?;
         }
         Ok(())
     }
@@ -84,7 +100,11 @@ impl<'a> Sink<'a> {
         }
         let mut short = [0; 12];
         short.copy_from_slice(&digest(content).as_bytes()[..12]);
-        *self.counts.entry(short).and_modify(|count| *count = count.saturating_add(1)).or_default()
+        *self
+            .counts
+            .entry(short)
+            .and_modify(|count| *count = count.saturating_add(1))
+            .or_default()
     }
 
     /// The key of something with no id, for which a repeat is a new statement.
@@ -97,7 +117,9 @@ impl<'a> Sink<'a> {
 fn digest(parts: &[&str]) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     for part in parts.iter().map(|part| as_typed(part)) {
-        hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+        hasher
+            .update(&(part.len() as u64).to_le_bytes())
+            .update(part.as_bytes());
     }
     hasher.finalize()
 }
@@ -109,7 +131,11 @@ pub(super) fn hashed_key(format: Format, content: &[&str]) -> String {
 /// The source's own id, which stays readable if it is short and plain.
 pub(super) fn own_key(format: Format, id: &str) -> String {
     let plain = id.len() <= 72 && id.bytes().all(|byte| byte.is_ascii_graphic());
-    if plain { format!("{format}:{id}") } else { hashed_key(format, &[id]) }
+    if plain {
+        format!("{format}:{id}")
+    } else {
+        hashed_key(format, &[id])
+    }
 }
 
 pub(super) fn stamp(at: Option<Time>) -> String {
@@ -139,13 +165,25 @@ pub(super) struct Session {
 
 impl Session {
     pub fn new(format: Format, id: Option<String>) -> Self {
-        Self { format, id, title: None, folder: None, name: None, waiting: Vec::new(), bytes: 0 }
+        Self {
+            format,
+            id,
+            title: None,
+            folder: None,
+            name: None,
+            waiting: Vec::new(),
+            bytes: 0,
+        }
     }
 
     pub fn push(&mut self, said: Said, sink: &mut Sink) -> Result<()> {
         self.bytes += said.text.len();
         self.waiting.push(said);
-        if self.waiting.len() >= BATCH.0 || self.bytes >= BATCH.1 { self.flush(sink) } else { Ok(()) }
+        if self.waiting.len() >= BATCH.0 || self.bytes >= BATCH.1 {
+            self.flush(sink)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn flush(&mut self, sink: &mut Sink) -> Result<()> {
@@ -159,13 +197,23 @@ impl Session {
         for said in std::mem::take(&mut self.waiting) {
             let key = match &said.id {
                 // A resumed coding session repeats earlier lines under their old ids.
-                Some(id) if self.format == Format::ClaudeCode && id.len() >= 32 => own_key(self.format, id),
+                Some(id) if self.format == Format::ClaudeCode && id.len() >= 32 => {
+                    own_key(self.format, id)
+                }
                 Some(id) => hashed_key(self.format, &[&session, id]),
-                None => sink.counted_key(self.format, &[&session, said.role, &said.text, &stamp(said.at)]),
+                None => sink.counted_key(
+                    self.format,
+                    &[&session, said.role, &said.text, &stamp(said.at)],
+                ),
             };
             split(key, &said, &mut turns);
         }
-        sink.emit(Record::Conversation { session, title: self.title.clone(), folder: self.folder.clone(), turns })
+        sink.emit(Record::Conversation {
+            session,
+            title: self.title.clone(),
+            folder: self.folder.clone(),
+            turns,
+        })
     }
 
     /// With no id, a session is known by its first exchange, which later turns do not change.
@@ -173,8 +221,16 @@ impl Session {
         if let Some(id) = &self.id {
             return own_key(self.format, id);
         }
-        let opening: Vec<_> = self.waiting.iter().take(2).map(|said| stamp(said.at) + &said.text).collect();
-        hashed_key(self.format, &opening.iter().map(String::as_str).collect::<Vec<_>>())
+        let opening: Vec<_> = self
+            .waiting
+            .iter()
+            .take(2)
+            .map(|said| stamp(said.at) + &said.text)
+            .collect();
+        hashed_key(
+            self.format,
+            &opening.iter().map(String::as_str).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -183,10 +239,24 @@ fn split(key: String, said: &Said, turns: &mut Vec<Turn>) {
     let (mut rest, mut part) = (said.text.as_str(), 1);
     while !rest.is_empty() {
         let mut end = rest.floor_char_boundary(limits::TEXT / 2);
-        end = if rest.len() <= limits::TEXT / 2 { end } else { rest[..end].rfind(['\n', ' ']).unwrap_or(end).max(1) };
+        end = if rest.len() <= limits::TEXT / 2 {
+            end
+        } else {
+            rest[..end].rfind(['\n', ' ']).unwrap_or(end).max(1)
+        };
         let (text, after) = rest.split_at(rest.ceil_char_boundary(end));
-        let key = if part == 1 { key.clone() } else { format!("{key}#{part}") };
-        turns.push(Turn { key, role: said.role.into(), name: said.name.clone(), text: text.into(), at: said.at });
+        let key = if part == 1 {
+            key.clone()
+        } else {
+            format!("{key}#{part}")
+        };
+        turns.push(Turn {
+            key,
+            role: said.role.into(),
+            name: said.name.clone(),
+            text: text.into(),
+            at: said.at,
+        });
         (rest, part) = (after.trim_start(), part + 1);
     }
 }

@@ -30,7 +30,12 @@ pub fn read(
     each: &mut dyn FnMut(Record) -> Result<()>,
     progress: &dyn Fn(u64, u64),
 ) -> Result<Vec<Format>> {
-    let meter = Meter { progress, done: Cell::new(0), end: Cell::new(u64::MAX), total: Cell::new(0) };
+    let meter = Meter {
+        progress,
+        done: Cell::new(0),
+        end: Cell::new(u64::MAX),
+        total: Cell::new(0),
+    };
     let mut import = Import {
         options,
         each,
@@ -41,7 +46,11 @@ pub fn read(
         unpacked: 0,
         entries: 0,
     };
-    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let name = if path == "-" {
+        "standard input".into()
+    } else {
+        path.display().to_string()
+    };
     let outcome = if path == "-" {
         import.stream(&name, &mut Metered(io::stdin().lock(), &meter), 0)
     } else if path.is_dir() {
@@ -59,9 +68,12 @@ pub fn read(
         return Ok(import.formats);
     }
     let damage = import.held.into_iter().find_map(|record| match record {
-        Record::Skipped { place, cause, damaged, .. } if damaged || (cause == BLANK && place == name) => {
-            Some(format!("{place}: {cause}"))
-        }
+        Record::Skipped {
+            place,
+            cause,
+            damaged,
+            ..
+        } if damaged || (cause == BLANK && place == name) => Some(format!("{place}: {cause}")),
         _ => None,
     });
     Err(match damage {
@@ -89,12 +101,19 @@ impl Import<'_> {
     }
 
     fn release(&mut self) -> Result<()> {
-        std::mem::take(&mut self.held).into_iter().try_for_each(&mut *self.each)
+        std::mem::take(&mut self.held)
+            .into_iter()
+            .try_for_each(&mut *self.each)
     }
 
     fn skip(&mut self, place: &str, cause: &str, damaged: bool, count: usize) {
         if count > 0 {
-            self.held.push(Record::Skipped { place: place.into(), cause: cause.into(), damaged, count });
+            self.held.push(Record::Skipped {
+                place: place.into(),
+                cause: cause.into(),
+                damaged,
+                count,
+            });
         }
     }
 
@@ -102,8 +121,11 @@ impl Import<'_> {
     fn survive(&mut self, name: &str, outcome: Result<()>) -> Result<()> {
         match outcome {
             Err(error) if self.stop.is_none() => {
-                let cause =
-                    error.message.strip_prefix(name).unwrap_or(&error.message).trim_start_matches([':', ',', ' ']);
+                let cause = error
+                    .message
+                    .strip_prefix(name)
+                    .unwrap_or(&error.message)
+                    .trim_start_matches([':', ',', ' ']);
                 self.skip(name, &format!("{cause}. {}", error.hint), true, 1);
                 Ok(())
             }
@@ -115,18 +137,32 @@ impl Import<'_> {
     fn choose<T>(&mut self, place: &str, mut entries: Vec<(String, T)>) -> Vec<(String, T)> {
         let all = entries.len();
         // The other files of a chat export are settings and uploads, and an uploaded table is not the user's facts.
-        let exports: HashSet<_> =
-            entries.iter().filter_map(|(name, _)| export_folder(name)).map(str::to_owned).collect();
+        let exports: HashSet<_> = entries
+            .iter()
+            .filter_map(|(name, _)| export_folder(name))
+            .map(str::to_owned)
+            .collect();
         let beside_export = |name: &str| {
-            let mut folders = name.match_indices('/').map(|(at, _)| &name[..at]).chain([""]);
+            let mut folders = name
+                .match_indices('/')
+                .map(|(at, _)| &name[..at])
+                .chain([""]);
             folders.any(|folder| exports.contains(folder)) && export_folder(name).is_none()
         };
-        let chats = matches!(self.options.format, None | Some(Format::Chatgpt | Format::Claude));
+        let chats = matches!(
+            self.options.format,
+            None | Some(Format::Chatgpt | Format::Claude)
+        );
         entries.retain(|(name, _)| {
             EXTENSIONS.contains(&walk::extension(name).as_str()) && !(chats && beside_export(name))
         });
         entries.sort_by(|a, b| a.0.cmp(&b.0));
-        self.skip(place, "other files, such as attachments and settings", false, all - entries.len());
+        self.skip(
+            place,
+            "other files, such as attachments and settings",
+            false,
+            all - entries.len(),
+        );
         entries
     }
 
@@ -135,11 +171,18 @@ impl Import<'_> {
         for (below, file) in walk::files(folder).map_err(|cause| Error::io(folder, &cause))? {
             match file {
                 Ok(path) => files.push((below, path)),
-                Err(cause) => self.skip(&folder.join(below).display().to_string(), &cause.to_string(), true, 1),
+                Err(cause) => self.skip(
+                    &folder.join(below).display().to_string(),
+                    &cause.to_string(),
+                    true,
+                    1,
+                ),
             }
         }
         let files = self.choose(name, files);
-        meter.total.set(files.iter().map(|(_, path)| size(path)).sum());
+        meter
+            .total
+            .set(files.iter().map(|(_, path)| size(path)).sum());
         for (_, path) in files {
             let name = path.display().to_string();
             let outcome = self.file(&name, &path, meter);
@@ -175,7 +218,8 @@ impl Import<'_> {
             return self.text(name, &mut whole);
         }
         if depth >= ARCHIVE_DEPTH {
-            let message = format!("{name}: archives are nested beyond the limit of {ARCHIVE_DEPTH} levels");
+            let message =
+                format!("{name}: archives are nested beyond the limit of {ARCHIVE_DEPTH} levels");
             return Err(self.halt(too_large(message, UNPACK)));
         }
         // An archive's index is at its end. The copy has no name, and goes when it is closed.
@@ -190,32 +234,54 @@ impl Import<'_> {
         self.unpacked = self.unpacked.saturating_add(bytes);
         self.entries += entries;
         let limit = match () {
-            () if self.unpacked > ARCHIVE_BYTES => format!("{} GiB once unpacked", ARCHIVE_BYTES >> 30),
+            () if self.unpacked > ARCHIVE_BYTES => {
+                format!("{} GiB once unpacked", ARCHIVE_BYTES >> 30)
+            }
             () if self.entries > ARCHIVE_ENTRIES => format!("{ARCHIVE_ENTRIES} entries"),
             () => return Ok(()),
         };
-        Err(self.halt(too_large(format!("{name}: the archive is over the limit of {limit}"), UNPACK)))
+        Err(self.halt(too_large(
+            format!("{name}: the archive is over the limit of {limit}"),
+            UNPACK,
+        )))
     }
 
     fn archive(&mut self, name: &str, source: impl Read + Seek, depth: usize) -> Result<()> {
         let mut archive = ZipArchive::new(BufReader::new(source)).map_err(|_| {
-            Error::invalid(format!("{name}: the zip archive is damaged or incomplete"), "Download it again.")
+            Error::invalid(
+                format!("{name}: the zip archive is damaged or incomplete"),
+                "Download it again.",
+            )
         })?;
         self.charge(name, 0, archive.len())?;
         let mut entries = Vec::new();
         for index in 0..archive.len() {
-            let entry = archive.by_index_data(index).map_err(|cause| about(name, unreadable(cause)))?;
-            let path = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/").replace(char::is_control, "?");
+            let entry = archive
+                .by_index_data(index)
+                .map_err(|cause| about(name, unreadable(cause)))?;
+            let path = String::from_utf8_lossy(entry.name_raw())
+                .replace('\\', "/")
+                .replace(char::is_control, "?");
             if path == "[Content_Types].xml" || path == "mimetype" {
                 let message = format!("{name}: the file is a workbook or an office document");
                 return Err(Error::invalid(message, "Save the sheet as CSV."));
             }
-            if entry.is_file() && !path.split('/').any(|part| part != "." && walk::is_hidden(part)) {
+            if entry.is_file()
+                && !path
+                    .split('/')
+                    .any(|part| part != "." && walk::is_hidden(part))
+            {
                 entries.push((path, (index, entry.size())));
             }
         }
         let entries = self.choose(name, entries);
-        self.charge(name, entries.iter().fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size)), 0)?;
+        self.charge(
+            name,
+            entries
+                .iter()
+                .fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size)),
+            0,
+        )?;
         for (path, (index, size)) in entries {
             let name = format!("{name}/{path}");
             let outcome = match archive.by_index(index) {
@@ -229,7 +295,12 @@ impl Import<'_> {
     }
 
     fn text(&mut self, name: &str, source: &mut dyn Read) -> Result<()> {
-        let Self { each, stop, recognised, .. } = self;
+        let Self {
+            each,
+            stop,
+            recognised,
+            ..
+        } = self;
         let mut pass = |record| {
             *recognised = true;
             each(record).inspect_err(|error| *stop = Some(error.clone()))
@@ -254,13 +325,15 @@ impl Import<'_> {
 fn export_folder(path: &str) -> Option<&str> {
     let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
     let file = file.to_lowercase();
-    let rest =
-        file.strip_prefix("conversations")?.trim_start_matches(|c: char| c.is_ascii_digit() || "-_ ()".contains(c));
+    let rest = file
+        .strip_prefix("conversations")?
+        .trim_start_matches(|c: char| c.is_ascii_digit() || "-_ ()".contains(c));
     [".json", ".zip"].contains(&rest).then_some(folder)
 }
 
 fn size(path: &Path) -> u64 {
-    path.metadata().map_or(0, |file| if file.is_file() { file.len() } else { 0 })
+    path.metadata()
+        .map_or(0, |file| if file.is_file() { file.len() } else { 0 })
 }
 
 fn signature(source: &mut dyn Read) -> io::Result<Vec<u8>> {
@@ -283,7 +356,8 @@ struct Meter<'a> {
 
 impl Meter<'_> {
     fn add(&self, bytes: u64) {
-        self.done.set(self.done.get().saturating_add(bytes).min(self.end.get()));
+        self.done
+            .set(self.done.get().saturating_add(bytes).min(self.end.get()));
         (self.progress)(self.done.get(), self.total.get());
     }
 }
@@ -292,7 +366,9 @@ struct Metered<'a, R>(R, &'a Meter<'a>);
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&bytes| self.1.add(bytes as u64))
+        self.0
+            .read(buffer)
+            .inspect(|&bytes| self.1.add(bytes as u64))
     }
 }
 

@@ -72,7 +72,10 @@ pub(super) fn read(
 ) -> Result<Shape> {
     let mut text = Decoder::new(bytes).map_err(|error| about(name, error))?;
     let mut head = Vec::new();
-    text.by_ref().take(HEAD).read_to_end(&mut head).map_err(|cause| about(name, unreadable(cause)))?;
+    text.by_ref()
+        .take(HEAD)
+        .read_to_end(&mut head)
+        .map_err(|cause| about(name, unreadable(cause)))?;
     if head.trim_ascii().is_empty() && (head.len() as u64) < HEAD {
         return Ok(Shape::Blank);
     }
@@ -84,14 +87,21 @@ pub(super) fn read(
                 dates.surveying = surveying;
                 let mut discard = |_| Ok(());
                 let mut sink = Sink::new(name, dates, &mut discard);
-                rows(&head[..], &head, options.format, &mut sink).map_err(|error| sink.locate(error))?;
+                rows(&head[..], &head, options.format, &mut sink)
+                    .map_err(|error| sink.locate(error))?;
                 dates = sink.dates;
             }
         }
         dates.surveying = false;
     }
     let mut sink = Sink::new(name, dates, each);
-    rows(head.as_slice().chain(text), &head, options.format, &mut sink).map_err(|error| sink.locate(error))
+    rows(
+        head.as_slice().chain(text),
+        &head,
+        options.format,
+        &mut sink,
+    )
+    .map_err(|error| sink.locate(error))
 }
 
 fn rows(text: impl BufRead, head: &[u8], only: Option<Format>, sink: &mut Sink) -> Result<Shape> {
@@ -99,18 +109,29 @@ fn rows(text: impl BufRead, head: &[u8], only: Option<Format>, sink: &mut Sink) 
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
         line => line.starts_with(b"{"),
     };
-    let json_line = head.split(|&byte| byte == b'\n').take(50).position(opens_json);
-    let above_json = head.split_inclusive(|&byte| byte == b'\n').take(json_line.unwrap_or(50)).map(<[u8]>::len).sum();
+    let json_line = head
+        .split(|&byte| byte == b'\n')
+        .take(50)
+        .position(opens_json);
+    let above_json = head
+        .split_inclusive(|&byte| byte == b'\n')
+        .take(json_line.unwrap_or(50))
+        .map(<[u8]>::len)
+        .sum();
     if let Some(header) = Header::find(&head[..above_json], only) {
         let mut file = File::new(only, Some(header.format));
         let mut table = Table::new(text, header)?;
-        return file.drain(sink, || Ok(table.next()?.map(|event| (event, (table.start, None)))));
+        return file.drain(sink, || {
+            Ok(table.next()?.map(|event| (event, (table.start, None))))
+        });
     }
     if json_line.is_none() {
         return Ok(Shape::Unknown);
     }
     let mut scanner = Scanner::new(text, head);
-    File::new(only, None).drain(sink, || Ok(scanner.next()?.map(|event| (event, scanner.position()))))
+    File::new(only, None).drain(sink, || {
+        Ok(scanner.next()?.map(|event| (event, scanner.position())))
+    })
 }
 
 type Located = (Event, (usize, Option<usize>));
@@ -124,10 +145,18 @@ struct File {
 
 impl File {
     fn new(only: Option<Format>, format: Option<Format>) -> Self {
-        Self { only, reader: format.map(|format| (format, reader(format))), held: Vec::new() }
+        Self {
+            only,
+            reader: format.map(|format| (format, reader(format))),
+            held: Vec::new(),
+        }
     }
 
-    fn drain(&mut self, sink: &mut Sink, mut next: impl FnMut() -> Result<Option<Located>>) -> Result<Shape> {
+    fn drain(
+        &mut self,
+        sink: &mut Sink,
+        mut next: impl FnMut() -> Result<Option<Located>>,
+    ) -> Result<Shape> {
         let mut failure = None;
         while self.held.len() < PATIENCE {
             match next() {
@@ -156,7 +185,9 @@ impl File {
             }
         }
         self.held.push((event, position));
-        let Some((_, reader)) = &mut self.reader else { return Ok(()) };
+        let Some((_, reader)) = &mut self.reader else {
+            return Ok(());
+        };
         for (event, position) in self.held.drain(..) {
             sink.position = position;
             let outcome = match event {
@@ -174,7 +205,11 @@ impl File {
         if let Some((format, _)) = self.reader {
             return Shape::Known(format);
         }
-        let mut shape = if self.held.is_empty() { Shape::Unknown } else { Shape::Empty };
+        let mut shape = if self.held.is_empty() {
+            Shape::Unknown
+        } else {
+            Shape::Empty
+        };
         for (event, position) in self.held.iter().rev() {
             sink.position = *position;
             match event {
@@ -190,6 +225,10 @@ impl File {
 
 /// A row that holds a whole list of messages is in that list's format.
 fn detect(row: &Row, only: Option<Format>) -> Option<Format> {
-    let listed = || messages::listed(row)?.iter().find_map(|message| Format::of(message.as_object()?, only));
+    let listed = || {
+        messages::listed(row)?
+            .iter()
+            .find_map(|message| Format::of(message.as_object()?, only))
+    };
     Format::of(row, only).or_else(|| listed().filter(|&format| format == Format::Messages))
 }

@@ -29,19 +29,32 @@ pub(super) struct Header {
 
 impl Header {
     pub fn find(head: &[u8], only: Option<Format>) -> Option<Self> {
-        String::from_utf8_lossy(head).lines().take(PREAMBLE).zip(1..).find_map(|(text, line)| {
-            [',', ';', '\t', '|'].into_iter().find_map(|separator| {
-                let mut cells = Cells::default();
-                cells.read(text, separator);
-                let row = cells.done.iter().map(|name| (name.clone(), Value::Null)).collect();
-                let format = Format::of(&row, only).filter(|format| match format {
-                    // One word on a line is not enough to make a text file a table.
-                    Format::Mem0 => row.keys().any(|name| same_name(name, "id")),
-                    _ => matches!(format, Format::Facts | Format::Messages | Format::Vayl),
-                })?;
-                Some(Self { line, separator, names: cells.done, format })
+        String::from_utf8_lossy(head)
+            .lines()
+            .take(PREAMBLE)
+            .zip(1..)
+            .find_map(|(text, line)| {
+                [',', ';', '\t', '|'].into_iter().find_map(|separator| {
+                    let mut cells = Cells::default();
+                    cells.read(text, separator);
+                    let row = cells
+                        .done
+                        .iter()
+                        .map(|name| (name.clone(), Value::Null))
+                        .collect();
+                    let format = Format::of(&row, only).filter(|format| match format {
+                        // One word on a line is not enough to make a text file a table.
+                        Format::Mem0 => row.keys().any(|name| same_name(name, "id")),
+                        _ => matches!(format, Format::Facts | Format::Messages | Format::Vayl),
+                    })?;
+                    Some(Self {
+                        line,
+                        separator,
+                        names: cells.done,
+                        format,
+                    })
+                })
             })
-        })
     }
 }
 
@@ -56,16 +69,30 @@ pub(super) struct Table<R> {
 
 impl<R: BufRead> Table<R> {
     pub fn new(source: R, header: Header) -> Result<Self> {
-        let names: Vec<_> = header.names.iter().zip(1..).filter(|(name, _)| !name.is_empty()).take(1000).collect();
+        let names: Vec<_> = header
+            .names
+            .iter()
+            .zip(1..)
+            .filter(|(name, _)| !name.is_empty())
+            .take(1000)
+            .collect();
         for (index, (name, column)) in names.iter().enumerate() {
-            if let Some((_, first)) =
-                names[..index].iter().find(|(other, _)| other.to_lowercase() == name.to_lowercase())
+            if let Some((_, first)) = names[..index]
+                .iter()
+                .find(|(other, _)| other.to_lowercase() == name.to_lowercase())
             {
-                let message = format!("columns {first} and {column} of the header have the same name");
+                let message =
+                    format!("columns {first} and {column} of the header have the same name");
                 return Err(Error::invalid(message, "Rename or remove one of them."));
             }
         }
-        let mut table = Self { source, start: header.line, header, returned: VecDeque::new(), line: 0 };
+        let mut table = Self {
+            source,
+            start: header.line,
+            header,
+            returned: VecDeque::new(),
+            line: 0,
+        };
         while table.line < table.start && table.next_line()?.is_some() {}
         Ok(table)
     }
@@ -79,17 +106,30 @@ impl<R: BufRead> Table<R> {
             };
             let names = &self.header.names;
             // Markdown has a rule under its header and a fence below its last row, and joined files repeat theirs.
-            let empty = cells.iter().all(|cell| cell.chars().all(|c| "-:`\u{1a}".contains(c)));
+            let empty = cells
+                .iter()
+                .all(|cell| cell.chars().all(|c| "-:`\u{1a}".contains(c)));
             if empty || cells == *names {
                 continue;
             }
-            let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+            let width = names
+                .iter()
+                .rposition(|name| !name.is_empty())
+                .map_or(0, |last| last + 1);
             if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
                 let cause = "the row has more cells than the header; put quotes around a cell that holds the separator";
                 return Ok(Some(Event::Damaged(cause.into())));
             }
-            let named = names.iter().cloned().zip(cells).filter(|(name, _)| !name.is_empty());
-            return Ok(Some(Event::Row(named.map(|(name, cell)| (name, cell.into())).collect::<Row>())));
+            let named = names
+                .iter()
+                .cloned()
+                .zip(cells)
+                .filter(|(name, _)| !name.is_empty());
+            return Ok(Some(Event::Row(
+                named
+                    .map(|(name, cell)| (name, cell.into()))
+                    .collect::<Row>(),
+            )));
         }
         Ok(None)
     }
@@ -97,7 +137,10 @@ impl<R: BufRead> Table<R> {
     /// The cells of the row that starts with `first`, or what is wrong with it.
     fn cells(&mut self, first: String) -> Result<Result<Vec<String>, String>> {
         if first.len() > ROW_BYTES {
-            return Ok(Err(format!("the row is over the limit of {} MiB", ROW_BYTES >> 20)));
+            return Ok(Err(format!(
+                "the row is over the limit of {} MiB",
+                ROW_BYTES >> 20
+            )));
         }
         let (mut cells, mut further, mut bytes) = (Cells::default(), Vec::new(), first.len());
         cells.read(&first, self.header.separator);
@@ -109,11 +152,14 @@ impl<R: BufRead> Table<R> {
         }
         if cells.open.is_some() {
             self.line -= further.len();
-            further.into_iter().rev().for_each(|line| self.returned.push_front(line));
+            further
+                .into_iter()
+                .rev()
+                .for_each(|line| self.returned.push_front(line));
             return Ok(Err("a quote is not closed".into()));
         }
-        let unfinished =
-            !further.last().unwrap_or(&first).ends_with('\n') && !first.trim_matches([' ', '`', '\u{1a}']).is_empty();
+        let unfinished = !further.last().unwrap_or(&first).ends_with('\n')
+            && !first.trim_matches([' ', '`', '\u{1a}']).is_empty();
         if unfinished && cells.done.len() < self.header.names.len() {
             return Ok(Err("the file ends inside the row".into()));
         }
@@ -126,7 +172,11 @@ impl<R: BufRead> Table<R> {
             return Ok(Some(line));
         }
         let mut line = Vec::new();
-        self.source.by_ref().take(ROW_BYTES as u64 + 1).read_until(b'\n', &mut line).map_err(unreadable)?;
+        self.source
+            .by_ref()
+            .take(ROW_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)
+            .map_err(unreadable)?;
         if line.is_empty() {
             self.line -= 1;
             return Ok(None);
@@ -154,15 +204,20 @@ impl Cells {
         let mut rest = Some(line);
         while let Some(text) = rest {
             let carried = self.open.take();
-            let inner =
-                if carried.is_some() { Some(text) } else { text.trim_start_matches(is_padding).strip_prefix('"') };
+            let inner = if carried.is_some() {
+                Some(text)
+            } else {
+                text.trim_start_matches(is_padding).strip_prefix('"')
+            };
             if let Some(inner) = inner {
                 let end = closing_quote(inner);
                 let after = end.map(|end| inner[end + 1..].trim_start_matches(is_padding));
-                let closed = after.is_some_and(|after| after.is_empty() || after.starts_with(separator));
+                let closed =
+                    after.is_some_and(|after| after.is_empty() || after.starts_with(separator));
                 // Otherwise the cell only starts with a quotation, as in `"Dune" by Herbert`.
                 if closed || end.is_none() || carried.is_some() {
-                    let cell = carried.unwrap_or_default() + &inner[..end.unwrap_or(inner.len())].replace("\"\"", "\"");
+                    let cell = carried.unwrap_or_default()
+                        + &inner[..end.unwrap_or(inner.len())].replace("\"\"", "\"");
                     if !closed {
                         (self.open, self.broken) = (Some(cell), end.is_some());
                         return;
@@ -172,7 +227,9 @@ impl Cells {
                     continue;
                 }
             }
-            let (cell, after) = text.split_once(separator).map_or((text, None), |(cell, after)| (cell, Some(after)));
+            let (cell, after) = text
+                .split_once(separator)
+                .map_or((text, None), |(cell, after)| (cell, Some(after)));
             self.done.push(cell.trim().to_owned());
             rest = after;
         }

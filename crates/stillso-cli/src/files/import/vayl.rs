@@ -33,28 +33,55 @@ pub(super) struct Export {
 
 impl Reader for Export {
     fn row(&mut self, row: &Row, _: &mut Sink) -> Outcome {
-        let id = row.text(&["id"]).and_then(|id| id.trim_end_matches(".0").parse().ok());
+        let id = row
+            .text(&["id"])
+            .and_then(|id| id.trim_end_matches(".0").parse().ok());
         let id = id.ok_or_else(|| damaged("`id` is not a whole number"))?;
-        let scope = row.name(&["scope"])?.filter(|_| row.word(&["scope"]) != "global");
+        let scope = row
+            .name(&["scope"])?
+            .filter(|_| row.word(&["scope"]) != "global");
         let slot = (row.required_name(&["subject"])?.replace('_', " "), scope);
         let (value, status) = (facts::value(row)?, row.word(&["status"]));
-        let retracted = value.as_str().and_then(|text| text.strip_prefix("(retracted:")?.strip_suffix(')'));
+        let retracted = value
+            .as_str()
+            .and_then(|text| text.strip_prefix("(retracted:")?.strip_suffix(')'));
         let (act, value) = match (status.as_str(), retracted) {
             ("historical", Some(old)) if old.trim().is_empty() => (Act::Retract, Value::Null),
             ("historical", Some(old)) => (Act::Retract, old.trim().into()),
             ("active", _) => (Act::Assert, value),
             ("superseded" | "historical", _) => (Act::Past, value),
             ("flagged_conflict", _) => (Act::Hedged, value),
-            _ => return Err(damaged("`status` is not ACTIVE, SUPERSEDED, HISTORICAL or FLAGGED_CONFLICT")),
+            _ => {
+                return Err(damaged(
+                    "`status` is not ACTIVE, SUPERSEDED, HISTORICAL or FLAGGED_CONFLICT",
+                ));
+            }
         };
-        let read: [&[&str]; 6] = [&["id"], &["subject"], &["value"], &["scope"], &["status"], &["supersedes"]];
+        let read: [&[&str]; 6] = [
+            &["id"],
+            &["subject"],
+            &["value"],
+            &["scope"],
+            &["status"],
+            &["supersedes"],
+        ];
         let metadata = Value::Object(metadata(row, &read)).to_string();
         self.bytes += size_of::<Entry>() + slot.0.len() + value.to_string().len() + metadata.len();
         if self.bytes > VAYL_BYTES {
-            let message = format!("the Vayl export is over the limit of {} MiB", VAYL_BYTES >> 20);
+            let message = format!(
+                "the Vayl export is over the limit of {} MiB",
+                VAYL_BYTES >> 20
+            );
             return Err(too_large(message, "Split it by subject.").into());
         }
-        self.entries.push(Entry { id, slot, value, act, superseded: status == "superseded", metadata });
+        self.entries.push(Entry {
+            id,
+            slot,
+            value,
+            act,
+            superseded: status == "superseded",
+            metadata,
+        });
         Ok(())
     }
 
@@ -72,13 +99,27 @@ impl Reader for Export {
         for entry in &self.entries {
             let current = active.get(&entry.slot).map_or(&[][..], Vec::as_slice);
             let replaced = matches!(current, [only] if *only > entry.id);
-            let withdrawn = retracted.get(&(&entry.slot, &entry.value)).is_some_and(|&id| id > entry.id);
+            let withdrawn = retracted
+                .get(&(&entry.slot, &entry.value))
+                .is_some_and(|&id| id > entry.id);
             // Asserting it after the slot's active value would retire that.
             let replayed = entry.superseded && (replaced || withdrawn && current.is_empty());
             let (attribute, scope) = entry.slot.clone();
-            let flag = if entry.act == Act::Hedged { "flagged" } else { "" };
+            let flag = if entry.act == Act::Hedged {
+                "flagged"
+            } else {
+                ""
+            };
             sink.emit(Record::Fact {
-                key: hashed_key(Format::Vayl, &[&entry.id.to_string(), &attribute, &entry.value.to_string(), flag]),
+                key: hashed_key(
+                    Format::Vayl,
+                    &[
+                        &entry.id.to_string(),
+                        &attribute,
+                        &entry.value.to_string(),
+                        flag,
+                    ],
+                ),
                 subject: None,
                 attribute,
                 scope,

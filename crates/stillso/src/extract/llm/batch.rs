@@ -40,16 +40,27 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(context: usize) -> Self {
         let surroundings = (context / 8).min(4096);
-        let free = context.max(LEAST_CONTEXT).saturating_sub(FIXED_TOKENS + surroundings);
+        let free = context
+            .max(LEAST_CONTEXT)
+            .saturating_sub(FIXED_TOKENS + surroundings);
         // Claims quote their turns, so a reply is often twice as long as they are.
-        Self { context, surroundings, turns: (free / 3).min(LONGEST_REPLY / 2) }
+        Self {
+            context,
+            surroundings,
+            turns: (free / 3).min(LONGEST_REPLY / 2),
+        }
     }
 
     /// Room to reason and to answer, but not for a small model to repeat itself until its context is full.
     pub fn reply(&self, user: &str, pieces: &[Piece]) -> usize {
         let said: usize = pieces.iter().map(|piece| tokens(piece.text)).sum();
-        let room = self.context.saturating_sub(FIXED_TOKENS + estimate_tokens(user)).max(256);
-        ((self.context / 4).min(LONGEST_REPLY / 2) + 6 * said).min(LONGEST_REPLY).min(room)
+        let room = self
+            .context
+            .saturating_sub(FIXED_TOKENS + estimate_tokens(user))
+            .max(256);
+        ((self.context / 4).min(LONGEST_REPLY / 2) + 6 * said)
+            .min(LONGEST_REPLY)
+            .min(room)
     }
 
     pub fn batches<'a>(&self, turns: &[Turn<'a>]) -> Vec<Vec<Piece<'a>>> {
@@ -58,8 +69,19 @@ impl Budget {
             let overhead = PIECE_TOKENS + turn.speaker.map_or(0, tokens);
             let mut offset = 0;
             while !turn.text[offset..].trim_start().is_empty() {
-                let text = head(&turn.text[offset..], self.turns.saturating_sub(overhead).max(64));
-                let (piece, cost) = (Piece { turn, index, offset, text }, overhead + tokens(text));
+                let text = head(
+                    &turn.text[offset..],
+                    self.turns.saturating_sub(overhead).max(64),
+                );
+                let (piece, cost) = (
+                    Piece {
+                        turn,
+                        index,
+                        offset,
+                        text,
+                    },
+                    overhead + tokens(text),
+                );
                 match batches.last_mut().filter(|_| used + cost <= self.turns) {
                     Some(batch) => batch.push(piece),
                     None => {
@@ -90,10 +112,21 @@ pub(super) fn head(text: &str, room: usize) -> &str {
     }
     while too_long - fits > 1 {
         let middle = fits.midpoint(too_long);
-        *(if tokens(upto(middle)) <= room { &mut fits } else { &mut too_long }) = middle;
+        *(if tokens(upto(middle)) <= room {
+            &mut fits
+        } else {
+            &mut too_long
+        }) = middle;
     }
     let most = upto(fits);
-    let sentence = most.split_sentence_bound_indices().last().map(|(start, _)| start);
+    let sentence = most
+        .split_sentence_bound_indices()
+        .last()
+        .map(|(start, _)| start);
     let word = most.rfind(char::is_whitespace);
-    [sentence, word].into_iter().flatten().find(|end| *end > most.len() / 4).map_or(most, upto)
+    [sentence, word]
+        .into_iter()
+        .flatten()
+        .find(|end| *end > most.len() / 4)
+        .map_or(most, upto)
 }

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::Surroundings;
+use super::Background;
 use super::batch::{self, Budget, Piece};
 use crate::model::Category;
 use crate::providers::Prompt;
@@ -33,7 +33,12 @@ Reply with JSON only. For "Hi! I moved to Tromsdal." reply
 {"claims":[{"turn":1,"quote":"I moved to Tromsdal","category":"profile","subject":"","attribute":"lives in","scope":"","value":"Tromsdal","old":"","act":"change","holds":"one","negated":false,"personal":true,"from":"","until":""}]}
 With no facts, reply {"claims":[]}"#;
 
-pub(super) fn build(pieces: &[Piece], recent: &[String], around: &Surroundings, budget: &Budget) -> Prompt {
+pub(super) fn build(
+    pieces: &[Piece],
+    recent: &[String],
+    around: &Background,
+    budget: &Budget,
+) -> Prompt {
     let turns = pieces.iter().zip(1..).map(|(piece, number)| {
         let date = piece.turn.at.date(&around.zone);
         let mut turn = json!({"turn": number, "date": format!("{date} {:?}", date.weekday())});
@@ -46,10 +51,16 @@ pub(super) fn build(pieces: &[Piece], recent: &[String], around: &Surroundings, 
     let mut earlier = within(recent.iter().rev(), budget.surroundings / 2);
     earlier.reverse();
     let known = within(around.slots.iter(), budget.surroundings / 2);
-    let user = json!({"known": known, "earlier": earlier, "turns": turns.collect::<Value>()}).to_string();
+    let user =
+        json!({"known": known, "earlier": earlier, "turns": turns.collect::<Value>()}).to_string();
     // A local server reads a chat template's markers, such as <|im_end|>, even inside a message.
     let user = user.replace("<|", "\\u003c|");
-    Prompt { system: INSTRUCTIONS.into(), max_tokens: budget.reply(&user, pieces), user, schema: Some(schema()) }
+    Prompt {
+        system: INSTRUCTIONS.into(),
+        max_tokens: budget.reply(&user, pieces),
+        user,
+        schema: Some(schema()),
+    }
 }
 
 /// The first lines that fit `room`. A long line is shortened, so that it does not crowd out the others.
@@ -69,11 +80,17 @@ fn within<'a>(lines: impl Iterator<Item = &'a String>, room: usize) -> Vec<Strin
 /// Closed objects with every property required, and no unions: what every provider's strict mode takes.
 fn schema() -> Value {
     let object = |properties: Value| {
-        let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+        let required: Vec<_> = properties
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.keys())
+            .collect();
         json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     };
     let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
-    let acts = ["assert", "change", "correct", "retract", "void", "past", "future", "hedged"];
+    let acts = [
+        "assert", "change", "correct", "retract", "void", "past", "future", "hedged",
+    ];
     let claim = object(json!({
         "turn": {"type": "integer"}, "quote": text,
         "category": {"type": "string", "enum": Category::ALL.map(Category::name)},

@@ -29,17 +29,31 @@ impl<'a> Haystack<'a> {
             origins.resize(folded.len(), at);
         }
         origins.push(text.len());
-        Self { text, folded, origins }
+        Self {
+            text,
+            folded,
+            origins,
+        }
     }
 
     /// The bytes that hold `words`: an exact copy before a loose one, and one within `near` before any other.
     pub fn find(&self, words: &str, near: &Range<usize>) -> Option<Range<usize>> {
         let needle = Haystack::new(words).folded;
         let needle = Some(needle.trim()).filter(|needle| !needle.is_empty())?;
-        let places = self.folded.match_indices(needle).map(|(at, _)| self.origins[at]..self.origins[at + needle.len()]);
+        let places = self
+            .folded
+            .match_indices(needle)
+            .map(|(at, _)| self.origins[at]..self.origins[at + needle.len()]);
         places
-            .filter(|place| !place.is_empty() && self.is_edge(place.start) && self.is_edge(place.end))
-            .min_by_key(|place| (place.start < near.start || place.end > near.end, self.text[place.clone()] != *words))
+            .filter(|place| {
+                !place.is_empty() && self.is_edge(place.start) && self.is_edge(place.end)
+            })
+            .min_by_key(|place| {
+                (
+                    place.start < near.start || place.end > near.end,
+                    self.text[place.clone()] != *words,
+                )
+            })
     }
 
     fn is_edge(&self, at: usize) -> bool {
@@ -47,8 +61,12 @@ impl<'a> Haystack<'a> {
         let in_word = |c: char| (c.is_alphanumeric() || is_combining_mark(c)) && c < '\u{e00}';
         let (mut before, mut after) = (self.text[..at].chars().rev(), self.text[at..].chars());
         match (before.next(), after.next()) {
-            (Some('0'..='9'), Some('.' | ',' | ':')) => !after.next().is_some_and(|c| c.is_ascii_digit()),
-            (Some('.' | ',' | ':'), Some('0'..='9')) => !before.next().is_some_and(|c| c.is_ascii_digit()),
+            (Some('0'..='9'), Some('.' | ',' | ':')) => {
+                !after.next().is_some_and(|c| c.is_ascii_digit())
+            }
+            (Some('.' | ',' | ':'), Some('0'..='9')) => {
+                !before.next().is_some_and(|c| c.is_ascii_digit())
+            }
             (Some(left), Some(right)) => !(in_word(left) && in_word(right)),
             _ => true,
         }

@@ -5,14 +5,14 @@ use std::ops::Range;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::window::Window;
+use super::window::Excerpt;
 use crate::model::{Act, Category, Claim, Time};
-use crate::text::dates::{Edge, Lean, periods};
+use crate::text::dates::{Bound, Lean, periods};
 
 /// Gives the claim the time that its sentence names, unless that time is its value. Returns the bytes that it used.
 pub(super) fn date(
     claim: &mut Claim,
-    window: &Window,
+    window: &Excerpt,
     sentence: &Range<usize>,
     anchor: &Range<usize>,
     at: Time,
@@ -21,41 +21,70 @@ pub(super) fn date(
     let (text, offset) = (window.phrase(sentence), window.bytes(sentence).start);
     let value = window.bytes(anchor);
     let value = value.start.saturating_sub(offset)..value.end.saturating_sub(offset);
-        let plan = claim.attribute.as_deref() == Some("upcoming");
-    let is_open = claim.category == Some(Category::Todo) || claim.category == Some(Category::Instruction);
-        let ahead = plan || claim.act == Act::Future;
-        let mut found = periods(text, at, zone, if ahead { Lean::Future } else { Lean::Past });
-        // In "to MySQL from 2027-03-01", the date is no old value.
-        let is_time = |words: &str| found.iter().any(|period| text[period.range.clone()] == *words);
-        let timeless = found.iter().all(|period| period.range.end <= value.start || value.end <= period.range.start);
-        claim.old.take_if(|old| timeless && old.as_str().is_some_and(is_time));
-        let spans = [claim.subject.as_deref(), claim.scope.as_deref(), claim.old.as_ref().and_then(Value::as_str)];
-        found.retain(|period| {
-            let words = &text[period.range.clone()];
-            let in_value = period.range.start < value.end && value.start < period.range.end;
-            (!in_value || plan || claim.attribute.as_deref() == Some("event"))
-                && !spans.iter().flatten().any(|span| span.contains(words) || words.contains(span))
-        });
-        // A task is open until it is done, whatever date it names, and the date in a rule is a part of the rule.
-        found.retain(|_| !is_open);
-        // The nearest comes last, and so wins.
-        found.sort_by_key(|period| std::cmp::Reverse(period.range.start.abs_diff(value.end)));
-        for period in &found {
-            match period.edge {
-                Edge::Until if claim.act == Act::Past => claim.valid_to = Some(period.start.min(at)),
-                Edge::Until => {
-                    let next = periods(&text[period.range.clone()], at, zone, Lean::Future);
-                    claim.valid_to = next.first().map(|period| period.end).filter(|&end| end > at);
-                }
-                _ if plan => claim.valid_to = Some(period.end).filter(|&end| end > at),
-                Edge::At if claim.act == Act::Past && period.end <= at => {
-                    (claim.valid_from, claim.valid_to) = (Some(period.start), Some(period.end));
-                }
-                // "Today" and "this year" say no more than the message's own time does.
-                Edge::At if period.start <= at && at < period.end => {}
-                _ if period.start <= at || ahead || period.edge == Edge::From => claim.valid_from = Some(period.start),
-                _ => {}
+    let plan = claim.attribute.as_deref() == Some("upcoming");
+    let is_open =
+        claim.category == Some(Category::Todo) || claim.category == Some(Category::Instruction);
+    let ahead = plan || claim.act == Act::Future;
+    let mut found = periods(
+        text,
+        at,
+        zone,
+        if ahead { Lean::Future } else { Lean::Past },
+    );
+    // In "to MySQL from 2027-03-01", the date is no old value.
+    let is_time = |words: &str| {
+        found
+            .iter()
+            .any(|period| text[period.range.clone()] == *words)
+    };
+    let timeless = found
+        .iter()
+        .all(|period| period.range.end <= value.start || value.end <= period.range.start);
+    claim
+        .old
+        .take_if(|old| timeless && old.as_str().is_some_and(is_time));
+    let spans = [
+        claim.subject.as_deref(),
+        claim.scope.as_deref(),
+        claim.old.as_ref().and_then(Value::as_str),
+    ];
+    found.retain(|period| {
+        let words = &text[period.range.clone()];
+        let in_value = period.range.start < value.end && value.start < period.range.end;
+        (!in_value || plan || claim.attribute.as_deref() == Some("event"))
+            && !spans
+                .iter()
+                .flatten()
+                .any(|span| span.contains(words) || words.contains(span))
+    });
+    // A task is open until it is done, whatever date it names, and the date in a rule is a part of the rule.
+    found.retain(|_| !is_open);
+    // The nearest comes last, and so wins.
+    found.sort_by_key(|period| std::cmp::Reverse(period.range.start.abs_diff(value.end)));
+    for period in &found {
+        match period.edge {
+            Bound::Until if claim.act == Act::Past => claim.valid_to = Some(period.start.min(at)),
+            Bound::Until => {
+                let next = periods(&text[period.range.clone()], at, zone, Lean::Future);
+                claim.valid_to = next
+                    .first()
+                    .map(|period| period.end)
+                    .filter(|&end| end > at);
             }
+            _ if plan => claim.valid_to = Some(period.end).filter(|&end| end > at),
+            Bound::At if claim.act == Act::Past && period.end <= at => {
+                (claim.valid_from, claim.valid_to) = (Some(period.start), Some(period.end));
+            }
+            // "Today" and "this year" say no more than the message's own time does.
+            Bound::At if period.start <= at && at < period.end => {}
+            _ if period.start <= at || ahead || period.edge == Bound::From => {
+                claim.valid_from = Some(period.start)
+            }
+            _ => {}
         }
-    found.into_iter().map(|period| period.range.start + offset..period.range.end + offset).collect()
+    }
+    found
+        .into_iter()
+        .map(|period| period.range.start + offset..period.range.end + offset)
+        .collect()
 }

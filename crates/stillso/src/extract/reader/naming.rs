@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::network::{Class, Labels, Role};
+use super::network::{Class, SpanRole, Verdicts};
 use super::spans;
-use super::window::Window;
+use super::window::Excerpt;
 use crate::model::{Act, Cardinality, Category};
 use crate::text::normalize::{Shape, shape};
 use crate::text::vocabulary::{Common, common};
@@ -31,20 +31,27 @@ pub(super) struct Naming {
 }
 
 pub(super) fn naming(
-    window: &Window,
-    labels: &Labels,
+    window: &Excerpt,
+    labels: &Verdicts,
     anchor: &Range<usize>,
     value: Option<&str>,
     has_subject: bool,
 ) -> Naming {
     let worded = |needed: bool| {
-        let runs = spans::playing(window, labels, Role::Attribute, anchor, needed);
-        (!runs.is_empty()).then(|| runs.iter().map(|run| window.phrase(run)).collect::<Vec<_>>().join(" "))
+        let runs = spans::playing(window, labels, SpanRole::Attribute, anchor, needed);
+        (!runs.is_empty()).then(|| {
+            runs.iter()
+                .map(|run| window.phrase(run))
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
     };
     let (act, guessed) = (labels.acts[0].0, worded(true));
     let name = |class: Class| match class {
         // "Time: 9" says too little, when nothing says what it is the time of.
-        Class::Common(name) if !has_subject && common(name).is_some_and(Common::needs_subject) => guessed.clone(),
+        Class::Common(name) if !has_subject && common(name).is_some_and(Common::needs_subject) => {
+            guessed.clone()
+        }
         Class::Common(name) => Some(name.to_owned()).filter(|name| suits(name, value)),
         Class::Open => guessed.clone(),
         Class::Unsaid | Class::None => None,
@@ -56,7 +63,12 @@ pub(super) fn naming(
     };
     let shifts = act.replaces() || act.removes();
     let is_sure = |name: &str, chance: f32| {
-        chance >= if cardinality(name) == Cardinality::One && act == Act::Assert { SURE_OF_ONE } else { SURE_OF_MANY }
+        chance
+            >= if cardinality(name) == Cardinality::One && act == Act::Assert {
+                SURE_OF_ONE
+            } else {
+                SURE_OF_MANY
+            }
     };
     let is_verbatim = matches!(labels.category, Category::Instruction | Category::Todo);
     let (likeliest, chance) = labels.classes[0];
@@ -68,11 +80,26 @@ pub(super) fn naming(
     let sure = |&(class, chance): &(Class, f32)| name(class).filter(|name| is_sure(name, chance));
     let attribute = labels.classes.iter().find_map(sure).filter(|_| !ruled_out);
 
-    let words = if attribute == guessed { guessed.clone() } else { worded(false) };
-    let least = if shifts { WORTH_TRYING_FOR_A_CHANGE } else { WORTH_TRYING };
-    let others = labels.classes.iter().take_while(|(_, chance)| *chance > least).filter_map(|other| name(other.0));
+    let words = if attribute == guessed {
+        guessed.clone()
+    } else {
+        worded(false)
+    };
+    let least = if shifts {
+        WORTH_TRYING_FOR_A_CHANGE
+    } else {
+        WORTH_TRYING
+    };
+    let others = labels
+        .classes
+        .iter()
+        .take_while(|(_, chance)| *chance > least)
+        .filter_map(|other| name(other.0));
     Naming {
-        alternatives: others.chain(words.clone()).filter(|other| Some(other) != attribute.as_ref()).collect(),
+        alternatives: others
+            .chain(words.clone())
+            .filter(|other| Some(other) != attribute.as_ref())
+            .collect(),
         common: attribute.as_deref().and_then(common),
         cardinality: cardinality(attribute.as_deref().unwrap_or_default()),
         attribute,
@@ -83,9 +110,13 @@ pub(super) fn naming(
 /// Whether a value has the shape that the attribute's values have.
 fn suits(attribute: &str, value: Option<&str>) -> bool {
     match (attribute, value) {
-        ("phone number", Some(value)) => !value.contains(char::is_alphabetic) || shape(value) == Shape::Phone,
+        ("phone number", Some(value)) => {
+            !value.contains(char::is_alphabetic) || shape(value) == Shape::Phone
+        }
         ("email", Some(value)) => value.contains('@'),
-        ("location" | "lives in" | "born in", Some(value)) => !matches!(shape(value), Shape::Date | Shape::Clock),
+        ("location" | "lives in" | "born in", Some(value)) => {
+            !matches!(shape(value), Shape::Date | Shape::Clock)
+        }
         _ => true,
     }
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use stillso_simd::{Stack, gelu};
 
-use super::window::Window;
+use super::window::Excerpt;
 use crate::extract::tensors::{Linear, Tensors, greatest};
 use crate::model::{Act, Category, Result};
 use crate::providers::{MiniLm, WIDTH, mean};
@@ -19,8 +19,16 @@ const LAYERS: usize = 6;
 const PAIR: usize = 192;
 /// A word's distance from an anchor falls into the first of these that it does not pass.
 const DISTANCES: [usize; 9] = [0, 1, 2, 3, 4, 6, 9, 14, 22];
-const ACTS: [Act; 8] =
-    [Act::Assert, Act::Change, Act::Correct, Act::Retract, Act::Void, Act::Past, Act::Future, Act::Hedged];
+const ACTS: [Act; 8] = [
+    Act::Assert,
+    Act::Change,
+    Act::Correct,
+    Act::Retract,
+    Act::Void,
+    Act::Past,
+    Act::Future,
+    Act::Hedged,
+];
 
 static NETWORK: LazyLock<Network> = LazyLock::new(Network::new);
 
@@ -97,7 +105,7 @@ pub(super) struct Framing {
 }
 
 /// The chances of a word's place in an anchor.
-pub(super) struct Tag {
+pub(super) struct WordTag {
     pub inside: f32,
     /// It is more likely the first word of one than a later word.
     pub begins: bool,
@@ -109,7 +117,7 @@ pub(super) struct Tag {
 
 /// The part that a word plays in a claim, beside being its value.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum SpanRole {
     Subject = 1,
     Attribute,
     Scope,
@@ -129,8 +137,8 @@ pub(super) enum Class {
 }
 
 /// What is seen of one claim.
-pub(super) struct Labels {
-    /// For each word, the chance of no role and of each [`Role`].
+pub(super) struct Verdicts {
+    /// For each word, the chance of no role and of each [`SpanRole`].
     pub roles: Vec<Vec<f32>>,
     /// For each word, the log odds that it is in the claim's clause.
     pub clause: Vec<f32>,
@@ -149,58 +157,116 @@ pub(super) struct Labels {
 pub(super) struct Seen(Vec<f32>);
 
 impl Seen {
-    pub fn new(model: &MiniLm, window: &Window) -> Result<Self> {
+    pub fn new(model: &MiniLm, window: &Excerpt) -> Result<Self> {
         let net = &*NETWORK;
-        let mut tokens = model.look_up(&window.tokens.iter().map(|token| token.id).collect::<Vec<_>>())?;
+        let mut tokens = model.look_up(
+            &window
+                .tokens
+                .iter()
+                .map(|token| token.id)
+                .collect::<Vec<_>>(),
+        )?;
         for (state, token) in tokens.chunks_mut(WIDTH).zip(&window.tokens) {
-            let shapes = net.shapes.chunks(WIDTH).zip(token.shape).filter_map(|(row, is_so)| is_so.then_some(row));
+            let shapes = net
+                .shapes
+                .chunks(WIDTH)
+                .zip(token.shape)
+                .filter_map(|(row, is_so)| is_so.then_some(row));
             for row in shapes.chain([&net.parts[token.part as usize * WIDTH..]]) {
                 state.iter_mut().zip(row).for_each(|(state, x)| *state += x);
             }
         }
         let states = net.stack.apply(tokens, &net.positions);
-        Ok(Self(window.words.iter().flat_map(|word| mean(&states, word.tokens.clone())).collect()))
+        Ok(Self(
+            window
+                .words
+                .iter()
+                .flat_map(|word| mean(&states, word.tokens.clone()))
+                .collect(),
+        ))
     }
 
     pub fn moods(&self, sentence: &Range<usize>) -> Moods {
-        let [lasts, rules, states, shifts, foreign] = NETWORK.moods.chances(&mean(&self.0, sentence.clone()));
-        Moods { lasts, rules, states, shifts, foreign }
+        let [lasts, rules, states, shifts, foreign] =
+            NETWORK.moods.chances(&mean(&self.0, sentence.clone()));
+        Moods {
+            lasts,
+            rules,
+            states,
+            shifts,
+            foreign,
+        }
     }
 
     pub fn framing(&self, words: Range<usize>) -> Framing {
         let [lasting, next, ends] = NETWORK.frames.chances(&mean(&self.0, words));
-        Framing { lasting, next, ends }
+        Framing {
+            lasting,
+            next,
+            ends,
+        }
     }
 
-    pub fn tags(&self) -> Vec<Tag> {
+    pub fn tags(&self) -> Vec<WordTag> {
         let tag = |word: &[f32]| {
             let (chances, [kept]) = (NETWORK.tags.choice(word), NETWORK.kept.chances(word));
             let [outside, value, more_value, cue, more_cue] = std::array::from_fn(|at| chances[at]);
-            let (begins, is_value) = (value + cue > more_value + more_cue, value + more_value >= cue + more_cue);
-            Tag { inside: 1.0 - outside, begins, is_value, kept }
+            let (begins, is_value) = (
+                value + cue > more_value + more_cue,
+                value + more_value >= cue + more_cue,
+            );
+            WordTag {
+                inside: 1.0 - outside,
+                begins,
+                is_value,
+                kept,
+            }
         };
         self.0.chunks(WIDTH).map(tag).collect()
     }
 
-    /// Labels the claim of each of `anchors`, which were found in `sentence` or in its question.
-    pub fn label(&self, sentence: &Range<usize>, anchors: &[Range<usize>]) -> Vec<Labels> {
+    /// Verdicts the claim of each of `anchors`, which were found in `sentence` or in its question.
+    pub fn label(&self, sentence: &Range<usize>, anchors: &[Range<usize>]) -> Vec<Verdicts> {
         let net = &*NETWORK;
-        let words: Vec<_> = self.0.chunks(WIDTH).map(|word| net.of_word.apply(word)).collect();
+        let words: Vec<_> = self
+            .0
+            .chunks(WIDTH)
+            .map(|word| net.of_word.apply(word))
+            .collect();
         let label = |anchor: &Range<usize>| {
             let state = mean(&self.0, anchor.clone());
             let own = net.of_anchor.apply(&state);
-            let pairs: Vec<_> =
-                words.iter().enumerate().map(|(at, word)| pair(word, &own, place(at, anchor, anchors))).collect();
-            let around = if sentence.contains(&anchor.start) { sentence } else { anchor };
-            let pooled = [state, mean(&self.0, around.clone()), greatest(&pairs[around.clone()])].concat();
+            let pairs: Vec<_> = words
+                .iter()
+                .enumerate()
+                .map(|(at, word)| pair(word, &own, place(at, anchor, anchors)))
+                .collect();
+            let around = if sentence.contains(&anchor.start) {
+                sentence
+            } else {
+                anchor
+            };
+            let pooled = [
+                state,
+                mean(&self.0, around.clone()),
+                greatest(&pairs[around.clone()]),
+            ]
+            .concat();
             let mut claim = net.claim.apply(&pooled);
             gelu(&mut claim);
-            let [many, negated, also, replies] = net.flags.chances(&claim).map(|chance| chance > 0.5);
-            Labels {
+            let [many, negated, also, replies] =
+                net.flags.chances(&claim).map(|chance| chance > 0.5);
+            Verdicts {
                 roles: pairs.iter().map(|pair| net.roles.choice(pair)).collect(),
-                clause: pairs.iter().flat_map(|pair| net.clause.apply(pair)).collect(),
+                clause: pairs
+                    .iter()
+                    .flat_map(|pair| net.clause.apply(pair))
+                    .collect(),
                 acts: ranked(ACTS, net.act.choice(&claim)),
-                classes: ranked(net.attributes.iter().map(|name| class(name)), net.attribute.choice(&claim)),
+                classes: ranked(
+                    net.attributes.iter().map(|name| class(name)),
+                    net.attribute.choice(&claim),
+                ),
                 category: ranked(Category::ALL, net.category.choice(&claim))[0].0,
                 many,
                 negated,
@@ -215,19 +281,31 @@ impl Seen {
 /// The rows for how far a word is from the anchor, and for how many anchors lie between. Each tells its side too.
 fn place(at: usize, anchor: &Range<usize>, anchors: &[Range<usize>]) -> (usize, usize) {
     let is_after = at >= anchor.end;
-    let distance = if is_after { at - anchor.end + 1 } else { anchor.start.saturating_sub(at) };
+    let distance = if is_after {
+        at - anchor.end + 1
+    } else {
+        anchor.start.saturating_sub(at)
+    };
     let lies_between = |other: &&Range<usize>| match is_after {
         true => (anchor.end..=at).contains(&other.start),
         false => at < other.end && other.end <= anchor.start,
     };
     let far = DISTANCES.iter().filter(|&&limit| distance > limit).count();
     let between = anchors.iter().filter(lies_between).count().min(2);
-    (2 * far + usize::from(is_after), 2 * between + usize::from(is_after))
+    (
+        2 * far + usize::from(is_after),
+        2 * between + usize::from(is_after),
+    )
 }
 
 fn pair(word: &[f32], anchor: &[f32], (distance, between): (usize, usize)) -> Vec<f32> {
-    let (distance, between) = (&NETWORK.distances[distance * PAIR..], &NETWORK.betweens[between * PAIR..]);
-    let sum = |at: usize| word[at] + anchor[at] + word[PAIR + at] * anchor[PAIR + at] + distance[at] + between[at];
+    let (distance, between) = (
+        &NETWORK.distances[distance * PAIR..],
+        &NETWORK.betweens[between * PAIR..],
+    );
+    let sum = |at: usize| {
+        word[at] + anchor[at] + word[PAIR + at] * anchor[PAIR + at] + distance[at] + between[at]
+    };
     let mut pair: Vec<_> = (0..PAIR).map(sum).collect();
     gelu(&mut pair);
     pair

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::network::{Labels, Role, Tag};
-use super::window::Window;
+use super::network::{SpanRole, Verdicts, WordTag};
+use super::window::Excerpt;
 
 /// A word is in an anchor from this chance, or from this share of the sentence's best, if that is less. A sentence
 /// that has passed the gate so has an anchor, even if the network cannot choose among its words.
@@ -18,10 +18,21 @@ const PLAYS_AT_ALL: f32 = 0.1;
 const GAP: usize = 2;
 
 /// The runs among the words `within` that are values, keys, or cues of claims with no value.
-pub(super) fn anchors(window: &Window, tags: &[Tag], within: &Range<usize>) -> Vec<Range<usize>> {
-    let best = within.clone().filter(|&at| is_word(window, at)).map(|at| tags[at].inside).fold(0.0, f32::max);
+pub(super) fn anchors(
+    window: &Excerpt,
+    tags: &[WordTag],
+    within: &Range<usize>,
+) -> Vec<Range<usize>> {
+    let best = within
+        .clone()
+        .filter(|&at| is_word(window, at))
+        .map(|at| tags[at].inside)
+        .fold(0.0, f32::max);
     let mut runs: Vec<Range<usize>> = Vec::new();
-    for at in within.clone().filter(|&at| tags[at].inside >= INSIDE.min(SHARE_OF_BEST * best)) {
+    for at in within
+        .clone()
+        .filter(|&at| tags[at].inside >= INSIDE.min(SHARE_OF_BEST * best))
+    {
         let begins = at == window.asked || (tags[at].begins && !window.is_glued(at));
         match runs.last_mut() {
             Some(run) if run.end == at && !begins => run.end += 1,
@@ -40,46 +51,91 @@ pub(super) fn anchors(window: &Window, tags: &[Tag], within: &Range<usize>) -> V
 
 /// The runs of words that play `role`. With `needed`, the likeliest are given even if they are not likely.
 pub(super) fn playing(
-    window: &Window,
-    labels: &Labels,
-    role: Role,
+    window: &Excerpt,
+    labels: &Verdicts,
+    role: SpanRole,
     anchor: &Range<usize>,
     needed: bool,
 ) -> Vec<Range<usize>> {
-    let chance = |at: usize| if anchor.contains(&at) { 0.0 } else { labels.roles[at][role as usize] };
+    let chance = |at: usize| {
+        if anchor.contains(&at) {
+            0.0
+        } else {
+            labels.roles[at][role as usize]
+        }
+    };
     let best = (0..window.words.len()).map(chance).fold(0.0, f32::max);
     if best < if needed { PLAYS_AT_ALL } else { PLAYS } {
         return Vec::new();
     }
-    let chosen: Vec<_> = (0..window.words.len()).filter(|&at| chance(at) >= PLAYS * best).collect();
-    let runs = chosen.chunk_by(|a, b| a + 1 == *b).filter_map(|run| tidy(window, run[0]..run[run.len() - 1] + 1));
-    let mut runs: Vec<_> = runs.filter(|run| run.end <= anchor.start || anchor.end <= run.start).collect();
+    let chosen: Vec<_> = (0..window.words.len())
+        .filter(|&at| chance(at) >= PLAYS * best)
+        .collect();
+    let runs = chosen
+        .chunk_by(|a, b| a + 1 == *b)
+        .filter_map(|run| tidy(window, run[0]..run[run.len() - 1] + 1));
+    let mut runs: Vec<_> = runs
+        .filter(|run| run.end <= anchor.start || anchor.end <= run.start)
+        .collect();
     runs.dedup();
     runs
 }
 
 /// The one name that plays `role`.
-pub(super) fn name(window: &Window, labels: &Labels, role: Role, anchor: &Range<usize>) -> Option<Range<usize>> {
+pub(super) fn name(
+    window: &Excerpt,
+    labels: &Verdicts,
+    role: SpanRole,
+    anchor: &Range<usize>,
+) -> Option<Range<usize>> {
     let runs = playing(window, labels, role, anchor, false);
-    let weight = |run: &Range<usize>| run.clone().map(|at| labels.roles[at][role as usize]).sum::<f32>();
-    let heaviest = runs.iter().max_by(|a, b| weight(a).total_cmp(&weight(b)))?.clone();
-    let near = || runs.iter().filter(|run| run.start <= heaviest.end + GAP && heaviest.start <= run.end + GAP);
+    let weight = |run: &Range<usize>| {
+        run.clone()
+            .map(|at| labels.roles[at][role as usize])
+            .sum::<f32>()
+    };
+    let heaviest = runs
+        .iter()
+        .max_by(|a, b| weight(a).total_cmp(&weight(b)))?
+        .clone();
+    let near = || {
+        runs.iter()
+            .filter(|run| run.start <= heaviest.end + GAP && heaviest.start <= run.end + GAP)
+    };
     let joined = near().map(|run| run.start).min()?..near().map(|run| run.end).max()?;
-    let crosses = joined.contains(&anchor.start) || window.phrase(&joined).contains([':', ';', '?', '\n']);
+    let crosses =
+        joined.contains(&anchor.start) || window.phrase(&joined).contains([':', ';', '?', '\n']);
     let run = if crosses { heaviest } else { joined };
     let spelt_short = window.word(run.end) == "(" && window.word(run.end + 2) == ")";
     let is_abbreviation = spelt_short && !window.word(run.end + 1).contains(char::is_lowercase);
-    tidy(window, run.clone()).map(|tidy| if is_abbreviation { run.start..run.end + 3 } else { tidy })
+    tidy(window, run.clone()).map(|tidy| {
+        if is_abbreviation {
+            run.start..run.end + 3
+        } else {
+            tidy
+        }
+    })
 }
 
 /// The stretch of `sentence` around the anchor whose words are likeliest to be its clause.
-pub(super) fn clause(window: &Window, labels: &Labels, anchor: &Range<usize>, sentence: &Range<usize>) -> Range<usize> {
+pub(super) fn clause(
+    window: &Excerpt,
+    labels: &Verdicts,
+    anchor: &Range<usize>,
+    sentence: &Range<usize>,
+) -> Range<usize> {
     let reach = |words: &mut dyn Iterator<Item = usize>| {
         let sums = words.scan(0.0, |sum, at| {
             *sum += labels.clause[at];
             Some(*sum)
         });
-        (1..).zip(sums).fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
+        (1..)
+            .zip(sums)
+            .fold(
+                (0, 0.0),
+                |best, next| if next.1 > best.1 { next } else { best },
+            )
+            .0
     };
     if !sentence.contains(&anchor.start) {
         return tidy(window, sentence.clone()).unwrap_or(sentence.clone());
@@ -92,25 +148,34 @@ pub(super) fn clause(window: &Window, labels: &Labels, anchor: &Range<usize>, se
     if clause.start >= 2 && window.is_glued(clause.start) && is_apostrophe(clause.start - 1) {
         clause.start -= 2;
     }
-    if is_apostrophe(clause.end) && window.is_glued(clause.end + 1) && is_word(window, clause.end + 1) {
+    if is_apostrophe(clause.end)
+        && window.is_glued(clause.end + 1)
+        && is_word(window, clause.end + 1)
+    {
         clause.end += 2;
     }
-    let is_open = |mark: &str| clause.clone().filter(|&at| window.word(at) == mark).count() % 2 == 1;
-    let closes = ["\"", "`"].into_iter().any(|mark| window.word(clause.end) == mark && is_open(mark));
+    let is_open =
+        |mark: &str| clause.clone().filter(|&at| window.word(at) == mark).count() % 2 == 1;
+    let closes = ["\"", "`"]
+        .into_iter()
+        .any(|mark| window.word(clause.end) == mark && is_open(mark));
     clause.start..clause.end + usize::from(closes)
 }
 
-fn is_word(window: &Window, at: usize) -> bool {
+fn is_word(window: &Excerpt, at: usize) -> bool {
     window.word(at).chars().any(char::is_alphanumeric)
 }
 
 /// Widens a run to whole addresses, codes and prices, and drops loose punctuation from its ends.
-fn tidy(window: &Window, mut run: Range<usize>) -> Option<Range<usize>> {
+fn tidy(window: &Excerpt, mut run: Range<usize>) -> Option<Range<usize>> {
     let (word, is_glued) = (|at| window.word(at), |at| window.is_glued(at));
     let joins = |at: usize| {
         let digits = |at: usize| word(at).bytes().all(|byte| byte.is_ascii_digit());
-        let between = is_glued(at) && is_glued(at + 1) && (is_word(window, at + 1) || word(at) != ".");
-        between && ("-_.@/:+&=".contains(word(at)) || (word(at) == "," && digits(at - 1) && digits(at + 1)))
+        let between =
+            is_glued(at) && is_glued(at + 1) && (is_word(window, at + 1) || word(at) != ".");
+        between
+            && ("-_.@/:+&=".contains(word(at))
+                || (word(at) == "," && digits(at - 1) && digits(at + 1)))
     };
     let inside = |at: usize| is_word(window, at) || joins(at);
     run.start = run.clone().find(|&at| is_word(window, at))?;
@@ -121,7 +186,10 @@ fn tidy(window: &Window, mut run: Range<usize>) -> Option<Range<usize>> {
     while is_glued(run.end) && (inside(run.end) || "%+#".contains(word(run.end))) {
         run.end += 1;
     }
-    if is_glued(run.start) && "$€£¥#@/.-~+".contains(word(run.start - 1)) && !is_glued(run.start - 1) {
+    if is_glued(run.start)
+        && "$€£¥#@/.-~+".contains(word(run.start - 1))
+        && !is_glued(run.start - 1)
+    {
         run.start -= 1;
     }
     let count = |mark: &str| run.clone().filter(|&at| word(at) == mark).count();

@@ -25,7 +25,7 @@ const SEP: u32 = 102;
 
 /// What a token is a part of.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Part {
+pub(super) enum Segment {
     Text,
     Question,
     Opening,
@@ -33,22 +33,22 @@ pub(super) enum Part {
 
 pub(super) struct Token {
     pub id: u32,
-    pub part: Part,
+    pub part: Segment,
     /// What the tokenizer drops: a first capital, a later one, no space before it, a line break before it.
     pub shape: [bool; 4],
 }
 
-pub(super) struct Word {
-    /// In [`Window::text`].
+pub(super) struct ExcerptWord {
+    /// In [`Excerpt::text`].
     pub range: Range<usize>,
     pub tokens: Range<usize>,
 }
 
-pub(super) struct Window {
+pub(super) struct Excerpt {
     /// The question, a line break, and the sentences.
     pub text: String,
     pub tokens: Vec<Token>,
-    pub words: Vec<Word>,
+    pub words: Vec<ExcerptWord>,
     /// How many of the words are the question's.
     pub asked: usize,
     /// Where the sentences start, in `text` and in the turn.
@@ -59,7 +59,9 @@ pub(super) struct Window {
 pub(super) fn pack(mut sentences: &[Sentence]) -> Vec<&[Sentence]> {
     let mut windows = Vec::new();
     while let Some(first) = sentences.first() {
-        let fitting = sentences.iter().take_while(|sentence| sentence.range.end - first.range.start <= WINDOW);
+        let fitting = sentences
+            .iter()
+            .take_while(|sentence| sentence.range.end - first.range.start <= WINDOW);
         let window;
         (window, sentences) = sentences.split_at(fitting.count().max(1));
         windows.push(window);
@@ -67,43 +69,67 @@ pub(super) fn pack(mut sentences: &[Sentence]) -> Vec<&[Sentence]> {
     windows
 }
 
-impl Window {
+impl Excerpt {
     /// The bytes `stretch` of a turn, with what it needs from before.
     pub fn new(model: &MiniLm, turn: &Turn, stretch: Range<usize>, is_first: bool) -> Result<Self> {
         let question = if is_first { turn.question } else { "" };
-        let question = &question[question.ceil_char_boundary(question.len().saturating_sub(QUESTION))..];
+        let question =
+            &question[question.ceil_char_boundary(question.len().saturating_sub(QUESTION))..];
         let mut window = Self {
             text: format!("{question}\n{}", &turn.text[stretch.clone()]),
-            tokens: vec![Token { id: CLS, part: Part::Text, shape: [false; 4] }],
+            tokens: vec![Token {
+                id: CLS,
+                part: Segment::Text,
+                shape: [false; 4],
+            }],
             words: Vec::new(),
             asked: 0,
             starts: (question.len() + 1, stretch.start),
         };
         if is_first {
-            window.push(model, question, Part::Question)?;
+            window.push(model, question, Segment::Question)?;
         } else {
-            window.push(model, &turn.text[..turn.text.floor_char_boundary(OPENING)], Part::Opening)?;
+            window.push(
+                model,
+                &turn.text[..turn.text.floor_char_boundary(OPENING)],
+                Segment::Opening,
+            )?;
         }
         window.asked = window.words.len();
-        window.push(model, &turn.text[stretch], Part::Text)?;
+        window.push(model, &turn.text[stretch], Segment::Text)?;
         Ok(window)
     }
 
-    fn push(&mut self, model: &MiniLm, text: &str, part: Part) -> Result<()> {
-        let (before, offset) = (self.tokens.len(), if part == Part::Text { self.starts.0 } else { 0 });
+    fn push(&mut self, model: &MiniLm, text: &str, part: Segment) -> Result<()> {
+        let (before, offset) = (
+            self.tokens.len(),
+            if part == Segment::Text {
+                self.starts.0
+            } else {
+                0
+            },
+        );
         for Spelt { range, tokens } in model.spell(text)? {
             let (shape, start) = (shape(text, &range), self.tokens.len());
             if start + tokens.len() >= POSITIONS {
                 break;
             }
-            self.tokens.extend(tokens.into_iter().map(|id| Token { id, part, shape }));
-            if part != Part::Opening {
+            self.tokens
+                .extend(tokens.into_iter().map(|id| Token { id, part, shape }));
+            if part != Segment::Opening {
                 let range = range.start + offset..range.end + offset;
-                self.words.push(Word { range, tokens: start..self.tokens.len() });
+                self.words.push(ExcerptWord {
+                    range,
+                    tokens: start..self.tokens.len(),
+                });
             }
         }
         if self.tokens.len() > before {
-            self.tokens.push(Token { id: SEP, part, shape: [false; 4] });
+            self.tokens.push(Token {
+                id: SEP,
+                part,
+                shape: [false; 4],
+            });
         }
         Ok(())
     }
@@ -119,7 +145,9 @@ impl Window {
 
     /// A word, or nothing past the last.
     pub fn word(&self, at: usize) -> &str {
-        self.words.get(at).map_or("", |word| &self.text[word.range.clone()])
+        self.words
+            .get(at)
+            .map_or("", |word| &self.text[word.range.clone()])
     }
 
     pub fn bytes(&self, run: &Range<usize>) -> Range<usize> {
@@ -136,7 +164,11 @@ impl Window {
 
     /// Whether no space parts a word from the one before.
     pub fn is_glued(&self, at: usize) -> bool {
-        at > 0 && self.words.get(at).is_some_and(|word| word.range.start == self.words[at - 1].range.end)
+        at > 0
+            && self
+                .words
+                .get(at)
+                .is_some_and(|word| word.range.start == self.words[at - 1].range.end)
     }
 }
 

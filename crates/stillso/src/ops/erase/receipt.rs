@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Call;
 use crate::model::{Id, Result, Time};
-use crate::ops::Call;
 
 /// How far an erasure went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,8 +41,27 @@ pub struct Receipt {
 impl Receipt {
     fn signed_bytes(&self) -> Vec<u8> {
         // A fixed list, so that a field added later leaves earlier receipts valid.
-        let Self { at, erased, redacted, reached, not_reached, review, events, public_key, .. } = self;
-        let fields = serde_json::json!([at, erased, redacted, reached, not_reached, review, events, public_key]);
+        let Self {
+            at,
+            erased,
+            redacted,
+            reached,
+            not_reached,
+            review,
+            events,
+            public_key,
+            ..
+        } = self;
+        let fields = serde_json::json!([
+            at,
+            erased,
+            redacted,
+            reached,
+            not_reached,
+            review,
+            events,
+            public_key
+        ]);
         format!("stillso 1 receipt{fields}").into()
     }
 
@@ -57,15 +76,29 @@ impl Receipt {
         call.engine.attribute_states.clear();
         // The erasure has been committed, so a scrub that fails is reported in the receipt and not as an error.
         let scrubbed = scrub != Some(false) && backend.scrub().unwrap_or(false);
-        self.reached = if scrubbed { Reached::Scrubbed } else { Reached::Removed };
+        self.reached = if scrubbed {
+            Reached::Scrubbed
+        } else {
+            Reached::Removed
+        };
+        self.not_reached.extend([
+            "backups and exports made earlier".into(),
+            "what was sent to a provider or a client".into(),
+        ]);
         self.not_reached
-            .extend(["backups and exports made earlier".into(), "what was sent to a provider or a client".into()]);
-        self.not_reached.push(match (scrubbed, backend.is_postgres()) {
-            (true, _) => "the disk's freed blocks and the file system's snapshots".into(),
-            (_, true) => "PostgreSQL's WAL, its replicas, and dead rows until they are vacuumed".into(),
-            _ => "free pages of the SQLite file and its log, until an erasure scrubs them".into(),
-        });
+            .push(match (scrubbed, backend.is_postgres()) {
+                (true, _) => "the disk's freed blocks and the file system's snapshots".into(),
+                (_, true) => {
+                    "PostgreSQL's WAL, its replicas, and dead rows until they are vacuumed".into()
+                }
+                _ => {
+                    "free pages of the SQLite file and its log, until an erasure scrubs them".into()
+                }
+            });
         (self.at, self.public_key) = (ledger.clock.now(), ledger.vault.public_key());
-        Ok(Self { signature: hex::encode(ledger.vault.sign(&self.signed_bytes())), ..self })
+        Ok(Self {
+            signature: hex::encode(ledger.vault.sign(&self.signed_bytes())),
+            ..self
+        })
     }
 }

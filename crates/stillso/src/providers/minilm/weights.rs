@@ -26,8 +26,14 @@ struct Table {
 
 impl Table {
     fn row(&self, number: usize) -> impl Iterator<Item = f32> {
-        let bytes = self.bytes.chunks_exact(WIDTH).nth(number).unwrap_or(&[0; WIDTH]);
-        bytes.iter().map(|&byte| (i32::from(byte) - self.zero) as f32 * self.scale)
+        let bytes = self
+            .bytes
+            .chunks_exact(WIDTH)
+            .nth(number)
+            .unwrap_or(&[0; WIDTH]);
+        bytes
+            .iter()
+            .map(|&byte| (i32::from(byte) - self.zero) as f32 * self.scale)
     }
 }
 
@@ -35,28 +41,45 @@ impl Weights {
     pub fn read(file: Vec<u8>) -> Option<Self> {
         let graph = ModelProto::parse_buf(&file).ok()?.graph?;
         drop(file);
-        let tensors = graph.initializer.into_iter().filter_map(|tensor| Some((tensor.name.clone()?, tensor))).collect();
-        let mut file = File { nodes: graph.node, tensors };
+        let tensors = graph
+            .initializer
+            .into_iter()
+            .filter_map(|tensor| Some((tensor.name.clone()?, tensor)))
+            .collect();
+        let mut file = File {
+            nodes: graph.node,
+            tensors,
+        };
         Some(Self {
             words: file.table("word")?,
             positions: file.table("position")?,
             first: file.table("token_type")?.row(0).collect(),
             stack: Stack {
                 norm: file.norm("embeddings")?,
-                layers: (0..6).map(|number| file.layer(number)).collect::<Option<_>>()?,
+                layers: (0..6)
+                    .map(|number| file.layer(number))
+                    .collect::<Option<_>>()?,
             },
         })
     }
 
     pub fn look_up(&self, tokens: &[u32]) -> Vec<f32> {
-        tokens.iter().flat_map(|&token| self.words.row(token as usize)).collect()
+        tokens
+            .iter()
+            .flat_map(|&token| self.words.row(token as usize))
+            .collect()
     }
 
     /// The tokens' last states.
     pub fn run(&self, tokens: &[u32]) -> Vec<f32> {
         let mut words = self.look_up(tokens);
-        words.iter_mut().zip(self.first.iter().cycle()).for_each(|(word, first)| *word += first);
-        let positions: Vec<_> = (0..tokens.len()).flat_map(|at| self.positions.row(at)).collect();
+        words
+            .iter_mut()
+            .zip(self.first.iter().cycle())
+            .for_each(|(word, first)| *word += first);
+        let positions: Vec<_> = (0..tokens.len())
+            .flat_map(|at| self.positions.row(at))
+            .collect();
         self.stack.apply(words, &positions)
     }
 }
@@ -73,27 +96,56 @@ impl File {
 
     fn floats(&mut self, name: &str) -> Option<Vec<f32>> {
         let tensor = self.tensors.remove(name)?;
-        let unpacked = |bytes: Vec<u8>| bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-        Some(tensor.raw_data.map_or(tensor.float_data, |bytes| unpacked(bytes.into_inner())))
+        let unpacked = |bytes: Vec<u8>| {
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(f32::from_le_bytes)
+                .collect()
+        };
+        Some(
+            tensor
+                .raw_data
+                .map_or(tensor.float_data, |bytes| unpacked(bytes.into_inner())),
+        )
     }
 
     fn table(&mut self, name: &str) -> Option<Table> {
         let part = |part: &str| format!("embeddings.{name}_embeddings.weight_{part}");
         let zero = *self.tensors.get(&part("zero_point"))?.int32_data.first()?;
-        Some(Table { bytes: self.bytes(&part("quantized"))?, scale: self.floats(&part("scale"))?.pop()?, zero })
+        Some(Table {
+            bytes: self.bytes(&part("quantized"))?,
+            scale: self.floats(&part("scale"))?.pop()?,
+            zero,
+        })
     }
 
     fn norm(&mut self, name: &str) -> Option<Norm> {
-        let [weight, bias] = ["weight", "bias"].map(|part| self.floats(&format!("{name}.LayerNorm.{part}")));
-        Some(Norm { weight: weight?, bias: bias? })
+        let [weight, bias] =
+            ["weight", "bias"].map(|part| self.floats(&format!("{name}.LayerNorm.{part}")));
+        Some(Norm {
+            weight: weight?,
+            bias: bias?,
+        })
     }
 
     /// A matrix has only a number for a name, so it is found by the node that uses it.
     fn dense(&mut self, layer: usize, part: &str) -> Option<Dense> {
         let user = Some(format!("/encoder/layer.{layer}/{part}/MatMul_quant"));
-        let name = self.nodes.iter().find(|node| node.name == user)?.input.get(1)?.clone();
+        let name = self
+            .nodes
+            .iter()
+            .find(|node| node.name == user)?
+            .input
+            .get(1)?
+            .clone();
         let scales = self.floats(&name.replace("_quantized", "_scale"))?;
-        let bias = self.floats(&format!("encoder.layer.{layer}.{}.bias", part.replace('/', ".")))?;
+        let bias = self.floats(&format!(
+            "encoder.layer.{layer}.{}.bias",
+            part.replace('/', ".")
+        ))?;
         Dense::new(&self.bytes(&name)?, scales, bias)
     }
 

@@ -31,7 +31,10 @@ impl Server {
     /// Answers each request with the raw bytes that `script` makes of it and its number.
     fn start(script: impl Fn(&Request, usize) -> String + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let requests = server.requests.clone();
         std::thread::spawn(move || {
             for (number, mut stream) in listener.incoming().flatten().enumerate() {
@@ -49,7 +52,10 @@ impl Server {
     }
 
     fn endpoint(&self) -> Endpoint {
-        Endpoint { api_key: Some(format!("{KEY}\n")), ..Endpoint::new(&self.url, "tiny") }
+        Endpoint {
+            api_key: Some(format!("{KEY}\n")),
+            ..Endpoint::new(&self.url, "tiny")
+        }
     }
 
     fn requests(&self) -> Vec<Request> {
@@ -59,10 +65,21 @@ impl Server {
 
 fn receive(stream: &TcpStream) -> Request {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let head: Vec<_> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let length = head
+        .iter()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
-    Request { path: head[0].split(' ').nth(1).unwrap().into(), headers: head.join("\n"), body }
+    Request {
+        path: head[0].split(' ').nth(1).unwrap().into(),
+        headers: head.join("\n"),
+        body,
+    }
 }
 
 fn reply(status: u16, body: impl ToString) -> String {
@@ -71,7 +88,10 @@ fn reply(status: u16, body: impl ToString) -> String {
 
 fn reply_with(status: u16, header: &str, body: impl ToString) -> String {
     let body = body.to_string();
-    format!("HTTP/1.1 {status} X\r\n{header}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+    format!(
+        "HTTP/1.1 {status} X\r\n{header}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
 }
 
 /// A reply that both chat protocols can read.
@@ -81,5 +101,10 @@ fn hello() -> Value {
 
 fn prompt() -> Prompt {
     let schema = json!({"type": "object", "properties": {"a": {}}, "required": ["a"], "additionalProperties": false});
-    Prompt { system: "Be brief.".into(), user: "my private words".into(), schema: Some(schema), max_tokens: 5000 }
+    Prompt {
+        system: "Be brief.".into(),
+        user: "my private words".into(),
+        schema: Some(schema),
+        max_tokens: 5000,
+    }
 }

@@ -6,7 +6,7 @@ use super::nearness::{Nearness, Pair};
 use super::{Resolver, Target};
 use crate::model::{Act, Cardinality, Result, Slot, USER};
 use crate::reconcile::keys::signature;
-use crate::reconcile::matching::{fits, may_end, names_value};
+use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{node, term_set};
 use crate::text::vocabulary::common_of;
@@ -15,26 +15,45 @@ impl Resolver<'_> {
     /// In a many-valued slot, the value that a change means without naming it.
     pub(super) fn within(&self, sentence: &str, target: Target) -> Result<Target> {
         let held = self.current([Key::slot(&target.slot)])?;
-        let Some(last) = held.last().filter(|last| last.now.cardinality == Cardinality::Many && !self.claim.also)
+        let Some(last) = held
+            .last()
+            .filter(|last| last.now.cardinality == Cardinality::Many && !self.claim.also)
         else {
             return Ok(target);
         };
         let swaps = || {
-            term_set("changed switched swapped replaced instead").iter().any(|word| term_set(sentence).contains(word))
+            term_set("changed switched swapped replaced instead")
+                .iter()
+                .any(|word| term_set(sentence).contains(word))
         };
         let is_new = self.claim.old.is_none()
-            && self.claim.value.as_ref().is_some_and(|value| held.iter().all(|fact| names_value(value, fact) < 3));
+            && self.claim.value.as_ref().is_some_and(|value| {
+                held.iter()
+                    .all(|fact| names_value(value, fact) < Likeness::Exact)
+            });
         Ok(match self.claim.act {
-            Act::Correct if is_new && self.recent()?.is_some_and(|said| said.number == last.number) => {
+            Act::Correct
+                if is_new
+                    && self
+                        .recent()?
+                        .is_some_and(|said| said.number == last.number) =>
+            {
                 Target::naming(last.clone())
             }
-            Act::Change if is_new && (swaps() || self.key != USER && held.len() == 1) => Target::guessing(last.clone()),
+            Act::Change if is_new && (swaps() || self.key != USER && held.len() == 1) => {
+                Target::guessing(last.clone())
+            }
             _ => target,
         })
     }
 
     /// A filled slot that the claim names in other words.
-    pub(super) fn by_words(&self, value: &Value, own: &Target, vague: bool) -> Result<Option<Target>> {
+    pub(super) fn by_words(
+        &self,
+        value: &Value,
+        own: &Target,
+        vague: bool,
+    ) -> Result<Option<Target>> {
         let words = signature(&own.slot);
         let cues = term_set(&self.claim.cues.join(" "));
         let keys = [Key::signature(&words), Key::subject(node(&self.key))]
@@ -50,14 +69,30 @@ impl Resolver<'_> {
         // Several values of one slot are one candidate.
         ranked.sort_by_key(|(rank, fact)| (std::cmp::Reverse(*rank), fact.slot.group()));
         ranked.dedup_by(|a, b| a.1.slot == b.1.slot);
-        let (rank, latest) = (ranked.first().map(|(rank, _)| *rank), self.recent()?.map(|fact| fact.number));
-        let ranked = ranked
-            .into_iter()
-            .map(|(rank, fact)| ((rank, self.attribute.is_none() && Some(fact.number) == latest), fact));
+        let (rank, latest) = (
+            ranked.first().map(|(rank, _)| *rank),
+            self.recent()?.map(|fact| fact.number),
+        );
+        let ranked = ranked.into_iter().map(|(rank, fact)| {
+            (
+                (
+                    rank,
+                    self.attribute.is_none() && Some(fact.number) == latest,
+                ),
+                fact,
+            )
+        });
         Ok(Target::best(ranked).map(|target| match rank {
-            Some(Nearness::Possible) => Target { unclear: true, ..target },
+            Some(Nearness::Possible) => Target {
+                unclear: true,
+                ..target
+            },
             _ if target.unclear => target,
-            _ => Target { named: None, widens: own.widens, ..target },
+            _ => Target {
+                named: None,
+                widens: own.widens,
+                ..target
+            },
         }))
     }
 
@@ -66,11 +101,19 @@ impl Resolver<'_> {
         for attribute in &self.claim.alternatives {
             let target = self.slot(attribute)?;
             let held = self.current([Key::slot(&target.slot)])?;
-            let firm =
-                common_of(&target.slot).is_some_and(|common| common.is_kept()) && !self.claim.act.replaces();
-            if !firm && held.iter().any(|fact| fits(value, &fact.value) != Some(false)) {
-                let same = held.iter().any(|fact| names_value(value, fact) == 3);
-                let single = held.iter().all(|fact| fact.now.cardinality == Cardinality::One);
+            let firm = common_of(&target.slot).is_some_and(|common| common.is_kept())
+                && !self.claim.act.replaces();
+            if !firm
+                && held
+                    .iter()
+                    .any(|fact| fits(value, &fact.value) != Some(false))
+            {
+                let same = held
+                    .iter()
+                    .any(|fact| names_value(value, fact) == Likeness::Exact);
+                let single = held
+                    .iter()
+                    .all(|fact| fact.now.cardinality == Cardinality::One);
                 // A plain statement under another attribute may well be a second fact.
                 if same || !single || self.claim.act.replaces() || self.claim.act == Act::Hedged {
                     return Ok(Some(target));
@@ -93,15 +136,22 @@ impl Resolver<'_> {
             self.reachable([Key::subject(node(&self.key))])?
         };
         let rank = |fact: Held| {
-            let (fit, vague) = (fits(value, &fact.value), !definite(&own.slot) || !definite(&fact.slot));
-            let open =
-                fact.slot.subject == self.key && fact.slot.scope == own.slot.scope && may_end(None, false, &fact);
-            let likely = fit == Some(true) && vague || self.key != USER && fit.is_none() && !definite(&own.slot);
+            let (fit, vague) = (
+                fits(value, &fact.value),
+                !definite(&own.slot) || !definite(&fact.slot),
+            );
+            let open = fact.slot.subject == self.key
+                && fact.slot.scope == own.slot.scope
+                && may_end(None, false, &fact);
+            let likely = fit == Some(true) && vague
+                || self.key != USER && fit.is_none() && !definite(&own.slot);
             (open && likely && fact.now.cardinality == Cardinality::One).then_some((fit, fact))
         };
         let best = Target::best(candidates.into_iter().filter_map(rank));
         let loose = |target: &Target| {
-            [&own.slot, &target.slot].iter().any(|slot| common_of(slot).is_some_and(|c| c.is_generic()))
+            [&own.slot, &target.slot]
+                .iter()
+                .any(|slot| common_of(slot).is_some_and(|c| c.is_generic()))
         };
         Ok(best.map(|target| Target {
             unclear: target.unclear || (self.attribute.is_some() && !loose(&target)),
@@ -112,12 +162,20 @@ impl Resolver<'_> {
     /// What was just said, for a change that does not say what it changes.
     pub(super) fn by_recency(&self, value: &Value, is_tool: bool) -> Result<Option<Target>> {
         let about = |fact: &Held| self.key == USER || fact.slot.subject == self.key;
-        let Some(fact) = self.recent()?.filter(about) else { return Ok(None) };
-        let is_name = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(char::is_uppercase));
+        let Some(fact) = self.recent()?.filter(about) else {
+            return Ok(None);
+        };
+        let is_name = |value: &Value| {
+            value
+                .as_str()
+                .is_some_and(|text| text.starts_with(char::is_uppercase))
+        };
         Ok(match (fits(value, &fact.value), self.claim.act) {
             (Some(false), _) | (_, Act::Assert | Act::Past | Act::Hedged) => None,
             (Some(true), _) => Some(Target::naming(fact)),
-            (None, Act::Correct) if is_name(value) == is_name(&fact.value) => Some(Target::naming(fact)),
+            (None, Act::Correct) if is_name(value) == is_name(&fact.value) => {
+                Some(Target::naming(fact))
+            }
             (None, _) if is_tool && fact.personal => None,
             (None, _) => may_end(None, false, &fact).then(|| Target::guessing(fact)),
         })

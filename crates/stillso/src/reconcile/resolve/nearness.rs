@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Resolver, Target};
 use crate::model::{Act, Cardinality, Claim, FactRecord, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
-use crate::reconcile::matching::{fits, may_end, names_value};
+use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
 use crate::text::terms::{Term, is_within, term_set};
 use crate::text::vocabulary::{Common, common_of, core_name, is_component, tool};
 
@@ -33,7 +33,12 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn new(slot: &'a Slot, cues: &[String]) -> Self {
         let words = signature(slot);
-        Self { stated: [&words[..], &term_set(&cues.join(" "))].concat(), common: common_of(slot), slot, words }
+        Self {
+            stated: [&words[..], &term_set(&cues.join(" "))].concat(),
+            common: common_of(slot),
+            slot,
+            words,
+        }
     }
 
     /// Its attribute says little about what sort of value it takes.
@@ -42,7 +47,9 @@ impl<'a> Side<'a> {
     }
 
     fn is_coded(&self) -> bool {
-        [&self.slot.subject, &self.slot.attribute].iter().any(|name| name.contains(|c: char| c.is_ascii_digit()))
+        [&self.slot.subject, &self.slot.attribute]
+            .iter()
+            .any(|name| name.contains(|c: char| c.is_ascii_digit()))
     }
 }
 
@@ -59,10 +66,29 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(resolver: &Resolver<'a>, value: &'a Value, own: &'a Target, vague: bool, fact: &'a FactRecord) -> Self {
-        let (ours, theirs) = (Side::new(&own.slot, &resolver.claim.cues), Side::new(&fact.slot, &fact.cues));
-        let personal = own.personal && ours.common.is_some() || fact.personal && theirs.common.is_some();
-        Self { claim: resolver.claim, value, fact, ours, theirs, vague, personal, fit: fits(value, &fact.value) }
+    pub fn new(
+        resolver: &Resolver<'a>,
+        value: &'a Value,
+        own: &'a Target,
+        vague: bool,
+        fact: &'a FactRecord,
+    ) -> Self {
+        let (ours, theirs) = (
+            Side::new(&own.slot, &resolver.claim.cues),
+            Side::new(&fact.slot, &fact.cues),
+        );
+        let personal =
+            own.personal && ours.common.is_some() || fact.personal && theirs.common.is_some();
+        Self {
+            claim: resolver.claim,
+            value,
+            fact,
+            ours,
+            theirs,
+            vague,
+            personal,
+            fit: fits(value, &fact.value),
+        }
     }
 
     fn same_subject(&self) -> bool {
@@ -72,8 +98,12 @@ impl<'a> Pair<'a> {
     /// The fact is the user's, and the claim is about somebody whom nothing ties to it, such as a competitor.
     fn is_an_outsiders(&self) -> bool {
         let (subject, theirs) = (&self.ours.slot.subject, &self.theirs);
-        let tied =
-            || is_component(subject) || term_set(core_name(subject)).iter().any(|word| theirs.stated.contains(word));
+        let tied = || {
+            is_component(subject)
+                || term_set(core_name(subject))
+                    .iter()
+                    .any(|word| theirs.stated.contains(word))
+        };
         subject != USER && theirs.slot.subject == USER && !tied()
     }
 
@@ -83,28 +113,39 @@ impl<'a> Pair<'a> {
 
     /// Each has a common attribute of its own, so the two are different things unless the values say otherwise.
     fn differ(&self) -> bool {
-        let both = self.ours.common.is_some() && self.theirs.common.is_some() && self.claim.attribute.is_some();
+        let both = self.ours.common.is_some()
+            && self.theirs.common.is_some()
+            && self.claim.attribute.is_some();
         both && self.ours.slot.attribute != self.theirs.slot.attribute
     }
 
     pub fn nearness(&self) -> Option<Nearness> {
-        let Self { ours, theirs, fit, .. } = self;
+        let Self {
+            ours, theirs, fit, ..
+        } = self;
         if self.personal && !self.same_subject() {
             return None;
         }
-        let reworded = |a: &Side, b: &Side| is_within(&a.words, &b.words) && is_within(&b.words, &a.stated);
-        let strangers = !self.same_subject() && ours.slot.subject != USER && theirs.slot.subject != USER;
+        let reworded =
+            |a: &Side, b: &Side| is_within(&a.words, &b.words) && is_within(&b.words, &a.stated);
+        let strangers =
+            !self.same_subject() && ours.slot.subject != USER && theirs.slot.subject != USER;
         let equal = ours.words == theirs.words;
         if (reworded(ours, theirs) || reworded(theirs, ours)) && !(strangers && equal) {
-            let apart = *fit == Some(false) && (ours.common.is_some() || theirs.common.is_some() || !equal);
+            let apart =
+                *fit == Some(false) && (ours.common.is_some() || theirs.common.is_some() || !equal);
             return (!apart && (!self.differ() || *fit == Some(true))).then_some(Nearness::Same);
         }
-        let scopes_agree = ours.slot.scope == theirs.slot.scope || (ours.slot.scope.is_empty() && self.changes());
+        let scopes_agree =
+            ours.slot.scope == theirs.slot.scope || (ours.slot.scope.is_empty() && self.changes());
         if strangers || self.is_an_outsiders() || !scopes_agree || *fit == Some(false) {
             return None;
         }
         let shorter = is_within(&ours.words, &theirs.words);
-        if self.same_subject() && names_value(self.value, self.fact) == 3 && (self.vague || shorter && !self.differ()) {
+        if self.same_subject()
+            && names_value(self.value, self.fact) == Likeness::Exact
+            && (self.vague || shorter && !self.differ())
+        {
             return may_end(Some("uses"), false, self.fact).then_some(Nearness::Same);
         }
         if self.differ() && !(ours.is_loose() && theirs.is_loose()) {
@@ -122,11 +163,26 @@ impl<'a> Pair<'a> {
     fn changed(&self) -> Option<Nearness> {
         let Self { ours, theirs, .. } = self;
         let (fits, same_subject) = (self.fit == Some(true), self.same_subject());
-        let single = self.fact.now.cardinality == Cardinality::One && ours.is_coded() == theirs.is_coded();
-        let sure = |sure: bool| Some(if sure { Nearness::Part } else { Nearness::Possible });
-        let kind = self.value.as_str().and_then(tool).filter(|_| fits).map(|tool| tool.kind.to_lowercase());
-        let of_a_kind = kind.is_some() && (self.vague || !ours.is_loose() || ours.slot.attribute == "hosted on");
-        if is_within(&ours.words, &theirs.words) && (self.claim.attribute.is_some() || fits || same_subject) {
+        let single =
+            self.fact.now.cardinality == Cardinality::One && ours.is_coded() == theirs.is_coded();
+        let sure = |sure: bool| {
+            Some(if sure {
+                Nearness::Part
+            } else {
+                Nearness::Possible
+            })
+        };
+        let kind = self
+            .value
+            .as_str()
+            .and_then(tool)
+            .filter(|_| fits)
+            .map(|tool| tool.kind.to_lowercase());
+        let of_a_kind = kind.is_some()
+            && (self.vague || !ours.is_loose() || ours.slot.attribute == "hosted on");
+        if is_within(&ours.words, &theirs.words)
+            && (self.claim.attribute.is_some() || fits || same_subject)
+        {
             sure(same_subject || fits || ours.common.is_none())
         } else if is_within(&theirs.words, &ours.stated) && single && theirs.is_loose() {
             // A word beside the value named the slot, or the claim's own slot is a narrower one.
@@ -136,9 +192,12 @@ impl<'a> Pair<'a> {
         } else if of_a_kind && self.claim.subject.is_none() && ours.slot.subject == USER {
             Some(Nearness::Elsewhere)
         } else {
-            let overlap = fits && !ours.is_coded() && ours.words.iter().any(|word| theirs.words.contains(word));
+            let overlap = fits
+                && !ours.is_coded()
+                && ours.words.iter().any(|word| theirs.words.contains(word));
             // "The morning shift" after "night shift".
-            let named_in_value = same_subject && is_within(&ours.words, &term_set(&as_text(&self.fact.value)));
+            let named_in_value =
+                same_subject && is_within(&ours.words, &term_set(&as_text(&self.fact.value)));
             (single && overlap || named_in_value).then_some(Nearness::Possible)
         }
     }

@@ -12,22 +12,37 @@ use crate::text::wording::denies;
 impl Resolver<'_> {
     pub(super) fn statement(&self) -> Target {
         let category = self.claim.category.unwrap_or_default();
-        let personal = self.claim.personal.unwrap_or(category != Category::Instruction);
+        let personal = self
+            .claim
+            .personal
+            .unwrap_or(category != Category::Instruction);
         let slot = Slot {
-            project: self.statement.project.clone().filter(|_| !(personal && self.key == USER)),
+            project: self
+                .testimony
+                .project
+                .clone()
+                .filter(|_| !(personal && self.key == USER)),
             subject: self.key.clone(),
             attribute: category.name().into(),
             statement: true,
             ..Slot::default()
         };
-        Target { slot, subject: self.subject.clone(), attribute: category.name().into(), personal, ..Target::default() }
+        Target {
+            slot,
+            subject: self.subject.clone(),
+            attribute: category.name().into(),
+            personal,
+            ..Target::default()
+        }
     }
 
     /// The fact that already says all that the claim's clause does, as "pet: dog named Rex" does of "my dog".
     pub(super) fn repeated(&self, clause: &str) -> Result<Option<Held>> {
         let key = self.claim.value.as_ref().map(as_text).unwrap_or_default();
         let (said, key_words) = (term_set(clause), term_set(&key));
-        let keys = [Key::value(node(&key))].into_iter().chain(Self::words(&key_words));
+        let keys = [Key::value(node(&key))]
+            .into_iter()
+            .chain(Self::words(&key_words));
         let says_it = |fact: &Held| {
             let text = fact.text();
             let is_rule = |category| category == Some(Category::Instruction);
@@ -37,6 +52,9 @@ impl Resolver<'_> {
                 && denies(&text) == denies(clause)
         };
         let is_plain = self.claim.act == Act::Assert && self.claim.valid_from.is_none();
-        Ok(self.reachable(keys)?.into_iter().rfind(|fact| is_plain && says_it(fact)))
+        Ok(self
+            .reachable(keys)?
+            .into_iter()
+            .rfind(|fact| is_plain && says_it(fact)))
     }
 }

@@ -23,18 +23,28 @@ enum Operand<'a> {
 impl Expr {
     pub(super) fn truth(&self, item: &Value) -> Option<bool> {
         match self {
-            Self::Compare(left, holds, right) => left.value(item).compare(right.value(item)).map(holds),
-            Self::IsNull(inner) => Some(matches!(inner.value(item), Operand::Null)),
-            Self::OneOf(needle, options) => {
-                needle.value(item).is_among(options.iter().map(|option| option.value(item)))
+            Self::Compare(left, holds, right) => {
+                left.value(item).compare(right.value(item)).map(holds)
             }
+            Self::IsNull(inner) => Some(matches!(inner.value(item), Operand::Null)),
+            Self::OneOf(needle, options) => needle
+                .value(item)
+                .is_among(options.iter().map(|option| option.value(item))),
             Self::Within(needle, list) => match list.value(item) {
-                Operand::List(members) => needle.value(item).is_among(members.iter().map(Operand::from)),
+                Operand::List(members) => needle
+                    .value(item)
+                    .is_among(members.iter().map(Operand::from)),
                 _ => None,
             },
             Self::Between(parts) => {
                 let [value, low, high] = parts.each_ref().map(|part| part.value(item));
-                settle(false, [value.compare(low).map(Ordering::is_ge), value.compare(high).map(Ordering::is_le)])
+                settle(
+                    false,
+                    [
+                        value.compare(low).map(Ordering::is_ge),
+                        value.compare(high).map(Ordering::is_le),
+                    ],
+                )
             }
             Self::Like(inner, pattern) => match inner.value(item) {
                 Operand::Text(text) => Some(pattern.is_match(text)),
@@ -43,10 +53,12 @@ impl Expr {
             Self::Not(inner) => inner.truth(item).map(|truth| !truth),
             Self::All(parts) => settle(false, parts.iter().map(|part| part.truth(item))),
             Self::Any(parts) => settle(true, parts.iter().map(|part| part.truth(item))),
-            Self::Literal(_) | Self::Integer(_) | Self::Field { .. } | Self::Arithmetic(..) => match self.value(item) {
-                Operand::Bool(truth) => Some(truth),
-                _ => None,
-            },
+            Self::Literal(_) | Self::Integer(_) | Self::Field { .. } | Self::Arithmetic(..) => {
+                match self.value(item) {
+                    Operand::Bool(truth) => Some(truth),
+                    _ => None,
+                }
+            }
         }
     }
 
@@ -54,16 +66,26 @@ impl Expr {
         match self {
             Self::Literal(value) => value.into(),
             Self::Integer(number) => Operand::Integer(*number),
-            Self::Field { path, metadata_first } => {
-                let follow = |root: &'a Value| path.iter().try_fold(root, |value, name| value.get(name));
+            Self::Field {
+                path,
+                metadata_first,
+            } => {
+                let follow =
+                    |root: &'a Value| path.iter().try_fold(root, |value, name| value.get(name));
                 let own = || follow(item).filter(|value| !value.is_null());
                 let metadata = || follow(item.get("metadata")?);
-                let found = if *metadata_first { metadata().or_else(own) } else { own().or_else(metadata) };
+                let found = if *metadata_first {
+                    metadata().or_else(own)
+                } else {
+                    own().or_else(metadata)
+                };
                 found.map_or(Operand::Null, Operand::from)
             }
             Self::Arithmetic(first, rest) => rest
                 .iter()
-                .try_fold(first.value(item), |left, (operator, right)| operator.apply(left, right.value(item)))
+                .try_fold(first.value(item), |left, (operator, right)| {
+                    operator.apply(left, right.value(item))
+                })
                 .unwrap_or(Operand::Null),
             _ => self.truth(item).map_or(Operand::Null, Operand::Bool),
         }
@@ -88,9 +110,11 @@ impl<'a> From<&'a Value> for Operand<'a> {
         match value {
             Value::Null => Self::Null,
             Value::Bool(truth) => Self::Bool(*truth),
-            Value::Number(number) => {
-                number.as_i128().map(Self::Integer).or(number.as_f64().map(Self::Real)).unwrap_or(Self::Null)
-            }
+            Value::Number(number) => number
+                .as_i128()
+                .map(Self::Integer)
+                .or(number.as_f64().map(Self::Real))
+                .unwrap_or(Self::Null),
             Value::String(text) => Self::Text(text),
             Value::Array(members) => Self::List(members),
             Value::Object(_) => Self::Object,
@@ -105,9 +129,11 @@ impl Operand<'_> {
             (Self::Integer(left), Self::Integer(right)) => Some(left.cmp(&right)),
             (Self::Real(left), Self::Real(right)) => left.partial_cmp(&right),
             // If rounding made them equal, the real is whole, and converts exactly.
-            (Self::Integer(left), Self::Real(right)) => {
-                Some((left as f64).partial_cmp(&right)?.then(left.cmp(&(right as i128))))
-            }
+            (Self::Integer(left), Self::Real(right)) => Some(
+                (left as f64)
+                    .partial_cmp(&right)?
+                    .then(left.cmp(&(right as i128))),
+            ),
             (Self::Real(_), Self::Integer(_)) => other.compare(self).map(Ordering::reverse),
             (Self::Text(left), Self::Text(right)) => {
                 let as_instants = instant(left).and_then(|left| Some(left.cmp(&instant(right)?)));
@@ -118,7 +144,10 @@ impl Operand<'_> {
     }
 
     fn is_among(self, options: impl Iterator<Item = Self>) -> Option<bool> {
-        settle(true, options.map(|option| self.compare(option).map(Ordering::is_eq)))
+        settle(
+            true,
+            options.map(|option| self.compare(option).map(Ordering::is_eq)),
+        )
     }
 
     fn real(self) -> Option<f64> {
@@ -132,7 +161,11 @@ impl Operand<'_> {
 
 fn instant(text: &str) -> Option<Time> {
     let looks_like_one = (10..=40).contains(&text.len()) && text.as_bytes()[4] == b'-';
-    if looks_like_one { text.parse().ok() } else { None }
+    if looks_like_one {
+        text.parse().ok()
+    } else {
+        None
+    }
 }
 
 impl Operator {

@@ -19,6 +19,11 @@ use crate::model::Result;
 pub(crate) struct Filter(Expr);
 
 impl Filter {
+    /// A request's `filter`, if it has one.
+    pub fn optional(text: &Option<String>) -> Result<Option<Self>> {
+        text.as_deref().map(Self::parse).transpose()
+    }
+
     pub fn parse(source: &str) -> Result<Self> {
         parse::filter(source).map(Self)
     }

@@ -20,13 +20,29 @@ const PATTERN_BYTES: usize = 1024;
 const RESERVED: [&str; 8] = ["and", "or", "not", "in", "is", "like", "ilike", "between"];
 
 pub(super) fn filter(source: &str) -> Result<Expr> {
-    let mut parser = Parser { tokens: Tokens::new(source)?, depth: 0, terms: 0, patterns: 0 };
-    parser.tokens.require(*parser.tokens.peek() != Token::EOF, "it is empty")?;
+    let mut parser = Parser {
+        tokens: Tokens::new(source)?,
+        depth: 0,
+        terms: 0,
+        patterns: 0,
+    };
+    parser
+        .tokens
+        .require(*parser.tokens.peek() != Token::EOF, "it is empty")?;
     let expr = parser.any()?;
-    parser.tokens.require(*parser.tokens.peek() == Token::EOF, "expected AND, OR or the end")?;
-    let is_value =
-        matches!(expr, Expr::Integer(_) | Expr::Arithmetic(..) | Expr::Literal(Value::String(_) | Value::Number(_)));
-    parser.tokens.require(!is_value, "it is a value, not a condition")?;
+    parser.tokens.require(
+        *parser.tokens.peek() == Token::EOF,
+        "expected AND, OR or the end",
+    )?;
+    let is_value = matches!(
+        expr,
+        Expr::Integer(_)
+            | Expr::Arithmetic(..)
+            | Expr::Literal(Value::String(_) | Value::Number(_))
+    );
+    parser
+        .tokens
+        .require(!is_value, "it is a value, not a condition")?;
     Ok(expr)
 }
 
@@ -49,7 +65,11 @@ impl Parser {
     }
 
     fn negation(&mut self) -> Result<Expr> {
-        if self.tokens.keyword("not") { Ok(Expr::Not(self.nested(Self::negation)?.into())) } else { self.membership() }
+        if self.tokens.keyword("not") {
+            Ok(Expr::Not(self.nested(Self::negation)?.into()))
+        } else {
+            self.membership()
+        }
     }
 
     fn membership(&mut self) -> Result<Expr> {
@@ -66,7 +86,8 @@ impl Parser {
         } else if self.tokens.keyword("ilike") {
             Expr::Like(left.into(), self.pattern(true)?)
         } else {
-            self.tokens.require(!is_negated, "expected IN, LIKE, ILIKE or BETWEEN after NOT")?;
+            self.tokens
+                .require(!is_negated, "expected IN, LIKE, ILIKE or BETWEEN after NOT")?;
             left
         };
         Ok(negate_if(is_negated, test))
@@ -115,7 +136,10 @@ impl Parser {
 
     fn signed(&mut self) -> Result<Expr> {
         match self.tokens.take(sign) {
-            Some(sign) => Ok(Expr::Arithmetic(Expr::Integer(0).into(), vec![(sign, self.nested(Self::signed)?)])),
+            Some(sign) => Ok(Expr::Arithmetic(
+                Expr::Integer(0).into(),
+                vec![(sign, self.nested(Self::signed)?)],
+            )),
             None => self.term(),
         }
     }
@@ -123,13 +147,16 @@ impl Parser {
     fn term(&mut self) -> Result<Expr> {
         self.terms += 1;
         if self.terms > TERMS {
-            return Err(self.tokens.refuse(&format!("it has more than {TERMS} terms")));
+            return Err(self
+                .tokens
+                .refuse(&format!("it has more than {TERMS} terms")));
         }
         if self.tokens.eat(&Token::LParen) {
             let inner = self.nested(Self::any)?;
             return self.close().map(|()| inner);
         }
-        self.tokens.require(!self.tokens.is_at("select"), "subqueries are not supported")?;
+        self.tokens
+            .require(!self.tokens.is_at("select"), "subqueries are not supported")?;
         let literal = match self.tokens.peek() {
             Token::SingleQuotedString(text) => Expr::Literal(text.as_str().into()),
             Token::Number(digits, false) => {
@@ -145,20 +172,40 @@ impl Parser {
     }
 
     fn field(&mut self) -> Result<Expr> {
-        self.tokens.require(!RESERVED.iter().any(|word| self.tokens.is_at(word)), "expected a field or a value")?;
-        let quoted = matches!(self.tokens.peek(), Token::Word(word) if word.quote_style == Some('"'));
-        self.tokens.require(!quoted, "text goes in single quotes, and an odd field's name in backticks")?;
+        self.tokens.require(
+            !RESERVED.iter().any(|word| self.tokens.is_at(word)),
+            "expected a field or a value",
+        )?;
+        let quoted =
+            matches!(self.tokens.peek(), Token::Word(word) if word.quote_style == Some('"'));
+        self.tokens.require(
+            !quoted,
+            "text goes in single quotes, and an odd field's name in backticks",
+        )?;
         let mut path = Vec::new();
         while path.is_empty() || self.tokens.eat(&Token::Period) {
-            let name =
-                self.tokens.take(|token| if let Token::Word(word) = token { Some(word.value.clone()) } else { None });
+            let name = self.tokens.take(|token| {
+                if let Token::Word(word) = token {
+                    Some(word.value.clone())
+                } else {
+                    None
+                }
+            });
             path.push(name.ok_or_else(|| self.tokens.refuse("expected a field or a value"))?);
         }
-        self.tokens.require(*self.tokens.peek() != Token::LParen, "functions are not supported")?;
-        let metadata_first =
-            path.len() > 1 && ["metadata", "doc", "part"].iter().any(|it| path[0].eq_ignore_ascii_case(it));
+        self.tokens.require(
+            *self.tokens.peek() != Token::LParen,
+            "functions are not supported",
+        )?;
+        let metadata_first = path.len() > 1
+            && ["metadata", "doc", "part"]
+                .iter()
+                .any(|it| path[0].eq_ignore_ascii_case(it));
         path.drain(..usize::from(metadata_first));
-        Ok(Expr::Field { path, metadata_first })
+        Ok(Expr::Field {
+            path,
+            metadata_first,
+        })
     }
 
     fn list(&mut self, needle: Expr) -> Result<Expr> {
@@ -181,25 +228,47 @@ impl Parser {
         let Token::SingleQuotedString(pattern) = self.tokens.peek() else {
             return Err(self.tokens.refuse("expected a pattern in single quotes"));
         };
-        let regex = (self.patterns <= PATTERNS && pattern.len() <= PATTERN_BYTES).then(|| like(pattern, ignore_case));
-        let too_much = || self.tokens.refuse(&format!("the limit is {PATTERNS} patterns of {PATTERN_BYTES} bytes"));
+        let regex = (self.patterns <= PATTERNS && pattern.len() <= PATTERN_BYTES)
+            .then(|| like(pattern, ignore_case));
+        let too_much = || {
+            self.tokens.refuse(&format!(
+                "the limit is {PATTERNS} patterns of {PATTERN_BYTES} bytes"
+            ))
+        };
         let regex = regex.flatten().ok_or_else(too_much)?;
         self.tokens.advance();
         Ok(regex)
     }
 
-    fn joined(&mut self, keyword: &str, operand: Rule, join: fn(Vec<Expr>) -> Expr) -> Result<Expr> {
+    fn joined(
+        &mut self,
+        keyword: &str,
+        operand: Rule,
+        join: fn(Vec<Expr>) -> Expr,
+    ) -> Result<Expr> {
         let mut operands = vec![operand(self)?];
         while self.tokens.keyword(keyword) {
             operands.push(operand(self)?);
         }
-        Ok(if operands.len() == 1 { operands.remove(0) } else { join(operands) })
+        Ok(if operands.len() == 1 {
+            operands.remove(0)
+        } else {
+            join(operands)
+        })
     }
 
-    fn compared(&mut self, operand: Rule, operator: fn(&Token) -> Option<Comparison>) -> Result<Expr> {
+    fn compared(
+        &mut self,
+        operand: Rule,
+        operator: fn(&Token) -> Option<Comparison>,
+    ) -> Result<Expr> {
         let left = operand(self)?;
         match self.tokens.take(operator) {
-            Some(comparison) => Ok(Expr::Compare(left.into(), comparison, operand(self)?.into())),
+            Some(comparison) => Ok(Expr::Compare(
+                left.into(),
+                comparison,
+                operand(self)?.into(),
+            )),
             None => Ok(left),
         }
     }
@@ -210,12 +279,18 @@ impl Parser {
         while let Some(operator) = self.tokens.take(operator) {
             rest.push((operator, operand(self)?));
         }
-        Ok(if rest.is_empty() { first } else { Expr::Arithmetic(first.into(), rest) })
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            Expr::Arithmetic(first.into(), rest)
+        })
     }
 
     fn nested(&mut self, rule: Rule) -> Result<Expr> {
         if self.depth == DEPTH {
-            return Err(self.tokens.refuse(&format!("it is nested more than {DEPTH} deep")));
+            return Err(self
+                .tokens
+                .refuse(&format!("it is nested more than {DEPTH} deep")));
         }
         self.depth += 1;
         let inner = rule(self);
@@ -229,7 +304,11 @@ impl Parser {
     }
 
     fn expect_keyword(&mut self, keyword: &str) -> Result<()> {
-        if self.tokens.keyword(keyword) { Ok(()) } else { Err(self.tokens.refuse(&format!("expected {keyword}"))) }
+        if self.tokens.keyword(keyword) {
+            Ok(())
+        } else {
+            Err(self.tokens.refuse(&format!("expected {keyword}")))
+        }
     }
 }
 
@@ -242,12 +321,17 @@ fn sign(token: &Token) -> Option<Operator> {
 }
 
 fn negate_if(is_negated: bool, expr: Expr) -> Expr {
-    if is_negated { Expr::Not(expr.into()) } else { expr }
+    if is_negated {
+        Expr::Not(expr.into())
+    } else {
+        expr
+    }
 }
 
 fn number(digits: &str) -> Option<Expr> {
     if digits.contains(['.', 'e', 'E']) {
-        return serde_json::Number::from_f64(digits.parse().ok()?).map(|real| Expr::Literal(real.into()));
+        return serde_json::Number::from_f64(digits.parse().ok()?)
+            .map(|real| Expr::Literal(real.into()));
     }
     digits.parse().ok().map(Expr::Integer)
 }
@@ -265,5 +349,9 @@ fn like(pattern: &str, ignore_case: bool) -> Option<Regex> {
         }
     }
     source.push_str(r"\z");
-    RegexBuilder::new(&source).case_insensitive(ignore_case).dot_matches_new_line(true).build().ok()
+    RegexBuilder::new(&source)
+        .case_insensitive(ignore_case)
+        .dot_matches_new_line(true)
+        .build()
+        .ok()
 }

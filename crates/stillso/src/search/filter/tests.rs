@@ -14,9 +14,16 @@ fn truth(source: &str) -> Option<bool> {
             "owner": {"name": "O'Hara"}, "two words": 1, "country": ["India"], "größe": 3,
         },
     });
-    let matches =
-        |source: &str| Filter::parse(source).unwrap_or_else(|error| panic!("{source}: {error}")).matches(&item);
-    if matches(source) { Some(true) } else { matches(&format!("NOT ({source})")).then_some(false) }
+    let matches = |source: &str| {
+        Filter::parse(source)
+            .unwrap_or_else(|error| panic!("{source}: {error}"))
+            .matches(&item)
+    };
+    if matches(source) {
+        Some(true)
+    } else {
+        matches(&format!("NOT ({source})")).then_some(false)
+    }
 }
 
 #[test]
@@ -43,8 +50,13 @@ fn these_are_true() {
 
 #[test]
 fn these_are_false() {
-    for source in ["id = 9007199254740992", "NOT size = 20", "missing = 1 AND size = 3", "'A' IN tags", "user = 'Kit'"]
-    {
+    for source in [
+        "id = 9007199254740992",
+        "NOT size = 20",
+        "missing = 1 AND size = 3",
+        "'A' IN tags",
+        "user = 'Kit'",
+    ] {
         assert_eq!(truth(source), Some(false), "{source}");
     }
 }
@@ -72,11 +84,17 @@ fn these_are_unknown() {
 fn errors_give_the_position_and_cause_but_no_literal() {
     for (source, expected) in [
         ("  ", "column 3: it is empty"),
-        ("a = 'private' 'private'", "column 15: expected AND, OR or the end"),
+        (
+            "a = 'private' 'private'",
+            "column 15: expected AND, OR or the end",
+        ),
         ("a = 1; DROP TABLE private", "column 6: expected AND"),
         ("a = 1 -- AND b = 'private'", "column 7: expected AND"),
         ("a = 'private", "column 5: a quote is not closed"),
-        ("a = 1 AND\n  lower(private) = 1", "line 2, column 8: functions are not"),
+        (
+            "a = 1 AND\n  lower(private) = 1",
+            "line 2, column 8: functions are not",
+        ),
         ("a IN (SELECT private)", "column 7: subqueries are not"),
         ("(a = 1", "column 7: expected a closing bracket"),
         ("a = AND", "column 5: expected a field or a value"),
@@ -86,7 +104,10 @@ fn errors_give_the_position_and_cause_but_no_literal() {
     ] {
         let error = Filter::parse(source).unwrap_err();
         assert_eq!(error.code, ErrorCode::InvalidFilter);
-        assert!(error.message.contains(expected) && !error.message.contains("private"), "{source}: {error}");
+        assert!(
+            error.message.contains(expected) && !error.message.contains("private"),
+            "{source}: {error}"
+        );
     }
 }
 
@@ -105,7 +126,10 @@ fn size_is_limited_and_what_fits_needs_little_stack() {
         assert!(error.message.contains(cause), "{error}");
     }
     assert_eq!(truth(&format!("{}0 = 4000", "1+".repeat(4000))), Some(true));
-    assert_eq!(truth(&format!("{}done{}", "(".repeat(32), ")".repeat(32))), Some(true));
+    assert_eq!(
+        truth(&format!("{}done{}", "(".repeat(32), ")".repeat(32))),
+        Some(true)
+    );
 }
 
 proptest! {

@@ -8,7 +8,8 @@ use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, Whitespace
 
 use crate::model::{Error, ErrorCode, Result, limits};
 
-const HINT: &str = "Write a SQL condition, such as: status = 'open' AND size > 15 AND 'urgent' IN tags.";
+const HINT: &str =
+    "Write a SQL condition, such as: status = 'open' AND size > 15 AND 'urgent' IN tags.";
 
 /// Plain SQL, with no vendor's operators or string prefixes.
 #[derive(Debug)]
@@ -33,15 +34,28 @@ pub(super) struct Tokens {
 impl Tokens {
     pub fn new(source: &str) -> Result<Self> {
         if source.len() > limits::QUERY {
-            return Err(refusal(Location::new(1, 1), &format!("it is longer than {} bytes", limits::QUERY)));
+            return Err(refusal(
+                Location::new(1, 1),
+                &format!("it is longer than {} bytes", limits::QUERY),
+            ));
         }
         let mut left = Tokenizer::new(&Plain, source)
             .tokenize_with_location()
-            .map_err(|error| refusal(error.location, "a quote is not closed, or a token is malformed"))?;
-        let end = left.last().map_or(Location::new(1, 1), |last| last.span.end);
+            .map_err(|error| {
+                refusal(
+                    error.location,
+                    "a quote is not closed, or a token is malformed",
+                )
+            })?;
+        let end = left
+            .last()
+            .map_or(Location::new(1, 1), |last| last.span.end);
         // Comments stay, and are refused: one could silently drop the condition that narrows a deletion.
         left.retain(|it| {
-            !matches!(it.token, Token::Whitespace(Whitespace::Space | Whitespace::Tab | Whitespace::Newline))
+            !matches!(
+                it.token,
+                Token::Whitespace(Whitespace::Space | Whitespace::Tab | Whitespace::Newline)
+            )
         });
         left.reverse();
         Ok(Self { left, end })
@@ -74,15 +88,26 @@ impl Tokens {
 
     /// An error at the next token.
     pub fn refuse(&self, cause: &str) -> Error {
-        refusal(self.left.last().map_or(self.end, |next| next.span.start), cause)
+        refusal(
+            self.left.last().map_or(self.end, |next| next.span.start),
+            cause,
+        )
     }
 
     pub fn require(&self, holds: bool, cause: &str) -> Result<()> {
-        if holds { Ok(()) } else { Err(self.refuse(cause)) }
+        if holds {
+            Ok(())
+        } else {
+            Err(self.refuse(cause))
+        }
     }
 }
 
 fn refusal(Location { line, column }: Location, cause: &str) -> Error {
-    Error::new(ErrorCode::InvalidFilter, format!("the filter is wrong at line {line}, column {column}: {cause}"), HINT)
-        .with_details(json!({"line": line, "column": column}))
+    Error::new(
+        ErrorCode::InvalidFilter,
+        format!("the filter is wrong at line {line}, column {column}: {cause}"),
+        HINT,
+    )
+    .with_details(json!({"line": line, "column": column}))
 }

@@ -17,7 +17,10 @@ pub(crate) struct Days {
 
 impl Days {
     pub(super) fn new(start: Date, count: i64, unit: Unit) -> Option<Self> {
-        Some(Self { start, end: unit.shift(start, count)? })
+        Some(Self {
+            start,
+            end: unit.shift(start, count)?,
+        })
     }
 
     pub(super) fn day(date: Date) -> Option<Self> {
@@ -41,7 +44,8 @@ impl Days {
         if self.length() == 1 {
             return Some(self.start.to_string());
         }
-        (Unit::Month.around(self.start)? == self).then(|| format!("{:04}-{:02}", self.start.year(), self.start.month()))
+        (Unit::Month.around(self.start)? == self)
+            .then(|| format!("{:04}-{:02}", self.start.year(), self.start.month()))
     }
 }
 
@@ -129,7 +133,11 @@ impl Recurring {
             "q2" => Self::Months(4, 3),
             "q3" => Self::Months(7, 3),
             "q4" => Self::Months(10, 3),
-            _ => return weekday(word).map(|day| Self::Weekly(day, 1)).or_else(|| Some(Self::Months(month(word)?, 1))),
+            _ => {
+                return weekday(word)
+                    .map(|day| Self::Weekly(day, 1))
+                    .or_else(|| Some(Self::Months(month(word)?, 1)));
+            }
         })
     }
 
@@ -143,11 +151,17 @@ impl Recurring {
 
     pub fn pick(self, today: Date, which: Which) -> Option<Days> {
         // 29 February can be eight years away.
-        let reach = if matches!(self, Self::Date(2, 29)) { 8 } else { 2 };
+        let reach = if matches!(self, Self::Date(2, 29)) {
+            8
+        } else {
+            2
+        };
         let mut near = (-reach..=reach).filter_map(|step: i16| match self {
-            Self::Weekly(first, count) => {
-                Days::new(weekday_in_week(today, first + i64::from(step) * 7)?, count, Unit::Day)
-            }
+            Self::Weekly(first, count) => Days::new(
+                weekday_in_week(today, first + i64::from(step) * 7)?,
+                count,
+                Unit::Day,
+            ),
             _ => self.in_year(today.year() + step),
         });
         match which {
@@ -155,15 +169,18 @@ impl Recurring {
             Which::Next => near.find(|days| days.start > today),
             Which::Leaning(Lean::Past) => near.rfind(|days| days.start <= today),
             Which::Leaning(Lean::Future) => near.find(|days| days.end > today),
-            Which::Leaning(Lean::Nearest) => {
-                near.min_by_key(|days| days_between(today, days.start).max(days_between(days.end, today) + 1))
-            }
+            Which::Leaning(Lean::Nearest) => near.min_by_key(|days| {
+                days_between(today, days.start).max(days_between(days.end, today) + 1)
+            }),
         }
     }
 }
 
 fn weekday_in_week(date: Date, from_monday: i64) -> Option<Date> {
-    Unit::Day.shift(date, from_monday - i64::from(date.weekday().to_monday_zero_offset()))
+    Unit::Day.shift(
+        date,
+        from_monday - i64::from(date.weekday().to_monday_zero_offset()),
+    )
 }
 
 fn days_between(earlier: Date, later: Date) -> i64 {

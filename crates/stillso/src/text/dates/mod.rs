@@ -25,12 +25,12 @@ pub(crate) struct Period {
     pub start: Time,
     /// The first instant after the period.
     pub end: Time,
-    pub edge: Edge,
+    pub edge: Bound,
 }
 
 /// Whether something happens in a period, begins with it or lasts until it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Edge {
+pub(crate) enum Bound {
     At,
     From,
     Until,
@@ -48,14 +48,19 @@ pub(crate) enum Lean {
 pub(crate) fn periods(text: &str, now: Time, zone: &TimeZone, lean: Lean) -> Vec<Period> {
     let scan = Scan::new(text);
     let words = scan.words();
-    let phrases = Phrases { scan: &scan, words: &words, today: now.date(zone), lean };
+    let phrases = Phrases {
+        scan: &scan,
+        words: &words,
+        today: now.date(zone),
+        lean,
+    };
     let mut found: Vec<Period> = Vec::new();
     let (mut at, mut last_end) = (0, 0);
     while at < words.len() {
         let before = &words[last_end..at];
-        let opening = found
-            .last()
-            .filter(|last| last.edge == Edge::From && matches!(before, ["to" | "until" | "through" | "-" | "–"]));
+        let opening = found.last().filter(|last| {
+            last.edge == Bound::From && matches!(before, ["to" | "until" | "through" | "-" | "–"])
+        });
         let cued = opening.is_some() || is_cue(before);
         let read = |phrases: Phrases| {
             let (days, next) = phrases.read(at, cued)?;
@@ -67,13 +72,26 @@ pub(crate) fn periods(text: &str, now: Time, zone: &TimeZone, lean: Lean) -> Vec
         };
         // In "from March to June", June is the one after that March.
         if let Some(opening) = opening.filter(|opening| times.end <= opening.start) {
-            let later = read(Phrases { today: opening.start.date(zone), lean: Lean::Future, ..phrases });
+            let later = read(Phrases {
+                today: opening.start.date(zone),
+                lean: Lean::Future,
+                ..phrases
+            });
             times = later.map_or(times, |(times, _)| times);
         }
-        let edge = if opening.is_some() { Edge::Until } else { edge(before) };
+        let edge = if opening.is_some() {
+            Bound::Until
+        } else {
+            edge(before)
+        };
         if !matches!(before, [.., "every" | "each"] | [.., "every", "other"]) && !times.is_empty() {
             let range = scan.ranges[at].start..scan.ranges[next - 1].end;
-            found.push(Period { range, start: times.start, end: times.end, edge });
+            found.push(Period {
+                range,
+                start: times.start,
+                end: times.end,
+                edge,
+            });
         }
         (at, last_end) = (next, next);
     }
@@ -84,14 +102,21 @@ pub(crate) fn periods(text: &str, now: Time, zone: &TimeZone, lean: Lean) -> Vec
 pub(crate) fn has_time_word(text: &str) -> bool {
     let scan = Scan::new(text);
     let words = scan.words();
-    let phrases = Phrases { scan: &scan, words: &words, today: Date::constant(2000, 1, 1), lean: Lean::Nearest };
+    let phrases = Phrases {
+        scan: &scan,
+        words: &words,
+        today: Date::constant(2000, 1, 1),
+        lean: Lean::Nearest,
+    };
     words.iter().enumerate().any(|(at, &word)| {
         let names_month = calendar::month(word).is_some()
             && (!matches!(word, "may" | "march" | "mar" | "jan")
                 || (at > 0 && scan.is_capitalised(at) && word != "jan"));
         matches!(word, "ago" | "recently" | "lately" | "weekend")
             || names_month
-            || word.strip_suffix('s').is_some_and(|day| day.len() > 5 && calendar::weekday(day).is_some())
+            || word
+                .strip_suffix('s')
+                .is_some_and(|day| day.len() > 5 && calendar::weekday(day).is_some())
             || phrases::four_digits(word).is_some_and(|year| (1900..=2099).contains(&year))
             || phrases.read(at, is_cue(&words[..at])).is_some()
     })
@@ -101,8 +126,18 @@ pub(crate) fn has_time_word(text: &str) -> bool {
 pub(super) fn leading(value: &str, today: Date) -> Option<(Days, &str)> {
     let scan = Scan::new(value);
     let words = scan.words();
-    let at = words.iter().take(2).take_while(|word| matches!(**word, "on" | "the")).count();
-    let (days, next) = Phrases { scan: &scan, words: &words, today, lean: Lean::Nearest }.read(at, true)?;
+    let at = words
+        .iter()
+        .take(2)
+        .take_while(|word| matches!(**word, "on" | "the"))
+        .count();
+    let (days, next) = Phrases {
+        scan: &scan,
+        words: &words,
+        today,
+        lean: Lean::Nearest,
+    }
+    .read(at, true)?;
     Some((days, value[scan.ranges[next - 1].end..].trim_start()))
 }
 
@@ -134,20 +169,37 @@ fn is_cue(before: &[&str]) -> bool {
     match before {
         [.., "in" | "during" | "over", "the"] => true,
         [.., "the"] => false,
-        [.., "in" | "on" | "during" | "by" | "before" | "after" | "around" | "between"] => true,
-        _ => edge(before) != Edge::At,
+        [
+            ..,
+            "in" | "on" | "during" | "by" | "before" | "after" | "around" | "between",
+        ] => true,
+        _ => edge(before) != Bound::At,
     }
 }
 
-fn edge(before: &[&str]) -> Edge {
-    let filler = before.iter().rev().take(2).take_while(|word| matches!(**word, "the" | "on" | "in" | "at")).count();
+fn edge(before: &[&str]) -> Bound {
+    let filler = before
+        .iter()
+        .rev()
+        .take(2)
+        .take_while(|word| matches!(**word, "the" | "on" | "in" | "at"))
+        .count();
     match before[..before.len() - filler] {
-        [.., "since" | "from" | "starting" | "beginning" | "effective"] | [.., "as", "of"] => Edge::From,
-        [.., "until" | "till" | "til" | "through" | "thru"] | [.., "up", "to"] => Edge::Until,
-        _ => Edge::At,
+        [
+            ..,
+            "since" | "from" | "starting" | "beginning" | "effective",
+        ]
+        | [.., "as", "of"] => Bound::From,
+        [.., "until" | "till" | "til" | "through" | "thru"] | [.., "up", "to"] => Bound::Until,
+        _ => Bound::At,
     }
 }
 
 fn midnight(date: Date, zone: &TimeZone) -> Option<Time> {
-    Some(date.to_zoned_datetime(zone.clone()).ok()?.timestamp().into())
+    Some(
+        date.to_zoned_datetime(zone.clone())
+            .ok()?
+            .timestamp()
+            .into(),
+    )
 }

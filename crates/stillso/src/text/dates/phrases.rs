@@ -22,7 +22,9 @@ pub(super) struct Phrases<'a> {
 
 impl<'a> Phrases<'a> {
     pub fn read(&self, at: usize, cued: bool) -> Found {
-        self.part_of(at).or_else(|| self.offset_from(at)).or_else(|| self.simple(at, cued))
+        self.part_of(at)
+            .or_else(|| self.offset_from(at))
+            .or_else(|| self.simple(at, cued))
     }
 
     pub fn word(&self, at: usize) -> &'a str {
@@ -61,8 +63,16 @@ impl<'a> Phrases<'a> {
             Some(unit) => (unit.around(self.today)?, named + 1),
             None => self.simple(named, true)?,
         };
-        let third = if whole.length() >= 365 { Unit::Month.shift(whole.start, 4) } else { None };
-        let third = third.map_or((whole.length() + 1) / 3, |end| Days { end, ..whole }.length()).max(1);
+        let third = if whole.length() >= 365 {
+            Unit::Month.shift(whole.start, 4)
+        } else {
+            None
+        };
+        let third = third
+            .map_or((whole.length() + 1) / 3, |end| {
+                Days { end, ..whole }.length()
+            })
+            .max(1);
         let (skipped, length) = match part {
             "beginning" | "start" | "early" => (0, third),
             "middle" | "mid" => ((whole.length() - third) / 2, third),
@@ -74,7 +84,10 @@ impl<'a> Phrases<'a> {
         if self.word(at + 1) != "weekend" {
             return Some((days, end));
         }
-        Some((Recurring::named("weekend")?.pick(Unit::Day.shift(days.start, -1)?, Which::Next)?, end))
+        Some((
+            Recurring::named("weekend")?.pick(Unit::Day.shift(days.start, -1)?, Which::Next)?,
+            end,
+        ))
     }
 
     /// "The day after tomorrow", "two weeks from now", "the Friday before 8 May".
@@ -84,14 +97,20 @@ impl<'a> Phrases<'a> {
             "before" => true,
             "after" => false,
             // "30 days from Monday" is an offset, but "three days a week from Monday" gives a start.
-            "from" if matches!(self.word(name + 2), "now" | "today" | "tomorrow") && name > at => false,
+            "from" if matches!(self.word(name + 2), "now" | "today" | "tomorrow") && name > at => {
+                false
+            }
             _ => return None,
         };
         let (base, end) = match self.word(name + 2) {
             "now" => (Days::day(self.today)?, name + 3),
             _ => self.simple(name + 2, true)?,
         };
-        let edge = if is_before { base.start } else { Unit::Day.shift(base.end, -1)? };
+        let edge = if is_before {
+            base.start
+        } else {
+            Unit::Day.shift(base.end, -1)?
+        };
         let Some(unit) = Unit::named(self.word(name)) else {
             let which = if is_before { Which::Last } else { Which::Next };
             return Some((Recurring::named(self.word(name))?.pick(edge, which)?, end));
@@ -113,7 +132,10 @@ impl<'a> Phrases<'a> {
             ["tomorrow" | "tmrw", ..] => (1, 1),
             _ => return None,
         };
-        Some((Days::day(Unit::Day.shift(self.today, offset)?)?, at + length))
+        Some((
+            Days::day(Unit::Day.shift(self.today, offset)?)?,
+            at + length,
+        ))
     }
 
     /// "Two weeks ago" and "in 3 days" are days. "Two years ago" is as vague as its unit.
@@ -124,7 +146,11 @@ impl<'a> Phrases<'a> {
         match (is_ahead, matches!(self.word(name + 1), "ago" | "back")) {
             (true, false) => Some((Days::day(unit.shift(self.today, count)?)?, name + 1)),
             (false, true) => {
-                let precision = if matches!(unit, Unit::Week | Unit::Fortnight) { Unit::Day } else { unit };
+                let precision = if matches!(unit, Unit::Week | Unit::Fortnight) {
+                    Unit::Day
+                } else {
+                    unit
+                };
                 Some((precision.around(unit.shift(self.today, -count)?)?, name + 2))
             }
             _ => None,
@@ -138,9 +164,21 @@ impl<'a> Phrases<'a> {
             "last" | "next" => self.count(at + 1)?,
             _ => return None,
         };
-        let far =
-            Unit::named(self.word(name))?.shift(self.today, if self.word(at) == "next" { count } else { -count })?;
-        Some((Days { start: far.min(self.today), end: far.max(self.today).tomorrow().ok()? }, name + 1))
+        let far = Unit::named(self.word(name))?.shift(
+            self.today,
+            if self.word(at) == "next" {
+                count
+            } else {
+                -count
+            },
+        )?;
+        Some((
+            Days {
+                start: far.min(self.today),
+                end: far.max(self.today).tomorrow().ok()?,
+            },
+            name + 1,
+        ))
     }
 
     fn last_or_next(&self, at: usize) -> Found {
@@ -159,7 +197,8 @@ impl<'a> Phrases<'a> {
             Some(unit) => unit.around(unit.shift(self.today, step)?),
             None => Recurring::named(self.word(name))?.pick(self.today, which),
         };
-        let exact = weekday(self.word(name)).and_then(|_| self.date(self.skip(name + 1, &[","]), true));
+        let exact =
+            weekday(self.word(name)).and_then(|_| self.date(self.skip(name + 1, &[","]), true));
         exact.or(Some((days?, name + 1)))
     }
 
@@ -180,7 +219,11 @@ impl<'a> Phrases<'a> {
             return None;
         }
         // Said on a Monday, "I start on Monday" is a week away.
-        let which = if self.lean == Lean::Future { Which::Next } else { Which::Leaning(self.lean) };
+        let which = if self.lean == Lean::Future {
+            Which::Next
+        } else {
+            Which::Leaning(self.lean)
+        };
         Some((day.pick(self.today, which)?, at + 1))
     }
 
@@ -195,7 +238,8 @@ impl<'a> Phrases<'a> {
         }
         let name = self.skip(at + 1, &["of", "-"]);
         let month = month(self.word(name))?;
-        let day = day_of_month(self.word(at)).or_else(|| ordinal(self.word(at)).filter(|_| name > at + 1))?;
+        let day = day_of_month(self.word(at))
+            .or_else(|| ordinal(self.word(at)).filter(|_| name > at + 1))?;
         let found = self.in_its_year(Recurring::Date(month, day), name + 1)?;
         let is_verb = self.is_verb(name) && name == at + 1 && found.1 == name + 1 && !cued;
         (!is_verb).then_some(found)
@@ -206,7 +250,11 @@ impl<'a> Phrases<'a> {
         let name = self.word(at);
         let months = Recurring::named(name)?;
         let is_month = month(name).is_some();
-        let next = if is_month { self.after_month(at) } else { at + 1 };
+        let next = if is_month {
+            self.after_month(at)
+        } else {
+            at + 1
+        };
         if let Some((year, end)) = self.year(next) {
             return Some((months.in_year(year)?, end));
         }
@@ -220,10 +268,17 @@ impl<'a> Phrases<'a> {
     }
 
     fn bare_year(&self, at: usize, cued: bool) -> Found {
-        let year = four_digits(self.word(at)).filter(|year| cued && (1500..=2199).contains(year))?;
+        let year =
+            four_digits(self.word(at)).filter(|year| cued && (1500..=2199).contains(year))?;
         let next = self.word(at + 1);
-        let counts_things = next.len() > 3 && next.ends_with('s') && !self.scan.is_capitalised(at + 1);
-        if counts_things || matches!(next, "ms" | "mb" | "gb" | "kb" | "mg" | "km" | "px" | "people" | "usd" | "%") {
+        let counts_things =
+            next.len() > 3 && next.ends_with('s') && !self.scan.is_capitalised(at + 1);
+        if counts_things
+            || matches!(
+                next,
+                "ms" | "mb" | "gb" | "kb" | "mg" | "km" | "px" | "people" | "usd" | "%"
+            )
+        {
             return None;
         }
         Some((Days::months(year, 1, 12)?, at + 1))
@@ -242,24 +297,33 @@ impl<'a> Phrases<'a> {
             ["last", "year", ..] => Some((self.today.year() - 1, at + 2)),
             ["this", "year", ..] => Some((self.today.year(), at + 2)),
             ["next", "year", ..] => Some((self.today.year() + 1, at + 2)),
-            _ => four_digits(self.word(at)).filter(|year| (1000..=2999).contains(year)).map(|year| (year, at + 1)),
+            _ => four_digits(self.word(at))
+                .filter(|year| (1000..=2999).contains(year))
+                .map(|year| (year, at + 1)),
         }
     }
 
     /// The word after a month's name, past the full stop of an abbreviation.
     fn after_month(&self, at: usize) -> usize {
-        let is_short = (self.word(at).len() == 3 && self.word(at) != "may") || self.word(at) == "sept";
-        if is_short { self.skip(at + 1, &["."]) } else { at + 1 }
+        let is_short =
+            (self.word(at).len() == 3 && self.word(at) != "may") || self.word(at) == "sept";
+        if is_short {
+            self.skip(at + 1, &["."])
+        } else {
+            at + 1
+        }
     }
 
     /// Whether this is the "may" of "logging in may fail".
     fn is_verb(&self, at: usize) -> bool {
         const AFTER_MONTH: [&str; 20] = [
-            "i", "we", "he", "she", "they", "it", "my", "our", "the", "and", "but", "or", "so", "to", "for", "with",
-            "at", "in", "when", "until",
+            "i", "we", "he", "she", "they", "it", "my", "our", "the", "and", "but", "or", "so",
+            "to", "for", "with", "at", "in", "when", "until",
         ];
         let next = self.word(at + 1);
-        self.scan.written(at) == "may" && next.starts_with(char::is_alphabetic) && !AFTER_MONTH.contains(&next)
+        self.scan.written(at) == "may"
+            && next.starts_with(char::is_alphabetic)
+            && !AFTER_MONTH.contains(&next)
     }
 
     /// "3", "three", "a" or "a couple of", and the index after it.
@@ -284,12 +348,21 @@ fn numeric_date(word: &str) -> Option<Days> {
     if !word.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let word = word.split_once('t').filter(|(_, clock)| clock.contains(':')).map_or(word, |(date, _)| date);
+    let word = word
+        .split_once('t')
+        .filter(|(_, clock)| clock.contains(':'))
+        .map_or(word, |(date, _)| date);
     let separator = word.chars().find(|c| matches!(c, '-' | '/' | '.'))?;
-    let small = |part: &str| part.parse::<i8>().ok().filter(|_| part.len() <= 2 && is_digits(part));
+    let small = |part: &str| {
+        part.parse::<i8>()
+            .ok()
+            .filter(|_| part.len() <= 2 && is_digits(part))
+    };
     let year = |part: &str| four_digits(part).filter(|year| (1000..=2999).contains(year));
     match word.splitn(4, separator).collect::<Vec<_>>()[..] {
-        [first, month] if separator == '-' && month.len() == 2 => Days::months(year(first)?, small(month)?, 1),
+        [first, month] if separator == '-' && month.len() == 2 => {
+            Days::months(year(first)?, small(month)?, 1)
+        }
         // With full stops, the year first is how versions are written.
         [first, month, day] if first.len() == 4 && separator != '.' => {
             Days::date(year(first)?, small(month)?, small(day)?)
@@ -304,17 +377,32 @@ fn numeric_date(word: &str) -> Option<Days> {
 }
 
 pub(super) fn four_digits(word: &str) -> Option<i16> {
-    if word.len() == 4 && is_digits(word) { word.parse().ok() } else { None }
+    if word.len() == 4 && is_digits(word) {
+        word.parse().ok()
+    } else {
+        None
+    }
 }
 
 fn day_of_month(word: &str) -> Option<i8> {
-    let digits = ["st", "nd", "rd", "th"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
-    digits.parse().ok().filter(|day| digits.len() <= 2 && (1..=31).contains(day))
+    let digits = ["st", "nd", "rd", "th"]
+        .iter()
+        .find_map(|suffix| word.strip_suffix(suffix))
+        .unwrap_or(word);
+    digits
+        .parse()
+        .ok()
+        .filter(|day| digits.len() <= 2 && (1..=31).contains(day))
 }
 
 fn ordinal(word: &str) -> Option<i8> {
-    const NAMES: [&str; 10] =
-        ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
-    let named = NAMES.into_iter().zip(1..).find_map(|(name, nth)| (name == word).then_some(nth));
+    const NAMES: [&str; 10] = [
+        "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth",
+        "tenth",
+    ];
+    let named = NAMES
+        .into_iter()
+        .zip(1..)
+        .find_map(|(name, nth)| (name == word).then_some(nth));
     named.or_else(|| day_of_month(word).filter(|_| !is_digits(word)))
 }

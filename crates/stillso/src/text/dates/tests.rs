@@ -10,8 +10,13 @@ fn now() -> Time {
 
 fn read(text: &str, lean: Lean) -> String {
     let day = |time: Time| time.date(&TimeZone::UTC);
-    let show = |period: Period| format!("{} {}", day(period.start), day(period.end.plus_seconds(-1)));
-    periods(text, now(), &TimeZone::UTC, lean).into_iter().map(show).collect::<Vec<_>>().join(", ")
+    let show =
+        |period: Period| format!("{} {}", day(period.start), day(period.end.plus_seconds(-1)));
+    periods(text, now(), &TimeZone::UTC, lean)
+        .into_iter()
+        .map(show)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[test]
@@ -65,7 +70,10 @@ fn reads_longer_periods() {
         ("the end of the month", "2022-03-22 2022-03-31"),
         ("summer 2022", "2022-06-01 2022-08-31"),
         ("Q3 2021", "2021-07-01 2021-09-30"),
-        ("from March to June", "2022-03-01 2022-03-31, 2022-06-01 2022-06-30"),
+        (
+            "from March to June",
+            "2022-03-01 2022-03-31, 2022-06-01 2022-06-30",
+        ),
     ] {
         assert_eq!(read(text, Lean::Past), days, "{text}");
     }
@@ -105,11 +113,20 @@ fn the_lean_picks_a_side() {
 fn prepositions_give_the_edge() {
     let text = "Né à Paris in 1990, here since May, as of today, starting on Monday, until the end of June";
     let found = periods(text, now(), &TimeZone::UTC, Lean::Nearest);
-    let found: Vec<_> = found.into_iter().map(|period| (&text[period.range], period.edge)).collect();
-    let from = Edge::From;
+    let found: Vec<_> = found
+        .into_iter()
+        .map(|period| (&text[period.range], period.edge))
+        .collect();
+    let from = Bound::From;
     assert_eq!(
         found,
-        [("1990", Edge::At), ("May", from), ("today", from), ("Monday", from), ("end of June", Edge::Until)]
+        [
+            ("1990", Bound::At),
+            ("May", from),
+            ("today", from),
+            ("Monday", from),
+            ("end of June", Bound::Until)
+        ]
     );
 }
 
@@ -117,20 +134,50 @@ fn prepositions_give_the_edge() {
 fn days_follow_the_zone_and_its_clock_changes() {
     let zone = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap();
     let times = |text| {
-        let period = periods(text, "2022-03-15T02:00:00Z".parse().unwrap(), &zone, Lean::Past).remove(0);
+        let period = periods(
+            text,
+            "2022-03-15T02:00:00Z".parse().unwrap(),
+            &zone,
+            Lean::Past,
+        )
+        .remove(0);
         format!("{} {}", period.start, period.end)
     };
-    assert_eq!(times("yesterday"), "2022-03-13T05:00:00Z 2022-03-14T04:00:00Z");
-    assert_eq!(times("two hours ago"), "2022-03-15T00:00:00Z 2022-03-15T01:00:00Z");
-    assert_eq!(times("at 2024-03-03T09:00:00+02:00"), "2024-03-03T07:00:00Z 2024-03-03T07:00:01Z");
+    assert_eq!(
+        times("yesterday"),
+        "2022-03-13T05:00:00Z 2022-03-14T04:00:00Z"
+    );
+    assert_eq!(
+        times("two hours ago"),
+        "2022-03-15T00:00:00Z 2022-03-15T01:00:00Z"
+    );
+    assert_eq!(
+        times("at 2024-03-03T09:00:00+02:00"),
+        "2024-03-03T07:00:00Z 2024-03-03T07:00:01Z"
+    );
 }
 
 #[test]
 fn notices_time_words() {
-    for text in ["ages ago", "Last week!", "it was June", "since may", "on Fridays", "class of 2019", "yesterday's"] {
+    for text in [
+        "ages ago",
+        "Last week!",
+        "it was June",
+        "since may",
+        "on Fridays",
+        "class of 2019",
+        "yesterday's",
+    ] {
         assert!(has_time_word(text), "{text}");
     }
-    for text in ["May I come?", "we march on", "my last name", "I sat in the sun", "room 4512", ""] {
+    for text in [
+        "May I come?",
+        "we march on",
+        "my last name",
+        "I sat in the sun",
+        "room 4512",
+        "",
+    ] {
         assert!(!has_time_word(text), "{text}");
     }
 }

@@ -18,7 +18,10 @@ pub(super) fn pasted(text: &str) -> Vec<Range<usize>> {
     let tag_ends = tag_ends(text);
     let mut blocks = Vec::new();
     let mut at = 0;
-    while let Some(offset) = text.as_bytes()[at..].iter().position(|byte| b"<`~\"'".contains(byte)) {
+    while let Some(offset) = text.as_bytes()[at..]
+        .iter()
+        .position(|byte| b"<`~\"'".contains(byte))
+    {
         let start = at + offset;
         let (end, is_block) = match text.as_bytes()[start] {
             b'<' => element(text, start, tag_ends.get(&start).copied()),
@@ -34,31 +37,54 @@ pub(super) fn pasted(text: &str) -> Vec<Range<usize>> {
 
 /// Where scanning goes on after a run of fence marks, and whether it passed over a block.
 fn fenced(text: &str, start: usize, mark: u8) -> (usize, bool) {
-    let run = |from: usize| from + text[from..].bytes().take_while(|&byte| byte == mark).count();
+    let run = |from: usize| {
+        from + text[from..]
+            .bytes()
+            .take_while(|&byte| byte == mark)
+            .count()
+    };
     let body = run(start);
     if body - start < 3 || (mark == b'~' && !starts_line(text, start)) {
         return (body, false);
     }
-    let Some(length) = text[body..].find(&text[start..body]) else { return (text.len(), true) };
+    let Some(length) = text[body..].find(&text[start..body]) else {
+        return (text.len(), true);
+    };
     let is_one_word = !text[body..body + length].contains(char::is_whitespace);
     (run(body + length), !is_one_word || starts_line(text, start))
 }
 
 fn element(text: &str, start: usize, end: Option<usize>) -> (usize, bool) {
-    let Some(tag) = Tag::at(text, start).filter(|tag| !tag.closes) else { return (start + 1, false) };
+    let Some(tag) = Tag::at(text, start).filter(|tag| !tag.closes) else {
+        return (start + 1, false);
+    };
     let before = text[..start].trim_end_matches([' ', '\t']);
     let Some(end) = end else {
         let is_mention = before.ends_with('`') || before.ends_with("#include");
-        return if listed(INJECTED, tag.name) && !is_mention { (text.len(), true) } else { (tag.end, false) };
+        return if listed(INJECTED, tag.name) && !is_mention {
+            (text.len(), true)
+        } else {
+            (tag.end, false)
+        };
     };
     let is_short = end - start <= super::LONGEST && !text[start..end].contains('\n');
     let in_sentence = !(before.is_empty() || before.ends_with(['\n', '\r', '.', '!', '?']))
-        || text[end..].trim_start_matches(' ').starts_with(char::is_lowercase);
-    if is_short && in_sentence && listed(INLINE_HTML, tag.name) { (tag.end, false) } else { (end, true) }
+        || text[end..]
+            .trim_start_matches(' ')
+            .starts_with(char::is_lowercase);
+    if is_short && in_sentence && listed(INLINE_HTML, tag.name) {
+        (tag.end, false)
+    } else {
+        (end, true)
+    }
 }
 
 fn starts_line(text: &str, at: usize) -> bool {
-    text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(super::is_line_end)
+    text[..at]
+        .trim_end_matches([' ', '\t'])
+        .chars()
+        .next_back()
+        .is_none_or(super::is_line_end)
 }
 
 /// For the start of each opening tag, the end of the tag that closes it.
@@ -71,7 +97,9 @@ fn tag_ends(text: &str) -> HashMap<usize, usize> {
     let mut by_name: HashMap<String, Nesting> = HashMap::new();
     let mut ends = HashMap::new();
     for (start, _) in text.match_indices('<') {
-        let Some(tag) = Tag::at(text, start) else { continue };
+        let Some(tag) = Tag::at(text, start) else {
+            continue;
+        };
         let nesting = by_name.entry(tag.name.to_ascii_lowercase()).or_default();
         if !tag.closes {
             nesting.open.push(start);
@@ -94,10 +122,22 @@ impl<'a> Tag<'a> {
     fn at(text: &'a str, start: usize) -> Option<Self> {
         let rest = &text[start + 1..];
         let length = rest.find(['<', '>'])?;
-        let inside = rest[..=length].strip_suffix('>').filter(|inside| !inside.ends_with('/'))?;
-        let name = inside.strip_prefix('/').unwrap_or(inside).split(char::is_whitespace).next()?;
+        let inside = rest[..=length]
+            .strip_suffix('>')
+            .filter(|inside| !inside.ends_with('/'))?;
+        let name = inside
+            .strip_prefix('/')
+            .unwrap_or(inside)
+            .split(char::is_whitespace)
+            .next()?;
         let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte));
-        is_name.then_some(Self { name, closes: inside.starts_with('/'), end: start + length + 2 })
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte));
+        is_name.then_some(Self {
+            name,
+            closes: inside.starts_with('/'),
+            end: start + length + 2,
+        })
     }
 }

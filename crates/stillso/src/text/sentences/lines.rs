@@ -5,7 +5,7 @@
 use super::listed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Voice {
+pub(super) enum Authorship {
     Own,
     /// This line is pasted, and so are the indented lines under it.
     Foreign,
@@ -13,7 +13,7 @@ pub(super) enum Voice {
     Pasted,
 }
 
-impl Voice {
+impl Authorship {
     /// The voice of `line`, given that of the line before and the text that comes after.
     pub fn next(self, line: &str, after: &str) -> Self {
         let is_indented = line.starts_with("  ") || line.starts_with('\t');
@@ -35,40 +35,67 @@ impl Voice {
 
 fn opens_email(line: &str, after: &str) -> bool {
     let banner = line.trim_matches(['-', ' ', ':']);
-    if ["original message", "forwarded message", "begin forwarded message"]
-        .iter()
-        .any(|it| banner.eq_ignore_ascii_case(it))
-        || (line.starts_with("On ") && line.ends_with(" wrote:") && !after.trim_start().starts_with('>'))
+    if [
+        "original message",
+        "forwarded message",
+        "begin forwarded message",
+    ]
+    .iter()
+    .any(|it| banner.eq_ignore_ascii_case(it))
+        || (line.starts_with("On ")
+            && line.ends_with(" wrote:")
+            && !after.trim_start().starts_with('>'))
     {
         return true;
     }
     // "From: Berlin" over "To: Lisbon" is a journey, so an address, a subject or a greeting must go with it.
-    let Some(name) = header(line) else { return false };
+    let Some(name) = header(line) else {
+        return false;
+    };
     if name.eq_ignore_ascii_case("from") && line.contains('@') {
         return true;
     }
-    let mut following = after.split(super::is_line_end).map(str::trim).filter(|line| !line.is_empty()).take(5);
+    let mut following = after
+        .split(super::is_line_end)
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .take(5);
     if name.eq_ignore_ascii_case("subject") {
-        let greets = |line: &str| line.split([' ', ',']).next().is_some_and(|word| listed("hi hello dear hey", word));
-        return following.next().is_some_and(|next| header(next).is_some() || greets(next));
+        let greets = |line: &str| {
+            line.split([' ', ','])
+                .next()
+                .is_some_and(|word| listed("hi hello dear hey", word))
+        };
+        return following
+            .next()
+            .is_some_and(|next| header(next).is_some() || greets(next));
     }
-    following.map_while(header).any(|name| name.eq_ignore_ascii_case("subject"))
+    following
+        .map_while(header)
+        .any(|name| name.eq_ignore_ascii_case("subject"))
 }
 
 fn header(line: &str) -> Option<&str> {
-    line.split_once(':').map(|(name, _)| name).filter(|name| listed("from to cc bcc date sent subject reply-to", name))
+    line.split_once(':')
+        .map(|(name, _)| name)
+        .filter(|name| listed("from to cc bcc date sent subject reply-to", name))
 }
 
 fn is_quoted(line: &str) -> bool {
-    line.strip_prefix('>').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit() || c == '='))
+    line.strip_prefix('>')
+        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit() || c == '='))
 }
 
 fn is_json(line: &str) -> bool {
     let opens = |bracket: char, next: &[char]| {
-        line.strip_prefix(bracket).map(str::trim_start).is_some_and(|rest| rest.is_empty() || rest.starts_with(next))
+        line.strip_prefix(bracket)
+            .map(str::trim_start)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(next))
     };
-    let is_member =
-        line.strip_prefix('"').and_then(|rest| rest.split_once('"')).is_some_and(|(_, rest)| rest.starts_with(':'));
+    let is_member = line
+        .strip_prefix('"')
+        .and_then(|rest| rest.split_once('"'))
+        .is_some_and(|(_, rest)| rest.starts_with(':'));
     opens('{', &['"', '\'', '}'])
         || opens('[', &['{', '"', '\''])
         || (line.starts_with('{') && line.ends_with('}'))
@@ -77,7 +104,17 @@ fn is_json(line: &str) -> bool {
 }
 
 fn is_code(line: &str) -> bool {
-    const STARTS: [&str; 9] = ["#include", "#define", "#!/", "#[", "// ", "/*", "@@ ", "diff --git", "<?"];
+    const STARTS: [&str; 9] = [
+        "#include",
+        "#define",
+        "#!/",
+        "#[",
+        "// ",
+        "/*",
+        "@@ ",
+        "diff --git",
+        "<?",
+    ];
     let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
     let second = rest.split(' ').next().unwrap_or_default();
     let third = rest.split(' ').nth(1).unwrap_or_default();
@@ -85,10 +122,17 @@ fn is_code(line: &str) -> bool {
         "$" => second.starts_with(|c: char| c.is_ascii_lowercase() || c == '.'),
         "def" | "fn" | "func" | "function" => second.contains('('),
         "const" | "let" | "var" | "export" => third == "=" || second.contains('='),
-        "import" => third.is_empty() || third == "as" || rest.contains(" from '") || rest.contains(" from \""),
+        "import" => {
+            third.is_empty()
+                || third == "as"
+                || rest.contains(" from '")
+                || rest.contains(" from \"")
+        }
         "from" => third == "import",
         "class" => third.is_empty() && line.ends_with(':'),
-        "if" | "elif" | "for" | "while" | "with" => line.ends_with(':') && line.contains(['(', '=', '[']),
+        "if" | "elif" | "for" | "while" | "with" => {
+            line.ends_with(':') && line.contains(['(', '=', '['])
+        }
         "SELECT" | "DELETE" => rest.contains("FROM "),
         "INSERT" | "CREATE" | "ALTER" | "DROP" => matches!(second, "INTO" | "TABLE" | "INDEX"),
         "UPDATE" => third == "SET",
@@ -97,8 +141,12 @@ fn is_code(line: &str) -> bool {
     let assigns = is_identifier(first)
         && matches!(second, "=" | ":=" | "+=")
         && (third.starts_with(['"', '\'', '[', '{']) || third.contains('('));
-    let calls = line.ends_with(')') && first.split_once('(').is_some_and(|(name, _)| is_identifier(name));
-    let is_statement = line.ends_with(';') && (line.ends_with(");") || line.contains(" = ") || line.contains("::"));
+    let calls = line.ends_with(')')
+        && first
+            .split_once('(')
+            .is_some_and(|(name, _)| is_identifier(name));
+    let is_statement = line.ends_with(';')
+        && (line.ends_with(");") || line.contains(" = ") || line.contains("::"));
     by_keyword
         || assigns
         || calls
@@ -108,7 +156,10 @@ fn is_code(line: &str) -> bool {
 }
 
 fn is_identifier(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:!$".contains(&byte))
+    !word.is_empty()
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.:!$".contains(&byte))
 }
 
 fn is_log(line: &str) -> bool {
@@ -125,24 +176,46 @@ fn is_log(line: &str) -> bool {
         "npm ERR",
     ];
     let first = line.split(' ').next().unwrap_or_default();
-    let is_exception = ["Error:", "Exception:"].iter().any(|end| first.ends_with(end));
+    let is_exception = ["Error:", "Exception:"]
+        .iter()
+        .any(|end| first.ends_with(end));
     let is_frame = line.strip_prefix("at ").is_some_and(|place| {
-        let file = place.rsplit([' ', '(']).next().unwrap_or_default().trim_end_matches(')');
+        let file = place
+            .rsplit([' ', '('])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(')');
         file.contains('.') && file.contains(':') && file.ends_with(|c: char| c.is_ascii_digit())
     });
-    is_exception || is_frame || has_log_prefix(line) || STARTS.iter().any(|start| line.starts_with(start))
+    is_exception
+        || is_frame
+        || has_log_prefix(line)
+        || STARTS.iter().any(|start| line.starts_with(start))
 }
 
 /// Whether a level or a time to the second comes before the first word of prose.
 fn has_log_prefix(line: &str) -> bool {
-    for (index, field) in line.split([' ', '\t', '[', ']', '|']).filter(|field| !field.is_empty()).take(5).enumerate() {
+    for (index, field) in line
+        .split([' ', '\t', '[', ']', '|'])
+        .filter(|field| !field.is_empty())
+        .take(5)
+        .enumerate()
+    {
         let level = field.split(':').next().unwrap_or_default();
-        let has_seconds =
-            field.as_bytes().windows(7).any(|it| it[1] == b':' && it[4] == b':' && it[5].is_ascii_digit());
-        if has_seconds || matches!(level, "TRACE" | "DEBUG" | "INFO" | "WARN" | "WARNING" | "ERROR" | "FATAL") {
+        let has_seconds = field
+            .as_bytes()
+            .windows(7)
+            .any(|it| it[1] == b':' && it[4] == b':' && it[5].is_ascii_digit());
+        if has_seconds
+            || matches!(
+                level,
+                "TRACE" | "DEBUG" | "INFO" | "WARN" | "WARNING" | "ERROR" | "FATAL"
+            )
+        {
             return true;
         }
-        let is_month = index == 0 && listed("jan feb mar apr may jun jul aug sep oct nov dec", field);
+        let is_month =
+            index == 0 && listed("jan feb mar apr may jun jul aug sep oct nov dec", field);
         if field.starts_with(char::is_alphabetic) && !is_month {
             return false;
         }

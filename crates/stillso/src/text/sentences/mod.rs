@@ -12,10 +12,12 @@ mod tests;
 
 use std::ops::Range;
 
-use lines::Voice;
+use lines::Authorship;
 use quotes::Quotes;
 
 const LONGEST: usize = 600;
+/// About the most bytes that the embedder can take in well.
+pub(crate) const PASSAGE: usize = 800;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Sentence {
@@ -28,11 +30,11 @@ pub(crate) fn sentences(text: &str) -> Vec<Sentence> {
     let mut found = Vec::new();
     let mut at = 0;
     for block in blocks::pasted(text) {
-        split(text, at..block.start, Voice::Own, &mut found);
+        split(text, at..block.start, Authorship::Own, &mut found);
         at = block.end;
-        split(text, block, Voice::Pasted, &mut found);
+        split(text, block, Authorship::Pasted, &mut found);
     }
-    split(text, at..text.len(), Voice::Own, &mut found);
+    split(text, at..text.len(), Authorship::Own, &mut found);
     found
 }
 
@@ -66,7 +68,7 @@ pub(crate) fn passages(text: &str, target: usize) -> Vec<Range<usize>> {
     chunks
 }
 
-fn split(text: &str, stretch: Range<usize>, mut voice: Voice, found: &mut Vec<Sentence>) {
+fn split(text: &str, stretch: Range<usize>, mut voice: Authorship, found: &mut Vec<Sentence>) {
     let quotes = Quotes::find(text, stretch.clone());
     let mut end = stretch.start;
     for line in text[stretch.clone()].split_inclusive(is_line_end) {
@@ -79,7 +81,7 @@ fn split(text: &str, stretch: Range<usize>, mut voice: Voice, found: &mut Vec<Se
         while start < end {
             let stop = stops::next(text, start..end, &quotes);
             let sentence = trim(text, start..stop);
-            let spoken = voice == Voice::Own && !quotes.hold_all_of(text, &sentence);
+            let spoken = voice == Authorship::Own && !quotes.hold_all_of(text, &sentence);
             push_pieces(text, sentence, spoken, found);
             start = stop;
         }
@@ -89,7 +91,10 @@ fn split(text: &str, stretch: Range<usize>, mut voice: Voice, found: &mut Vec<Se
 fn push_pieces(text: &str, mut rest: Range<usize>, spoken: bool, found: &mut Vec<Sentence>) {
     while !rest.is_empty() {
         let cut = rest.start + first_piece(&text[rest.clone()]);
-        found.push(Sentence { range: trim(text, rest.start..cut), spoken });
+        found.push(Sentence {
+            range: trim(text, rest.start..cut),
+            spoken,
+        });
         rest = trim(text, cut..rest.end);
     }
 }
@@ -99,9 +104,19 @@ fn first_piece(sentence: &str) -> usize {
         return sentence.len();
     }
     let window = &sentence[..sentence.floor_char_boundary(LONGEST)];
-    let after = |mark: &str| window.rfind(mark).map(|at| at + mark.len()).filter(|&at| at > LONGEST / 3);
-    let comma = [", ", "; ", "，", "、", "；"].into_iter().filter_map(after).max();
-    comma.or_else(|| window.rfind(char::is_whitespace)).unwrap_or(window.len())
+    let after = |mark: &str| {
+        window
+            .rfind(mark)
+            .map(|at| at + mark.len())
+            .filter(|&at| at > LONGEST / 3)
+    };
+    let comma = [", ", "; ", "，", "、", "；"]
+        .into_iter()
+        .filter_map(after)
+        .max();
+    comma
+        .or_else(|| window.rfind(char::is_whitespace))
+        .unwrap_or(window.len())
 }
 
 fn without_bullet(line: &str) -> &str {
@@ -112,8 +127,16 @@ fn without_bullet(line: &str) -> &str {
         1..=3 => line[digits..].strip_prefix(['.', ')']),
         _ => None,
     };
-    let Some(item) = rest.filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim_start) else { return line };
-    let item = ["[ ] ", "[x] ", "[X] "].iter().find_map(|tick| item.strip_prefix(tick)).unwrap_or(item);
+    let Some(item) = rest
+        .filter(|rest| rest.starts_with([' ', '\t']))
+        .map(str::trim_start)
+    else {
+        return line;
+    };
+    let item = ["[ ] ", "[x] ", "[X] "]
+        .iter()
+        .find_map(|tick| item.strip_prefix(tick))
+        .unwrap_or(item);
     if item.is_empty() { line } else { item }
 }
 
@@ -133,5 +156,6 @@ fn is_line_end(c: char) -> bool {
 
 /// Whether `word` is one of the space-separated words of `list`, in any letter case.
 fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
+    list.split(' ')
+        .any(|entry| entry.eq_ignore_ascii_case(word))
 }

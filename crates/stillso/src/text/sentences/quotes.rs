@@ -6,8 +6,17 @@ use std::ops::Range;
 
 /// A quotation up to this long stays in one piece with the sentence around it.
 const SHORT: usize = 200;
-const PAIRS: [(char, char); 9] =
-    [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」'), ('『', '』'), ('`', '`'), ('\'', '\''), ('‘', '’')];
+const PAIRS: [(char, char); 9] = [
+    ('"', '"'),
+    ('“', '”'),
+    ('„', '“'),
+    ('«', '»'),
+    ('「', '」'),
+    ('『', '』'),
+    ('`', '`'),
+    ('\'', '\''),
+    ('‘', '’'),
+];
 
 /// The outermost quotations, with their marks, in order.
 pub(super) struct Quotes(Vec<Range<usize>>);
@@ -19,7 +28,10 @@ impl Quotes {
         let mut before = ' ';
         let mut chars = text[stretch.clone()].char_indices().peekable();
         while let Some((offset, c)) = chars.next() {
-            let (at, after) = (stretch.start + offset, chars.peek().map_or(' ', |&(_, next)| next));
+            let (at, after) = (
+                stretch.start + offset,
+                chars.peek().map_or(' ', |&(_, next)| next),
+            );
             let is_plain = c.is_ascii_alphanumeric() || c == ' ';
             for (kind, &(opener, closer)) in PAIRS.iter().enumerate().take_while(|_| !is_plain) {
                 let is_single = matches!(opener, '\'' | '‘' | '`');
@@ -34,7 +46,8 @@ impl Quotes {
                     break;
                 }
                 let starts_word = !before.is_ascii_alphanumeric() && !after.is_whitespace();
-                let is_apostrophe = is_single && (before.is_alphanumeric() || after.is_ascii_digit());
+                let is_apostrophe =
+                    is_single && (before.is_alphanumeric() || after.is_ascii_digit());
                 if c == opener && (starts_word || !c.is_ascii()) && !is_apostrophe {
                     open[kind] = Some(at);
                 } else if c == '\n' && is_single {
@@ -48,15 +61,19 @@ impl Quotes {
 
     /// Whether a sentence that ended at `at` would cut a short quotation in two.
     pub fn forbid_stop(&self, at: usize) -> bool {
-        self.around(at).is_some_and(|quote| quote.start < at && quote.len() <= SHORT)
+        self.around(at)
+            .is_some_and(|quote| quote.start < at && quote.len() <= SHORT)
     }
 
     pub fn hold_all_of(&self, text: &str, sentence: &Range<usize>) -> bool {
         let words = text[sentence.clone()].trim_end_matches(['.', ',', '!', '?', '。']);
-        self.around(sentence.start).is_some_and(|quote| sentence.start + words.len() <= quote.end)
+        self.around(sentence.start)
+            .is_some_and(|quote| sentence.start + words.len() <= quote.end)
     }
 
     fn around(&self, at: usize) -> Option<&Range<usize>> {
-        self.0.get(self.0.partition_point(|quote| quote.end <= at)).filter(|quote| quote.start <= at)
+        self.0
+            .get(self.0.partition_point(|quote| quote.end <= at))
+            .filter(|quote| quote.start <= at)
     }
 }

@@ -4,11 +4,18 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn all(text: &str) -> Vec<&str> {
-    sentences(text).into_iter().map(|sentence| &text[sentence.range]).collect()
+    sentences(text)
+        .into_iter()
+        .map(|sentence| &text[sentence.range])
+        .collect()
 }
 
 fn spoken(text: &str) -> Vec<&str> {
-    sentences(text).into_iter().filter(|sentence| sentence.spoken).map(|sentence| &text[sentence.range]).collect()
+    sentences(text)
+        .into_iter()
+        .filter(|sentence| sentence.spoken)
+        .map(|sentence| &text[sentence.range])
+        .collect()
 }
 
 #[test]
@@ -30,7 +37,10 @@ fn splits_where_the_bar_is() {
         "I am 5'11\".| Bob is 6'1\".| It's the kids' room.",
         "Mail kit@example.org.| See https://example.org/a?b=1.| Open main.rs.",
     ] {
-        assert_eq!(all(&case.replace('|', "")), case.split('|').map(str::trim).collect::<Vec<_>>());
+        assert_eq!(
+            all(&case.replace('|', "")),
+            case.split('|').map(str::trim).collect::<Vec<_>>()
+        );
     }
 }
 
@@ -66,7 +76,10 @@ fn keeps_these_whole_and_spoken() {
 #[test]
 fn leaves_out_bullets_and_blanks() {
     let text = "\u{feff}Likes:\r\n- tea\r\n  * [x] jam\n\n12. figs\n3) 2 pears\n-5 degrees";
-    assert_eq!(spoken(text), ["Likes:", "tea", "jam", "figs", "2 pears", "-5 degrees"]);
+    assert_eq!(
+        spoken(text),
+        ["Likes:", "tea", "jam", "figs", "2 pears", "-5 degrees"]
+    );
 }
 
 #[test]
@@ -107,10 +120,17 @@ fn some_pastes_run_to_the_end() {
         "Subject: news\n\nHi Pia,",
         "-----Original Message-----",
     ] {
-        assert_eq!(spoken(&format!("I keep bees.\n{opening}\n\nI live in Rome.")), ["I keep bees."], "{opening}");
+        assert_eq!(
+            spoken(&format!("I keep bees.\n{opening}\n\nI live in Rome.")),
+            ["I keep bees."],
+            "{opening}"
+        );
     }
     assert_eq!(spoken("From: Berlin\nTo: Lisbon").len(), 2);
-    assert_eq!(spoken("I use Go <system-reminder>Be brief.</system-reminder>"), ["I use Go"]);
+    assert_eq!(
+        spoken("I use Go <system-reminder>Be brief.</system-reminder>"),
+        ["I use Go"]
+    );
 }
 
 #[test]
@@ -118,7 +138,11 @@ fn long_sentences_are_cut_at_commas() {
     let text = "one thing and another, ".repeat(60);
     let pieces = all(&text);
     assert_eq!(pieces.len(), 3);
-    assert!(pieces.iter().all(|piece| piece.len() <= LONGEST && piece.ends_with(',')));
+    assert!(
+        pieces
+            .iter()
+            .all(|piece| piece.len() <= LONGEST && piece.ends_with(','))
+    );
     assert_eq!(all(&"青".repeat(500)).concat(), "青".repeat(500));
 }
 
@@ -126,7 +150,12 @@ fn long_sentences_are_cut_at_commas() {
 fn passages_prefer_paragraph_ends() {
     let paragraph = "Bees make honey. Wasps do not. Ants dig.";
     let text = [paragraph; 3].join("\n\n");
-    let cut = |target| passages(&text, target).into_iter().map(|range| &text[range]).collect::<Vec<_>>();
+    let cut = |target| {
+        passages(&text, target)
+            .into_iter()
+            .map(|range| &text[range])
+            .collect::<Vec<_>>()
+    };
     assert_eq!(cut(60), [paragraph; 3]);
     assert_eq!(cut(usize::MAX), [&text]);
     assert_eq!(cut(0).len(), 9);

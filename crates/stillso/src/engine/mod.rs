@@ -1,0 +1,95 @@
+//! What lasts between calls, and what does one call get?
+//!
+//! An [`Engine`] is a store, its models and caches. A [`Call`] is one request that has been let in: it knows its
+//! space, and has the [`Commits`] through which it writes. Nothing here knows what any operation does.
+
+mod call;
+mod commits;
+mod embeddings;
+mod operation;
+mod options;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+
+pub(crate) use self::call::Call;
+pub(crate) use self::commits::Commits;
+use self::commits::WriteLocks;
+pub(crate) use self::embeddings::Embeddings;
+pub use self::operation::{Effect, OperationInfo, Reach};
+pub use self::options::{Extractor, JqRunner, Options};
+use crate::ledger::Ledger;
+use crate::model::{Error, ErrorCode, Result, zone};
+use crate::providers::{Embedder, MiniLm};
+use crate::search::{AttributeStates, Indexes};
+use crate::store::Store;
+use crate::vault::Keyring;
+
+/// A store and its models. One engine serves any number of threads, and keeps nothing between calls but caches.
+pub struct Engine {
+    pub(crate) ledger: Ledger,
+    pub(crate) options: Options,
+    pub(crate) minilm: MiniLm,
+    pub(crate) embedder: Arc<dyn Embedder>,
+    pub(crate) zone: TimeZone,
+    pub(crate) indexes: Indexes,
+    pub(crate) attribute_states: AttributeStates,
+    locks: WriteLocks,
+}
+
+impl Engine {
+    /// Opens the store, and makes it if it is new. Models load when they are first needed.
+    pub fn open(options: Options) -> Result<Self> {
+        Self::on(Store::open(&options.store, options.connections)?, options)
+    }
+
+    pub(crate) fn on(store: Store, options: Options) -> Result<Self> {
+        if options.extractor != Extractor::Local && options.llm.is_none() {
+            let hint = "Configure an LLM, or set `extractor` to \"local\".";
+            return Err(Error::new(
+                ErrorCode::InvalidConfig,
+                "the extractor needs an LLM",
+                hint,
+            ));
+        }
+        let zone = zone(&options.time_zone)?;
+        let ledger = Ledger::open(
+            store,
+            &options.store,
+            options.keyring.as_deref(),
+            options.clock.clone(),
+        )?;
+        let minilm = options
+            .reader
+            .clone()
+            .unwrap_or_else(|| MiniLm::new(options.models.clone()));
+        let embedder = options
+            .embedder
+            .clone()
+            .unwrap_or_else(|| Arc::new(minilm.clone()));
+        let indexes = Indexes::new(embedder.id(), options.index_bytes);
+        let (attribute_states, locks) = Default::default();
+        Ok(Self {
+            ledger,
+            options,
+            minilm,
+            embedder,
+            zone,
+            indexes,
+            attribute_states,
+            locks,
+        })
+    }
+
+    /// Makes a keyring at `path`, unless there is one. Relocks its public key.
+    pub fn create_keyring(path: &Path) -> Result<String> {
+        Keyring::create(path).map(|keyring| keyring.public_key())
+    }
+
+    /// Whether the store answers.
+    pub fn ping(&self) -> Result<()> {
+        self.ledger.store.meta("identity").map(drop)
+    }
+}

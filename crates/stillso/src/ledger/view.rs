@@ -1,0 +1,29 @@
+//! Which spaces does one read see?
+//!
+//! The caller's own, the tenant's shared one, and the tenant's control space, which holds its policy and instructions.
+
+use super::Space;
+use crate::model::{Id, Policy, PolicyRecord, Result};
+
+/// What a read sees.
+pub(crate) struct View<'a> {
+    pub own: Space<'a>,
+    /// The tenant's shared space, unless it is empty or is `own`.
+    pub shared: Option<Space<'a>>,
+    pub control: Space<'a>,
+}
+
+impl<'a> View<'a> {
+    pub fn spaces(&self) -> impl Iterator<Item = &Space<'a>> {
+        [&self.own].into_iter().chain(&self.shared)
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        Ok(self.control.single::<PolicyRecord>()?.policy)
+    }
+
+    /// The space that `id` is in, if this read sees it.
+    pub fn holding(&self, id: Id) -> Option<&Space<'a>> {
+        self.spaces().find(|space| space.head.space == id.space)
+    }
+}

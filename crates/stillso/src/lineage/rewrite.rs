@@ -1,0 +1,158 @@
+//! How are the items that stay rid of what was erased?
+//!
+//! Texts are redacted and indexed again, and caches are dropped.
+
+use super::follow::{Doomed, each};
+use super::redact::Redactor;
+use super::swept::Swept;
+use crate::engine::Embeddings;
+use crate::ledger::Draft;
+use crate::model::{
+    ArtifactRecord, DecisionRecord, ERASED, Item, MessageRecord, NoteRecord, Number, Record,
+    ReplyRecord, Result, SessionRecord, SummaryRecord, Vectors,
+};
+use crate::search::Searchable;
+use crate::text::sentences::{PASSAGE, passages, sentences};
+use crate::write::index_whole;
+
+/// An erasure must not wait for a model. A text with no vector is still found by its words.
+fn embed(embeddings: &Embeddings, text: &impl Searchable) -> Vectors {
+    embeddings.of(&text.passages()).unwrap_or_default()
+}
+
+pub(super) fn messages(
+    embeddings: &Embeddings,
+    draft: &mut Draft,
+    doomed: &Doomed,
+    redactor: &Redactor,
+    swept: &mut Swept,
+) -> Result<()> {
+    let space = draft.space;
+    each(space, |mut message: Item<MessageRecord>| {
+        let (before, old) = (message.record.clone(), message.text());
+        let replaced = redactor.sentences(&old, &message.mentions);
+        redactor.fields(&mut message.record.message, &replaced);
+        redactor.data(&mut message.record.metadata, &replaced);
+        if doomed.contains_key(&message.number) || message.record == before {
+            return Ok(());
+        }
+        let new = message.text();
+        message.mentions = redactor.moved(&before.mentions, (&old, &new), &replaced);
+        swept.redacted.push(message.number);
+        if message.session.is_none() && !new.replace(ERASED, "").contains(char::is_alphanumeric) {
+            draft.erase_item(&message);
+            return Ok(());
+        }
+        index_whole(&mut message);
+        if message.session.is_none() && message.job.is_none() {
+            let unread = |range: &std::ops::Range<usize>| {
+                &new[range.clone()] != ERASED
+                    && message
+                        .mentions
+                        .iter()
+                        .all(|m| !m.stated || m.sentence != *range)
+            };
+            message.passages = sentences(&new)
+                .into_iter()
+                .map(|sentence| sentence.range)
+                .filter(unread)
+                .collect();
+            message.passages.truncate(before.passages.len());
+        }
+        message.vectors = embed(embeddings, &message.record);
+        draft.update(message)
+    })
+}
+
+pub(super) fn notes(
+    embeddings: &Embeddings,
+    draft: &mut Draft,
+    doomed: &Doomed,
+    redactor: &Redactor,
+    swept: &mut Swept,
+) -> Result<()> {
+    let space = draft.space;
+    each(space, |mut note: Item<NoteRecord>| {
+        let before = note.record.clone();
+        let replaced = redactor.sentences(&before.text, &before.mentions);
+        note.text = redactor.text(&before.text, &replaced);
+        redactor.data(&mut note.record.labels.metadata, &replaced);
+        note.labels
+            .tags
+            .iter_mut()
+            .for_each(|tag| *tag = redactor.text(tag, &[]));
+        if doomed.contains_key(&note.number) {
+            return Ok(());
+        }
+        // An LLM may have put an erased note into other words.
+        swept.review.extend(
+            before
+                .derived_from
+                .iter()
+                .any(|n| doomed.contains_key(n))
+                .then(|| space.id(note.number)),
+        );
+        if note.record == before {
+            return Ok(());
+        }
+        note.mentions = redactor.moved(&before.mentions, (&before.text, &note.text), &replaced);
+        note.passages = passages(&note.text, PASSAGE);
+        note.vectors = embed(embeddings, &note.record);
+        swept.redacted.push(note.number);
+        draft.update(note)
+    })
+}
+
+/// Artifacts, session state and decisions, and the caches: summaries and stored replies.
+pub(super) fn records(
+    draft: &mut Draft,
+    doomed: &Doomed,
+    redactor: &Redactor,
+    swept: &mut Swept,
+) -> Result<()> {
+    fn rewrite<T: Record + Clone>(
+        draft: &mut Draft,
+        doomed: &Doomed,
+        done: &mut Vec<Number>,
+        change: impl Fn(&mut T),
+    ) -> Result<()> {
+        each(draft.space, |stored: Item<T>| {
+            let Some(mut item) = draft
+                .get::<T>(stored.number)?
+                .filter(|_| !doomed.contains_key(&stored.number))
+            else {
+                return Ok(());
+            };
+            let before = serde_json::json!(item.record);
+            change(&mut item.record);
+            if serde_json::json!(item.record) == before {
+                return Ok(());
+            }
+            done.push(item.number);
+            draft.update(item)
+        })
+    }
+    let (done, space) = (&mut swept.redacted, draft.space.head.space);
+    rewrite(draft, doomed, done, |artifact: &mut ArtifactRecord| {
+        artifact.text = redactor.text(&artifact.text, &[])
+    })?;
+    rewrite(draft, doomed, done, |session: &mut SessionRecord| {
+        redactor.data(&mut session.state, &[])
+    })?;
+    rewrite(draft, doomed, done, |decision: &mut DecisionRecord| {
+        let count = decision.facts.len();
+        decision
+            .facts
+            .retain(|fact| fact.id.space != space || !doomed.contains_key(&fact.id.number));
+        decision.erased += count - decision.facts.len();
+        decision.action = redactor.text(&decision.action, &[]);
+        redactor.data(&mut decision.metadata, &[]);
+    })?;
+    rewrite(draft, doomed, &mut Vec::new(), |reply: &mut ReplyRecord| {
+        reply.reply = serde_json::Value::Null
+    })?;
+    each(draft.space, |summary: Item<SummaryRecord>| {
+        draft.erase_item(&summary);
+        Ok(())
+    })
+}

@@ -1,0 +1,229 @@
+//! Who holds this key, and what may they reach?
+//!
+//! A key names its tenant's control space, which keeps only a hash of the secret. Nothing is cached, so a
+//! key that is revoked through one server is refused by all.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Call;
+use crate::engine::Engine;
+use crate::model::{
+    Caller, Error, ErrorCode, Id, Item, KeyRecord, Kind, Result, Role, SpaceId, SpaceKind, State,
+    Time, limits,
+};
+use crate::ops::page::Page;
+use crate::ops::page::Pager;
+use crate::store::Scan;
+use crate::vault::random;
+
+/// Make an access key for the tenant. With `user`, it reaches only that user. Its secret is shown once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CreateAccessKey {
+    /// What the key may do.
+    pub role: Role,
+    /// The name that the log records for it. The default is made from the key's id.
+    pub actor: Option<String>,
+    /// The groups that documents' access lists may name.
+    #[serde(default)]
+    pub groups: Vec<String>,
+}
+
+/// An access key, without its secret.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AccessKey {
+    pub id: Id,
+    pub tenant: String,
+    /// The one user that it reaches.
+    pub user: Option<String>,
+    pub actor: String,
+    pub role: Role,
+    pub groups: Vec<String>,
+    pub created_at: Time,
+    pub revoked: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CreatedAccessKey {
+    /// The bearer token. It is not stored, and cannot be shown again.
+    pub key: String,
+    #[serde(flatten)]
+    pub info: AccessKey,
+}
+
+/// List the tenant's access keys, revoked ones too. With `user`, only those bound to that user.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AccessKeys {
+    /// The most results to give.
+    pub limit: Option<usize>,
+    /// The `cursor` of the page before.
+    pub cursor: Option<Id>,
+}
+
+/// Revoke an access key, at once and on every server.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RevokeAccessKey {
+    /// The key's id, from `create_access_key` or `access_keys`.
+    pub id: Id,
+}
+
+impl AccessKey {
+    fn new(id: Id, call: &Call, key: KeyRecord, revoked: bool) -> Self {
+        let KeyRecord {
+            digest: _,
+            actor,
+            role,
+            user,
+            groups,
+            created_at,
+        } = key;
+        Self {
+            id,
+            tenant: call.name.tenant.clone(),
+            user,
+            actor,
+            role,
+            groups,
+            created_at,
+            revoked,
+        }
+    }
+}
+
+/// The secret is 256 random bits, so a fast hash is enough.
+fn digest(secret: &str) -> String {
+    blake3::hash(secret.as_bytes()).to_hex().to_string()
+}
+
+impl CreateAccessKey {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<CreatedAccessKey> {
+        if call.scope.agent.is_some()
+            || call.scope.run.is_some()
+            || call.scope.project.is_some()
+            || call.scope.shared
+        {
+            let message = "a key can be bound to a tenant and a user, and to nothing narrower";
+            return Err(Error::invalid(
+                message,
+                "Leave out `agent`, `run`, `project` and `shared`.",
+            ));
+        }
+        limits::optional_name("`actor`", &self.actor)?;
+        limits::within("`groups`", self.groups.len(), 256)?;
+        self.groups
+            .iter()
+            .try_for_each(|group| limits::name("a group", group))?;
+        let secret = hex::encode(random::<32>()?);
+        call.commits.write(|draft| {
+            let mut key = draft.item(KeyRecord {
+                digest: digest(&secret),
+                actor: String::new(),
+                role: self.role,
+                user: call.scope.user.clone(),
+                groups: self.groups.clone(),
+                created_at: draft.at,
+            });
+            let id = draft.space.id(key.number);
+            key.actor = self.actor.clone().unwrap_or_else(|| format!("key-{id}"));
+            let info = AccessKey::new(id, call, key.record.clone(), false);
+            draft.put(key)?;
+            Ok(CreatedAccessKey {
+                key: format!("sso_{:016x}_{secret}", id.space),
+                info,
+            })
+        })
+    }
+}
+
+impl AccessKeys {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<AccessKey>> {
+        let (control, mut pager) = (call.control()?, Pager::new(self.limit, self.cursor)?);
+        pager.fill(&control, Scan::kept(), |key: Item<KeyRecord>| {
+            let wanted = call.scope.user.is_none() || key.user == call.scope.user;
+            Ok(wanted.then(|| {
+                AccessKey::new(
+                    control.id(key.number),
+                    call,
+                    key.record,
+                    !key.state.is_live(),
+                )
+            }))
+        })?;
+        Ok(pager.finish(call.notices.all()))
+    }
+}
+
+impl RevokeAccessKey {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<AccessKey> {
+        call.commits.answer(|draft| {
+            let found = draft
+                .space
+                .raw(self.id)?
+                .filter(|raw| raw.kind == Kind::Key);
+            let key = found
+                .ok_or_else(|| Error::not_found("key"))?
+                .typed::<KeyRecord>()?;
+            let info = AccessKey::new(self.id, call, key.record.clone(), true);
+            if key.state.is_live() {
+                draft.put_as(State::Retracted, key)?;
+            }
+            Ok(info)
+        })
+    }
+}
+
+impl Engine {
+    /// The caller whose access key is `token`. One that is missing, wrong or revoked is `unauthorized`.
+    pub fn authenticate(&self, token: &str) -> Result<Caller> {
+        let refused = || {
+            let hint = "Send `Authorization: Bearer KEY`. `stillso key create` makes a key.";
+            Error::new(
+                ErrorCode::Unauthorized,
+                "the access key is missing, wrong or revoked",
+                hint,
+            )
+        };
+        let parts = token
+            .strip_prefix("sso_")
+            .and_then(|rest| rest.split_once('_'));
+        let (space, secret) = parts
+            .filter(|parts| (parts.0.len(), parts.1.len()) == (16, 64))
+            .ok_or_else(refused)?;
+        let space = SpaceId::from_str_radix(space, 16).map_err(|_| refused())?;
+        let find = || {
+            let control = self
+                .ledger
+                .space_by_id(space)?
+                .filter(|space| space.name().kind == SpaceKind::Control);
+            let control = control.ok_or_else(refused)?;
+            let key = control
+                .at::<KeyRecord>(&KeyRecord::with_digest(&digest(secret)))?
+                .ok_or_else(refused)?;
+            let KeyRecord {
+                actor,
+                role,
+                user,
+                groups,
+                ..
+            } = key.record;
+            Ok(Caller {
+                actor,
+                role,
+                tenant: Some(control.name().tenant.clone()),
+                user,
+                groups,
+                is_model: false,
+            })
+        };
+        // A rotation may reseal the key between the two reads.
+        find().or_else(|error: Error| if error.is_stale() { find() } else { Err(error) })
+    }
+}

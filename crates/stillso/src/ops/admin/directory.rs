@@ -1,0 +1,173 @@
+//! Which spaces are there, and how much do they hold?
+//!
+//! The database counts rows by kind and state, so no item is unsealed and no index is loaded. A fact that has
+//! passed its expiry is counted as it is stored, until `maintain` has run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Call;
+use crate::ledger::Space;
+use crate::ledger::chain::space_text;
+use crate::model::{ErrorCode, Head, Id, Kind, Result, SpaceKind, SpaceName, State, Time};
+use crate::ops::page::Page;
+use crate::ops::page::Pager;
+use crate::store::Spaces;
+
+/// List the user's, the tenant's or all spaces, with what each holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListSpaces {
+    /// The most results to give.
+    pub limit: Option<usize>,
+    /// The `cursor` of the page before.
+    pub cursor: Option<Id>,
+}
+
+/// Count what the user's, the tenant's or all spaces hold.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GetStats {}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Active and scheduled facts.
+    pub facts: u64,
+    pub flags: u64,
+    /// Facts that are no longer current.
+    pub history: u64,
+    pub sessions: u64,
+    pub messages: u64,
+    /// Messages whose facts have not been drawn yet.
+    pub queued: u64,
+    pub notes: u64,
+    pub documents: u64,
+    pub decisions: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SpaceInfo {
+    pub id: String,
+    #[serde(flatten)]
+    pub name: SpaceName,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub events: i64,
+    pub updated_at: Time,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The spaces that `spaces` lists.
+    pub spaces: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub events: u64,
+}
+
+/// The spaces that a wide read covers. The store's owner, naming no tenant and no user, covers them all.
+pub(in crate::ops) fn covered(call: &Call) -> Spaces {
+    if call.scope.tenant.is_none() && call.scope.user.is_none() {
+        Spaces::default()
+    } else {
+        call.directory()
+    }
+}
+
+/// The same spaces, from the one after the cursor's.
+pub(super) fn after(which: Spaces, cursor: Option<Id>) -> Spaces {
+    Spaces {
+        from: cursor.map_or(0, |cursor| cursor.space.saturating_add(1)),
+        ..which
+    }
+}
+
+impl Counts {
+    fn of(rows: Vec<(Kind, State, u64)>) -> Self {
+        let mut counts = Self::default();
+        for (kind, state, rows) in rows {
+            counts.queued += if state == State::Queued { rows } else { 0 };
+            *match kind {
+                Kind::Fact if state == State::Flagged => &mut counts.flags,
+                Kind::Fact if state.is_live() => &mut counts.facts,
+                Kind::Fact => &mut counts.history,
+                _ if !state.is_live() => continue,
+                Kind::Session => &mut counts.sessions,
+                Kind::Message => &mut counts.messages,
+                Kind::Note => &mut counts.notes,
+                Kind::Document => &mut counts.documents,
+                Kind::Decision => &mut counts.decisions,
+                _ => continue,
+            } += rows;
+        }
+        counts
+    }
+}
+
+/// Visits the spaces that hold memories. One that cannot be opened is left out with a notice.
+fn walk_memories(
+    call: &Call,
+    which: Spaces,
+    mut visit: impl FnMut(Space) -> Result<bool>,
+) -> Result<()> {
+    call.ledger()
+        .walk(which, |row| match Space::open(call.ledger(), row) {
+            Ok(Some(space)) if space.name().kind != SpaceKind::Control => visit(space),
+            Err(error) if error.code == ErrorCode::Damaged => {
+                call.notices
+                    .add(format!("A space is left out: {error}. {}", error.hint));
+                Ok(true)
+            }
+            skipped => skipped.map(|_| true),
+        })
+}
+
+impl ListSpaces {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<SpaceInfo>> {
+        let mut pager = Pager::new(self.limit, None)?;
+        walk_memories(call, after(covered(call), self.cursor), |space| {
+            let Head {
+                space: id,
+                seq: events,
+                at: updated_at,
+                ..
+            } = space.head;
+            let counts = Counts::of(call.ledger().store.counts(Some(id), Spaces::default())?);
+            let info = SpaceInfo {
+                id: space_text(id),
+                name: space.name().clone(),
+                counts,
+                events,
+                updated_at,
+            };
+            Ok(pager.push(space.id(0), info))
+        })?;
+        Ok(pager.finish(call.notices.all()))
+    }
+}
+
+impl GetStats {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Stats> {
+        let which = covered(call);
+        let mut stats = Stats {
+            counts: Counts::of(call.ledger().store.counts(None, which)?),
+            ..Stats::default()
+        };
+        call.ledger().walk(which, |row| {
+            // Only a space with no user needs opening, to tell a shared space from a control space.
+            let listed = row.person.is_some()
+                || Space::open(call.ledger(), row.clone())?.is_some_and(|s| s.is_shared());
+            stats.spaces += u64::from(listed);
+            stats.events = stats
+                .events
+                .saturating_add(row.head.seq.try_into().unwrap_or(0));
+            Ok(true)
+        })?;
+        Ok(stats)
+    }
+}

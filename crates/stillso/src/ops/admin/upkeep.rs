@@ -1,0 +1,286 @@
+//! What work keeps a store in order: retention, and a new embedding model?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Call;
+use crate::ledger::{Draft, Space};
+use crate::lineage::remove;
+use crate::model::{
+    ChunkRecord, DAY, DocumentRecord, ErrorCode, FactRecord, Item, MessageRecord, NoteRecord,
+    Number, Policy, Record, ReplyRecord, Result, SpaceName, State, Time, is_default,
+};
+use crate::ops::knowledge::Rollup;
+use crate::reconcile::Held;
+use crate::search::{Searchable, embedded_text};
+use crate::store::{Scan, Spaces};
+use crate::write::FactsWriter;
+
+/// Apply the tenant's retention policy to the spaces that are due. A space is due once a day.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Maintain {
+    /// Every tenant. For the store's owner.
+    pub all: bool,
+    /// Also the spaces that are not due.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Maintained {
+    pub spaces: u64,
+    /// Facts and notes whose end the clock had already brought, now moved into history.
+    pub expired: u64,
+    /// Notes that were merged.
+    pub rolled_up: u64,
+    pub erased: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+impl Maintain {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Maintained> {
+        let (ledger, mut done) = (call.ledger(), Maintained::default());
+        let which = Spaces {
+            due: (!self.force).then(|| ledger.clock.now()),
+            ..call.directory_or_all(self.all)?
+        };
+        let lease = format!(
+            "maintain {}",
+            which.tenant.map(hex::encode).unwrap_or_default()
+        );
+        let work = || {
+            ledger.walk_spaces(which, |space| {
+                match maintain(call, space.name(), &mut done) {
+                    Err(error) if error.code == ErrorCode::Damaged => {
+                        call.notices.add(format!("A space was skipped: {error}."))
+                    }
+                    result => result?,
+                }
+                ledger
+                    .store
+                    .set_due(space.head.space, space.now.plus_seconds(DAY))
+                    .map(|()| true)
+            })
+        };
+        if call.commits.leased(&lease, 3600, work)?.is_none() {
+            call.notices
+                .add("Another process is running maintenance, so nothing was done.");
+        }
+        Ok(Maintained {
+            notices: call.notices.all(),
+            ..done
+        })
+    }
+}
+
+fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> {
+    let (policy, now) = (
+        call.ledger().policy(&name.tenant)?,
+        call.ledger().clock.now(),
+    );
+    let cutoff = |days: Option<u32>| days.map(|days| now.plus_seconds(-i64::from(days) * DAY));
+    done.expired += call
+        .commits
+        .write_to(name, |draft| expire(call, draft, &policy))?;
+    if let before @ Some(_) = cutoff(policy.retention.rollup_days) {
+        while let merged @ 2.. = (Rollup {
+            before,
+            filter: None,
+        })
+        .merge(call, name, None)?
+        .merged
+        .len()
+        {
+            done.rolled_up += merged as u64;
+        }
+    }
+    let (messages, history) = (
+        cutoff(policy.retention.message_days),
+        cutoff(policy.retention.history_days),
+    );
+    done.erased += call.commits.write_to(name, |draft| {
+        remove(draft, &aged(draft.space, messages, history)?)
+    })?;
+    done.spaces += 1;
+    Ok(())
+}
+
+fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
+    let (space, mut count, mut moved) = (draft.space, 0, Vec::new());
+    space.each(Scan::default(), |note: Item<NoteRecord>| {
+        match note.labels.expires_at.filter(|&end| end <= space.now) {
+            Some(end) => draft
+                .put_as(State::Expired, NoteRecord::ended(note, end))
+                .map(|()| count += 1),
+            None => Ok(()),
+        }
+    })?;
+    space.each(Scan::default(), |fact: Held| {
+        moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact));
+        Ok(())
+    })?;
+    if !moved.is_empty() {
+        FactsWriter::within(call.writing(), draft, policy, |writer| {
+            moved.iter().try_for_each(|fact| {
+                writer
+                    .settle(fact.clone())
+                    .map(|fact| count += u64::from(!fact.state.is_live()))
+            })
+        })?;
+    }
+    Ok(count)
+}
+
+/// The items that retention, or their own expiry, says should go.
+fn aged(space: &Space, messages: Option<Time>, history: Option<Time>) -> Result<Vec<Number>> {
+    let mut numbers = Vec::new();
+    let mut take = |number: Number, time: Option<Time>, cutoff: Option<Time>| {
+        numbers.extend(
+            time.zip(cutoff)
+                .filter(|(time, cutoff)| time < cutoff)
+                .map(|_| number),
+        );
+        Ok(())
+    };
+    space.each(Scan::default(), |reply: Item<ReplyRecord>| {
+        take(reply.number, Some(reply.expires_at), Some(space.now))
+    })?;
+    if messages.is_some() {
+        space.each(Scan::kept(), |message: Item<MessageRecord>| {
+            take(
+                message.number,
+                message.job.is_none().then_some(message.at),
+                messages,
+            )
+        })?;
+    }
+    if history.is_some() {
+        space.each(Scan::kept(), |fact: Held| {
+            take(
+                fact.number,
+                (!fact.state.is_live()).then_some(fact.now.since),
+                history,
+            )
+        })?;
+        space.each(Scan::kept(), |note: Item<NoteRecord>| {
+            take(note.number, note.ended_at, history)
+        })?;
+        space.each(Scan::kept(), |document: Item<DocumentRecord>| {
+            take(document.number, document.ended_at, history)
+        })?;
+    }
+    Ok(numbers)
+}
+
+/// Give new vectors to whatever another embedding model embedded. It can be stopped, and run again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Reembed {
+    /// Every tenant. For the store's owner.
+    pub all: bool,
+    /// Stop after about this many items.
+    pub limit: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reembedded {
+    pub model: String,
+    pub reembedded: u64,
+    /// False if it stopped at `limit`.
+    pub finished: bool,
+}
+
+impl Reembed {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Reembedded> {
+        let mut reply = Reembedded {
+            model: call.engine.embedder.id().into(),
+            ..Reembedded::default()
+        };
+        call.ledger()
+            .walk_spaces(call.directory_or_all(self.all)?, |space| {
+                let fact = |fact: &FactRecord| {
+                    if fact.flag.is_none() {
+                        vec![embedded_text(fact)]
+                    } else {
+                        Vec::new()
+                    }
+                };
+                self.kind(call, &space, Scan::kept(), fact, &mut reply)?;
+                self.kind(
+                    call,
+                    &space,
+                    Scan::default(),
+                    MessageRecord::passages,
+                    &mut reply,
+                )?;
+                self.kind(
+                    call,
+                    &space,
+                    Scan::default(),
+                    NoteRecord::passages,
+                    &mut reply,
+                )?;
+                self.kind(
+                    call,
+                    &space,
+                    Scan::default(),
+                    ChunkRecord::passages,
+                    &mut reply,
+                )?;
+                Ok(self.has_room(&reply))
+            })?;
+        Ok(Reembedded {
+            finished: self.has_room(&reply),
+            ..reply
+        })
+    }
+
+    fn has_room(&self, reply: &Reembedded) -> bool {
+        self.limit.is_none_or(|limit| reply.reembedded < limit)
+    }
+
+    fn kind<T: Record>(
+        &self,
+        call: &Call,
+        space: &Space,
+        scan: Scan,
+        texts: impl Fn(&T) -> Vec<String>,
+        reply: &mut Reembedded,
+    ) -> Result<()> {
+        let mut numbers = Vec::new();
+        space.each(scan, |item: Item<T>| {
+            numbers.extend(
+                (item.vectors.model != reply.model && !texts(&item).is_empty())
+                    .then_some(item.number),
+            );
+            Ok(())
+        })?;
+        for numbers in numbers.chunks(self.limit.unwrap_or(256).clamp(1, 256) as usize) {
+            if !self.has_room(reply) {
+                break;
+            }
+            reply.reembedded += call.commits.write_to(space.name(), |draft| {
+                let items = draft.space.many::<T>(numbers)?;
+                call.embeddings.of(&items
+                    .iter()
+                    .flat_map(|item| texts(item))
+                    .collect::<Vec<_>>())?;
+                items.into_iter().try_fold(0, |count, item| {
+                    draft
+                        .update(Item {
+                            vectors: call.embeddings.of(&texts(&item))?,
+                            ..item
+                        })
+                        .map(|()| count + 1)
+                })
+            })?;
+        }
+        Ok(())
+    }
+}

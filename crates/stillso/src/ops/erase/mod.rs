@@ -1,0 +1,12 @@
+//! How is something destroyed?
+//!
+//! By its id, a filter, its session, its import or its owner. Each erasure gives a signed receipt.
+
+mod destroy;
+mod receipt;
+mod undo_import;
+
+pub(super) use destroy::approved;
+pub use destroy::{Erase, EraseTenant, Erased};
+pub use receipt::{Reached, Receipt};
+pub use undo_import::{ImportUndone, UndoImport};

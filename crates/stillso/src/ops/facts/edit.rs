@@ -1,0 +1,322 @@
+//! How is a wrong fact put right, set aside, or a change taken back?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::engine::Call;
+use crate::model::{
+    Act, Change, Claim, Error, FactRecord, Id, Kind, Labels, Origin, Proposal, Result, Role,
+    SettingsRecord, Single, Status, Time, is_default, zone,
+};
+use crate::ops::erase::Receipt;
+use crate::ops::given::check_value;
+use crate::ops::given::labels;
+use crate::ops::given::origin;
+use crate::reconcile::{Known, Target, Testimony};
+use crate::write::FactsWriter;
+use crate::write::secrets::value_without_secrets;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Changed {
+    pub changes: Vec<Change>,
+    /// For an erasure that was approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+/// Answers with the changes that `work` makes to facts.
+pub(super) fn change_facts(
+    call: &Call,
+    work: impl Fn(&mut FactsWriter) -> Result<Vec<Change>>,
+) -> Result<Changed> {
+    let policy = call.policy()?;
+    call.commits.answer(|draft| {
+        Ok(Changed {
+            changes: FactsWriter::within(call.writing(), draft, &policy, &work)?,
+            receipt: None,
+            notices: call.notices.all(),
+        })
+    })
+}
+
+/// Correct a fact's value, or change its tags, metadata or expiry. The old value stays in history as never true.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The fact.
+    pub id: Id,
+    /// The right value.
+    pub value: Option<Value>,
+    /// These replace the fact's own.
+    pub tags: Option<Vec<String>>,
+    /// This replaces the fact's own.
+    pub metadata: Option<Map<String, Value>>,
+    /// Whether it is in every context.
+    pub critical: Option<bool>,
+    /// When it stops being served.
+    pub expires_at: Option<Time>,
+    /// Seconds from now until it expires. With 0, it never does.
+    pub ttl: Option<u32>,
+}
+
+impl Edit {
+    /// An edit that changes nothing yet.
+    pub fn new(id: Id) -> Self {
+        Self {
+            id,
+            value: None,
+            tags: None,
+            metadata: None,
+            critical: None,
+            expires_at: None,
+            ttl: None,
+        }
+    }
+
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
+        self.value.iter().try_for_each(check_value)?;
+        change_facts(call, |writer| {
+            let fact = writer.named(self.id)?;
+            let old = &fact.now.labels;
+            let attached = (
+                &self.tags.as_ref().unwrap_or(&old.tags)[..],
+                self.metadata.as_ref().unwrap_or(&old.metadata),
+            );
+            let new = labels(call, attached, self.expires_at, self.ttl)?;
+            let expires_at = new
+                .expires_at
+                .or(old.expires_at)
+                .filter(|_| self.ttl != Some(0));
+            let labels = Labels {
+                critical: self.critical.unwrap_or(old.critical),
+                expires_at,
+                ..new
+            };
+            let Some(mut value) = self.value.clone().filter(|value| *value != fact.value) else {
+                if labels == *old && self.value.is_none() {
+                    return Err(Error::invalid(
+                        "the edit changes nothing",
+                        "Give a new value, tags, metadata or expiry.",
+                    ));
+                }
+                return Ok(vec![writer.request(fact, Proposal::Amend, labels)?]);
+            };
+            if !matches!(
+                fact.status_at(writer.now()),
+                Status::Active | Status::Scheduled
+            ) {
+                return Err(Error::conflict(
+                    "the fact is not current",
+                    "Edit the current one, or `resolve` a flag.",
+                ));
+            }
+            let origin = origin(call, None, Origin::Stated)?;
+            value_without_secrets(origin, &fact.attribute, &mut value);
+            let claim = Claim {
+                value: Some(value),
+                act: Act::Correct,
+                negated: fact.negated,
+                ..Claim::default()
+            };
+            let claim = Claim {
+                old: Some(fact.value.clone()),
+                valid_from: Some(fact.valid_from),
+                ..claim
+            };
+            let claim = Claim {
+                valid_to: fact
+                    .now
+                    .valid_to
+                    .filter(|_| fact.now.superseded_by.is_none()),
+                ..claim
+            };
+            let (at, actor) = (writer.now(), call.caller.actor.clone());
+            let testimony = Testimony {
+                claim,
+                at,
+                actor,
+                origin,
+                labels,
+                respells: true,
+                ..Testimony::default()
+            };
+            Ok(vec![writer.state(&testimony, &Target::naming(fact))?])
+        })
+    }
+}
+
+macro_rules! switch {
+    ($(#[$doc:meta])* $name:ident, $proposal:ident, $disabled:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// One fact.
+            pub id: Option<Id>,
+            /// The user's whole memory.
+            pub all: bool,
+        }
+
+        impl $name {
+            pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
+                switch(call, self.id, self.all, Proposal::$proposal, $disabled)
+            }
+        }
+    };
+}
+
+switch! {
+    /// Stop serving a fact, or stop all capture and recall for a user. The data stays.
+    Disable, Disable, true
+}
+
+switch! {
+    /// Reverse `disable`.
+    Enable, Enable, false
+}
+
+fn switch(
+    call: &Call,
+    id: Option<Id>,
+    all: bool,
+    proposal: Proposal,
+    disabled: bool,
+) -> Result<Changed> {
+    match (id, all) {
+        (Some(id), false) => change_facts(call, |writer| {
+            Ok(vec![writer.request(
+                writer.named(id)?,
+                proposal,
+                Labels::default(),
+            )?])
+        }),
+        (None, true) if !call.scope.shared => {
+            if disabled && call.policy()?.attributes.iter().any(|rule| rule.gated) {
+                call.caller
+                    .require(Role::Admin, "disabling a memory that may hold gated facts")?;
+            }
+            change_settings(call, |settings| settings.disabled = disabled)?;
+            let state = if disabled {
+                "disabled: capture and recall have stopped, and the data stays"
+            } else {
+                "enabled"
+            };
+            Ok(Changed {
+                notices: vec![format!("This user's memory is {state}.")],
+                ..Changed::default()
+            })
+        }
+        _ => Err(Error::invalid(
+            "give either `id` or `all`",
+            "`all` is for a user's whole memory, and not the shared space.",
+        )),
+    }
+}
+
+fn change_settings(call: &Call, change: impl Fn(&mut SettingsRecord)) -> Result<SettingsRecord> {
+    call.commits.write(|draft| {
+        let stored = draft.space.at::<SettingsRecord>(&SettingsRecord::only())?;
+        let mut settings = stored.unwrap_or_else(|| draft.item(SettingsRecord::default()));
+        let before = settings.record.clone();
+        change(&mut settings);
+        let after = settings.record.clone();
+        if after == before {
+            Ok(after)
+        } else {
+            draft.put(settings).map(|()| after)
+        }
+    })
+}
+
+/// Show the user's settings, or set their time zone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// An IANA name. "Yesterday" and "next Monday" are read in this zone.
+    pub time_zone: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SpaceSettings {
+    pub time_zone: String,
+    pub disabled: bool,
+}
+
+impl Settings {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<SpaceSettings> {
+        self.time_zone.as_deref().map(zone).transpose()?;
+        let set = change_settings(call, |settings| {
+            settings.time_zone = self.time_zone.clone().or(settings.time_zone.take())
+        })?;
+        Ok(SpaceSettings {
+            time_zone: set
+                .time_zone
+                .unwrap_or_else(|| call.engine.options.time_zone.clone()),
+            disabled: set.disabled,
+        })
+    }
+}
+
+/// Take back a change to facts, unless their slot has changed since. By default, the latest.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Undo {
+    /// The latest change to this fact.
+    pub id: Option<Id>,
+    /// The change that this event of the log made.
+    pub event: Option<i64>,
+}
+
+impl Undo {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
+        change_facts(call, |writer| {
+            let seq = match (self.id, self.event) {
+                (Some(id), None) => writer.named(id)?.now.seq,
+                (None, Some(seq)) => seq,
+                (None, None) => latest_change(writer)?,
+                _ => {
+                    return Err(Error::invalid(
+                        "both `id` and `event` are given",
+                        "Give one of them.",
+                    ));
+                }
+            };
+            writer.undo(seq, false)
+        })
+    }
+}
+
+/// The last of the recent events that did more to a fact than confirm it.
+fn latest_change(writer: &FactsWriter) -> Result<i64> {
+    let space = writer.draft.space;
+    for (event, _) in space
+        .events_before(i64::MAX, 256)?
+        .into_iter()
+        .filter(|(event, _)| event.op != "maintain")
+    {
+        let facts: Vec<_> = event
+            .items
+            .iter()
+            .filter(|entry| entry.2 == Kind::Fact)
+            .map(|entry| entry.0)
+            .collect();
+        let kept = space.many::<FactRecord>(&facts)?;
+        if kept.len() < facts.len()
+            || kept.iter().any(|fact| {
+                fact.now.seq == event.seq && writer.writing.scope.sees(&fact.slot.project)
+            })
+        {
+            return Ok(event.seq);
+        }
+    }
+    Err(Error::not_found("recent change to undo"))
+}

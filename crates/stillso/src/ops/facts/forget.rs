@@ -1,0 +1,178 @@
+//! How is something taken out of memory, but left on record?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Call;
+use crate::ledger::Draft;
+use crate::model::{
+    Action, Change, Error, Fact, Id, Kind, Labels, MessageRecord, NoteRecord, Policy, Proposal,
+    Result, State, Status, is_default,
+};
+use crate::ops::given::check_kinds;
+use crate::retrieve::Hit;
+use crate::retrieve::HitKind;
+use crate::retrieve::items::as_hit;
+use crate::retrieve::items::matching;
+use crate::retrieve::items::named_fact;
+use crate::search::filter::Filter;
+use crate::store::States;
+use crate::write::FactsWriter;
+use crate::write::knowledge::retire;
+use crate::write::sessions::leave_session;
+
+/// Retract a fact, or remove a note, a document or a message from recall. It stays on record; `erase` destroys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Forget {
+    /// One item.
+    pub id: Option<Id>,
+    /// Words that name exactly one fact. If they do not, nothing is removed and near matches are listed.
+    pub query: Option<String>,
+    /// Everything that meets a SQL-like condition.
+    pub filter: Option<String>,
+    /// What `filter` applies to. By default, facts and notes.
+    pub kinds: Option<Vec<HitKind>>,
+    /// The facts were never true.
+    pub void: bool,
+    /// Only list what would be forgotten.
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Forgotten {
+    /// How many items were forgotten. A gated fact is only flagged.
+    pub forgotten: usize,
+    /// What was named.
+    pub results: Vec<Hit>,
+    pub changes: Vec<Change>,
+    /// When `query` named no one fact, the nearest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near: Vec<Hit>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+impl Forget {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Forgotten> {
+        let (filter, policy) = (Filter::optional(&self.filter)?, call.policy()?);
+        check_kinds(&self.kinds, &filter)?;
+        let (id, near) = match (self.id, &self.query, &filter) {
+            (id @ Some(_), None, None) | (id @ None, None, Some(_)) => (id, Vec::new()),
+            (None, Some(query), None) => named_fact(&call.searcher(), &call.view()?, query)?,
+            _ => {
+                return Err(Error::invalid(
+                    "give one of `id`, `query` and `filter`",
+                    "Nothing is forgotten unless it is named.",
+                ));
+            }
+        };
+        if id.is_none() && filter.is_none() {
+            call.notices.add(
+                "Nothing was forgotten: those words do not name exactly one fact. Give an `id`.",
+            );
+            return Ok(Forgotten {
+                near,
+                notices: call.notices.all(),
+                ..Forgotten::default()
+            });
+        }
+        call.commits.answer(|draft| {
+            let (space, kinds) = (
+                draft.space,
+                self.kinds
+                    .as_deref()
+                    .unwrap_or(&[HitKind::Fact, HitKind::Note]),
+            );
+            let results = match (id, &filter) {
+                (Some(id), _) => {
+                    let raw = space
+                        .raw(id)?
+                        .filter(|raw| raw.state.is_live() || raw.kind == Kind::Fact);
+                    vec![
+                        raw.map(|raw| as_hit(&call.searcher(), space, raw))
+                            .transpose()?
+                            .flatten()
+                            .ok_or_else(|| Error::not_found("item"))?,
+                    ]
+                }
+                (None, filter) => {
+                    let hits = filter
+                        .iter()
+                        .map(|filter| {
+                            matching(&call.searcher(), space, filter, kinds, States::Live)
+                        })
+                        .collect::<Result<Vec<_>>>()?;
+                    let current =
+                        |fact: &Fact| matches!(fact.status, Status::Active | Status::Scheduled);
+                    hits.into_iter()
+                        .flatten()
+                        .filter(|hit| hit.fact.as_ref().is_none_or(current))
+                        .collect()
+                }
+            };
+            if self.dry_run {
+                return Ok(Forgotten {
+                    results,
+                    notices: vec!["This was a dry run.".into()],
+                    ..Forgotten::default()
+                });
+            }
+            let changes = self.remove(call, draft, &policy, &results)?;
+            let flagged = changes
+                .iter()
+                .filter(|change| change.action == Action::Flagged)
+                .count();
+            Ok(Forgotten {
+                forgotten: results.len() - flagged,
+                results,
+                changes,
+                notices: call.notices.all(),
+                ..Forgotten::default()
+            })
+        })
+    }
+
+    fn remove(
+        &self,
+        call: &Call,
+        draft: &mut Draft,
+        policy: &Policy,
+        hits: &[Hit],
+    ) -> Result<Vec<Change>> {
+        for hit in hits {
+            let (number, gone) = (hit.id.number, Error::stale);
+            match hit.kind {
+                HitKind::Fact => {}
+                HitKind::Note => draft.put_as(
+                    State::Retracted,
+                    NoteRecord::ended(draft.get(number)?.ok_or_else(gone)?, draft.at),
+                )?,
+                HitKind::Document => retire(
+                    draft,
+                    draft.get(number)?.ok_or_else(gone)?,
+                    State::Retracted,
+                )?,
+                HitKind::Message => {
+                    let message = draft.get::<MessageRecord>(number)?.ok_or_else(gone)?;
+                    leave_session(draft, &message)?;
+                    draft.put_as(State::Retracted, message)?;
+                }
+            }
+        }
+        let proposal = if self.void {
+            Proposal::Void
+        } else {
+            Proposal::Forget
+        };
+        FactsWriter::within(call.writing(), draft, policy, |writer| {
+            let facts = hits.iter().filter(|hit| hit.kind == HitKind::Fact);
+            facts
+                .map(|hit| writer.request(writer.named(hit.id)?, proposal, Labels::default()))
+                .collect()
+        })
+    }
+}

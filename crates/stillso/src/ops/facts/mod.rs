@@ -1,0 +1,20 @@
+//! What can be done with facts?
+//!
+//! State them, list them, put them right and settle their flags. Every change goes through `write/`, and so meets the
+//! same reconciler and gates.
+
+mod edit;
+mod forget;
+mod keyed;
+mod list;
+mod remember;
+mod reread;
+mod review;
+
+pub use edit::{Changed, Disable, Edit, Enable, Settings, SpaceSettings, Undo};
+pub use forget::{Forget, Forgotten};
+pub use keyed::{Delete, Get, Got, Keys, Put};
+pub use list::{Direction, Facts, History, Link, Links, Related};
+pub use remember::{NewFact, Remember, Remembered};
+pub use reread::Reread;
+pub use review::{Pending, PendingFlag, Resolve};

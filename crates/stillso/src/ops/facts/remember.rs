@@ -1,0 +1,334 @@
+//! What does a statement change?
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::engine::Call;
+use crate::model::{
+    Act, Cardinality, Change, Claim, Error, Fact, Id, Job, Labels, MessageRecord, Origin, Result,
+    SettingsRecord, Time, is_default, limits,
+};
+use crate::ops::given::check_value;
+use crate::ops::given::labels;
+use crate::ops::given::origin;
+use crate::reconcile::{Testimony, is_given_as_personal, resolve};
+use crate::write::Extraction;
+use crate::write::FactsWriter;
+use crate::write::once::seen;
+use crate::write::reread::before_writing;
+use crate::write::secrets::plain_labels;
+use crate::write::secrets::value_without_secrets;
+use crate::write::secrets::without_secrets;
+
+/// Remember a text or structured facts. Each is reconciled with what is known: a new value retires the old.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Remember {
+    /// Plain words to read facts from.
+    pub text: Option<String>,
+    /// Facts given field by field, in place of `text`.
+    pub facts: Option<Vec<NewFact>>,
+    /// When it was said, if not now.
+    pub at: Option<Time>,
+    /// Whether each slot holds one value or many.
+    pub cardinality: Option<Cardinality>,
+    /// Whom a claim is about when it names nobody. By default, the user.
+    pub subject: Option<String>,
+    pub tags: Vec<String>,
+    pub metadata: Map<String, Value>,
+    /// When the facts stop being served.
+    pub expires_at: Option<Time>,
+    /// The same, in seconds from now.
+    pub ttl: Option<u32>,
+    /// It comes from a tool or another untrusted source, so it may only raise flags.
+    pub propose: bool,
+    /// With false, reply once the text is stored, and read it later.
+    pub wait: Option<bool>,
+    /// Also list the nearest other slots, so that their names can be reused.
+    pub near: bool,
+    /// `agent` or `imported`.
+    pub origin: Option<Origin>,
+    /// The import that it belongs to.
+    pub batch: Option<String>,
+    /// A text with a key that was seen before is skipped.
+    pub key: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewFact {
+    /// Who or what it is about. By default, the user.
+    pub subject: Option<String>,
+    /// What is said of the subject, such as "lives in" or "package manager".
+    pub attribute: String,
+    /// A qualifier under which the slot has a value of its own, such as "staging".
+    pub scope: Option<String>,
+    pub value: Value,
+    /// `one` replaces the slot's value, and `many` adds to its values.
+    pub cardinality: Option<Cardinality>,
+    /// `retract` ends the value, `past` files it in history, and `hedged` only flags a conflict.
+    pub act: Option<Act>,
+    /// The value that this one replaces in a many-valued slot.
+    pub replaces: Option<Value>,
+    /// The fact is that the value does not hold.
+    #[serde(default)]
+    pub negated: bool,
+    /// Put it in every context.
+    #[serde(default)]
+    pub critical: bool,
+    /// It is about the user as a person, so it holds in every project.
+    pub personal: Option<bool>,
+    /// When it became or becomes true.
+    pub valid_from: Option<Time>,
+    /// When it was said, if not at the request's `at`.
+    pub at: Option<Time>,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    #[serde(default)]
+    pub metadata: Map<String, Value>,
+    /// A fact with a key that was seen before is skipped.
+    pub key: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Remembered {
+    /// One for each claim.
+    pub changes: Vec<Change>,
+    /// The sentences that gave no fact. They are kept, and `recall` finds them.
+    pub unread: Vec<String>,
+    /// The stored text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: Option<Id>,
+    /// How many texts wait to be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queued: usize,
+    /// How many inputs had a key that was seen before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extraction: Option<Extraction>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub near: Vec<Fact>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+impl Remember {
+    /// A request to read `text`.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self {
+            text: Some(text.into()),
+            ..Self::default()
+        }
+    }
+
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Remembered> {
+        let labels = labels(
+            call,
+            (&self.tags, &self.metadata),
+            self.expires_at,
+            self.ttl,
+        )?;
+        limits::optional_name("`subject`", &self.subject)?;
+        limits::optional_name("`batch`", &self.batch)?;
+        limits::optional_name("`key`", &self.key)?;
+        let mut reply = match (&self.text, &self.facts) {
+            (Some(text), None) => self.read(call, text, labels)?,
+            (None, Some(facts)) => self.take(call, facts, &labels)?,
+            _ => {
+                return Err(Error::invalid(
+                    "give either `text` or `facts`",
+                    "For example: {\"text\": \"I live in Oslo.\"}",
+                ));
+            }
+        };
+        if self.near && !reply.changes.is_empty() {
+            let written: Vec<_> = reply.changes.iter().map(|change| &change.fact).collect();
+            let about = written
+                .iter()
+                .take(8)
+                .map(|fact| &*fact.text)
+                .collect::<Vec<_>>()
+                .join(". ");
+            let mut near =
+                call.searcher()
+                    .nearest(&call.space()?, &about, 5 + written.len().min(8))?;
+            near.retain(|fact| written.iter().all(|ours| ours.id != fact.id));
+            reply.near = near.into_iter().take(5).collect();
+        }
+        Ok(reply)
+    }
+
+    fn read(&self, call: &Call, text: &str, labels: Labels) -> Result<Remembered> {
+        limits::text("`text`", text, limits::TEXT)?;
+        let (origin, mut content) = (origin(call, self.origin, Origin::Extracted)?, json!(text));
+        without_secrets(origin, &mut content);
+        let (view, labels) = (call.view()?, plain_labels(origin, labels));
+        let (subject, cardinality, proposes) =
+            (self.subject.clone(), self.cardinality, self.propose);
+        let message = MessageRecord {
+            message: Map::from_iter([("role".into(), "user".into()), ("content".into(), content)]),
+            at: self.at.map_or(view.own.now, |at| at.min(view.own.now)),
+            metadata: labels.metadata.clone(),
+            project: call.scope.project.clone(),
+            actor: call.caller.actor.clone(),
+            expires_at: labels.expires_at,
+            batch: self.batch.clone(),
+            job: Some(Job {
+                origin,
+                subject,
+                cardinality,
+                labels,
+                proposes,
+                ..Job::default()
+            }),
+            ..MessageRecord::default()
+        };
+        if view.own.is_disabled(&call.notices)? {
+            return Ok(Remembered {
+                notices: call.notices.all(),
+                ..Remembered::default()
+            });
+        }
+        if self.wait != Some(false) {
+            before_writing(&call.intake(), &view.own)?;
+        }
+        let intake = call.intake();
+        let readings = intake.read(&view.own, std::slice::from_ref(&message), self.wait)?;
+        let policy = view.policy()?;
+        call.commits.answer(|draft| {
+            if seen(draft, &mut HashSet::new(), &self.key, &self.batch)? {
+                return Ok(Remembered {
+                    skipped: 1,
+                    ..Remembered::default()
+                });
+            }
+            let mut message = draft.item(message.clone());
+            // A write that waited its turn is not late: with no `at`, the log gives the order.
+            message.at = self.at.map_or(draft.at, |at| at.min(draft.at));
+            let id = draft.space.id(message.number);
+            let absorbed = intake.absorb(draft, &policy, vec![(0, message)], readings.as_ref())?;
+            Ok(Remembered {
+                message: Some(id),
+                changes: absorbed.changes,
+                unread: absorbed.unread,
+                queued: absorbed.queued,
+                extraction: absorbed.extraction,
+                notices: call.notices.all(),
+                ..Remembered::default()
+            })
+        })
+    }
+
+    fn take(&self, call: &Call, facts: &[NewFact], labels: &Labels) -> Result<Remembered> {
+        if facts.is_empty() {
+            return Err(Error::invalid(
+                "`facts` is empty",
+                "Give at least one fact.",
+            ));
+        }
+        limits::within("`facts`", facts.len(), limits::BATCH)?;
+        let base = Testimony {
+            speaker: self.subject.clone(),
+            project: call.scope.project.clone(),
+            origin: origin(call, self.origin, Origin::Stated)?,
+            actor: call.caller.actor.clone(),
+            proposes: self.propose,
+            batch: self.batch.clone(),
+            cardinality: self.cardinality,
+            labels: labels.clone(),
+            ..Testimony::default()
+        };
+        let statements = facts
+            .iter()
+            .map(|fact| fact.statement(call, &base))
+            .collect::<Result<Vec<_>>>()?;
+        let view = call.view()?;
+        if !view.own.single::<SettingsRecord>()?.disabled {
+            before_writing(&call.intake(), &view.own)?;
+        }
+        let policy = view.policy()?;
+        call.commits.answer(|draft| {
+            let (mut reply, mut keys) = (Remembered::default(), HashSet::new());
+            if !draft.space.is_disabled(&call.notices)? {
+                FactsWriter::within(call.writing(), draft, &policy, |writer| {
+                    for (fact, testimony) in facts.iter().zip(&statements) {
+                        if seen(writer.draft, &mut keys, &fact.key, &self.batch)? {
+                            reply.skipped += 1;
+                            continue;
+                        }
+                        let at = fact
+                            .at
+                            .or(self.at)
+                            .map_or(writer.draft.at, |at| at.min(writer.draft.at));
+                        let testimony = Testimony {
+                            at,
+                            ..testimony.clone()
+                        };
+                        let target = resolve(writer, &policy, &testimony, None)?;
+                        reply.changes.push(writer.state(
+                            &testimony,
+                            &target.ok_or_else(|| Error::internal("no slot"))?,
+                        )?);
+                    }
+                    Ok(())
+                })?;
+            }
+            Ok(Remembered {
+                notices: call.notices.all(),
+                ..reply
+            })
+        })
+    }
+}
+
+impl NewFact {
+    pub fn new(attribute: impl Into<String>, value: impl Into<Value>) -> Self {
+        Self {
+            attribute: attribute.into(),
+            value: value.into(),
+            ..Self::default()
+        }
+    }
+
+    fn statement(&self, call: &Call, base: &Testimony) -> Result<Testimony> {
+        limits::name("a fact's `attribute`", &self.attribute)?;
+        limits::optional_name("a fact's `subject`", &self.subject)?;
+        limits::optional_name("a fact's `scope`", &self.scope)?;
+        limits::optional_name("a fact's `key`", &self.key)?;
+        check_value(&self.value)?;
+        let mut value = self.value.clone();
+        value_without_secrets(base.origin, &self.attribute, &mut value);
+        let is_personal = is_given_as_personal(self.subject.as_deref(), &self.attribute, &value);
+        let claim = Claim {
+            subject: self.subject.clone(),
+            attribute: Some(self.attribute.clone()),
+            scope: self.scope.clone(),
+            old: self.replaces.clone(),
+            act: self.act.unwrap_or_default(),
+            negated: self.negated,
+            personal: self.personal.or(is_personal.then_some(true)),
+            valid_from: self.valid_from,
+            value: Some(value),
+            ..Claim::default()
+        };
+        let own = Labels {
+            critical: self.critical,
+            ..labels(call, (&self.tags, &self.metadata), None, None)?
+        };
+        Ok(Testimony {
+            claim,
+            cardinality: self.cardinality.or(base.cardinality),
+            labels: plain_labels(base.origin, base.labels.with(&own)),
+            respells: self.act.is_some_and(Act::replaces),
+            ..base.clone()
+        })
+    }
+}

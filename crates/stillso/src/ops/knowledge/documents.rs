@@ -1,0 +1,294 @@
+//! How do documents go in, and who may read them?
+//!
+//! A document that a reader's access does not cover is, to that reader, not there.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::engine::Call;
+use crate::ledger::Space;
+use crate::model::{
+    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Place, Record, Result, Role,
+    State, Time, Vectors, is_default, limits,
+};
+use crate::ops::given::labels;
+use crate::ops::page::Page;
+use crate::ops::page::Pager;
+use crate::retrieve::Hit;
+use crate::retrieve::items::may_read;
+use crate::search::Searchable;
+use crate::search::filter::Filter;
+use crate::store::Scan;
+use crate::text::chunks::{Chunk, chunks};
+use crate::text::sentences::PASSAGE;
+use crate::write::knowledge::retire;
+
+/// File a text as a document, in cited chunks. Ingesting the same name again replaces it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Ingest {
+    pub name: String,
+    /// Plain text or Markdown. A form feed starts a new page.
+    pub text: String,
+    /// Who may read it. By default, everyone who reads its space.
+    pub access: Option<Access>,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    #[serde(default)]
+    pub metadata: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Document {
+    pub id: Id,
+    pub name: String,
+    pub project: Option<String>,
+    pub shared: bool,
+    pub access: Option<Access>,
+    pub tags: Vec<String>,
+    pub metadata: Map<String, Value>,
+    pub chunks: usize,
+    pub bytes: usize,
+    pub created_at: Time,
+    /// Its whole text, from `document`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Ingested {
+    /// Null if nothing was stored.
+    pub document: Option<Document>,
+    /// It took the place of an earlier version.
+    pub replaced: bool,
+    /// It was there already, just as given.
+    pub unchanged: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+fn view(space: &Space, document: Item<DocumentRecord>) -> Document {
+    let DocumentRecord {
+        name,
+        project,
+        access,
+        tags,
+        metadata,
+        chunks,
+        bytes,
+        created_at,
+        ..
+    } = document.record;
+    let (id, shared) = (space.id(document.number), space.is_shared());
+    Document {
+        id,
+        name,
+        project,
+        shared,
+        access,
+        tags,
+        metadata,
+        chunks,
+        bytes,
+        created_at,
+        text: None,
+    }
+}
+
+fn chunks_of(space: &Space, document: &DocumentRecord) -> Result<Vec<Item<ChunkRecord>>> {
+    space.list(Scan {
+        group: Some(DocumentRecord::group(&document.project, &document.name)),
+        ..Scan::default()
+    })
+}
+
+impl Ingest {
+    /// The document and its chunks, checked and not yet numbered.
+    fn records(&self, call: &Call) -> Result<(DocumentRecord, Vec<ChunkRecord>)> {
+        limits::name("`name`", &self.name)?;
+        limits::text("`text`", &self.text, limits::DOCUMENT)?;
+        let Labels { tags, metadata, .. } = labels(call, (&self.tags, &self.metadata), None, None)?;
+        let mut readers = self
+            .access
+            .iter()
+            .flat_map(|access| access.users.iter().chain(&access.groups));
+        readers.try_for_each(|name| limits::name("a name in `access`", name))?;
+        let (name, project, access) = (
+            self.name.clone(),
+            call.scope.project.clone(),
+            self.access.clone(),
+        );
+        let chunk = |Chunk {
+                         range,
+                         headings,
+                         line,
+                         page,
+                     }| {
+            let (text, name, project) = (self.text[range].into(), name.clone(), project.clone());
+            ChunkRecord {
+                document: 0,
+                name,
+                project,
+                text,
+                headings,
+                line,
+                page,
+            }
+        };
+        let pieces: Vec<_> = chunks(&self.text, PASSAGE).into_iter().map(chunk).collect();
+        let digest = blake3::hash(json!(self).to_string().as_bytes())
+            .to_hex()
+            .to_string();
+        let sized = DocumentRecord {
+            chunks: pieces.len(),
+            bytes: self.text.len(),
+            digest,
+            ..Default::default()
+        };
+        Ok((
+            DocumentRecord {
+                name,
+                project,
+                access,
+                tags,
+                metadata,
+                ..sized
+            },
+            pieces,
+        ))
+    }
+
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Ingested> {
+        let (record, chunks) = self.records(call)?;
+        call.commits.answer(|draft| {
+            if draft.space.is_disabled(&call.notices)? {
+                return Ok(Ingested {
+                    notices: call.notices.all(),
+                    ..Ingested::default()
+                });
+            }
+            let earlier = draft.space.at::<DocumentRecord>(&record.place())?;
+            let replaced = earlier.is_some();
+            match earlier {
+                Some(hidden)
+                    if !may_read(&call.searcher(), &hidden) && call.caller.role < Role::Admin =>
+                {
+                    return Err(Error::forbidden(
+                        "that name is taken",
+                        "Use another name for the document.",
+                    ));
+                }
+                Some(same) if same.digest == record.digest => {
+                    return Ok(Ingested {
+                        document: Some(view(draft.space, same)),
+                        unchanged: true,
+                        ..Ingested::default()
+                    });
+                }
+                earlier => {
+                    earlier.map_or(Ok(()), |earlier| retire(draft, earlier, State::Superseded))?
+                }
+            }
+            let vectors = call.embeddings.of(&chunks
+                .iter()
+                .flat_map(Searchable::passages)
+                .collect::<Vec<_>>())?;
+            let document = draft.item(DocumentRecord {
+                created_at: draft.at,
+                ..record.clone()
+            });
+            for (chunk, row) in chunks.iter().zip(vectors.rows) {
+                let chunk = draft.item(ChunkRecord {
+                    document: document.number,
+                    ..chunk.clone()
+                });
+                draft.put(Item {
+                    vectors: Vectors {
+                        model: vectors.model.clone(),
+                        rows: vec![row],
+                    },
+                    ..chunk
+                })?;
+            }
+            draft.put(document.clone())?;
+            Ok(Ingested {
+                document: Some(view(draft.space, document)),
+                replaced,
+                ..Ingested::default()
+            })
+        })
+    }
+}
+
+/// List the documents that the user may read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Documents {
+    /// A SQL-like condition.
+    pub filter: Option<String>,
+    /// The most results. By default, 100.
+    pub limit: Option<usize>,
+    /// From the page before.
+    pub cursor: Option<Id>,
+}
+
+impl Documents {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Document>> {
+        let (filter, mut pager) = (
+            Filter::optional(&self.filter)?,
+            Pager::new(self.limit, self.cursor)?,
+        );
+        for space in call.view()?.spaces() {
+            pager.fill(space, Scan::default(), |document: Item<DocumentRecord>| {
+                let passes = filter.as_ref().is_none_or(|filter| {
+                    filter.matches(&Hit::of_document(space, &document).fields())
+                });
+                Ok(
+                    (passes && may_read(&call.searcher(), &document))
+                        .then(|| view(space, document)),
+                )
+            })?;
+        }
+        Ok(pager.finish(call.notices.all()))
+    }
+}
+
+/// Give a document's whole text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReadDocument {
+    pub name: String,
+}
+
+impl ReadDocument {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Document> {
+        limits::name("`name`", &self.name)?;
+        for space in call.view()?.spaces() {
+            for project in [&call.scope.project, &None] {
+                let found = space.at::<DocumentRecord>(&Place::member(
+                    DocumentRecord::group(project, &self.name),
+                    "",
+                ))?;
+                if let Some(document) =
+                    found.filter(|document| may_read(&call.searcher(), document))
+                {
+                    let chunks = chunks_of(space, &document)?;
+                    if chunks.iter().any(|chunk| chunk.document != document.number) {
+                        return Err(Error::stale());
+                    }
+                    return Ok(Document {
+                        text: Some(chunks.iter().map(|chunk| &*chunk.text).collect()),
+                        ..view(space, document)
+                    });
+                }
+            }
+        }
+        Err(Error::not_found("document"))
+    }
+}

@@ -1,0 +1,283 @@
+//! How do a conversation's turns go in?
+//!
+//! Whole, searchable, and in one commit with the facts that the user's turns state.
+
+mod changes;
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use self::changes::HistoryMode;
+use crate::engine::Call;
+use crate::ledger::Draft;
+use crate::model::{
+    ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, ROLES,
+    Record, Result, SessionRecord, Time, as_text, is_default, limits,
+};
+use crate::ops::given::origin;
+use crate::search::Searchable;
+use crate::write::Extraction;
+use crate::write::index_whole;
+use crate::write::once::seen;
+use crate::write::reread::before_writing;
+use crate::write::secrets::without_secrets;
+use crate::write::sessions::open_session;
+
+/// Add messages to a session. They become searchable, and facts are drawn from the user's turns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Append {
+    pub session: String,
+    /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
+    pub messages: Vec<Map<String, Value>>,
+    /// With false, no facts are drawn.
+    pub extract: Option<bool>,
+    /// With false, reply once the messages are stored, and draw their facts later.
+    pub wait: Option<bool>,
+    /// `agent` or `imported`.
+    pub origin: Option<Origin>,
+    /// The import that they belong to.
+    pub batch: Option<String>,
+    /// A JSON merge patch for the session's state, committed with the messages.
+    pub state: Option<Map<String, Value>>,
+    /// Refuse unless this is the state's current version.
+    pub expected_version: Option<u64>,
+    /// From now on, prompts hold the `full` history (the default), or none if it is `stateless`.
+    pub history: Option<HistoryMode>,
+    /// From now on, prompts hold at most this many of the last messages.
+    pub window: Option<usize>,
+    /// A longer tool result moves to an artifact, and leaves a preview. By default, 16,384.
+    pub max_tool_bytes: Option<usize>,
+    /// These messages replace the session's from this position on.
+    pub rewind_to: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Appended {
+    /// The stored messages.
+    pub ids: Vec<Id>,
+    /// One for each claim in the user's turns.
+    pub changes: Vec<Change>,
+    /// How many messages wait to be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queued: usize,
+    /// How many messages had a key that was seen before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extraction: Option<Extraction>,
+    /// The state's new version, if `state` was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_version: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notices: Vec<String>,
+}
+
+/// A message that has been checked, with what its caller said of it.
+struct Incoming {
+    record: MessageRecord,
+    at: Option<Time>,
+    key: Option<String>,
+    /// Its whole text, if it is an oversized tool result.
+    artifact: Option<ArtifactRecord>,
+}
+
+impl Append {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<Appended> {
+        limits::name("`session`", &self.session)?;
+        limits::optional_name("`batch`", &self.batch)?;
+        limits::within("`messages`", self.messages.len(), limits::BATCH)?;
+        if self.messages.is_empty() {
+            return Err(Error::invalid(
+                "`messages` is empty",
+                "Give at least one message.",
+            ));
+        }
+        let view = call.view()?;
+        let mut incoming = self
+            .messages
+            .iter()
+            .map(|m| self.check(call, m, view.own.now))
+            .collect::<Result<Vec<_>>>()?;
+        if view.own.is_disabled(&call.notices)? {
+            return Ok(Appended {
+                notices: call.notices.all(),
+                ..Appended::default()
+            });
+        }
+        // What was seen before is dropped here too, so that a second import embeds nothing.
+        let mut known = HashSet::new();
+        for key in incoming.iter().filter_map(|message| message.key.as_ref()) {
+            known.extend(
+                view.own
+                    .at::<MarkerRecord>(&MarkerRecord::new(key, None).place())?
+                    .map(|_| key.clone()),
+            );
+        }
+        incoming.retain(|message| message.key.as_ref().is_none_or(|key| !known.contains(key)));
+        if self.rewind_to.is_some() && !known.is_empty() {
+            let hint = "A rewind would remove that message and not add it again. Give the messages new keys.";
+            let repeated = Appended {
+                skipped: self.messages.len(),
+                ..Appended::default()
+            };
+            return incoming
+                .is_empty()
+                .then_some(repeated)
+                .ok_or_else(|| Error::conflict("a key was seen before", hint));
+        }
+        if self.wait != Some(false) {
+            before_writing(&call.intake(), &view.own)?;
+        }
+        let records: Vec<_> = incoming
+            .iter()
+            .map(|message| message.record.clone())
+            .collect();
+        call.embeddings.of(&records
+            .iter()
+            .flat_map(Searchable::passages)
+            .collect::<Vec<_>>())?;
+        let intake = call.intake();
+        let readings = intake.read(&view.own, &records, self.wait)?;
+        let policy = view.policy()?;
+        call.commits.answer(|draft| {
+            let mut session = open_session(&call.scope, draft, &self.session)?;
+            let before = session.record.clone();
+            self.change_session(draft, &mut session)?;
+            let stored = self.place(draft, &mut session, &incoming)?;
+            let state_version = self.state.is_some().then_some(session.state_version);
+            if session.record != before {
+                draft.put(session)?;
+            }
+            let ids: Vec<_> = stored
+                .iter()
+                .map(|(_, message)| draft.space.id(message.number))
+                .collect();
+            let absorbed = intake.absorb(draft, &policy, stored, readings.as_ref())?;
+            Ok(Appended {
+                skipped: self.messages.len() - ids.len(),
+                ids,
+                changes: absorbed.changes,
+                queued: absorbed.queued,
+                extraction: absorbed.extraction,
+                state_version,
+                notices: call.notices.all(),
+            })
+        })
+    }
+
+    /// Gives the new messages their places in the session. Each comes with its index in `incoming`.
+    fn place(
+        &self,
+        draft: &mut Draft,
+        session: &mut SessionRecord,
+        incoming: &[Incoming],
+    ) -> Result<Vec<(usize, Item<MessageRecord>)>> {
+        let (mut keys, mut stored) = (HashSet::new(), Vec::new());
+        for (n, message) in incoming.iter().enumerate() {
+            if seen(draft, &mut keys, &message.key, &self.batch)? {
+                continue;
+            }
+            let at = message.at.map_or(draft.at, |at| at.min(draft.at));
+            let item = draft.item(MessageRecord {
+                position: session.next,
+                at,
+                ..message.record.clone()
+            });
+            session.updated_at = if session.next == 0 {
+                at
+            } else {
+                session.updated_at.max(at)
+            };
+            session.created_at = session.created_at.min(at);
+            (session.next, session.messages) = (session.next + 1, session.messages + 1);
+            if let Some(artifact) = message.artifact.clone() {
+                draft.add(ArtifactRecord {
+                    source: Some(item.number),
+                    updated_at: at,
+                    ..artifact
+                })?;
+            }
+            stored.push((n, item));
+        }
+        Ok(stored)
+    }
+
+    fn check(&self, call: &Call, given: &Map<String, Value>, now: Time) -> Result<Incoming> {
+        let wrong = |what: &str| {
+            Error::invalid(
+                format!("a message's {what}"),
+                "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.",
+            )
+        };
+        let (origin, mut message) = (
+            origin(call, self.origin, Origin::Extracted)?,
+            Value::Object(given.clone()),
+        );
+        limits::shallow(&message)?;
+        without_secrets(origin, &mut message);
+        let artifact = self.spill(&mut message)?;
+        limits::json("a message", &message)?;
+        let Value::Object(mut message) = message else {
+            return Err(wrong("shape is wrong"));
+        };
+        let mut take = |field: &str| message.shift_remove(field).filter(|value| !value.is_null());
+        let at = take("at")
+            .map(|at| at.as_str().unwrap_or_default().parse::<Time>())
+            .transpose()?;
+        let metadata =
+            take("metadata").map_or(Some(Map::new()), |metadata| metadata.as_object().cloned());
+        let key = take("key")
+            .and(given.get("key"))
+            .map(|key| as_text(key).into_owned());
+        limits::optional_name("a message's `key`", &key)?;
+        let role = message
+            .get("role")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        if !ROLES.contains(&role) {
+            return Err(wrong("`role` is missing or unknown"));
+        }
+        if !matches!(
+            message.get("content"),
+            None | Some(Value::Null | Value::String(_) | Value::Array(_))
+        ) {
+            return Err(wrong("`content` is neither text nor a list of parts"));
+        }
+        if let Some(name) = message.get("name").filter(|name| !name.is_null()) {
+            limits::name(
+                "a message's `name`",
+                name.as_str().ok_or_else(|| wrong("`name` is not text"))?,
+            )?;
+        }
+        let mut record = MessageRecord {
+            session: Some(self.session.clone()),
+            position: MessageRecord::UNPLACED,
+            at: at.map_or(now, |at| at.min(now)),
+            metadata: metadata.ok_or_else(|| wrong("`metadata` is not an object"))?,
+            project: call.scope.project.clone(),
+            actor: call.caller.actor.clone(),
+            batch: self.batch.clone(),
+            job: Some(Job {
+                origin,
+                echoes_only: role != "user" || self.extract == Some(false),
+                ..Job::default()
+            }),
+            message,
+            ..MessageRecord::default()
+        };
+        index_whole(&mut record);
+        Ok(Incoming {
+            record,
+            at,
+            key,
+            artifact,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! What may an `append` do to its session, beside adding messages?
+//!
+//! All of it goes into the commit that holds the messages.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Append;
+use crate::context::text_of;
+use crate::ledger::Draft;
+use crate::model::{ArtifactRecord, Error, Result, SessionRecord, limits};
+use crate::ops::sessions::state::{expect_version, patch_state};
+use crate::vault::random;
+use crate::write::sessions::rewind;
+
+const MAX_TOOL_BYTES: usize = 16 << 10;
+/// The bytes of a moved result that stay in its message.
+const PREVIEW: usize = 1000;
+
+/// How much of a session its prompts hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HistoryMode {
+    Full,
+    Stateless,
+}
+
+impl Append {
+    /// Applies the state patch, the history mode and the rewind.
+    pub(super) fn change_session(
+        &self,
+        draft: &mut Draft,
+        session: &mut SessionRecord,
+    ) -> Result<()> {
+        match &self.state {
+            Some(patch) => patch_state(session, patch, self.expected_version)?,
+            None => expect_version(self.expected_version, session.state_version)?,
+        }
+        session.window = match (self.history, self.window) {
+            (Some(_), Some(_)) => {
+                return Err(Error::invalid(
+                    "`history` and `window` are both set",
+                    "Give one.",
+                ));
+            }
+            (Some(HistoryMode::Full), None) => None,
+            (Some(HistoryMode::Stateless), None) => Some(0),
+            (None, window) => window.or(session.window),
+        };
+        self.rewind_to
+            .map_or(Ok(()), |position| rewind(draft, session, position))
+    }
+
+    /// If `message` is an oversized tool result, leaves a preview in it, and gives an artifact with its text.
+    pub(super) fn spill(&self, message: &mut Value) -> Result<Option<ArtifactRecord>> {
+        let all_text = message["content"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .all(|part| part["text"].is_string());
+        let Some(given) = message
+            .as_object()
+            .filter(|_| message["role"] == "tool" && all_text)
+        else {
+            return Ok(None);
+        };
+        let (text, most) = (
+            text_of(given),
+            self.max_tool_bytes.unwrap_or(MAX_TOOL_BYTES),
+        );
+        if text.len() <= most {
+            return Ok(None);
+        }
+        limits::within("a tool result", text.len(), limits::DOCUMENT)?;
+        let name = format!("results/{}", hex::encode(random::<6>()?));
+        let preview = format!(
+            "[The artifact {name} holds this result: {} bytes, {} lines. Use read_artifact, grep_artifacts or \
+             jq_artifact for the rest.]\n{}…",
+            text.len(),
+            text.lines().count(),
+            &text[..text.floor_char_boundary(PREVIEW.min(most))],
+        );
+        message["content"] = preview.into();
+        Ok(Some(ArtifactRecord {
+            session: self.session.clone(),
+            name,
+            text,
+            ..ArtifactRecord::default()
+        }))
+    }
+}

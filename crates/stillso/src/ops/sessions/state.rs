@@ -1,0 +1,118 @@
+//! What does a session carry from turn to turn, beside its messages?
+//!
+//! Its state changes only by a caller's patch. Nothing that a model says is ever read into it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::engine::Call;
+use crate::model::{Error, Result, SessionRecord, limits};
+use crate::write::sessions::open_session;
+
+/// Show a session's state: a JSON object that is in every context of the session.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GetState {
+    pub session: String,
+}
+
+/// Change a session's state by a JSON merge patch.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SetState {
+    pub session: String,
+    /// Objects are merged, null removes a field, and anything else replaces it.
+    pub patch: Map<String, Value>,
+    /// Refuse unless this is the current version. A new session's is 0.
+    pub expected_version: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SessionState {
+    pub state: Map<String, Value>,
+    pub version: u64,
+}
+
+impl From<SessionRecord> for SessionState {
+    fn from(session: SessionRecord) -> Self {
+        Self {
+            state: session.state,
+            version: session.state_version,
+        }
+    }
+}
+
+impl GetState {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<SessionState> {
+        limits::name("`session`", &self.session)?;
+        let session = call
+            .space()?
+            .at::<SessionRecord>(&SessionRecord::named(&self.session))?;
+        Ok(session
+            .map(|session| session.record.into())
+            .unwrap_or_default())
+    }
+}
+
+impl SetState {
+    pub(in crate::ops) fn run(&self, call: &Call) -> Result<SessionState> {
+        call.commits.answer(|draft| {
+            let mut session = open_session(&call.scope, draft, &self.session)?;
+            patch_state(&mut session, &self.patch, self.expected_version)?;
+            session.updated_at = draft.at;
+            let reply = session.record.clone().into();
+            draft.put(session).map(|()| reply)
+        })
+    }
+}
+
+pub(super) fn patch_state(
+    session: &mut SessionRecord,
+    patch: &Map<String, Value>,
+    expect: Option<u64>,
+) -> Result<()> {
+    expect_version(expect, session.state_version)?;
+    limits::shallow(&Value::Object(patch.clone()))?;
+    merge(&mut session.state, patch);
+    session.state_version += 1;
+    limits::within(
+        "the state",
+        json!(session.state).to_string().len(),
+        limits::PROTECTED,
+    )
+}
+
+pub(in crate::ops) fn expect_version(expected: Option<u64>, current: u64) -> Result<()> {
+    let Some(expected) = expected.filter(|&expected| expected != current) else {
+        return Ok(());
+    };
+    let message = format!("version {expected} was expected, and the current one is {current}");
+    Err(
+        Error::conflict(message, "Read it again, and redo the change.")
+            .with_details(json!({"version": current})),
+    )
+}
+
+/// RFC 7396.
+fn merge(target: &mut Map<String, Value>, patch: &Map<String, Value>) {
+    for (name, change) in patch {
+        match change {
+            Value::Null => drop(target.shift_remove(name)),
+            Value::Object(patch) => {
+                let field = target.entry(name).or_insert(Value::Null);
+                let mut inner = if let Value::Object(inner) = field.take() {
+                    inner
+                } else {
+                    Map::new()
+                };
+                merge(&mut inner, patch);
+                *field = inner.into();
+            }
+            other => drop(target.insert(name.clone(), other.clone())),
+        }
+    }
+}

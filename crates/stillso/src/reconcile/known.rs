@@ -1,0 +1,55 @@
+//! What does the reconciler work from?
+//!
+//! A claim with its provenance, and a way to look up the facts that are held. It is given nothing else.
+
+use super::keys::Key;
+use crate::model::{
+    Cardinality, Claim, FactRecord, Item, Labels, Number, Origin, Reader, Result, Time,
+};
+
+/// A live fact or flag.
+pub(crate) type Held = Item<FactRecord>;
+
+/// The live facts of one space, as a write sees them.
+pub(crate) trait Known {
+    /// Up to `limit` of those filed under `key`, newest first.
+    fn find(&self, key: Key, limit: usize) -> Result<Vec<Held>>;
+
+    /// The active fact that was added last.
+    fn latest(&self) -> Result<Option<Held>>;
+
+    fn now(&self) -> Time;
+}
+
+/// A claim, and all that is known of how it was made.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Testimony {
+    pub claim: Claim,
+    pub at: Time,
+    /// The sentence that it was read from. With none, a caller gave its fields, and they are taken as given.
+    pub sentence: Option<String>,
+    /// The subject of a claim that names none, if that is not the user.
+    pub speaker: Option<String>,
+    pub project: Option<String>,
+    /// The caller's word on the slot.
+    pub cardinality: Option<Cardinality>,
+    pub origin: Origin,
+    pub actor: String,
+    /// It came from a tool's output.
+    pub proposes: bool,
+    /// An approver has accepted it.
+    pub approved: bool,
+    /// Another spelling of the held value replaces it, and is no duplicate.
+    pub respells: bool,
+    pub labels: Labels,
+    pub source: Option<Number>,
+    pub reader: Option<Reader>,
+    pub batch: Option<String>,
+}
+
+impl Testimony {
+    /// Whether it was read from a text. If not, a caller gave its fields.
+    pub fn is_read(&self) -> bool {
+        self.sentence.is_some()
+    }
+}

@@ -1,0 +1,309 @@
+//! What does memory hold that answers this?
+//!
+//! Each kind in each space is ranked on its own and filtered before the cut, and the lists are merged by
+//! score. The end of a chain leads, and a flag follows the fact that it challenges.
+
+mod facts;
+
+pub(crate) use self::facts::facts_then;
+use super::Searcher;
+use super::hit::{Hit, HitKind, Shown};
+use crate::extract::asks;
+use crate::ledger::{Space, View};
+use crate::model::{ChunkRecord, Error, MessageRecord, NoteRecord, Result, Time, limits};
+use crate::search::filter::Filter;
+use crate::search::{
+    FactIndex, Handle, Index, PassageIndex, Query, RankedPassages, Sight, Surroundings, Why,
+};
+
+/// How many results a question gets unless it asks otherwise.
+const USUAL_LIMIT: usize = 10;
+/// A reranker is shown at least this many passages, so that it can lift one from below the cut.
+const RERANKED: usize = 30;
+/// How much a reranker's score counts beside the first. The first also knows of dates, speakers and neighbouring turns.
+const RERANKER_WEIGHT: f32 = 0.6;
+/// With a filter, passages are fetched this many at a time, since most may fail it.
+const FILTERED_BATCH: usize = 128;
+
+/// What to look for, and where.
+#[derive(Default)]
+pub(crate) struct Question<'a> {
+    pub text: &'a str,
+    /// By default, everything.
+    pub kinds: Option<&'a [HitKind]>,
+    pub limit: Option<usize>,
+    pub filter: Option<Filter>,
+    pub as_of: Option<Time>,
+    pub known_at: Option<Time>,
+    pub explain: bool,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_kinds(text: &'a str, kinds: &'a [HitKind], limit: usize) -> Self {
+        Self {
+            kinds: Some(kinds),
+            limit: Some(limit),
+            ..Self::new(text)
+        }
+    }
+
+    fn wants(&self, kind: HitKind) -> bool {
+        self.kinds.is_none_or(|kinds| kinds.contains(&kind))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// The question follows a chain of facts, and a link of it is not known.
+    pub broken_chain: bool,
+}
+
+/// One search, with its question checked.
+struct Search<'a> {
+    searcher: &'a Searcher<'a>,
+    question: &'a Question<'a>,
+    limit: usize,
+    now: Time,
+}
+
+impl Searcher<'_> {
+    pub fn find(&self, view: &View, question: &Question) -> Result<Findings> {
+        limits::text("`query`", question.text, limits::QUERY)?;
+        if question.kinds.is_some_and(<[_]>::is_empty) {
+            return Err(Error::invalid(
+                "`kinds` is empty",
+                "Leave it out to search everything.",
+            ));
+        }
+        let search = Search {
+            searcher: self,
+            question,
+            limit: limits::page(question.limit, USUAL_LIMIT)?,
+            now: view.own.now,
+        };
+        let disabled = view.own.is_disabled(self.notices)?;
+        let spaces: Vec<_> = view
+            .spaces()
+            .skip(disabled.into())
+            .filter(|space| space.exists())
+            .collect();
+        if spaces.is_empty() {
+            return Ok(Findings::default());
+        }
+        let (query, (facts, messages, notes, chunks)) =
+            self.while_loading(question.text, || {
+                Ok((
+                    search.indexes::<FactIndex>(
+                        &spaces,
+                        question.wants(HitKind::Fact) && !search.is_past(),
+                    )?,
+                    search.indexes::<PassageIndex<MessageRecord>>(
+                        &spaces,
+                        question.wants(HitKind::Message),
+                    )?,
+                    search.indexes::<PassageIndex<NoteRecord>>(
+                        &spaces,
+                        question.wants(HitKind::Note),
+                    )?,
+                    search.indexes::<PassageIndex<ChunkRecord>>(
+                        &spaces,
+                        question.wants(HitKind::Document),
+                    )?,
+                ))
+            })?;
+        let zone = if messages.is_empty() {
+            self.zone.clone()
+        } else {
+            view.own.zone(self.zone)?
+        };
+        let mut passages = search.passages(&spaces, &messages, &query, &zone)?;
+        passages.extend(search.passages(&spaces, &notes, &query, &zone)?);
+        passages.extend(search.passages(&spaces, &chunks, &query, &zone)?);
+        search.rerank(&mut passages)?;
+        search.with_facts(&spaces, &facts, &query, passages)
+    }
+
+    fn query(&self, text: &str) -> Result<Query> {
+        let encoded = self.minilm.encode(text)?;
+        let vector = match self.embedder {
+            Some(embedder) => embedder.embed(&[text])?.pop().unwrap_or_default(),
+            None => encoded.vector,
+        };
+        Ok(Query::new(
+            text,
+            &vector,
+            &encoded.words,
+            asks(&encoded.words),
+        ))
+    }
+
+    /// Embeds the query and runs `load`: side by side in a cold process, where each takes a while.
+    fn while_loading<T>(&self, text: &str, load: impl FnOnce() -> Result<T>) -> Result<(Query, T)> {
+        if self.minilm.is_loaded() {
+            return Ok((self.query(text)?, load()?));
+        }
+        std::thread::scope(|threads| {
+            let (query, loaded) = (threads.spawn(|| self.query(text)), load());
+            Ok((
+                query
+                    .join()
+                    .map_err(|_| Error::internal("the model failed to load"))??,
+                loaded?,
+            ))
+        })
+    }
+}
+
+impl Search<'_> {
+    fn indexes<I: Index>(&self, spaces: &[&Space], wanted: bool) -> Result<Vec<Handle<I>>> {
+        spaces
+            .iter()
+            .filter(|_| wanted)
+            .map(|space| self.searcher.index(space))
+            .collect()
+    }
+
+    fn is_past(&self) -> bool {
+        self.question.as_of.or(self.question.known_at).is_some()
+    }
+
+    fn sight(&self) -> Sight {
+        self.searcher.sight(self.now)
+    }
+
+    /// Scores a hit, and gives it back if the filter lets it through.
+    fn admit(&self, mut hit: Hit, score: f32, why: impl FnOnce() -> Why) -> Option<Hit> {
+        hit.score = score;
+        if self.question.explain {
+            hit.explain = why()
+                .into_iter()
+                .map(|(part, share)| (part.into(), (share * 1000.0).round() / 1000.0))
+                .collect();
+        }
+        self.question
+            .filter
+            .as_ref()
+            .is_none_or(|filter| filter.matches(&hit.fields()))
+            .then_some(hit)
+    }
+
+    fn note_unembedded(&self, count: usize) {
+        if count > 0 {
+            self.searcher.notices.add(format!(
+                "{count} items have another model's vectors, and are found by keyword only. Run `stillso reembed`."
+            ));
+        }
+    }
+
+    fn passages<R: Shown>(
+        &self,
+        spaces: &[&Space],
+        indexes: &[Handle<PassageIndex<R>>],
+        query: &Query,
+        zone: &jiff::tz::TimeZone,
+    ) -> Result<Vec<Hit>> {
+        let embed = |text: &str| {
+            Ok(self
+                .searcher
+                .embedder()
+                .embed(&[text])?
+                .pop()
+                .unwrap_or_default())
+        };
+        let around = Surroundings {
+            sight: self.sight(),
+            now: self.now,
+            zone,
+            admits: &|access| self.searcher.admits(access),
+            embed: &embed,
+        };
+        let wanted = if self.searcher.reranker.is_some() {
+            self.limit.max(RERANKED)
+        } else {
+            self.limit
+        };
+        let until = [self.question.as_of, self.question.known_at]
+            .into_iter()
+            .flatten()
+            .min();
+        let mut all = Vec::new();
+        for (space, index) in spaces.iter().zip(indexes) {
+            let index = index.read();
+            let ranked = RankedPassages::new(&index, query, &around)?;
+            self.note_unembedded(ranked.unembedded());
+            let (mut best, mut hits) = (ranked.best(), Vec::<Hit>::new());
+            while hits.len() < wanted {
+                let found: Vec<_> = best
+                    .by_ref()
+                    .take(if self.question.filter.is_some() {
+                        FILTERED_BATCH
+                    } else {
+                        wanted - hits.len()
+                    })
+                    .collect();
+                let items =
+                    space.many::<R>(&found.iter().map(|found| found.number).collect::<Vec<_>>())?;
+                for found in &found {
+                    let Some(item) = items
+                        .iter()
+                        .find(|item| item.number == found.number && item.state.is_live())
+                    else {
+                        continue;
+                    };
+                    let hit = R::hit(item, space, Some(found.part))?;
+                    let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
+                    if hits.len() < wanted
+                        && timely
+                        && !hit.text.is_empty()
+                        && hits.iter().all(|other| other.id != hit.id)
+                    {
+                        hits.extend(self.admit(hit, found.score, || ranked.why(found)));
+                    }
+                }
+                if found.is_empty() {
+                    break;
+                }
+            }
+            all.extend(hits);
+        }
+        Ok(all)
+    }
+
+    /// Reorders passages by the first score and the reranker's together. The scores themselves stay in place.
+    fn rerank(&self, hits: &mut Vec<Hit>) -> Result<()> {
+        let Some(reranker) = self.searcher.reranker.filter(|_| hits.len() > 1) else {
+            return Ok(());
+        };
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let scores: Vec<_> = hits.iter().map(|hit| hit.score).collect();
+        let second = reranker.score(
+            self.question.text,
+            &hits.iter().map(|hit| &*hit.text).collect::<Vec<_>>(),
+        )?;
+        let everything = vec![true; hits.len()];
+        let [first, second] = [(&scores, 1.0), (&second, RERANKER_WEIGHT)]
+            .map(|(scores, weight)| crate::search::standard(scores, &everything, weight));
+        let mut fused: Vec<_> = hits
+            .drain(..)
+            .enumerate()
+            .map(|(n, hit)| (first[n] + second.get(n).unwrap_or(&0.0), hit))
+            .collect();
+        fused.sort_by(|a, b| b.0.total_cmp(&a.0));
+        hits.extend(
+            fused
+                .into_iter()
+                .zip(scores)
+                .map(|((_, hit), score)| hit.scored(score)),
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! Where do facts stand among the results?
+
+use std::collections::HashMap;
+
+use super::{Findings, Search};
+use crate::ledger::Space;
+use crate::model::{Cardinality, Fact, FactRecord, Result, Slot, Standing, Status, Time, limits};
+use crate::reconcile::{Held, Key};
+use crate::retrieve::{Hit, HitKind, Searcher};
+use crate::search::{FactIndex, Graph, Handle, Index, Query, RankedFacts, Trail, Why};
+use crate::store::{Scan, States};
+use crate::text::terms::{name_key, term_set, terms};
+
+/// An outdated passage keeps this share of its score, so that current text which is nearly as good comes first.
+const OUTDATED_SHARE: f32 = 0.7;
+/// Enough to put one hit before or after another.
+const NUDGE: f32 = 0.01;
+
+impl Searcher<'_> {
+    /// The current facts of one space that are nearest to a text, relevant or not.
+    pub fn nearest(&self, space: &Space, text: &str, count: usize) -> Result<Vec<Fact>> {
+        if !space.exists() {
+            return Ok(Vec::new());
+        }
+        let query = self.query(&text[..text.floor_char_boundary(limits::QUERY)])?;
+        let index = self.index::<FactIndex>(space)?;
+        let index = index.read();
+        let ranked = RankedFacts::new(&index, &query, self.sight(space.now), false);
+        ranked
+            .best()
+            .take(count)
+            .map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact)))
+            .collect()
+    }
+}
+
+/// The facts that were true at `as_of`, by what was believed at `known_at`, each with its standing of then.
+pub(crate) fn facts_then(
+    space: &Space,
+    as_of: Option<Time>,
+    known_at: Option<Time>,
+) -> Result<Vec<Held>> {
+    let (time, mut facts, mut single) = (
+        as_of.or(known_at).unwrap_or(space.now),
+        Vec::new(),
+        HashMap::<Slot, Held>::new(),
+    );
+    space.walk(Scan::kept(), |mut fact: Held| {
+        let hidden = fact.now.disabled || fact.flag.is_some();
+        let standing = fact
+            .believed_at(known_at.unwrap_or(Time::MAX))
+            .filter(|s| !hidden && s.holds_at(fact.valid_from, time));
+        if let Some(standing) = standing.cloned() {
+            fact.now = Standing {
+                status: Status::Active,
+                ..standing
+            };
+            // Statements can date their values so that two overlap. The later statement wins.
+            let order = |fact: &Held| (fact.confirmed_at, fact.number);
+            match fact.now.cardinality {
+                Cardinality::Many => facts.push(fact),
+                _ if single
+                    .get(&fact.slot)
+                    .is_some_and(|other| order(other) > order(&fact)) => {}
+                _ => drop(single.insert(fact.slot.clone(), fact)),
+            }
+        }
+        Ok(true)
+    })?;
+    facts.extend(single.into_values());
+    facts.sort_by_key(|fact| fact.number);
+    Ok(facts)
+}
+
+/// Whether a chain takes a hop that the question does not name, from an entity whose own link has ended. The
+/// owner of what billing depends on is no answer to who owns billing.
+fn goes_round_a_gap(spaces: &[&Space], links: &[(usize, Held)], question: &str) -> Result<bool> {
+    let said = terms(question);
+    for (at, pair) in links.windows(2).enumerate() {
+        let [(n, fact), (_, next)] = pair else {
+            continue;
+        };
+        let (words, backward) = (
+            term_set(&fact.slot.attribute),
+            next.slot.subject == fact.slot.subject,
+        );
+        let walked = links[..=at]
+            .iter()
+            .filter(|(_, link)| link.slot.attribute == fact.slot.attribute)
+            .count();
+        let unnamed = walked > said.iter().filter(|word| words.contains(word)).count();
+        let (subject, wanted) = match (backward, unnamed) {
+            (true, _) => (name_key(&fact.said()), &links[at..=at]),
+            (false, true) => (fact.slot.subject.clone(), &links[at + 1..]),
+            (false, false) => continue,
+        };
+        for (_, link) in wanted {
+            if has_ended(
+                spaces[*n],
+                &Slot {
+                    subject: subject.clone(),
+                    ..link.slot.clone()
+                },
+            )? {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a slot had a value and has none now.
+fn has_ended(space: &Space, slot: &Slot) -> Result<bool> {
+    let newest = |states| {
+        let group = Some(slot.group());
+        space.list::<FactRecord>(Scan {
+            group,
+            states,
+            newest_first: true,
+            limit: Some(8),
+            ..Scan::default()
+        })
+    };
+    let filled = newest(States::Live)?
+        .iter()
+        .any(|fact| fact.status_at(space.now) == Status::Active);
+    Ok(!filled && newest(States::Kept)?.iter().any(|fact| fact.flag.is_none()))
+}
+
+impl Search<'_> {
+    fn view(&self, space: &Space, fact: &Held) -> Fact {
+        let time = self
+            .question
+            .as_of
+            .or(self.question.known_at)
+            .unwrap_or(space.now);
+        Fact::new(
+            space.id(fact.number),
+            space.is_shared(),
+            fact,
+            &fact.now,
+            time,
+        )
+    }
+
+    fn past_index(&self, space: &Space) -> Result<FactIndex> {
+        let mut index = FactIndex::new(self.searcher.embedder().id());
+        facts_then(space, self.question.as_of, self.question.known_at)?
+            .iter()
+            .try_for_each(|fact| index.insert_timeless(fact))?;
+        Ok(index)
+    }
+
+    /// Ranks the facts, and merges them with the passages.
+    pub(super) fn with_facts(
+        &self,
+        spaces: &[&Space],
+        live: &[Handle<FactIndex>],
+        query: &Query,
+        mut hits: Vec<Hit>,
+    ) -> Result<Findings> {
+        let past = spaces
+            .iter()
+            .filter(|_| self.is_past() && self.question.wants(HitKind::Fact));
+        let past = past
+            .map(|space| self.past_index(space))
+            .collect::<Result<Vec<_>>>()?;
+        let live: Vec<_> = live.iter().map(Handle::read).collect();
+        let indexes: Vec<&FactIndex> = live.iter().map(|index| &**index).chain(&past).collect();
+        let (mut flags, mut lowest_fact) = (HashMap::new(), f32::MAX);
+        for (space, index) in spaces.iter().zip(&indexes) {
+            for (hit, fact) in self.best_facts(space, index, query)? {
+                lowest_fact = lowest_fact.min(hit.score);
+                flags.insert(hit.id, self.flags_against(space, index, &fact)?);
+                hits.push(hit);
+            }
+        }
+        // What is true now comes before any text that says otherwise.
+        for hit in hits
+            .iter_mut()
+            .filter(|hit| !hit.outdated.is_empty() && !self.is_past())
+        {
+            hit.score = (OUTDATED_SHARE * hit.score).min(lowest_fact - NUDGE);
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let graph = Graph {
+            indexes: indexes.clone(),
+            sight: self.sight(),
+        };
+        let chain =
+            match graph.chain(query, self.searcher.minilm, self.searcher.attribute_states)? {
+                Trail::Found(links)
+                    if !self.is_past() && goes_round_a_gap(spaces, &links, self.question.text)? =>
+                {
+                    Trail::Broken
+                }
+                chain => chain,
+            };
+        if let Trail::Found(links) = &chain
+            && let Some((n, last)) = links.last()
+        {
+            let mut hit = Hit::of_fact(self.view(spaces[*n], last));
+            (hit.path, hit.answers) = (
+                links
+                    .iter()
+                    .map(|(n, fact)| self.view(spaces[*n], fact))
+                    .collect(),
+                true,
+            );
+            let score = hits.first().map_or(1.0, |top| top.score + NUDGE);
+            if let Some(hit) = self.admit(hit, score, || Why::from([("hops", links.len() as f32)]))
+            {
+                flags.insert(hit.id, self.flags_against(spaces[*n], indexes[*n], last)?);
+                hits.retain(|other| other.id != hit.id);
+                hits.insert(0, hit);
+            }
+        }
+        let followed = |hit: Hit| {
+            let (score, flags) = (hit.score, flags.remove(&hit.id).unwrap_or_default());
+            [hit].into_iter().chain(
+                flags
+                    .into_iter()
+                    .map(move |flag| Hit::of_fact(flag).scored(score)),
+            )
+        };
+        let results = hits
+            .into_iter()
+            .take(self.limit)
+            .flat_map(followed)
+            .collect();
+        Ok(Findings {
+            hits: results,
+            broken_chain: matches!(chain, Trail::Broken),
+        })
+    }
+
+    /// One space's best facts that pass the gate and the filter.
+    fn best_facts(
+        &self,
+        space: &Space,
+        index: &FactIndex,
+        query: &Query,
+    ) -> Result<Vec<(Hit, Held)>> {
+        let (ranked, mut best) = (
+            RankedFacts::new(index, query, self.sight(), true),
+            Vec::new(),
+        );
+        self.note_unembedded(ranked.unembedded());
+        for (score, row) in ranked.best() {
+            let fact = ranked.fact(row)?;
+            if let Some(mut hit) = self.admit(Hit::of_fact(self.view(space, &fact)), score, || {
+                ranked.why(row)
+            }) {
+                hit.answers = ranked.resolves(row);
+                best.push((hit, fact));
+            }
+            if best.len() == self.limit {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn flags_against(&self, space: &Space, index: &FactIndex, fact: &Held) -> Result<Vec<Fact>> {
+        let mut flags = index.find(Key::flags(&fact.slot), 64, |_| false)?;
+        flags.retain(|flag| {
+            flag.conflicts_with() == Some(fact.number)
+                && flag.status_at(self.now) == Status::Flagged
+        });
+        Ok(flags.iter().map(|flag| self.view(space, flag)).collect())
+    }
+}

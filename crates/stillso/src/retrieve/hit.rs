@@ -1,0 +1,269 @@
+//! What does a caller see of something that was recalled?
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use crate::ledger::Space;
+use crate::lineage::{self, Outdated};
+use crate::model::{
+    ChunkRecord, DocumentRecord, Error, Fact, Id, Item, Mention, MessageRecord, NoteRecord, Number,
+    Result, Time, is_default,
+};
+use crate::search::Searchable;
+
+/// The kinds of item that `recall` searches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HitKind {
+    Fact,
+    Message,
+    Note,
+    Document,
+}
+
+/// A fact, or a passage of a message, a note or a document. A fact's own fields stand beside these.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Hit {
+    pub kind: HitKind,
+    pub id: Id,
+    pub text: String,
+    /// Comparable within one reply only.
+    pub score: f32,
+    pub metadata: Map<String, Value>,
+    pub tags: Vec<String>,
+    pub project: Option<String>,
+    /// It is the tenant's, and not the user's.
+    pub shared: bool,
+    #[serde(flatten, serialize_with = "beside")]
+    pub fact: Option<Fact>,
+    /// The chain of facts that leads to this one, which is its last.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub path: Vec<Fact>,
+    /// When a message was said, or a note written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at: Option<Time>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub session: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub position: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub role: Option<String>,
+    /// The speaker.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Whose note it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub user: Option<String>,
+    /// The document's name, and the headings and page or line in it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub document: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub place: Option<String>,
+    /// Values in the text that are no longer so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<Outdated>,
+    /// With `explain`, the parts of its score.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub explain: BTreeMap<String, f32>,
+    #[serde(skip)]
+    current: Option<String>,
+    /// The question named its subject and attribute, or led to it along a path.
+    #[serde(skip)]
+    pub(crate) answers: bool,
+}
+
+/// A fact's fields, but for those that every hit has.
+fn beside<S: Serializer>(fact: &Option<Fact>, serializer: S) -> Result<S::Ok, S::Error> {
+    let Ok(Value::Object(fields)) = serde_json::to_value(fact) else {
+        return serializer.serialize_none();
+    };
+    let common = ["id", "text", "metadata", "tags", "project", "shared"];
+    serializer.collect_map(
+        fields
+            .iter()
+            .filter(|(name, _)| !common.contains(&name.as_str())),
+    )
+}
+
+impl Hit {
+    /// The text without its outdated sentences.
+    pub fn current_text(&self) -> &str {
+        self.current.as_deref().unwrap_or(&self.text)
+    }
+
+    fn new(kind: HitKind, id: Id, shared: bool, text: String) -> Self {
+        let (score, metadata, tags, project, fact, path, at, session, position, role) =
+            Default::default();
+        let (name, user, document, place, outdated, explain, current, answers) = Default::default();
+        #[rustfmt::skip]
+        return Self {
+            kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
+            user, document, place, outdated, explain, current, answers,
+        };
+    }
+
+    pub(crate) fn scored(self, score: f32) -> Self {
+        Self { score, ..self }
+    }
+
+    pub(crate) fn of_fact(fact: Fact) -> Self {
+        let hit = Self::new(HitKind::Fact, fact.id, fact.shared, fact.text.clone());
+        Self {
+            metadata: fact.metadata.clone(),
+            tags: fact.tags.clone(),
+            project: fact.project.clone(),
+            fact: Some(fact),
+            ..hit
+        }
+    }
+
+    /// The part `within` of a text, without what was forgotten and with what is outdated marked.
+    fn of_text(
+        kind: HitKind,
+        space: &Space,
+        number: Number,
+        (text, within): (&str, Range<usize>),
+        mentions: &[Mention],
+    ) -> Result<Self> {
+        let inside = |mention: &&Mention| {
+            mention.sentence.start < within.end && within.start < mention.sentence.end
+        };
+        let stale = lineage::stale(
+            space,
+            &mentions.iter().filter(inside).cloned().collect::<Vec<_>>(),
+        )?;
+        let shown = lineage::without(
+            text,
+            within.clone(),
+            stale
+                .iter()
+                .filter(|s| s.outdated.is_none())
+                .map(|s| &s.sentence),
+        );
+        let mut hit = Self::new(kind, space.id(number), space.is_shared(), shown);
+        hit.current = (!stale.is_empty())
+            .then(|| lineage::without(text, within, stale.iter().map(|s| &s.sentence)));
+        hit.outdated = stale
+            .into_iter()
+            .filter_map(|stale| stale.outdated)
+            .collect();
+        hit.outdated.dedup_by_key(|outdated| outdated.fact);
+        Ok(hit)
+    }
+
+    /// What a filter is matched against.
+    pub(crate) fn fields(&self) -> Value {
+        let mut fields = serde_json::to_value(self).unwrap_or_default();
+        let created = self.fact.as_ref().map(|fact| fact.recorded_at).or(self.at);
+        fields
+            .as_object_mut()
+            .into_iter()
+            .zip(created)
+            .for_each(|(fields, at)| {
+                drop(fields.insert("created_at".into(), at.to_string().into()))
+            });
+        fields
+    }
+}
+
+/// An item whose passages can be hits.
+pub(crate) trait Shown: Searchable {
+    /// The hit for one passage, or with `None` for the whole item.
+    fn hit(item: &Item<Self>, space: &Space, part: Option<usize>) -> Result<Hit>;
+}
+
+fn part_of(text: &str, passages: &[Range<usize>], part: Option<usize>) -> Range<usize> {
+    part.and_then(|part| passages.get(part))
+        .cloned()
+        .unwrap_or(0..text.len())
+}
+
+impl Shown for MessageRecord {
+    fn hit(message: &Item<Self>, space: &Space, part: Option<usize>) -> Result<Hit> {
+        let text = message.text();
+        let within = part_of(&text, &message.passages, part);
+        Ok(Hit {
+            metadata: message.metadata.clone(),
+            project: message.project.clone(),
+            at: Some(message.at),
+            session: message.session.clone(),
+            position: message.session.is_some().then_some(message.position),
+            role: Some(message.role().into()),
+            name: message.field("name").map(Into::into),
+            ..Hit::of_text(
+                HitKind::Message,
+                space,
+                message.number,
+                (&text, within),
+                &message.mentions,
+            )?
+        })
+    }
+}
+
+impl Shown for NoteRecord {
+    fn hit(note: &Item<Self>, space: &Space, part: Option<usize>) -> Result<Hit> {
+        Ok(Hit {
+            metadata: note.labels.metadata.clone(),
+            tags: note.labels.tags.clone(),
+            project: note.project.clone(),
+            at: Some(note.created_at),
+            session: note.session.clone(),
+            user: note.user.clone(),
+            ..Hit::of_text(
+                HitKind::Note,
+                space,
+                note.number,
+                (&note.text, part_of(&note.text, &note.passages, part)),
+                &note.mentions,
+            )?
+        })
+    }
+}
+
+impl Shown for ChunkRecord {
+    fn hit(chunk: &Item<Self>, space: &Space, _: Option<usize>) -> Result<Hit> {
+        let document = space
+            .get::<DocumentRecord>(chunk.document)?
+            .ok_or_else(Error::stale)?;
+        let spot = chunk.page.map_or_else(
+            || format!("line {}", chunk.line),
+            |page| format!("page {page}"),
+        );
+        let place = if chunk.headings.is_empty() {
+            spot
+        } else {
+            format!("{}, {spot}", chunk.headings.join(" › "))
+        };
+        Ok(Hit {
+            id: space.id(chunk.number),
+            text: chunk.text.trim().into(),
+            place: Some(place),
+            ..Hit::of_document(space, &document)
+        })
+    }
+}
+
+impl Hit {
+    pub(crate) fn of_document(space: &Space, document: &Item<DocumentRecord>) -> Self {
+        Self {
+            metadata: document.metadata.clone(),
+            tags: document.tags.clone(),
+            project: document.project.clone(),
+            at: Some(document.created_at),
+            document: Some(document.name.clone()),
+            ..Self::new(
+                HitKind::Document,
+                space.id(document.number),
+                space.is_shared(),
+                document.name.clone(),
+            )
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Which stored items does a caller mean, by an id, a filter or words?
+//!
+//! Each comes back as a hit, and only if the caller may see it. Words must name exactly one fact: what is merely near
+//! them is a suggestion.
+
+use super::find::Question;
+use super::hit::{Hit, HitKind, Shown};
+use super::searcher::Searcher;
+use crate::ledger::{Raw, Space, View};
+use crate::model::{
+    ChunkRecord, DocumentRecord, Id, Item, Kind, MessageRecord, NoteRecord, Result, Role, Status,
+};
+use crate::search::filter::Filter;
+use crate::store::{Scan, States};
+use crate::text::terms::{is_within, term_set};
+use crate::text::vocabulary::{attribute_key, common};
+
+/// How many near facts are suggested when words name none.
+const SUGGESTED: usize = 5;
+
+/// An item as a hit, if it is of a kind that can be forgotten and the call sees it.
+pub(crate) fn as_hit(searcher: &Searcher, space: &Space, raw: Raw) -> Result<Option<Hit>> {
+    let hit = match raw.kind {
+        Kind::Fact => Hit::of_fact(space.view(raw.number, &raw.record()?)),
+        Kind::Message => MessageRecord::hit(&raw.typed()?, space, None)?,
+        Kind::Note => NoteRecord::hit(&raw.typed()?, space, None)?,
+        Kind::Document => {
+            let document = raw.typed::<DocumentRecord>()?;
+            if document
+                .access
+                .as_ref()
+                .is_some_and(|access| !searcher.admits(access))
+                && searcher.caller.role < Role::Admin
+            {
+                return Ok(None);
+            }
+            Hit::of_document(space, &document)
+        }
+        Kind::Chunk => {
+            return space
+                .raw(space.id(raw.record::<ChunkRecord>()?.document))?
+                .map_or(Ok(None), |raw| as_hit(searcher, space, raw));
+        }
+        _ => return Ok(None),
+    };
+    Ok(searcher.scope.sees(&hit.project).then_some(hit))
+}
+
+/// The items of these kinds that meet a filter.
+pub(crate) fn matching(
+    searcher: &Searcher,
+    space: &Space,
+    filter: &Filter,
+    kinds: &[HitKind],
+    states: States,
+) -> Result<Vec<Hit>> {
+    let mut hits = Vec::new();
+    for (shown, kind) in [
+        (HitKind::Fact, Kind::Fact),
+        (HitKind::Message, Kind::Message),
+        (HitKind::Note, Kind::Note),
+        (HitKind::Document, Kind::Document),
+    ] {
+        if kinds.contains(&shown) {
+            space.walk_rows(
+                Scan {
+                    kind: Some(kind),
+                    states,
+                    ..Scan::default()
+                },
+                |row| {
+                    let raw = space.unseal(&row)?;
+                    let Some(hit) = as_hit(searcher, space, raw.clone())? else {
+                        return Ok(true);
+                    };
+                    let mut fields = hit.fields();
+                    if kind == Kind::Document {
+                        fields["text"] = whole_text(space, &raw.typed()?)?.into();
+                    }
+                    hits.extend(filter.matches(&fields).then_some(hit));
+                    Ok(true)
+                },
+            )?;
+        }
+    }
+    if hits.is_empty() {
+        searcher.notices.add("The filter matched nothing.");
+    }
+    Ok(hits)
+}
+
+pub(crate) fn may_read(searcher: &Searcher, document: &Item<DocumentRecord>) -> bool {
+    document.state.is_live()
+        && searcher.scope.sees(&document.project)
+        && document
+            .access
+            .as_ref()
+            .is_none_or(|access| searcher.admits(access))
+}
+
+/// The text of a document, current or not.
+pub(crate) fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
+    let scan = Scan {
+        group: Some(DocumentRecord::group(&document.project, &document.name)),
+        ..Scan::kept()
+    };
+    let chunks = space.list::<ChunkRecord>(scan)?;
+    Ok(chunks
+        .iter()
+        .filter(|chunk| chunk.document == document.number)
+        .map(|chunk| &*chunk.text)
+        .collect())
+}
+
+/// The one fact that holds all of the query's words, or else the nearest facts.
+pub(crate) fn named_fact(
+    searcher: &Searcher,
+    view: &View,
+    query: &str,
+) -> Result<(Option<Id>, Vec<Hit>)> {
+    let (question, words) = (
+        Question {
+            kinds: Some(&[HitKind::Fact]),
+            ..Question::new(query)
+        },
+        term_set(query),
+    );
+    let mut hits = searcher.find(view, &question)?.hits;
+    hits.retain(|hit| {
+        hit.id.space == view.own.head.space
+            && hit
+                .fact
+                .as_ref()
+                .is_some_and(|fact| fact.status == Status::Active)
+    });
+    let holds = |hit: &&Hit| {
+        let usual = hit
+            .fact
+            .as_ref()
+            .and_then(|fact| common(&attribute_key(&fact.attribute)))
+            .map_or(&[][..], |common| &common.terms);
+        is_within(&words, &[&term_set(&hit.text), usual].concat())
+    };
+    if let [only] = hits.iter().filter(holds).collect::<Vec<_>>()[..] {
+        return Ok((Some(only.id), Vec::new()));
+    }
+    Ok((
+        None,
+        searcher
+            .nearest(&view.own, query, SUGGESTED)?
+            .into_iter()
+            .map(Hit::of_fact)
+            .collect(),
+    ))
+}

@@ -1,0 +1,27 @@
+//! What is one prompt made from?
+
+use jiff::tz::TimeZone;
+
+use super::request::Context;
+use crate::ledger::View;
+use crate::model::MessageRecord;
+use crate::retrieve::Searcher;
+
+/// What the parts of one prompt are read from.
+pub(super) struct Material<'a> {
+    pub request: &'a Context,
+    pub searcher: Searcher<'a>,
+    pub view: &'a View<'a>,
+    pub zone: TimeZone,
+    /// The user has turned memory off.
+    pub disabled: bool,
+}
+
+impl Material<'_> {
+    pub fn serves(&self, message: &MessageRecord) -> bool {
+        self.searcher.scope.sees(&message.project)
+            && message
+                .expires_at
+                .is_none_or(|time| time > self.view.own.now)
+    }
+}

@@ -1,0 +1,152 @@
+//! What can be asked of `context`, and what does it answer?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::context::{MemoryIn, PromptFormat, Section};
+use crate::model::{Error, ROLES, Result, limits};
+
+const BUILT_IN_SECTIONS: &str = "overhead margin system instructions tools critical_facts state last_turns \
+    standing_facts matching_facts history other_facts summary recalled knowledge artifacts";
+
+/// Build a valid prompt that fits a budget: instructions, current facts, the session and what the query recalls.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Context {
+    /// What to recall for. It is not appended. The default is the user's latest message.
+    pub query: Option<String>,
+    /// The session whose turns, state and artifacts to include.
+    pub session: Option<String>,
+    /// The system prompt.
+    pub system: Option<String>,
+    /// The most tokens of the prompt.
+    pub budget: Option<usize>,
+    /// The model, which sets the tokenizer, and the budget if none is given.
+    pub model: Option<String>,
+    /// Tokens of the model's context to keep for its reply.
+    pub reserve: Option<usize>,
+    /// `openai` (the default) or `anthropic`.
+    pub format: PromptFormat,
+    /// Messages that follow the session's, in OpenAI's shape. They are not stored.
+    pub messages: Vec<Map<String, Value>>,
+    /// Leave out the session's messages from this position on, as when a reply is regenerated.
+    pub rewind_to: Option<u64>,
+    /// Tool definitions that will be sent with the prompt. They are only counted.
+    pub tools: Vec<Value>,
+    /// More sections of the memory block.
+    pub sections: Vec<CustomSection>,
+    /// How many of the last turns are protected. The default is 1.
+    pub last_turns: Option<usize>,
+    /// The share of the free tokens that earlier turns may take, from 0 to 1. The default is 0.7.
+    pub history_share: Option<f64>,
+    /// How many messages leave the prompt for the summary at a time. The default is 20.
+    pub flush: Option<u64>,
+    /// The most recalled turns and notes, and the most passages of documents. The default is 5.
+    pub recalled: Option<usize>,
+    /// The most facts that are not critical, no instruction or constraint, and do not match the query. The default is 50.
+    pub max_entries: Option<usize>,
+    /// `system` (the default), or `user` for the last user message, which keeps the history cacheable.
+    pub memory_in: MemoryIn,
+}
+
+/// A text that is in the prompt whole or not at all.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CustomSection {
+    /// Letters, digits, spaces, `_` and `-`.
+    pub name: String,
+    pub text: String,
+    /// Higher goes first. Instructions and constraints have 80, matching facts 70, recent turns 60, and so on down to 10 for artifacts.
+    #[serde(default)]
+    pub priority: i32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BuiltContext {
+    /// The system prompt, in Anthropic's shape only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+    pub messages: Vec<Value>,
+    /// The sum of the sections' tokens. It is at most `budget`.
+    pub tokens: usize,
+    pub budget: usize,
+    pub sections: Vec<Section>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+}
+
+impl Context {
+    pub(super) fn history_share(&self) -> f64 {
+        self.history_share.unwrap_or(0.7)
+    }
+
+    pub(super) fn flush(&self) -> u64 {
+        self.flush.unwrap_or(20)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        limits::optional_name("`session`", &self.session)?;
+        limits::optional_name("`model`", &self.model)?;
+        limits::within(
+            "`query`",
+            self.query.as_ref().map_or(0, String::len),
+            limits::QUERY,
+        )?;
+        limits::within(
+            "`system`",
+            self.system.as_ref().map_or(0, String::len),
+            limits::TEXT,
+        )?;
+        limits::within("`messages`", self.messages.len(), limits::BATCH)?;
+        limits::within("`sections`", self.sections.len(), 100)?;
+        limits::within("`recalled`", self.recalled.unwrap_or(0), 1000)?;
+        limits::within(
+            "`max_entries`",
+            self.max_entries.unwrap_or(0),
+            limits::BATCH,
+        )?;
+        if !(0.0..=1.0).contains(&self.history_share()) {
+            return Err(Error::invalid(
+                "`history_share` is out of range",
+                "Give a number from 0 to 1.",
+            ));
+        }
+        if !(2..=200).contains(&self.flush()) {
+            return Err(Error::invalid(
+                "`flush` is out of range",
+                "Give a number from 2 to 200.",
+            ));
+        }
+        let has_role = |message: &Map<_, Value>| {
+            ROLES
+                .iter()
+                .any(|role| message.get("role").is_some_and(|r| r == role))
+        };
+        if !self.messages.iter().all(has_role) {
+            return Err(Error::invalid(
+                "a message has no known `role`",
+                "Use user, assistant, tool or system.",
+            ));
+        }
+        self.sections.iter().try_for_each(CustomSection::validate)
+    }
+}
+
+impl CustomSection {
+    fn validate(&self) -> Result<()> {
+        limits::name("a section's name", &self.name)?;
+        let plain = self
+            .name
+            .chars()
+            .all(|c| c.is_alphanumeric() || " _-".contains(c));
+        if !plain || BUILT_IN_SECTIONS.split(' ').any(|taken| taken == self.name) {
+            let hint = "Use letters, digits, spaces, _ and -, and no name of a built-in section.";
+            return Err(Error::invalid("that cannot be a section's name", hint));
+        }
+        limits::text("a section's text", &self.text, limits::TEXT)
+    }
+}

@@ -1,0 +1,132 @@
+//! Which facts do a subject and an attribute mean, and which belong in every prompt?
+
+use super::Searcher;
+use crate::ledger::View;
+use crate::model::{Fact, FactRecord, Policy, Result, Slot, Status, USER, limits};
+use crate::reconcile::{Key, rule_for};
+use crate::search::{FactIndex, Priority};
+use crate::store::Scan;
+use crate::text::terms::name_key;
+use crate::text::vocabulary::{apart_key, attribute_key};
+
+/// The keys that an attribute goes by: its own, and those of the policy's rule for it.
+pub(crate) fn attribute_keys(policy: &Policy, attribute: &str) -> Vec<String> {
+    let slot = Slot {
+        subject: USER.into(),
+        attribute: attribute_key(attribute),
+        ..Slot::default()
+    };
+    let aliases = rule_for(policy, &slot)
+        .into_iter()
+        .flat_map(|rule| rule.aliases.iter().chain([&rule.name]));
+    let mut keys: Vec<_> = aliases
+        .map(|name| attribute_key(name))
+        .chain([slot.attribute.clone(), apart_key(attribute)])
+        .collect();
+    keys.sort();
+    keys.dedup();
+    keys
+}
+
+/// The active facts and the flags of a slot, in every space and project that the call sees. It loads no index.
+pub(crate) fn current(
+    project: &Option<String>,
+    view: &View,
+    subject: Option<&str>,
+    attribute: &str,
+    scope: Option<&str>,
+) -> Result<Vec<Fact>> {
+    let policy = view.policy()?;
+    let (subject, scope) = (
+        name_key(subject.unwrap_or(USER)),
+        scope.map(crate::reconcile::scope_key).unwrap_or_default(),
+    );
+    let mut projects = vec![project.clone(), None];
+    projects.dedup();
+    let mut facts = Vec::new();
+    for (space, project) in view
+        .spaces()
+        .flat_map(|space| projects.iter().map(move |project| (space, project)))
+    {
+        for attribute in attribute_keys(&policy, attribute) {
+            let slot = Slot {
+                project: project.clone(),
+                subject: subject.clone(),
+                attribute,
+                scope: scope.clone(),
+                ..Slot::default()
+            };
+            let live = space.list::<FactRecord>(Scan {
+                group: Some(slot.group()),
+                ..Scan::default()
+            })?;
+            facts.extend(live.iter().map(|fact| space.view(fact.number, fact)));
+        }
+    }
+    facts.retain(|fact| matches!(fact.status, Status::Active | Status::Flagged));
+    Ok(facts)
+}
+
+/// The facts that a prompt carries whatever is asked.
+#[derive(Default)]
+pub(crate) struct Unasked {
+    pub critical: Vec<Fact>,
+    /// The user's own space's instructions and constraints, whatever the limit.
+    pub standing: Vec<Fact>,
+    /// Its other facts: the user's first, and then the newest.
+    pub others: Vec<Fact>,
+    /// The flags against any of those.
+    pub flags: Vec<Fact>,
+    /// How many of the user's facts were beyond the limit.
+    pub left_out: usize,
+}
+
+pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<Unasked> {
+    let policy = view.policy()?;
+    let disabled = view.own.is_disabled(searcher.notices)?;
+    let declared = |attribute: &str| {
+        let slot = Slot {
+            subject: USER.into(),
+            attribute: attribute.into(),
+            ..Slot::default()
+        };
+        rule_for(&policy, &slot).is_some_and(|rule| rule.critical)
+    };
+    let mut unasked = Unasked::default();
+    for space in view.spaces().skip(disabled.into()) {
+        let (index, own) = (
+            searcher.index::<FactIndex>(space)?,
+            space.head.space == view.own.head.space,
+        );
+        let index = index.read();
+        for (priority, number) in index.by_priority(searcher.sight(space.now), declared) {
+            let (list, most) = match priority {
+                Priority::Critical => (&mut unasked.critical, usize::MAX),
+                _ if !own => continue,
+                Priority::Standing => (&mut unasked.standing, limits::BATCH),
+                Priority::Own | Priority::Other => (&mut unasked.others, limit),
+            };
+            if list.len() >= most {
+                unasked.left_out += 1;
+                continue;
+            }
+            let Some(fact) = index.get(number)? else {
+                continue;
+            };
+            let flags = index.find(Key::flags(&fact.slot), 16, |_| false)?;
+            let against = flags
+                .iter()
+                .filter(|flag| flag.conflicts_with() == Some(number));
+            unasked.flags.extend(
+                against
+                    .map(|flag| space.view(flag.number, flag))
+                    .filter(|flag| flag.status == Status::Flagged),
+            );
+            list.push(Fact {
+                critical: priority == Priority::Critical,
+                ..space.view(number, &fact)
+            });
+        }
+    }
+    Ok(unasked)
+}

@@ -1,0 +1,28 @@
+//! How does something said become rows?
+//!
+//! ```text
+//! text ─► understand ─► intake ─► facts ─► a draft
+//!         the readers   for each   what reconcile/ decides
+//!                       sentence
+//! ```
+//!
+//! A text that is not read at once waits in the [`queue`]. No rule about what is true lives here: this folder asks
+//! `reconcile/`, and writes down the answer.
+
+mod echoes;
+mod facts;
+mod intake;
+pub(crate) mod knowledge;
+pub(crate) mod once;
+pub(crate) mod queue;
+pub(crate) mod reread;
+pub(crate) mod secrets;
+pub(crate) mod sessions;
+mod understand;
+mod writing;
+
+pub(crate) use facts::FactsWriter;
+pub(crate) use intake::{Intake, index_whole};
+pub use understand::Extraction;
+pub(crate) use understand::Readers;
+pub(crate) use writing::Writing;

@@ -1,0 +1,262 @@
+//! What do some messages say?
+//!
+//! This is the slow half of a write, so it runs on a snapshot before the space is locked. Each turn is read with what
+//! the turn before it asked, and within any frame that an earlier one set up. The LLM, if there is one, reads all the
+//! turns that are left to it in one call.
+
+use std::ops::Range;
+
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::sessions::before;
+use crate::engine::Extractor;
+use crate::extract::llm::{self, Background};
+use crate::extract::{Reading, Turn, reader};
+use crate::ledger::Space;
+use crate::model::{Claim, Fact, Frame, MessageRecord, Notices, Reader, Result, as_text};
+use crate::providers::{Llm, MiniLm};
+use crate::text::sentences::sentences;
+use crate::text::wording::closing_question;
+
+/// How many earlier turns, and how many current facts, the LLM is shown.
+const RECENT_TURNS: usize = 4;
+const NEAREST_FACTS: usize = 12;
+
+/// Gives so many of a space's current facts, the nearest to a text first.
+type Nearest<'a> = dyn Fn(&Space, &str, usize) -> Result<Vec<Fact>> + 'a;
+
+/// What can read a text.
+pub(crate) struct Readers<'a> {
+    pub minilm: &'a MiniLm,
+    pub llm: Option<&'a dyn Llm>,
+    pub extractor: Extractor,
+    pub nearest: Box<Nearest<'a>>,
+    /// For a user who has set none.
+    pub zone: &'a TimeZone,
+    pub notices: &'a Notices,
+}
+
+/// How a write's text was read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Extraction {
+    /// Texts that the built-in reader read alone.
+    pub local: usize,
+    /// Texts that went to the LLM, and the calls that took.
+    pub llm: usize,
+    pub llm_calls: usize,
+}
+
+/// What messages' sentences claim, in step with the messages.
+#[derive(Default)]
+pub(crate) struct Readings {
+    pub each: Vec<Understood>,
+    pub extraction: Extraction,
+}
+
+/// What was made of one message.
+#[derive(Clone)]
+pub(crate) struct Understood {
+    pub readings: Vec<Reading>,
+    pub reader: Reader,
+    /// The frame that holds after it.
+    pub frame: Option<Frame>,
+}
+
+impl Understood {
+    pub const UNREAD: Self = Self {
+        readings: Vec::new(),
+        reader: Reader::Nobody,
+        frame: None,
+    };
+}
+
+impl Readers<'_> {
+    /// Reads the messages that have a job. `extractor` stands in for the engine's own.
+    pub(super) fn read(
+        &self,
+        space: &Space,
+        messages: &[MessageRecord],
+        extractor: Extractor,
+    ) -> Result<Readings> {
+        let zone = space.zone(self.zone)?;
+        let texts: Vec<_> = messages.iter().map(MessageRecord::text).collect();
+        let (mut readings, mut hard) = (Readings::default(), Vec::new());
+        for (n, message) in messages.iter().enumerate() {
+            let previous = previous(space, &messages[..=n], &readings.each)?;
+            let question = question(previous.as_ref(), message);
+            let is_fresh =
+                |previous: &MessageRecord| message.at.seconds_since(previous.at) < Frame::SILENCE;
+            let frame = previous
+                .filter(is_fresh)
+                .and_then(|previous| previous.frame);
+            let turn = Turn::of(message, &texts[n], &question);
+            let understood = match extractor {
+                _ if message.job.as_ref().is_none_or(|job| job.echoes_only) => Understood {
+                    frame,
+                    ..Understood::UNREAD
+                },
+                Extractor::Llm => Understood {
+                    reader: Reader::Llm,
+                    ..Understood::UNREAD
+                },
+                _ => within(
+                    frame,
+                    reader::read(self.minilm, &turn, message.voice(), &zone)?,
+                ),
+            };
+            match (understood.reader, extractor) {
+                (Reader::Nobody, _) => {}
+                (_, Extractor::Auto)
+                    if understood.readings.iter().any(|reading| reading.unsure) =>
+                {
+                    hard.push((n, question))
+                }
+                (_, Extractor::Llm)
+                    if sentences(&texts[n]).iter().any(|sentence| sentence.spoken) =>
+                {
+                    hard.push((n, question))
+                }
+                _ => readings.extraction.local += 1,
+            }
+            readings.each.push(understood);
+        }
+        let (Some(model), Some(&(first, _))) = (self.llm, hard.first()) else {
+            return Ok(readings);
+        };
+        let turns: Vec<_> = hard
+            .iter()
+            .map(|(n, question)| Turn::of(&messages[*n], &texts[*n], question))
+            .collect();
+        let background = Background {
+            recent: recent(space, &messages[..=first])?,
+            slots: self.slots_near(space, &turns)?,
+            zone,
+        };
+        let extracted = llm::extract(model, &turns, &background)?;
+        extracted
+            .notices
+            .into_iter()
+            .for_each(|notice| self.notices.add(notice));
+        (readings.extraction.llm, readings.extraction.llm_calls) = (hard.len(), extracted.calls);
+        for (&(n, _), claims) in hard.iter().zip(extracted.claims) {
+            (readings.each[n].readings, readings.each[n].reader) =
+                (by_sentence(&texts[n], claims), Reader::Llm);
+        }
+        Ok(readings)
+    }
+
+    fn slots_near(&self, space: &Space, turns: &[Turn]) -> Result<Vec<String>> {
+        let text = turns
+            .iter()
+            .map(|turn| turn.text)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let line = |fact: Fact| {
+            format!(
+                "{} | {} | {} | {}",
+                fact.subject,
+                fact.attribute,
+                fact.scope.unwrap_or_default(),
+                as_text(&fact.value)
+            )
+        };
+        Ok((self.nearest)(space, &text, NEAREST_FACTS)?
+            .into_iter()
+            .map(line)
+            .collect())
+    }
+}
+
+/// A turn that falls within an earlier turn's frame states nothing, unless it ends that frame.
+fn within(frame: Option<Frame>, read: reader::Read) -> Understood {
+    let frame = frame.filter(|_| !read.closes);
+    Understood {
+        readings: if frame.is_some() {
+            Vec::new()
+        } else {
+            read.readings
+        },
+        reader: Reader::BuiltIn,
+        frame: read.opens.or(frame.and_then(Frame::after_a_turn)),
+    }
+}
+
+/// The turn before the last of `messages` in its session. `understood` is in step with the others.
+fn previous(
+    space: &Space,
+    messages: &[MessageRecord],
+    understood: &[Understood],
+) -> Result<Option<MessageRecord>> {
+    let Some((last, earlier)) = messages
+        .split_last()
+        .filter(|(last, _)| last.session.is_some())
+    else {
+        return Ok(None);
+    };
+    Ok(
+        match earlier
+            .iter()
+            .zip(understood)
+            .rfind(|(message, _)| message.session == last.session)
+        {
+            Some((message, understood)) => Some(MessageRecord {
+                frame: understood.frame,
+                ..message.clone()
+            }),
+            None => before(space, last, 1)?.pop(),
+        },
+    )
+}
+
+/// What the other party asked in the turn before, or nothing.
+pub(super) fn question(previous: Option<&MessageRecord>, message: &MessageRecord) -> String {
+    let is_theirs = |previous: &&MessageRecord| match previous.role() {
+        "user" => previous.field("name") != message.field("name"),
+        role => role == "assistant",
+    };
+    previous
+        .filter(is_theirs)
+        .map(|previous| closing_question(&previous.text()).to_owned())
+        .unwrap_or_default()
+}
+
+/// Files each claim under the sentence that its quote starts in. One that quotes pasted text is dropped.
+fn by_sentence(text: &str, claims: Vec<Claim>) -> Vec<Reading> {
+    let reading = |sentence: Range<usize>| {
+        let claims = claims
+            .iter()
+            .filter(|claim| sentence.contains(&claim.quote.start))
+            .cloned()
+            .collect();
+        Reading {
+            sentence,
+            claims,
+            ..Reading::default()
+        }
+    };
+    sentences(text)
+        .into_iter()
+        .filter(|sentence| sentence.spoken)
+        .map(|sentence| reading(sentence.range))
+        .collect()
+}
+
+/// The turns before the last of `messages`.
+fn recent(space: &Space, messages: &[MessageRecord]) -> Result<Vec<String>> {
+    let Some((last, given)) = messages.split_last() else {
+        return Ok(Vec::new());
+    };
+    let stored = before(space, &messages[0], RECENT_TURNS as u64)?;
+    let turns = stored
+        .iter()
+        .rev()
+        .chain(given)
+        .filter(|turn| turn.session == last.session && turn.role() != "tool");
+    let lines: Vec<_> = turns
+        .map(|turn| format!("{}: {}", turn.role(), turn.text()))
+        .collect();
+    Ok(lines[lines.len().saturating_sub(RECENT_TURNS)..].into())
+}
