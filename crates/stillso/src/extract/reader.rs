@@ -130,7 +130,7 @@ fn read_window(
         next,
         ends,
     } = seen.framing(window.asked..window.words.len());
-    let opens = (lasting + next > FRAMED && voice == Voice::Overheard).then(|| {
+    let opens = (lasting + next > FRAMED && voice == Voice::Overheard).then_some({
         if lasting > next {
             Frame::LASTING
         } else {

@@ -49,15 +49,17 @@ pub(super) fn finish(intake: &Intake, name: &SpaceName) -> Result<()> {
         None => has_older_readings(intake, &space)?,
         Some(progress) => matches!(progress, Rereading::Queued(_)),
     };
-    while is_due && !settings.disabled {
+    if !is_due || settings.disabled {
+        return Ok(());
+    }
+    loop {
         if let Rereading::Done(notice) = advance(intake, name)? {
             notice
                 .into_iter()
                 .for_each(|notice| intake.writing.notices.add(notice));
-            break;
+            return Ok(());
         }
     }
-    Ok(())
 }
 
 fn has_older_readings(intake: &Intake, space: &Space) -> Result<bool> {
