@@ -12,7 +12,7 @@ from pathlib import Path
 from turns import HERE, Fact, Turn, parse_head
 
 SOURCES = ["assistant", "coding", "coding-more", "commands", "disclosures", "getting-acquainted", "small-talk"]
-SOURCES += ["support", "written/rules", "written/pairs"]
+SOURCES += ["support"]
 LANGUAGES = ["fr", "id", "it", "ja", "ko", "zh"]
 
 
@@ -22,13 +22,6 @@ def digest(text: str) -> str:
 
 def read(folder: Path, source: str) -> list[Turn]:
     """A source's distinct turns, with no labels. Of the turn before, only a closing question is kept."""
-    if source == "written/rules":
-        lines = (folder / "written/rules.tsv").read_text(encoding="utf-8").splitlines()
-        return [Turn(line.split("\t")[1], source) for line in lines]
-    if source == "written/pairs":
-        texts = (path.read_text(encoding="utf-8") for path in sorted(folder.glob("written/pairs-*.txt")))
-        lines = [line[3:] for text in texts for line in text.splitlines() if line]
-        return [Turn(line, source) for line in dict.fromkeys(lines)]
     turns = {}
     for line in (folder / f"{source}.jsonl").read_text(encoding="utf-8").split("\n")[:-1]:
         row = json.loads(line)
@@ -53,7 +46,7 @@ def labelled(folder: Path) -> list[Turn]:
     """Every turn that has a label. One that was judged unsure has none."""
     turns = []
     for source in SOURCES:
-        lines = (HERE / "labels" / f"{Path(source).name}.tsv").read_text(encoding="utf-8").splitlines()
+        lines = (HERE / "labels" / f"{source}.tsv").read_text(encoding="utf-8").splitlines()
         labels = {key: rest for key, *rest in (line.split("\t") for line in lines)}
         for turn in read(folder, source):
             if (found := labels.get(digest(turn.text))) is not None:

@@ -27,18 +27,16 @@ class Material:
 
 def gather(folder: Path, held_sources: list[str]) -> tuple[Material, list[Turn]]:
     """What to learn from, and the turns to validate on: the sources named, and a tenth of each other real one."""
-    real, written, held = [], [], []
+    real, held = [], []
     for turn in corpora.labelled(folder):
-        if turn.source.startswith("written"):
-            written.append(turn)
-        elif turn.source in held_sources or zlib.crc32(turn.text.encode()) % 10 == 0:
+        if turn.source in held_sources or zlib.crc32(turn.text.encode()) % 10 == 0:
             held.append(turn)
         else:
             real.append(turn)
-    written += [turn for path in sorted((HERE / "written").glob("*.txt")) for turn in load(path)]
-    kinds = {"written/foreign": {"foreign": True, "complete": True}}
-    kinds |= {source: {"complete": True} for source in ("written/frames", "written/pasted")}
-    written = [replace(turn, weight=WRITTEN, **kinds.get(turn.source, {})) for turn in written]  # type: ignore[arg-type]
+    written = []
+    for path in sorted((HERE / "written").glob("*.txt")):
+        foreign, complete = path.stem == "foreign", path.stem in ("foreign", "frames", "pasted")
+        written += [replace(turn, weight=WRITTEN, foreign=foreign, complete=complete) for turn in load(path)]
     return Material(real, written, corpora.foreign(folder), Templates()), held
 
 
