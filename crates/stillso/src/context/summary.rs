@@ -14,6 +14,14 @@ use crate::text::sentences::sentences;
 const QUOTE: usize = 200;
 /// The most tokens of a model's summary.
 const REPLY: usize = 400;
+/// The most bytes of a tool's name.
+const TOOL_NAME: usize = 64;
+/// However large the model, a summary's question is sized as if it had room for so many tokens.
+const MOST_ROOM: usize = 16_000;
+/// The bytes that each message is clipped to, tried in turn until the transcript fits.
+const CLIPS: [usize; 3] = [4000, 1000, 250];
+/// The clip when none of those fits.
+const LAST_CLIP: usize = 60;
 
 const TASK: &str = "Summarise this part of a conversation for the assistant that will continue it. Write one \
     sentence on what it was about. Then write up to six short lines with the requests, decisions, results and open \
@@ -32,7 +40,7 @@ impl Said {
         let names = calls(message)
             .iter()
             .filter_map(|call| call["function"]["name"].as_str());
-        let tools = names.map(|name| clip(name, 64)).collect();
+        let tools = names.map(|name| clip(name, TOOL_NAME)).collect();
         Self {
             role: role(message).into(),
             text: after_thinking(text).into(),
@@ -104,11 +112,9 @@ fn tool_tally(block: &[Said]) -> Option<String> {
 
 /// Asks a model of `context` tokens for a summary. Long messages are clipped so that the question fits.
 pub(crate) fn question(block: &[Said], counter: Counter, context: usize) -> Prompt {
-    let room = context
-        .saturating_sub(REPLY + counter.text(TASK))
-        .min(16_000)
-        * 2
-        / 3;
+    let free = context.saturating_sub(REPLY + counter.text(TASK));
+    // A third is left spare, since the model may count tokens otherwise.
+    let room = free.min(MOST_ROOM) * 2 / 3;
     let transcript = |most: usize| {
         let line = |said: &Said| {
             let called = said
@@ -120,10 +126,10 @@ pub(crate) fn question(block: &[Said], counter: Counter, context: usize) -> Prom
         };
         block.iter().map(line).collect::<String>()
     };
-    let mut tries = [4000, 1000, 250].into_iter().map(transcript);
+    let mut tries = CLIPS.into_iter().map(transcript);
     let user = tries
         .find(|text| counter.text(text) <= room)
-        .unwrap_or_else(|| transcript(60));
+        .unwrap_or_else(|| transcript(LAST_CLIP));
     Prompt {
         system: TASK.into(),
         user,

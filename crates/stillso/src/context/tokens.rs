@@ -1,4 +1,7 @@
 //! How many tokens does a text or a message take?
+//!
+//! Text is counted with a real tokenizer. What a provider puts around it, for a message, a tool call or
+//! an attachment, is charged at a fixed estimate.
 
 use serde_json::Value;
 use tiktoken_rs::tokenizer::{Tokenizer, get_tokenizer};

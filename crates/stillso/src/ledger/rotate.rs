@@ -8,6 +8,9 @@ use crate::model::{Error, Result, SpaceId};
 use crate::store::Scan;
 use crate::vault::Keys;
 
+/// How many resealed rows are written at once, which bounds memory and the length of a transaction.
+const BATCH: usize = 500;
+
 impl Space<'_> {
     /// Whether it has one key, wrapped under the root of that epoch.
     pub fn is_rotated(&self, root: u32) -> bool {
@@ -46,7 +49,7 @@ impl Space<'_> {
             {
                 batch.push(self.seal(&self.unseal(&row)?, &Default::default(), row.seq)?);
             }
-            if batch.len() == 500 {
+            if batch.len() == BATCH {
                 write(std::mem::take(&mut batch))?;
             }
             Ok(true)

@@ -12,6 +12,13 @@ use crate::model::{
 use crate::store::{ItemRow, Scan, SpaceRow};
 use crate::vault::{Keys, Lookup, SpaceSecret};
 
+// A walk's pages grow, since most walks stop early and some go through everything.
+const FIRST_PAGE: usize = 32;
+const PAGE_GROWTH: usize = 4;
+const LARGEST_PAGE: usize = 2048;
+/// A row under a key up to so many epochs ahead was resealed since. Further ahead, it is damaged.
+const EPOCHS_AHEAD: u32 = 16;
+
 pub(crate) struct Space<'l> {
     pub ledger: &'l Ledger,
     pub head: Head,
@@ -217,8 +224,7 @@ impl<'l> Space<'l> {
         mut scan: Scan,
         mut visit: impl FnMut(ItemRow) -> Result<bool>,
     ) -> Result<()> {
-        // Pages grow, since most walks stop early and some go through everything.
-        let mut size = 32;
+        let mut size = FIRST_PAGE;
         loop {
             let mut rows = Vec::new();
             scan.limit = Some(size);
@@ -235,7 +241,7 @@ impl<'l> Space<'l> {
             if scan.past.is_none() {
                 return Ok(());
             }
-            size = (size * 4).min(2048);
+            size = (size * PAGE_GROWTH).min(LARGEST_PAGE);
         }
     }
 
@@ -261,8 +267,9 @@ impl<'l> Space<'l> {
             .zip(State::from_number(row.state))
             .ok_or_else(damaged)?;
         let raw = Raw::erased(row.number, row.version, kind);
-        let is_next =
-            |epoch: u32| (1..=16).contains(&epoch.saturating_sub(self.secret.keys.newest()));
+        let is_next = |epoch: u32| {
+            (1..=EPOCHS_AHEAD).contains(&epoch.saturating_sub(self.secret.keys.newest()))
+        };
         match &row.body {
             None if state == State::Erased => Ok(raw),
             // Rotations that began after this view was opened have sealed it under one of the next keys.
@@ -281,10 +288,8 @@ impl<'l> Space<'l> {
                 .keys
                 .seal(&self.context(raw, raw.state), &raw.body())
         };
-        let (body, (group, member)) = (
-            (raw.state != State::Erased).then(seal).transpose()?,
-            self.hashes(place),
-        );
+        let body = (raw.state != State::Erased).then(seal).transpose()?;
+        let (group, member) = self.hashes(place);
         let Raw {
             number,
             version,

@@ -130,6 +130,14 @@ pub(super) fn notes(space: &Space, doomed: &mut Doomed) -> Result<Vec<String>> {
         .collect())
 }
 
+/// The facts that a message stated as true, and did not merely echo or recall.
+fn stated(message: &MessageRecord) -> impl Iterator<Item = Number> {
+    let mentions = message.mentions.iter();
+    mentions
+        .filter(|mention| mention.stated && !mention.past)
+        .map(|mention| mention.fact)
+}
+
 /// The facts that are stated by the messages which `picks` chooses.
 pub(crate) fn stated_by(
     space: &Space,
@@ -137,11 +145,7 @@ pub(crate) fn stated_by(
 ) -> Result<HashSet<Number>> {
     let mut facts = HashSet::new();
     each(space, |message: Item<MessageRecord>| {
-        let stated = message
-            .mentions
-            .iter()
-            .filter(|mention| mention.stated && !mention.past && picks(&message));
-        facts.extend(stated.map(|mention| mention.fact));
+        facts.extend(stated(&message).filter(|_| picks(&message)));
         Ok(())
     })?;
     Ok(facts)
@@ -150,10 +154,17 @@ pub(crate) fn stated_by(
 /// The facts that are named or that only erased messages stated, with their other rows and their flags. Beside them
 /// are the numbers of those that merely go with a message.
 pub(super) fn facts(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSet<Number>)> {
-    let stated_here = stated_by(space, |message| doomed.contains_key(&message.number))?;
-    let stated_elsewhere = stated_by(space, |message| !doomed.contains_key(&message.number))?;
-    let (mut values, mut numbers, mut facts, mut orphans) =
-        (HashSet::new(), HashSet::new(), Vec::new(), HashSet::new());
+    let (mut stated_here, mut stated_elsewhere) = (HashSet::new(), HashSet::new());
+    each(space, |message: Item<MessageRecord>| {
+        if doomed.contains_key(&message.number) {
+            stated_here.extend(stated(&message));
+        } else {
+            stated_elsewhere.extend(stated(&message));
+        }
+        Ok(())
+    })?;
+
+    let (mut values, mut orphans) = (HashSet::new(), HashSet::new());
     each(space, |fact: Held| {
         if doomed.contains_key(&fact.number) && !fact.member.is_empty() {
             values.insert((fact.slot.clone(), fact.member.clone()));
@@ -166,6 +177,8 @@ pub(super) fn facts(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSe
             .extend((read_here && !stated_elsewhere.contains(&fact.number)).then_some(fact.number));
         Ok(())
     })?;
+
+    let (mut numbers, mut facts) = (HashSet::new(), Vec::new());
     each(space, |fact: Held| {
         let same = values.contains(&(fact.slot.clone(), fact.member.clone()));
         let challenges = fact.conflicts_with().is_some_and(|n| numbers.contains(&n));

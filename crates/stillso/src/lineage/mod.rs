@@ -2,6 +2,14 @@
 //!
 //! A text records the facts that its sentences stated or echoed. Reads follow those mentions to mark what is
 //! outdated, and erasure follows them, and every other derivation, to reach each copy.
+//!
+//! ```text
+//! message  "I live in Porto. Any lunch ideas?"    states    lives in: Porto
+//! reply    "Porto has fine fish."                 echoes    it
+//! ```
+//!
+//! Erasing the fact takes its rows and flags whole, and takes those sentences out of the two messages,
+//! which stay. Erasing the message takes the fact too, unless another message also stated it.
 
 mod follow;
 mod redact;

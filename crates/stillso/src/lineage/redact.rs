@@ -1,4 +1,8 @@
 //! How are erased words taken out of a text that stays?
+//!
+//! A sentence that mentions an erased fact is replaced whole. If it carries another fact too, only the
+//! value goes: erasing the city from "I live in Porto and work at Acme" leaves the employer readable.
+//! Distinctive phrases are then taken out wherever else they stand.
 
 use serde_json::{Map, Value};
 

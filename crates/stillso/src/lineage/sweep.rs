@@ -1,6 +1,14 @@
 //! In which order is an erasure drafted?
 //!
 //! What was derived from the items goes whole, and then the texts that merely hold an erased value are redacted.
+//!
+//! 1. Follow the targets to their versions, parts, rollups and facts.
+//! 2. Take the facts off their timelines. One that the caller may not erase gets a flag, and stays.
+//! 3. Find the values that can be taken out wherever they stand.
+//! 4. Destroy the items, and rewrite the messages, notes and records that stay.
+//! 5. List for review whatever still holds one of the values.
+//!
+//! All of it is one draft, so it is committed whole or not at all.
 
 use std::collections::HashSet;
 
@@ -17,6 +25,14 @@ use crate::store::Scan;
 use crate::text::terms::{name_key, occurrences};
 use crate::write::sessions::leave_session;
 use crate::write::{FactsWriter, Writing};
+
+/// A value of so many bytes is a text, and is not looked for as a phrase.
+const TOO_LONG_TO_SEEK: usize = 1000;
+/// The fewest bytes of a value that could not stand in a text by chance: with letters, and without.
+const DISTINCTIVE_WORD: usize = 4;
+const DISTINCTIVE_NUMBER: usize = 7;
+/// The fewest bytes of a value whose holders are listed. It is lower, as listing destroys nothing.
+const WORTH_REVIEW: usize = 3;
 
 pub(crate) fn is_content(kind: Kind) -> bool {
     !matches!(
@@ -65,7 +81,8 @@ pub(crate) fn sweep(
     targets: &[Number],
     approved: bool,
 ) -> Result<Swept> {
-    let (space, mut swept, mut redactor) = (draft.space, Swept::default(), Redactor::default());
+    let space = draft.space;
+    let (mut swept, mut redactor) = (Swept::default(), Redactor::default());
     let mut doomed = follow::standing(space, targets)?;
     if doomed.is_empty() {
         return Ok(swept);
@@ -73,7 +90,8 @@ pub(crate) fn sweep(
     follow::versions(space, &mut doomed)?;
     follow::parts(space, &mut doomed)?;
     redactor.phrases = follow::notes(space, &mut doomed)?;
-    let (named, (mut facts, orphans)) = (doomed.clone(), follow::facts(space, &doomed)?);
+    let named = doomed.clone();
+    let (mut facts, orphans) = follow::facts(space, &doomed)?;
     swept.changes = FactsWriter::within(writing, draft, policy, |writer| {
         let guarded: Vec<_> = facts
             .extract_if(.., |fact| !approved && writer.objection(fact).is_some())
@@ -94,18 +112,7 @@ pub(crate) fn sweep(
         .filter(|fact| fact.flag.is_none())
         .map(|fact| fact.text())
         .collect();
-    // Nobody asked to erase what an erased message merely said, or the rival value of a flag that goes with its fact.
-    let asked = |fact: &&Held| {
-        named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none()
-    };
-    let worded = facts
-        .iter()
-        .filter(asked)
-        .filter(|fact| fact.value.is_string());
-    let mut values: Vec<_> = worded.map(|fact| name_key(&fact.gist())).collect();
-    values.retain(|value| value.len() < 1000);
-    values.sort();
-    values.dedup();
+    let values = asked_values(&facts, &named, &orphans);
     redactor
         .phrases
         .extend(free_values(draft, &doomed, &values)?);
@@ -115,6 +122,23 @@ pub(crate) fn sweep(
     rewrite::records(draft, &doomed, &redactor, &mut swept)?;
     swept.review.extend(still_holding(draft, &values)?);
     Ok(swept)
+}
+
+/// The values to look for in other texts. Nobody asked to erase what an erased message merely said,
+/// or the rival value of a flag that goes with its fact.
+fn asked_values(facts: &[Held], named: &Doomed, orphans: &HashSet<Number>) -> Vec<String> {
+    let asked = |fact: &&Held| {
+        named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none()
+    };
+    let worded = facts
+        .iter()
+        .filter(asked)
+        .filter(|fact| fact.value.is_string());
+    let mut values: Vec<_> = worded.map(|fact| name_key(&fact.gist())).collect();
+    values.retain(|value| value.len() < TOO_LONG_TO_SEEK);
+    values.sort();
+    values.dedup();
+    values
 }
 
 /// Raises a flag for each fact that the caller may not erase. One value's own flags go with it, and need none.
@@ -145,17 +169,15 @@ fn propose_erasure(
 /// there by chance. Other facts lose the cues that would tell of one.
 fn free_values(draft: &mut Draft, doomed: &Doomed, values: &[String]) -> Result<Vec<String>> {
     let distinctive = |value: &&String| {
-        value.len()
-            >= if value.contains(char::is_alphabetic) {
-                4
-            } else {
-                7
-            }
+        let least = if value.contains(char::is_alphabetic) {
+            DISTINCTIVE_WORD
+        } else {
+            DISTINCTIVE_NUMBER
+        };
+        value.len() >= least
     };
-    let (values, mut still_held) = (
-        values.iter().filter(distinctive).collect::<Vec<_>>(),
-        HashSet::new(),
-    );
+    let values = values.iter().filter(distinctive).collect::<Vec<_>>();
+    let mut still_held = HashSet::new();
     each(draft.space, |fact: Held| {
         if doomed.contains_key(&fact.number) {
             return Ok(());
@@ -189,7 +211,13 @@ fn free_values(draft: &mut Draft, doomed: &Doomed, values: &[String]) -> Result<
 
 /// The items that, as the draft leaves them, still have one of the values in some text or name.
 fn still_holding(draft: &Draft, values: &[String]) -> Result<Vec<Id>> {
-    let values: Vec<_> = values.iter().filter(|value| value.len() >= 3).collect();
+    let values: Vec<_> = values
+        .iter()
+        .filter(|value| value.len() >= WORTH_REVIEW)
+        .collect();
+    if values.is_empty() {
+        return Ok(Vec::new());
+    }
     let (space, mut ids) = (draft.space, Vec::new());
     space.walk_rows(Scan::kept(), |row| {
         let Some(raw) = draft
@@ -199,8 +227,8 @@ fn still_holding(draft: &Draft, values: &[String]) -> Result<Vec<Id>> {
         else {
             return Ok(true);
         };
-        let (mut record, mut holds) =
-            (serde_json::from_slice(&raw.json).unwrap_or_default(), false);
+        let mut record = serde_json::from_slice(&raw.json).unwrap_or_default();
+        let mut holds = false;
         each_string(&mut record, &mut |text| {
             holds |= values
                 .iter()
@@ -210,7 +238,7 @@ fn still_holding(draft: &Draft, values: &[String]) -> Result<Vec<Id>> {
             (holds && (is_content(raw.kind) || raw.kind == Kind::Chunk))
                 .then(|| space.id(raw.number)),
         );
-        Ok(!values.is_empty())
+        Ok(true)
     })?;
     Ok(ids)
 }

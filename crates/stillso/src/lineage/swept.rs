@@ -1,4 +1,6 @@
 //! What did an erasure do?
+//!
+//! It destroyed some items, redacted others, and left for review those that still hold a value.
 
 use crate::model::{Change, Id, Number};
 

@@ -24,6 +24,8 @@ const RERANKED: usize = 30;
 const RERANKER_WEIGHT: f32 = 0.6;
 /// With a filter, passages are fetched this many at a time, since most may fail it.
 const FILTERED_BATCH: usize = 128;
+/// The parts of a score are shown to three decimals.
+const EXPLAINED_SCALE: f32 = 1000.0;
 
 /// What to look for, and where.
 #[derive(Default)]
@@ -99,27 +101,19 @@ impl Searcher<'_> {
         if spaces.is_empty() {
             return Ok(Findings::default());
         }
-        let (query, (facts, messages, notes, chunks)) =
-            self.while_loading(question.text, || {
-                Ok((
-                    search.indexes::<FactIndex>(
-                        &spaces,
-                        question.wants(HitKind::Fact) && !search.is_past(),
-                    )?,
-                    search.indexes::<PassageIndex<MessageRecord>>(
-                        &spaces,
-                        question.wants(HitKind::Message),
-                    )?,
-                    search.indexes::<PassageIndex<NoteRecord>>(
-                        &spaces,
-                        question.wants(HitKind::Note),
-                    )?,
-                    search.indexes::<PassageIndex<ChunkRecord>>(
-                        &spaces,
-                        question.wants(HitKind::Document),
-                    )?,
-                ))
-            })?;
+        let load = || {
+            let wants = |kind| question.wants(kind);
+            let facts =
+                search.indexes::<FactIndex>(&spaces, wants(HitKind::Fact) && !search.is_past())?;
+            let messages =
+                search.indexes::<PassageIndex<MessageRecord>>(&spaces, wants(HitKind::Message))?;
+            let notes =
+                search.indexes::<PassageIndex<NoteRecord>>(&spaces, wants(HitKind::Note))?;
+            let chunks =
+                search.indexes::<PassageIndex<ChunkRecord>>(&spaces, wants(HitKind::Document))?;
+            Ok((facts, messages, notes, chunks))
+        };
+        let (query, (facts, messages, notes, chunks)) = self.while_loading(question.text, load)?;
         let zone = if messages.is_empty() {
             self.zone.clone()
         } else {
@@ -186,7 +180,12 @@ impl Search<'_> {
         if self.question.explain {
             hit.explain = why()
                 .into_iter()
-                .map(|(part, share)| (part.into(), (share * 1000.0).round() / 1000.0))
+                .map(|(part, share)| {
+                    (
+                        part.into(),
+                        (share * EXPLAINED_SCALE).round() / EXPLAINED_SCALE,
+                    )
+                })
                 .collect();
         }
         self.question
@@ -226,56 +225,59 @@ impl Search<'_> {
             admits: &|access| self.searcher.admits(access),
             embed: &embed,
         };
+        let mut hits = Vec::new();
+        for (space, index) in spaces.iter().zip(indexes) {
+            let index = index.read();
+            let ranked = RankedPassages::new(&index, query, &around)?;
+            self.note_unembedded(ranked.unembedded());
+            hits.extend(self.best_passages(space, &ranked)?);
+        }
+        Ok(hits)
+    }
+
+    /// Reads one space's best passages from the store, one for each item, until enough have passed.
+    fn best_passages<R: Shown>(
+        &self,
+        space: &Space,
+        ranked: &RankedPassages<R>,
+    ) -> Result<Vec<Hit>> {
         let wanted = if self.searcher.reranker.is_some() {
             self.limit.max(RERANKED)
         } else {
             self.limit
         };
-        let until = [self.question.as_of, self.question.known_at]
-            .into_iter()
-            .flatten()
-            .min();
-        let mut all = Vec::new();
-        for (space, index) in spaces.iter().zip(indexes) {
-            let index = index.read();
-            let ranked = RankedPassages::new(&index, query, &around)?;
-            self.note_unembedded(ranked.unembedded());
-            let (mut best, mut hits) = (ranked.best(), Vec::<Hit>::new());
-            while hits.len() < wanted {
-                let found: Vec<_> = best
-                    .by_ref()
-                    .take(if self.question.filter.is_some() {
-                        FILTERED_BATCH
-                    } else {
-                        wanted - hits.len()
-                    })
-                    .collect();
-                let items =
-                    space.many::<R>(&found.iter().map(|found| found.number).collect::<Vec<_>>())?;
-                for found in &found {
-                    let Some(item) = items
-                        .iter()
-                        .find(|item| item.number == found.number && item.state.is_live())
-                    else {
-                        continue;
-                    };
-                    let hit = R::hit(item, space, Some(found.part))?;
-                    let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
-                    if hits.len() < wanted
-                        && timely
-                        && !hit.text.is_empty()
-                        && hits.iter().all(|other| other.id != hit.id)
-                    {
-                        hits.extend(self.admit(hit, found.score, || ranked.why(found)));
-                    }
-                }
-                if found.is_empty() {
-                    break;
+        let times = [self.question.as_of, self.question.known_at];
+        let until = times.into_iter().flatten().min();
+        let mut best = ranked.best();
+        let mut hits = Vec::<Hit>::new();
+        while hits.len() < wanted {
+            let batch = if self.question.filter.is_some() {
+                FILTERED_BATCH
+            } else {
+                wanted - hits.len()
+            };
+            let found: Vec<_> = best.by_ref().take(batch).collect();
+            let numbers: Vec<_> = found.iter().map(|found| found.number).collect();
+            let items = space.many::<R>(&numbers)?;
+            for found in &found {
+                let Some(item) = items
+                    .iter()
+                    .find(|item| item.number == found.number && item.state.is_live())
+                else {
+                    continue;
+                };
+                let hit = R::hit(item, space, Some(found.part))?;
+                let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
+                let is_new = hits.iter().all(|other| other.id != hit.id);
+                if hits.len() < wanted && timely && !hit.text.is_empty() && is_new {
+                    hits.extend(self.admit(hit, found.score, || ranked.why(found)));
                 }
             }
-            all.extend(hits);
+            if found.is_empty() {
+                break;
+            }
         }
-        Ok(all)
+        Ok(hits)
     }
 
     /// Reorders passages by the first score and the reranker's together. The scores themselves stay in place.

@@ -118,13 +118,11 @@ pub(crate) fn named_fact(
     view: &View,
     query: &str,
 ) -> Result<(Option<Id>, Vec<Hit>)> {
-    let (question, words) = (
-        Question {
-            kinds: Some(&[HitKind::Fact]),
-            ..Question::new(query)
-        },
-        term_set(query),
-    );
+    let question = Question {
+        kinds: Some(&[HitKind::Fact]),
+        ..Question::new(query)
+    };
+    let words = term_set(query);
     let mut hits = searcher.find(view, &question)?.hits;
     hits.retain(|hit| {
         hit.id.space == view.own.head.space

@@ -1,4 +1,7 @@
 //! Who is asking, and what can they search with?
+//!
+//! A [`Searcher`] borrows the caller's identity, the indexes and the models for one call, so that a
+//! read is given those and not the whole engine.
 
 use jiff::tz::TimeZone;
 

@@ -1,4 +1,7 @@
 //! Which facts do a subject and an attribute mean, and which belong in every prompt?
+//!
+//! Neither needs a question or a model. A slot is read from the store under each name that its attribute
+//! goes by. A prompt's facts come from the index by priority; of the shared space, only critical ones.
 
 use super::Searcher;
 use crate::ledger::View;
@@ -8,6 +11,9 @@ use crate::search::{FactIndex, Priority};
 use crate::store::Scan;
 use crate::text::terms::name_key;
 use crate::text::vocabulary::{apart_key, attribute_key};
+
+/// How many of a slot's newest flags are looked at for each fact of a prompt.
+const FLAGS_A_SLOT: usize = 16;
 
 /// The keys that an attribute goes by: its own, and those of the policy's rule for it.
 pub(crate) fn attribute_keys(policy: &Policy, attribute: &str) -> Vec<String> {
@@ -37,10 +43,8 @@ pub(crate) fn current(
     scope: Option<&str>,
 ) -> Result<Vec<Fact>> {
     let policy = view.policy()?;
-    let (subject, scope) = (
-        name_key(subject.unwrap_or(USER)),
-        scope.map(crate::reconcile::scope_key).unwrap_or_default(),
-    );
+    let subject = name_key(subject.unwrap_or(USER));
+    let scope = scope.map(crate::reconcile::scope_key).unwrap_or_default();
     let mut projects = vec![project.clone(), None];
     projects.dedup();
     let mut facts = Vec::new();
@@ -94,10 +98,8 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
     };
     let mut unasked = Unasked::default();
     for space in view.spaces().skip(disabled.into()) {
-        let (index, own) = (
-            searcher.index::<FactIndex>(space)?,
-            space.head.space == view.own.head.space,
-        );
+        let index = searcher.index::<FactIndex>(space)?;
+        let own = space.head.space == view.own.head.space;
         let index = index.read();
         for (priority, number) in index.by_priority(searcher.sight(space.now), declared) {
             let (list, most) = match priority {
@@ -113,7 +115,7 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
             let Some(fact) = index.get(number)? else {
                 continue;
             };
-            let flags = index.find(Key::flags(&fact.slot), 16, |_| false)?;
+            let flags = index.find(Key::flags(&fact.slot), FLAGS_A_SLOT, |_| false)?;
             let against = flags
                 .iter()
                 .filter(|flag| flag.conflicts_with() == Some(number));

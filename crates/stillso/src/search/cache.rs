@@ -15,6 +15,11 @@ use crate::ledger::{Raw, Space};
 use crate::model::{ErrorCode, Head, Kind, Notices, Number, Result, SpaceId};
 use crate::store::{ItemRow, Scan};
 
+/// What even an empty index is charged, so that the budget also bounds how many are kept.
+const BYTES_AN_INDEX: usize = 1024;
+/// So many removed rows never make an index wasteful, or a small one would be reloaded all the time.
+pub(super) const SPARE_ROWS: usize = 256;
+
 pub(crate) trait Index: Send + Sync + 'static {
     const KINDS: &[Kind];
 
@@ -104,7 +109,7 @@ impl Indexes {
             loaded.catch_up(space, &self.model)?;
             self.cache
                 .lock()
-                .resize(key, 1024 + loaded.index.bytes(), self.budget);
+                .resize(key, BYTES_AN_INDEX + loaded.index.bytes(), self.budget);
         }
         if let damaged @ 1.. = shared.read_recursive().damaged.len() {
             notices.add(format!(
@@ -133,10 +138,11 @@ impl Cache {
                 .collect();
             newest.sort_unstable_by(|a, b| b.cmp(a));
             // Going well under the budget keeps this sort rare.
+            let three_quarters = budget / 4 * 3;
             let mut kept = 0;
             let oldest = newest.iter().find(|(_, bytes)| {
                 kept += bytes;
-                kept > budget / 4 * 3
+                kept > three_quarters
             });
             let oldest = oldest.map_or(0, |&(used, _)| used);
             self.retain(|other, cached| cached.used > oldest || other.0 == key.0);
@@ -191,13 +197,14 @@ impl<I: Index> Loaded<I> {
     }
 
     fn take(&mut self, space: &Space, row: &ItemRow) -> Result<()> {
-        match space.unseal(row).and_then(|raw| {
+        let taken = space.unseal(row).and_then(|raw| {
             if raw.state.is_live() {
                 self.index.insert(raw)
             } else {
                 Ok(())
             }
-        }) {
+        });
+        match taken {
             Err(error) if error.code == ErrorCode::Damaged => self.damaged.push(row.number),
             result => result?,
         }

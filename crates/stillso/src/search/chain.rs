@@ -2,6 +2,16 @@
 //!
 //! A path starts at an entity that the question names. Each hop must be paid for by words of the question
 //! that its attribute explains, and a path that leaves a relation unexplained is no answer.
+//!
+//! ```text
+//! "Where does the manager of Ines live?"      open: manager, live
+//!     Ines ── manager ──► Omar                open: live
+//!     Omar ── lives in ─► Porto               open: nothing, so Porto answers
+//! ```
+//!
+//! Had Ines no manager, "manager" would stay open, and the trail would be broken: her own city must
+//! not pass for the answer. The search is a beam search, in which a hop gains what it explains and
+//! pays a fixed cost. The weights were tuned while measuring on the 6k split of FactConsolidation.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,17 +27,49 @@ use crate::reconcile::Held;
 use crate::text::terms::{Term, node, term};
 use crate::text::vocabulary::common;
 
+/// The longest chain, and how many paths are kept after each hop. They bound a question's cost.
 const HOPS: usize = 4;
 const BEAM: usize = 12;
+/// How many of the entities that a question names are tried as starts.
+const STARTS: usize = 8;
+/// How many words may be left to explain. One is a plain question, and very many are prose.
+const OPEN_WORDS: Range<usize> = 2..24;
+/// How many of an index's attributes are compared with the question's words.
+const ATTRIBUTES: usize = 1024;
+
+/// What each word of a start's name scores. A capital makes it likelier to be meant as a name.
+const CAPITALISED_NAME_WORD: f32 = 0.8;
+const PLAIN_NAME_WORD: f32 = 0.3;
+/// What a word such as "city" can pay, where others can pay 1. It is less than a hop costs.
+const SORT_WORD: f32 = 0.35;
+/// What every hop costs, so that a longer path wins only by explaining more.
 const HOP_COST: f32 = 0.45;
+/// The further cost of going from a value to its subject.
 const BACKWARD_COST: f32 = 0.35;
+/// The shares of a hop's three best words. They fall, so two hops gain more from two words than one does.
+const WORD_SHARES: [f32; 3] = [1.0, 0.4, 0.2];
+/// A word that fits a hop this well is used up. A looser one keeps the rest for another hop.
+const USES_UP: f32 = 0.5;
+/// What a hop gains when the question as a whole asks for its attribute.
+const ASKED_WEIGHT: f32 = 0.7;
+/// The share of that which it gains with no word to explain.
+const ASKED_WITHOUT_WORDS: f32 = 0.4;
+/// A hop that cannot bridge is taken only if it gains more than this.
+const LEAST_GAIN: f32 = -0.25;
+
+/// A word that is more open than this was explained by no hop.
+const UNEXPLAINED: f32 = 0.9;
+/// The name of a common attribute that is not firm is a relation if it is asked for with this chance.
+const FAINTLY_ASKED: f32 = 0.1;
+/// An attribute that a path never walked is missed if it is asked for with this chance.
+const SURELY_ASKED: f32 = 0.6;
 
 /// Words that only say what sort of thing is wanted hardly pay for a hop.
 fn weight(word: &str) -> f32 {
     const SORTS: &str = "city country town location located place name person individual thing organization \
         organisation entity associated holds";
     if SORTS.split(' ').any(|sort| sort == word) {
-        0.35
+        SORT_WORD
     } else {
         1.0
     }
@@ -63,7 +105,8 @@ impl Graph<'_> {
         };
         // A question with two relations about an entity that has neither is a broken chain too.
         let bare = beam.iter().find(|path| !path.name.is_empty()).cloned();
-        let (mut fits, mut best) = (HashMap::new(), None::<Path>);
+        let mut fits = HashMap::new();
+        let mut best = None::<Path>;
         for _ in 0..HOPS {
             let mut next = Vec::new();
             for (path, backward) in beam.iter().flat_map(|path| [(path, false), (path, true)]) {
@@ -125,10 +168,16 @@ impl Graph<'_> {
             // Of two starts, the one that explains more of the question is the likelier.
             let score = name
                 .clone()
-                .map(|at| if query.is_capitalised(at) { 0.8 } else { 0.3 })
+                .map(|at| {
+                    if query.is_capitalised(at) {
+                        CAPITALISED_NAME_WORD
+                    } else {
+                        PLAIN_NAME_WORD
+                    }
+                })
                 .sum();
             let relations = open.iter().filter(|open| **open > 0.0).count();
-            (2..24).contains(&relations).then(|| Path {
+            OPEN_WORDS.contains(&relations).then(|| Path {
                 edges: Vec::new(),
                 nodes: vec![node],
                 name,
@@ -140,7 +189,7 @@ impl Graph<'_> {
             .into_iter()
             .map(|named| (named.node, named.words))
             .chain(user)
-            .take(8)
+            .take(STARTS)
             .filter_map(start)
             .collect()
     }
@@ -150,13 +199,14 @@ impl Graph<'_> {
         let definite = |attribute: &&Attribute| {
             attribute.common.is_none_or(|common| {
                 !common.is_generic()
-                    && (common.is_firm() && common.name != "name" || query.asks(common.name) > 0.1)
+                    && (common.is_firm() && common.name != "name"
+                        || query.asks(common.name) > FAINTLY_ASKED)
             })
         };
         let attributes = self
             .indexes
             .iter()
-            .flat_map(|index| index.attributes.iter().take(1024));
+            .flat_map(|index| index.attributes.iter().take(ATTRIBUTES));
         let named = attributes.filter(
             |attribute| matches!(attribute.terms[..], [only] if query.terms.contains(&only)),
         );
@@ -166,6 +216,7 @@ impl Graph<'_> {
             .collect()
     }
 
+    /// The path with one more hop, if that is worth taking.
     fn extend(
         &self,
         path: &Path,
@@ -178,25 +229,7 @@ impl Graph<'_> {
         if path.edges.contains(&edge) {
             return None;
         }
-        let (mut open, mut gains, mut used) = (path.open.clone(), Vec::new(), Vec::new());
-        for (at, word) in query.words.iter().enumerate() {
-            // A word that stands twice pays for two hops.
-            if fit.words[at] > 0.0 && open[at] > 0.0 && !used.contains(&word.term) {
-                gains.push(fit.words[at].min(open[at]));
-                open[at] = if fit.words[at] < 0.5 {
-                    (open[at] - fit.words[at]).max(0.0)
-                } else {
-                    0.0
-                };
-                used.push(word.term);
-            }
-        }
-        gains.sort_by(|a, b| b.total_cmp(a));
-        let explained: f32 = gains
-            .iter()
-            .zip([1.0, 0.4, 0.2])
-            .map(|(gain, weight)| gain * weight)
-            .sum();
+        let (explained, open) = path.pay(fit, query);
         let repeats = path
             .edges
             .iter()
@@ -205,13 +238,13 @@ impl Graph<'_> {
         let asked = if repeats {
             0.0
         } else {
-            0.7 * fit.asked * (0.4 + explained).min(1.0)
+            ASKED_WEIGHT * fit.asked * (ASKED_WITHOUT_WORDS + explained).min(1.0)
         };
         let gain = explained + asked - HOP_COST - BACKWARD_COST * f32::from(backward);
         // A hop that no word asks for may bridge to one that some do, as a player's position does to its
         // sport. A common attribute never bridges: the question would have named it.
         let bridges = !backward && self.attribute(edge).common.is_none();
-        (bridges || gain > -0.25).then(|| Path {
+        (bridges || gain > LEAST_GAIN).then(|| Path {
             edges: [&path.edges[..], &[edge]].concat(),
             nodes: [&path.nodes[..], &[self.far_end(edge, backward)]].concat(),
             name: path.name.clone(),
@@ -222,11 +255,9 @@ impl Graph<'_> {
 
     /// Whether a word names a relation by itself, as "mentor" does in "the mentor of", and no hop explained it.
     fn dangles(&self, path: &Path, at: usize, query: &Query, relations: &[Term]) -> bool {
-        let (word, next) = (
-            &query.words[at],
-            query.words.get(at + 1).map_or("", |word| &word.plain),
-        );
-        let Some(term) = word.term.filter(|_| path.open[at] > 0.9) else {
+        let word = &query.words[at];
+        let next = query.words.get(at + 1).map_or("", |word| &word.plain);
+        let Some(term) = word.term.filter(|_| path.open[at] > UNEXPLAINED) else {
             return false;
         };
         let explained = |at: usize| {
@@ -240,14 +271,14 @@ impl Graph<'_> {
         let sort = ["that", "which", "who", "where", "whose"].contains(&next);
         // "The school where she was schooled" is one relation, and "the manager's manager" two.
         let echo = |(other, open): (&QueryWord, &f32)| {
-            other.term == word.term && *open < 0.9 && other.plain != word.plain
+            other.term == word.term && *open < UNEXPLAINED && other.plain != word.plain
         };
         let asked = |&(name, chance): &(&str, f32)| {
             let walked = path
                 .edges
                 .iter()
                 .any(|&edge| self.attribute(edge).key == name);
-            let likely = chance > if walked { 0.0 } else { 0.6 };
+            let likely = chance > if walked { 0.0 } else { SURELY_ASKED };
             likely
                 && common(name)
                     .is_some_and(|common| !common.is_generic() && common.names.contains(&term))
@@ -260,6 +291,27 @@ impl Graph<'_> {
 }
 
 impl Path {
+    /// How much of the question a hop with this fit explains, and what is open of each word after it.
+    fn pay(&self, fit: &Fit, query: &Query) -> (f32, Vec<f32>) {
+        let mut open = self.open.clone();
+        let (mut gains, mut used) = (Vec::new(), Vec::new());
+        for (at, word) in query.words.iter().enumerate() {
+            // A word that stands twice pays for two hops.
+            if fit.words[at] > 0.0 && open[at] > 0.0 && !used.contains(&word.term) {
+                gains.push(fit.words[at].min(open[at]));
+                open[at] = if fit.words[at] < USES_UP {
+                    (open[at] - fit.words[at]).max(0.0)
+                } else {
+                    0.0
+                };
+                used.push(word.term);
+            }
+        }
+        gains.sort_by(|a, b| b.total_cmp(a));
+        let shares = gains.iter().zip(WORD_SHARES);
+        (shares.map(|(gain, share)| gain * share).sum(), open)
+    }
+
     /// Whether the question has this path's start right before the attribute's verb. "What billing depends on"
     /// is not what depends on billing.
     fn is_subject_of(&self, attribute: &Attribute, query: &Query) -> bool {

@@ -6,8 +6,24 @@ use crate::model::Vector;
 use crate::text::terms::{Term, TermMap};
 use stillso_simd::scale_by_products;
 
+/// BM25's customary constants: how soon repeats of a term stop counting, and how much length does.
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
+/// What holding all of the question's words adds to relevance, beside a cosine of at most 1.
+pub(super) const COVERAGE_WEIGHT: f32 = 0.5;
+/// Rarity is judged as if among at least so many rows: of two rows, a word in one is not common.
+const FEWEST_ROWS: usize = 20;
+/// Keeps a question with no terms from dividing by zero.
+const LEAST_TOTAL_WEIGHT: f32 = 1e-6;
+/// How many rows are sorted before any is asked for. Most callers want no more.
+const FIRST_SORTED: usize = 32;
+/// Each later batch is so many times all before it, so a long read needs few passes.
+const SORTED_GROWTH: usize = 3;
+
+// Estimates for the cache's budget: a row's scale and length, a posting, and a term's list.
+const BYTES_A_ROW: usize = 6;
+const BYTES_A_POSTING: usize = 10;
+const BYTES_A_TERM: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Corpus {
@@ -29,7 +45,7 @@ pub(super) struct Scores {
 impl Scores {
     /// Unlike a fused score, this can tell that nothing is relevant.
     pub fn relevance(&self, row: usize) -> f32 {
-        self.cosine[row] + 0.5 * self.coverage[row]
+        self.cosine[row] + COVERAGE_WEIGHT * self.coverage[row]
     }
 }
 
@@ -126,8 +142,9 @@ impl Corpus {
 
     /// The share of `terms` that each row holds, weighted by their rarity.
     pub fn coverage(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
-        let (weights, mut coverage) = (self.weights(terms, visible), vec![0.0; visible.len()]);
-        let share = 1.0 / weights.iter().sum::<f32>().max(1e-6);
+        let weights = self.weights(terms, visible);
+        let mut coverage = vec![0.0; visible.len()];
+        let share = 1.0 / weights.iter().sum::<f32>().max(LEAST_TOTAL_WEIGHT);
         for (&term, weight) in terms.iter().zip(weights) {
             self.postings(term)
                 .iter()
@@ -145,7 +162,8 @@ impl Corpus {
         let (count, total) = in_sight.fold((0, 0), |sum, (seen, length)| {
             (sum.0 + seen, sum.1 + seen * length)
         });
-        let (per_word, mut scores) = (count as f32 / total.max(1) as f32, vec![0.0; visible.len()]);
+        let per_word = count as f32 / total.max(1) as f32;
+        let mut scores = vec![0.0; visible.len()];
         for (&term, weight) in terms.iter().zip(self.weights(terms, visible)) {
             for &(row, times) in self.postings(term) {
                 scores[row as usize] +=
@@ -156,13 +174,16 @@ impl Corpus {
     }
 
     pub fn bytes(&self) -> usize {
-        self.matrix.len() + 6 * self.scales.len() + 10 * self.posted + 64 * self.postings.len()
+        self.matrix.len()
+            + BYTES_A_ROW * self.scales.len()
+            + BYTES_A_POSTING * self.posted
+            + BYTES_A_TERM * self.postings.len()
     }
 }
 
 /// A term's rarity. A small space is taken as part of a larger one, or a word that it holds would seem common.
 pub(super) fn idf(holders: usize, rows: usize) -> f32 {
-    ((rows.max(20) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
+    ((rows.max(FEWEST_ROWS) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
 }
 
 /// BM25's weight for a term that stands `times` in a text.
@@ -182,7 +203,8 @@ pub(super) fn best_first(
                 b.0.total_cmp(&a.0)
                     .then_with(|| order(b.1).cmp(&order(a.1)))
             };
-            let (rest, step) = (&mut scored[sorted..], (3 * sorted).max(32));
+            let rest = &mut scored[sorted..];
+            let step = (SORTED_GROWTH * sorted).max(FIRST_SORTED);
             if step < rest.len() {
                 rest.select_nth_unstable_by(step, compare);
             }

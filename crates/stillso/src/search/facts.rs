@@ -1,8 +1,13 @@
 //! Which live facts does a space hold, and under which words, names and vectors?
+//!
+//! Each fact is a row: a vector and words in the corpus, an entry for ranking, and its record. It is
+//! also filed under the reconciler's keys, so one index serves reads and writes. The clock needs no
+//! update: an entry says when it is served, and each read brings its own [`Sight`].
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::Index;
+use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
 use crate::ledger::Raw;
 use crate::model::{
@@ -15,6 +20,10 @@ use crate::text::vocabulary::{Common, common, tool};
 
 /// The most bytes of a value that are searchable by keyword.
 const SEARCHABLE: usize = 16 << 10;
+
+// Estimates for the cache's budget: a row beside its record and corpus, and one key that it is under.
+const BYTES_AN_ENTRY: usize = 120;
+const BYTES_A_KEY: usize = 36;
 
 #[derive(Default)]
 pub(crate) struct FactIndex {
@@ -120,39 +129,11 @@ impl FactIndex {
         let row = self.entries.len() as u32;
         let flagged = fact.now.status == Status::Flagged;
         let attribute = self.attribute(&fact.slot);
-        let value = as_text(&fact.value);
-        let value = &value[..value.floor_char_boundary(SEARCHABLE)];
-        let mut words = Vec::new();
-        if !flagged {
-            let subject = if fact.slot.subject == USER {
-                ""
-            } else {
-                &fact.subject
-            };
-            let (scope, kind) = (
-                fact.scope.as_deref().unwrap_or_default(),
-                tool(value).map_or("", |tool| tool.kind),
-            );
-            let others = fact
-                .cues
-                .iter()
-                .chain(&fact.now.labels.tags)
-                .map(String::as_str);
-            words = [subject, scope, value, kind]
-                .into_iter()
-                .chain(others)
-                .flat_map(terms)
-                .collect();
-            let worded = fact.wording.as_deref().map(term_set).unwrap_or_default();
-            words.extend(
-                worded
-                    .into_iter()
-                    .filter(|word| !words.contains(word))
-                    .collect::<Vec<_>>(),
-            );
-            let named = &self.attributes[attribute as usize];
-            words.extend(named.common.map_or(&named.terms, |common| &common.terms));
-        }
+        let words = if flagged {
+            Vec::new()
+        } else {
+            keywords(fact, &self.attributes[attribute as usize])
+        };
         self.corpus.push(
             vectors.rows.first().filter(|_| vectors.model == self.model),
             words,
@@ -273,13 +254,12 @@ impl FactIndex {
         sight: Sight,
         may_be_critical: impl Fn(&str) -> bool,
     ) -> Vec<(Priority, Number)> {
-        let (user, picked) = (
-            node(USER),
-            self.attributes
-                .iter()
-                .map(|a| may_be_critical(&a.key))
-                .collect::<Vec<_>>(),
-        );
+        let user = node(USER);
+        let picked = self
+            .attributes
+            .iter()
+            .map(|a| may_be_critical(&a.key))
+            .collect::<Vec<_>>();
         let priority = |entry: &FactEntry| match entry.subject == user {
             _ if entry.critical || picked[entry.attribute as usize] => Priority::Critical,
             _ if entry.category.is_standing() => Priority::Standing,
@@ -306,7 +286,7 @@ impl FactIndex {
 }
 
 /// How much a prompt wants a fact, whatever is asked. The most wanted comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Priority {
     Critical,
     /// An instruction or a constraint.
@@ -314,6 +294,34 @@ pub(crate) enum Priority {
     /// It is about the user.
     Own,
     Other,
+}
+
+/// The words under which a fact is found. A common attribute brings every word that may ask for it.
+fn keywords(fact: &FactRecord, attribute: &Attribute) -> Vec<Term> {
+    let value = as_text(&fact.value);
+    let value = &value[..value.floor_char_boundary(SEARCHABLE)];
+    let subject = if fact.slot.subject == USER {
+        ""
+    } else {
+        &fact.subject
+    };
+    let scope = fact.scope.as_deref().unwrap_or_default();
+    let kind = tool(value).map_or("", |tool| tool.kind);
+    let others = fact.cues.iter().chain(&fact.now.labels.tags);
+    let mut words: Vec<Term> = [subject, scope, value, kind]
+        .into_iter()
+        .chain(others.map(String::as_str))
+        .flat_map(terms)
+        .collect();
+    let mut worded = fact.wording.as_deref().map(term_set).unwrap_or_default();
+    worded.retain(|word| !words.contains(word));
+    words.extend(worded);
+    words.extend(
+        attribute
+            .common
+            .map_or(&attribute.terms, |common| &common.terms),
+    );
+    words
 }
 
 fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {
@@ -366,10 +374,14 @@ impl Index for FactIndex {
     }
 
     fn bytes(&self) -> usize {
-        self.corpus.bytes() + self.record_bytes + 120 * self.entries.len() + 36 * self.filed.len()
+        self.corpus.bytes()
+            + self.record_bytes
+            + BYTES_AN_ENTRY * self.entries.len()
+            + BYTES_A_KEY * self.filed.len()
     }
 
     fn is_wasteful(&self) -> bool {
-        self.entries.len() > 256 + self.rows.len() * 5 / 4
+        let live_and_a_quarter = self.rows.len() * 5 / 4;
+        self.entries.len() > SPARE_ROWS + live_and_a_quarter
     }
 }

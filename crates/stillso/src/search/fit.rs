@@ -1,4 +1,8 @@
 //! Which words of a question does an attribute explain?
+//!
+//! A word of the attribute's own name fits fully. Any other fits by how near the model's state for it
+//! is to that of a word of the name, so "married" can pay for a hop along `spouse`. The numbers were
+//! tuned with those of [`super::chain`].
 
 use std::sync::Arc;
 
@@ -11,6 +15,19 @@ use super::query::{QueryWord, unit};
 use crate::model::Result;
 use crate::providers::MiniLm;
 use crate::text::terms::{Term, TermMap, hash, term};
+
+/// A cosine between word states of up to this is no fit.
+const UNRELATED: f32 = 0.3;
+/// Above that, the fit rises by 1 over this much of cosine.
+const RISE_OVER: f32 = 0.5;
+/// The best fit of a word that is only near, so that the name's own word beats it.
+const BEST_NEAR: f32 = 0.9;
+/// The least fit of a word that the vocabulary lists for the attribute.
+const LEAST_LISTED: f32 = 0.6;
+/// How many words of an attribute's name are compared.
+const NAME_WORDS: usize = 4;
+/// How many names' states are kept. Attributes are the callers' to invent, so the cache needs an end.
+const KEPT_NAMES: usize = 4096;
 
 /// The word states of attributes' names, kept from one question to the next.
 #[derive(Default)]
@@ -28,12 +45,12 @@ impl AttributeStates {
             .filter(|word| term(&name[word.range.clone()]).is_some());
         let states = Arc::new(
             words
-                .take(4)
+                .take(NAME_WORDS)
                 .map(|word| unit(&word.state))
                 .collect::<Vec<_>>(),
         );
         let mut known = self.0.lock();
-        if known.len() >= 4096 {
+        if known.len() >= KEPT_NAMES {
             known.clear();
         }
         known.insert(hash([name]), Arc::clone(&states));
@@ -76,8 +93,9 @@ impl Fit {
                     .iter()
                     .filter(|_| !word.state.is_empty())
                     .map(|state| dot(state, &word.state));
-                ((near.fold(0.0, f32::max) - 0.3) / 0.5)
-                    .clamp(if listed(&term) { 0.6 } else { 0.0 }, 0.9)
+                let nearest = near.fold(0.0, f32::max);
+                let least = if listed(&term) { LEAST_LISTED } else { 0.0 };
+                ((nearest - UNRELATED) / RISE_OVER).clamp(least, BEST_NEAR)
             }
             None => 0.0,
         };

@@ -72,12 +72,9 @@ impl Graph<'_> {
         let mut counts: Vec<((usize, u32), usize)> = Vec::new();
         let mut few = |&(n, row): &Edge| {
             let entry = &self.indexes[n].entries[row];
-            match (
-                counts
-                    .iter()
-                    .position(|(attribute, _)| *attribute == (n, entry.attribute)),
-                counts.len(),
-            ) {
+            let attribute = (n, entry.attribute);
+            let counted = counts.iter().position(|(other, _)| *other == attribute);
+            match (counted, counts.len()) {
                 _ if !entry.is_edge && backward => false,
                 (Some(at), _) => {
                     counts[at].1 += 1;
@@ -85,7 +82,7 @@ impl Graph<'_> {
                 }
                 (None, ATTRIBUTES..) => false,
                 (None, _) => {
-                    counts.push(((n, entry.attribute), 1));
+                    counts.push((attribute, 1));
                     true
                 }
             }
@@ -106,9 +103,9 @@ impl Graph<'_> {
         (directions, depth): (&[bool], usize),
         mut visit: impl FnMut(usize, Held, usize, bool) -> bool,
     ) -> Result<()> {
-        let (key, attribute) = (name_key(entity), attribute.map(attribute_key));
-        let (mut queue, mut seen, mut walked) =
-            (VecDeque::from([(key, 1)]), HashSet::new(), HashSet::new());
+        let attribute = attribute.map(attribute_key);
+        let mut queue = VecDeque::from([(name_key(entity), 1)]);
+        let (mut seen, mut walked) = (HashSet::new(), HashSet::new());
         while let Some((name, distance)) = queue.pop_front() {
             let nodes = [
                 self.with_longer_names(node(&name)),
@@ -131,14 +128,12 @@ impl Graph<'_> {
                 {
                     let fact = self.indexes[n].held(row)?;
                     if distance < depth && self.indexes[n].entries[row].is_edge {
-                        queue.push_back((
-                            if backward {
-                                fact.slot.subject.clone()
-                            } else {
-                                name_key(&fact.said())
-                            },
-                            distance + 1,
-                        ));
+                        let far_end = if backward {
+                            fact.slot.subject.clone()
+                        } else {
+                            name_key(&fact.said())
+                        };
+                        queue.push_back((far_end, distance + 1));
                     }
                     if !visit(n, fact, distance, backward) {
                         return Ok(());

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::Index;
+use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
 use super::facts::{Sight, project_label};
 use crate::ledger::Raw;
@@ -16,6 +17,9 @@ use crate::model::{
 };
 use crate::text::dates::has_time_word;
 use crate::text::terms::{Term, terms};
+
+/// An estimate for the cache's budget: a passage beside its corpus row.
+const BYTES_A_PASSAGE: usize = 130;
 
 pub(crate) struct PassageIndex<R> {
     model: String,
@@ -186,18 +190,15 @@ impl<R: Searchable> Index for PassageIndex<R> {
     const KINDS: &[Kind] = R::KINDS;
 
     fn new(model: &str) -> Self {
-        let (passages, corpus, rows, threads, thread_numbers, speakers, access) =
-            Default::default();
-        let model = model.into();
         Self {
-            model,
-            passages,
-            corpus,
-            rows,
-            threads,
-            thread_numbers,
-            speakers,
-            access,
+            model: model.into(),
+            passages: Vec::new(),
+            corpus: Corpus::default(),
+            rows: HashMap::new(),
+            threads: Vec::new(),
+            thread_numbers: HashMap::new(),
+            speakers: Vec::new(),
+            access: HashMap::new(),
             spoken: Vec::new(),
             removed: 0,
             record: PhantomData,
@@ -262,10 +263,11 @@ impl<R: Searchable> Index for PassageIndex<R> {
     }
 
     fn bytes(&self) -> usize {
-        self.corpus.bytes() + 130 * self.passages.len()
+        self.corpus.bytes() + BYTES_A_PASSAGE * self.passages.len()
     }
 
     fn is_wasteful(&self) -> bool {
-        self.removed > 256 + self.passages.len() / 3
+        let a_third = self.passages.len() / 3;
+        self.removed > SPARE_ROWS + a_third
     }
 }

@@ -1,4 +1,8 @@
 //! What does a question ask?
+//!
+//! A question is read once, for every index: its vector, its terms, the model's state for each word,
+//! and the common attributes that it may ask for. Which words are names depends on the index: in "Who
+//! runs Acme Labs?" the longest run that is a known entity counts, so "Acme Labs" comes before "Acme".
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,6 +16,8 @@ use stillso_simd::dot;
 /// The most words in an entity's name, and in the part of a query that is searched for names.
 const NAME: usize = 12;
 const NAMES_WITHIN: usize = 200;
+/// Keeps a vector of zeros from being divided by zero.
+const LEAST_LENGTH: f32 = 1e-9;
 
 pub(crate) struct Query {
     pub text: String,
@@ -132,6 +138,6 @@ impl Query {
 }
 
 pub(super) fn unit(vector: &[f32]) -> Vec<f32> {
-    let length = dot(vector, vector).sqrt().max(1e-9);
+    let length = dot(vector, vector).sqrt().max(LEAST_LENGTH);
     vector.iter().map(|x| x / length).collect()
 }

@@ -1,18 +1,50 @@
 //! Which facts answer a question, and which are merely near it?
 //!
 //! A fact must pass a gate on raw relevance, unless the question resolves to its slot.
+//!
+//! Those that pass are ordered by relevance, plus what the question says of their subject, attribute
+//! and value. For "Where does Ines live?":
+//!
+//! | Fact | Subject | Attribute | Outcome |
+//! |---|---|---|---|
+//! | Ines · lives in: Porto | named | asked for | Resolves, so it passes whatever its cosine. |
+//! | Ines · works at: Acme | named | not asked for | Passes only if it is relevant. |
+//! | lives in: Ghent | the user | asked for | Astray: it is another's, and is not compared. |
 
 use std::collections::BTreeMap;
 
 use super::Query;
-use super::corpus::{Scores, best_first};
-use super::facts::{FactEntry, FactIndex, Sight};
+use super::corpus::{COVERAGE_WEIGHT, Scores, best_first};
+use super::facts::{Attribute, FactEntry, FactIndex, Sight};
 use crate::model::{Result, USER};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, is_within, node};
 
 /// The least cosine plus half the coverage of a fact that the question does not resolve to.
 const GATE: f32 = 0.45;
+/// A fact that awaits a new vector has no cosine to reach the gate with, and passes on this coverage.
+const COVERAGE_WITHOUT_VECTOR: f32 = 0.5;
+/// A fact about another subject than the one named must have this coverage to be considered.
+const COVERAGE_OF_ANOTHERS: f32 = 0.6;
+/// An attribute is asked for when that is likelier than not.
+const ASKED: f32 = 0.5;
+/// The chance of a common attribute whose name is in the question: just enough to be [`ASKED`].
+const ASKED_BY_NAME: f32 = 0.55;
+
+/// The question names the fact's subject.
+const NAMED_SUBJECT: f32 = 0.35;
+/// It says "I" or "my", and the fact is the user's.
+const FIRST_PERSON_SUBJECT: f32 = 0.15;
+/// It is about nobody in particular, which makes the user the likeliest subject.
+const IMPLIED_SUBJECT: f32 = 0.05;
+/// It is about somebody else than the fact is.
+const WRONG_SUBJECT: f32 = -0.15;
+/// It names the fact's value, as "Who lives in Porto?" does.
+const NAMED_VALUE: f32 = 0.15;
+/// What the attribute that is asked for adds, when the fact's subject or value fits too.
+const ANCHORED_ATTRIBUTE: f32 = 0.5;
+/// And when neither does, so that the fact may be anybody's.
+const LOOSE_ATTRIBUTE: f32 = 0.25;
 
 /// The parts of a score, by name.
 pub(crate) type Why = BTreeMap<&'static str, f32>;
@@ -56,36 +88,13 @@ impl<'a> RankedFacts<'a> {
         let named = query.named(|node| {
             exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node))
         });
-        let mut subjects: Vec<_> = named
+        let values: Vec<_> = named.iter().map(|named| named.node).collect();
+        let mut subjects = values.clone();
+        subjects.retain(|&node| exists(Key::subject(node)));
+        let longer_named = values
             .iter()
-            .map(|named| named.node)
-            .filter(|&n| exists(Key::subject(n)))
-            .collect();
-        subjects.extend(
-            named
-                .iter()
-                .filter_map(|named| index.rows(Key::core(named.node)).next())
-                .map(|row| index.entries[row].subject),
-        );
-        let unknown = |at: usize| {
-            let known = |term| {
-                index
-                    .corpus
-                    .postings(term)
-                    .iter()
-                    .any(|(row, _)| visible[*row as usize])
-            };
-            query.is_capitalised(at) && query.words[at].term.is_some_and(|term| !known(term))
-        };
-        let asked = index.attributes.iter().map(|attribute| {
-            let by_name = is_within(&attribute.terms, &query.terms);
-            match attribute.common {
-                Some(common) => query
-                    .asks(common.name)
-                    .max(if by_name { 0.55 } else { 0.0 }),
-                None => by_name.into(),
-            }
-        });
+            .filter_map(|&node| index.rows(Key::core(node)).next());
+        subjects.extend(longer_named.map(|row| index.entries[row].subject));
         let mut ranked = Self {
             scores: Scores {
                 cosine: Vec::new(),
@@ -93,27 +102,22 @@ impl<'a> RankedFacts<'a> {
             },
             gated,
             unembedded: index.corpus.unembedded(&visible),
-            values: named.iter().map(|named| named.node).collect(),
+            values,
             first_person: query.is_first_person(),
-            elsewhere: !subjects.is_empty() || (0..query.words.len()).any(unknown),
-            profile: query.asks("profile") > 0.5,
-            asked: asked.collect(),
+            elsewhere: !subjects.is_empty() || names_a_stranger(index, query, &visible),
+            profile: query.asks("profile") > ASKED,
+            asked: asked_attributes(index, query),
             user: node(USER),
             index,
             visible,
             subjects,
         };
         // No vector is compared for a fact that could not pass whatever its cosine.
-        let narrows = gated && ranked.elsewhere;
-        for (row, entry) in
-            index
-                .entries
-                .iter()
-                .enumerate()
-                .take(if narrows { usize::MAX } else { 0 })
-        {
-            let wanted = ranked.visible[row] && !ranked.is_astray(row, entry);
-            ranked.visible[row] = wanted;
+        if gated && ranked.elsewhere {
+            for (row, entry) in index.entries.iter().enumerate() {
+                let wanted = ranked.visible[row] && !ranked.is_astray(row, entry);
+                ranked.visible[row] = wanted;
+            }
         }
         ranked.scores.cosine = index.corpus.cosines(&query.vector, &ranked.visible);
         ranked
@@ -122,38 +126,39 @@ impl<'a> RankedFacts<'a> {
     /// The question names its subject, and this fact is about another and shares few of its words.
     fn is_astray(&self, row: usize, entry: &FactEntry) -> bool {
         let own = entry.subject == self.user && (self.first_person || self.profile);
-        self.scores.coverage[row] < 0.6
+        self.scores.coverage[row] < COVERAGE_OF_ANOTHERS
             && !own
             && !self.subjects.contains(&entry.subject)
             && !self.values.contains(&entry.value)
     }
 
     fn merits(&self, row: usize, entry: &FactEntry) -> Merits {
-        let (named, own) = (
-            self.subjects.contains(&entry.subject),
-            entry.subject == self.user,
-        );
-        let (value, asked) = (
-            self.values.contains(&entry.value),
-            self.asked[entry.attribute as usize],
-        );
+        let named = self.subjects.contains(&entry.subject);
+        let own = entry.subject == self.user;
+        let value = self.values.contains(&entry.value);
+        let asked = self.asked[entry.attribute as usize];
         let subject = match (named, own) {
-            (true, _) => 0.35,
-            (_, true) if self.first_person => 0.15,
-            (_, true) if !self.elsewhere => 0.05,
-            _ if self.elsewhere || self.first_person => -0.15,
+            (true, _) => NAMED_SUBJECT,
+            (_, true) if self.first_person => FIRST_PERSON_SUBJECT,
+            (_, true) if !self.elsewhere => IMPLIED_SUBJECT,
+            _ if self.elsewhere || self.first_person => WRONG_SUBJECT,
             _ => 0.0,
         };
-        let resolved = (subject > 0.0 || value) && asked > 0.5 || (own && self.profile);
+        let anchored = subject > 0.0 || value;
+        let resolved = anchored && asked > ASKED || (own && self.profile);
         let covered = self.scores.coverage[row];
-        // A fact that awaits a new vector is still found by its words.
         let relevant = self.scores.relevance(row) >= GATE
-            || (covered >= 0.5 && !self.index.corpus.has_vector(row));
-        let attribute = asked * if subject > 0.0 || value { 0.5 } else { 0.25 };
+            || (covered >= COVERAGE_WITHOUT_VECTOR && !self.index.corpus.has_vector(row));
+        let attribute = asked
+            * if anchored {
+                ANCHORED_ATTRIBUTE
+            } else {
+                LOOSE_ATTRIBUTE
+            };
         Merits {
             subject,
             attribute,
-            value: if value { 0.15 } else { 0.0 },
+            value: if value { NAMED_VALUE } else { 0.0 },
             resolved,
             passes: resolved || relevant,
         }
@@ -196,7 +201,8 @@ impl<'a> RankedFacts<'a> {
             value,
             ..
         } = self.merits(row, &self.index.entries[row]);
-        let (meaning, words) = (self.scores.cosine[row], 0.5 * self.scores.coverage[row]);
+        let meaning = self.scores.cosine[row];
+        let words = COVERAGE_WEIGHT * self.scores.coverage[row];
         Why::from([
             ("meaning", meaning),
             ("words", words),
@@ -209,4 +215,29 @@ impl<'a> RankedFacts<'a> {
     pub fn unembedded(&self) -> usize {
         self.unembedded
     }
+}
+
+/// Whether the question has a capitalised word that no fact in sight holds.
+fn names_a_stranger(index: &FactIndex, query: &Query, visible: &[bool]) -> bool {
+    let is_known = |term| {
+        let postings = index.corpus.postings(term);
+        postings.iter().any(|(row, _)| visible[*row as usize])
+    };
+    (0..query.words.len()).any(|at| {
+        query.is_capitalised(at) && query.words[at].term.is_some_and(|term| !is_known(term))
+    })
+}
+
+/// How surely the question asks for each attribute. One that is not common is asked for only by name.
+fn asked_attributes(index: &FactIndex, query: &Query) -> Vec<f32> {
+    let chance = |attribute: &Attribute| {
+        let by_name = is_within(&attribute.terms, &query.terms);
+        match attribute.common {
+            Some(common) => query
+                .asks(common.name)
+                .max(if by_name { ASKED_BY_NAME } else { 0.0 }),
+            None => f32::from(by_name),
+        }
+    };
+    index.attributes.iter().map(chance).collect()
 }

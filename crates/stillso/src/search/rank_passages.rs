@@ -3,21 +3,94 @@
 //! A turn is judged with its neighbours, its session, its speaker and its date, because the answer is
 //! often the reply to a turn that holds the question's words. If no passage is relevant on its own, none
 //! is given.
+//!
+//! ```text
+//! "Where did Ana go on holiday?"
+//!     Ben: Where did you go on holiday?     holds the words, and asks
+//!     Ana: Madeira, with my sister.         holds none, but follows it, and is Ana's
+//! ```
+//!
+//! Measures with unlike scales (cosine, BM25, length) are first made standard scores, so each weight
+//! below is in standard deviations. A passage's fused score is the sum of its parts. The weights were
+//! tuned while measuring on the first five conversations of LoCoMo.
 
 use jiff::tz::TimeZone;
 
 use super::corpus::{Scores, best_first, bm25_weight, idf};
 use super::facts::Sight;
-use super::passages::PassageIndex;
+use super::passages::{Passage, PassageIndex};
 use super::{Query, Why};
 use crate::model::{Access, DAY, Number, Result, Time, Vector};
 use crate::text::dates::{Lean, periods};
 use crate::text::terms::{Term, occurrences, term_set};
 
+/// The gate for a single passage.
+const LOWEST_GATE: f32 = 0.29;
+/// How far it rises, with the logarithm of their count, until there are [`MANY_PASSAGES`].
+const GATE_RISE: f32 = 0.11;
+const MANY_PASSAGES: f32 = 300.0;
+/// A question that names a speaker is about this conversation, and meets this share of the gate.
+const GATE_WITH_SPEAKER: f32 = 0.5;
+/// Once the best passage has passed, the others need this share of the gate.
+const GATE_FOR_THE_REST: f32 = 0.85;
+/// A passage with no useful cosine has this share of its coverage as its relevance.
+const WORDS_ALONE: f32 = 0.7;
+
+/// A passage's own score: its cosine, and its BM25.
+const MEANING_WEIGHT: f32 = 0.7;
+const WORDS_WEIGHT: f32 = 0.3;
+/// The BM25 of its whole session.
+const SESSION_WEIGHT: f32 = 0.6;
+/// The logarithm of its length: a longer turn has more room for an answer.
+const LENGTH_WEIGHT: f32 = 0.4;
+/// It was said by the one speaker whom the question names.
+const SPEAKER_BONUS: f32 = 2.5;
+/// It was said in a period that the question names.
+const PERIOD_BONUS: f32 = 3.9;
+/// What happened in a period may be told so many seconds after its end.
+const TOLD_WITHIN: i64 = 7 * DAY;
+/// The question asks when, and the turn tells a time.
+const TIME_WORD_BONUS: f32 = 2.1;
+
+/// How many turns on each side are a turn's neighbours.
+const REACH: usize = 2;
+/// Scales the own score that a turn lends to others.
+const LENT_WEIGHT: f32 = 1.6;
+/// The share of that which each neighbour gets.
+const NEIGHBOUR_SHARE: f32 = 0.1;
+/// The further share for the turn after a question, which is likely its answer.
+const REPLY_SHARE: f32 = 0.2;
+/// Among fewer turns, each is near most others and the statistics say little, so they count in part.
+const LONG_CONVERSATION: usize = 100;
+
+/// How fast a result's score falls for each unit that its fused score is behind the best.
+const FALL: f32 = 0.15;
+/// How many speakers' names are looked for. Each costs a pass over the question.
+const SPEAKERS: usize = 256;
+/// Values that spread no more than this count as equal, or rounding would be scaled up into a ranking.
+const LEAST_SPREAD: f32 = 1e-4;
+
 /// The least cosine plus half the coverage that the best passage must have. Among few passages a chance
 /// match is rarer, so the gate is lower.
 fn gate(passages: usize) -> f32 {
-    0.29 + 0.11 * ((passages.max(1) as f32).ln() / 300f32.ln()).min(1.0)
+    LOWEST_GATE + GATE_RISE * ((passages.max(1) as f32).ln() / MANY_PASSAGES.ln()).min(1.0)
+}
+
+/// The question with "they" for each speaker's name, and the speakers that it named. A name is in
+/// every one of that speaker's turns, so it would drown the rest of the question.
+fn without_speakers(question: &str, speakers: &[String]) -> (String, Vec<u32>) {
+    let mut text = question.to_owned();
+    let mut named = Vec::new();
+    for (speaker, name) in speakers.iter().enumerate().take(SPEAKERS) {
+        let found = occurrences(&text, name);
+        if !found.is_empty() {
+            named.push(speaker as u32);
+        }
+        for name in found.into_iter().rev() {
+            text.replace_range(name, "they");
+        }
+    }
+    (text, named)
 }
 
 pub(crate) struct Surroundings<'a> {
@@ -48,16 +121,7 @@ pub(crate) struct Found {
 impl<'a, R> RankedPassages<'a, R> {
     pub fn new(index: &'a PassageIndex<R>, query: &Query, around: &Surroundings) -> Result<Self> {
         let visible = index.visible(around.sight, around.admits);
-        // A speaker's name is in every one of their turns, so it would drown the rest of the question.
-        let (mut text, mut named) = (query.text.clone(), Vec::new());
-        for (speaker, name) in index.speakers.iter().enumerate().take(256) {
-            let found = occurrences(&text, name);
-            named.extend((!found.is_empty()).then_some(speaker as u32));
-            found
-                .into_iter()
-                .rev()
-                .for_each(|name| text.replace_range(name, "they"));
-        }
+        let (text, named) = without_speakers(&query.text, &index.speakers);
         let plain = !named.is_empty() && !term_set(&text).is_empty();
         let terms = if plain {
             term_set(&text)
@@ -74,16 +138,16 @@ impl<'a, R> RankedPassages<'a, R> {
             cosine: corpus.cosines(&vector, &visible),
             coverage: corpus.coverage(&terms, &visible),
         };
-        let parts = vec![
-            ("meaning", standard(&scores.cosine, &visible, 0.7)),
-            (
-                "words",
-                standard(&corpus.bm25(&terms, &visible), &visible, 0.3),
-            ),
-        ];
-        // A question that names a speaker is about this conversation, whatever else it says.
-        let gate = gate(visible.iter().filter(|seen| **seen).count())
-            * if named.is_empty() { 1.0 } else { 0.5 };
+        let meaning = standard(&scores.cosine, &visible, MEANING_WEIGHT);
+        let words = standard(&corpus.bm25(&terms, &visible), &visible, WORDS_WEIGHT);
+        let parts = vec![("meaning", meaning), ("words", words)];
+        let in_sight = visible.iter().filter(|seen| **seen).count();
+        let gate = gate(in_sight)
+            * if named.is_empty() {
+                1.0
+            } else {
+                GATE_WITH_SPEAKER
+            };
         let mut ranked = Self {
             index,
             visible,
@@ -105,51 +169,43 @@ impl<'a, R> RankedPassages<'a, R> {
         around: &Surroundings,
     ) {
         let (index, visible) = (self.index, &self.visible);
-        let each = |score: &dyn Fn(&super::passages::Passage) -> f32| {
-            index.passages.iter().map(score).collect::<Vec<_>>()
-        };
-        // In a few turns, every one is another's neighbour and the statistics say little.
-        let trust = (visible.iter().filter(|seen| **seen).count() as f32 / 100.0).min(1.0);
+        let each =
+            |score: &dyn Fn(&Passage) -> f32| index.passages.iter().map(score).collect::<Vec<_>>();
+        let turns = visible.iter().filter(|seen| **seen).count();
+        let trust = (turns as f32 / LONG_CONVERSATION as f32).min(1.0);
         let lengths: Vec<_> = (0..visible.len())
             .map(|row| (index.corpus.length(row) + 1.0).ln())
             .collect();
+        let sessions = standard(&self.session_scores(terms), visible, SESSION_WEIGHT * trust);
         let mut parts = vec![
             ("neighbours", self.neighbours(trust)),
-            (
-                "session",
-                standard(&self.session_scores(terms), visible, 0.6 * trust),
-            ),
-            ("length", standard(&lengths, visible, 0.4 * trust)),
+            ("session", sessions),
+            ("length", standard(&lengths, visible, LENGTH_WEIGHT * trust)),
         ];
         if let [only] = speakers {
-            parts.push((
-                "speaker",
-                each(&|passage| 2.5 * f32::from(passage.speaker == Some(*only))),
-            ));
+            let bonus = each(&|passage| SPEAKER_BONUS * f32::from(passage.speaker == Some(*only)));
+            parts.push(("speaker", bonus));
         }
         let named = periods(&query.text, around.now, around.zone, Lean::Past);
         if !named.is_empty() {
             let within = |at: Time| {
                 named
                     .iter()
-                    .any(|period| period.start <= at && at < period.end.plus_seconds(7 * DAY))
+                    .any(|period| period.start <= at && at < period.end.plus_seconds(TOLD_WITHIN))
             };
-            parts.push((
-                "period",
-                each(&|passage| 3.9 * f32::from(within(passage.at))),
-            ));
+            let bonus = each(&|passage| PERIOD_BONUS * f32::from(within(passage.at)));
+            parts.push(("period", bonus));
         }
         if query.words.first().is_some_and(|word| word.plain == "when") {
-            parts.push((
-                "time word",
-                each(&|passage| 2.1 * f32::from(passage.tells_time)),
-            ));
+            let bonus = each(&|passage| TIME_WORD_BONUS * f32::from(passage.tells_time));
+            parts.push(("time word", bonus));
         }
         self.parts.extend(parts);
     }
 
+    /// For each row, what the turns around it lend it of their meaning and words.
     fn neighbours(&self, trust: f32) -> Vec<f32> {
-        let own = |row: usize| 1.6 * trust * (self.parts[0].1[row] + self.parts[1].1[row]);
+        let own = |row: usize| LENT_WEIGHT * trust * (self.parts[0].1[row] + self.parts[1].1[row]);
         let mut scores = vec![0.0; self.visible.len()];
         for thread in &self.index.threads {
             let rows: Vec<_> = thread
@@ -158,13 +214,13 @@ impl<'a, R> RankedPassages<'a, R> {
                 .filter(|&row| self.visible[row])
                 .collect();
             for (at, &row) in rows.iter().enumerate() {
-                let near = &rows[at.saturating_sub(2)..rows.len().min(at + 3)];
+                let near = &rows[at.saturating_sub(REACH)..rows.len().min(at + REACH + 1)];
                 let asked = at
                     .checked_sub(1)
                     .map(|before| rows[before])
                     .filter(|&before| self.index.passages[before].asks);
-                scores[row] = 0.1 * (near.iter().map(|&other| own(other)).sum::<f32>() - own(row))
-                    + 0.2 * asked.map_or(0.0, own);
+                let around = near.iter().map(|&other| own(other)).sum::<f32>() - own(row);
+                scores[row] = NEIGHBOUR_SHARE * around + REPLY_SHARE * asked.map_or(0.0, own);
             }
         }
         scores
@@ -210,7 +266,7 @@ impl<'a, R> RankedPassages<'a, R> {
         // A passage that awaits a new vector, or whose script the model cannot read, is found by its words.
         self.scores
             .relevance(row)
-            .max(0.7 * self.scores.coverage[row])
+            .max(WORDS_ALONE * self.scores.coverage[row])
     }
 
     /// The passages worth giving, best first. Scores fall from the best relevance, so that kinds can be merged.
@@ -218,13 +274,14 @@ impl<'a, R> RankedPassages<'a, R> {
         let rows = || (0..self.visible.len()).filter(|&row| self.visible[row]);
         let top = rows().map(|row| self.relevance(row)).fold(0.0, f32::max);
         // In a long conversation a turn may be found by its neighbours alone. Elsewhere it stands on its own.
-        let conversation = !self.index.threads.is_empty() && rows().nth(100).is_some();
+        let conversation =
+            !self.index.threads.is_empty() && rows().nth(LONG_CONVERSATION).is_some();
         let floor = if top < self.gate {
             f32::MAX
         } else if conversation {
             f32::MIN
         } else {
-            0.85 * self.gate
+            GATE_FOR_THE_REST * self.gate
         };
         let fused = |row: usize| {
             (
@@ -246,7 +303,7 @@ impl<'a, R> RankedPassages<'a, R> {
                 Found {
                     number: passage.number,
                     part: passage.part as usize,
-                    score: top / (1.0 + 0.15 * (highest - fused)),
+                    score: top / (1.0 + FALL * (highest - fused)),
                     row,
                 }
             },
@@ -270,21 +327,21 @@ impl<'a, R> RankedPassages<'a, R> {
 
 /// Standard scores over the rows in sight, times `weight`.
 pub(crate) fn standard(values: &[f32], visible: &[bool], weight: f32) -> Vec<f32> {
-    let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+    let (mut count, mut sum, mut squares) = (0.0_f64, 0.0_f64, 0.0_f64);
     for (&value, _) in values.iter().zip(visible).filter(|(_, seen)| **seen) {
-        (count, sum, squares) = (
-            count + 1.0,
-            sum + f64::from(value),
-            squares + f64::from(value).powi(2),
-        );
+        count += 1.0;
+        sum += f64::from(value);
+        squares += f64::from(value).powi(2);
     }
     let mean = sum / f64::max(count, 1.0);
     let spread = (squares / f64::max(count, 1.0) - mean * mean)
         .max(0.0)
         .sqrt() as f32;
-    let (mean, scale) = (
-        mean as f32,
-        if spread > 1e-4 { weight / spread } else { 0.0 },
-    );
+    let mean = mean as f32;
+    let scale = if spread > LEAST_SPREAD {
+        weight / spread
+    } else {
+        0.0
+    };
     values.iter().map(|value| (value - mean) * scale).collect()
 }

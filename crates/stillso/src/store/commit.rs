@@ -1,4 +1,7 @@
 //! What can be written?
+//!
+//! Above all a [`Commit`]: a space's new head, with its events and items, in one transaction. The head
+//! moves only from where the writer saw it, so of two writers that race, one writes nothing.
 
 use super::backend::{Cell, Statement};
 use super::{EventRow, ItemRow, SpaceRow, Store};

@@ -17,6 +17,12 @@ use super::backend::{Backend, Cell, Cells, Statement, schema};
 use super::tls;
 use crate::model::{Error, ErrorCode, Result};
 
+/// How long connecting may take, unless the URL says.
+const CONNECT: Duration = Duration::from_secs(5);
+/// After so long a silence a connection is probed or given up, so that a lost server hangs no call.
+const SILENCE: Duration = Duration::from_secs(30);
+/// How long a call waits for the pool to give it a connection.
+const CHECK_OUT: Duration = Duration::from_secs(3);
 /// Keeps servers that start at once from making the tables twice.
 const SCHEMA_LOCK: i64 = 0x0073_7469_6c6c_736f;
 
@@ -64,11 +70,9 @@ impl Postgres {
             )
         })?;
         if config.get_connect_timeout().is_none() {
-            config.connect_timeout(Duration::from_secs(5));
+            config.connect_timeout(CONNECT);
         }
-        config
-            .tcp_user_timeout(Duration::from_secs(30))
-            .keepalives_idle(Duration::from_secs(30));
+        config.tcp_user_timeout(SILENCE).keepalives_idle(SILENCE);
         let connector = Connector {
             config,
             tls: MakeRustlsConnect::new(Arc::unwrap_or_clone(tls)),
@@ -78,7 +82,7 @@ impl Postgres {
             .max_size(connections.max(1))
             .min_idle(Some(0))
             .test_on_check_out(false)
-            .connection_timeout(Duration::from_secs(3))
+            .connection_timeout(CHECK_OUT)
             .error_handler(Box::new(r2d2::NopErrorHandler))
             .build_unchecked(connector);
         Ok(Self(pool))

@@ -1,10 +1,15 @@
-//! Which rows can be asked for? Each question has an index.
+//! Which rows can be asked for?
+//!
+//! Spaces, items and events, by the few columns that are not sealed. Each question has an index. Live
+//! states are numbered below 10 and kept ones below 20, so that either set is one comparison.
 
 use super::backend::{Cell, Cells};
 use super::{EventRow, ItemRow, SpaceRow, Store};
 use crate::model::{Head, Kind, Number, Result, SpaceId, State, Time};
 use crate::vault::{Lookup, Sealed};
 
+/// How many numbers one statement asks for. Each is a parameter, and databases limit those.
+const NUMBERS_AT_ONCE: usize = 256;
 const SPACES: &str =
     "SELECT id, seq, hash, items, at, signature, tenant, person, name, secret FROM stillso_spaces";
 const ITEMS: &str =
@@ -196,7 +201,7 @@ impl Store {
 
     pub fn numbered(&self, space: SpaceId, numbers: &[Number]) -> Result<Vec<ItemRow>> {
         let mut rows = Vec::new();
-        for numbers in numbers.chunks(256) {
+        for numbers in numbers.chunks(NUMBERS_AT_ONCE) {
             let mut select = Select::new(ITEMS, "space =", space);
             select.and_in(
                 "number",
@@ -305,11 +310,9 @@ impl Store {
 // signature or seal, so that one such row does not hide the others from `verify`.
 
 fn space(mut cells: Cells) -> Result<SpaceRow> {
-    let (space, seq, hash) = (
-        cells.int()?,
-        cells.int_or_negative(),
-        cells.array().unwrap_or_default(),
-    );
+    let space = cells.int()?;
+    let seq = cells.int_or_negative();
+    let hash = cells.array().unwrap_or_default();
     Ok(SpaceRow {
         head: Head {
             space,

@@ -15,7 +15,14 @@ use rusqlite::{Connection, ErrorCode as Code, OpenFlags, TransactionBehavior, pa
 use super::backend::{Backend, Cell, Cells, Statement, schema};
 use crate::model::{Error, ErrorCode, Result};
 
+/// How long another process's lock is waited for.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a scrub waits for readers. It holds the writer meanwhile, so it gives up sooner.
+const SCRUB_PATIENCE: Duration = Duration::from_secs(5);
+/// The pause between tries at a lock that SQLite itself does not wait for.
+const PAUSE: Duration = Duration::from_millis(10);
+/// How many prepared statements a connection keeps. Each shape of scan is one.
+const PREPARED: usize = 64;
 
 type Waiting = (Vec<Statement>, Sender<Result<bool>>);
 
@@ -39,7 +46,7 @@ impl Sqlite {
             if error.code != ErrorCode::Unavailable || start.elapsed() > PATIENCE {
                 return Err(error);
             }
-            std::thread::sleep(Duration::from_millis(10));
+            std::thread::sleep(PAUSE);
         }
         let (readers, waiting) = Default::default();
         Ok(Self {
@@ -81,7 +88,7 @@ fn connect(path: &Path) -> Result<Connection> {
         OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?;
     connection.busy_timeout(PATIENCE)?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(PREPARED);
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST",
     )?;
@@ -203,7 +210,7 @@ impl Backend for Sqlite {
         let connection = self.writer.lock();
         // `secure_delete` alone leaves copies in pages that were split or moved.
         connection.execute_batch("VACUUM")?;
-        connection.busy_timeout(Duration::from_secs(5))?;
+        connection.busy_timeout(SCRUB_PATIENCE)?;
         // A checkpoint that a reader blocks says so in its row, and not as an error.
         let busy = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
             row.get::<_, i64>(0)

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use super::sentences::passages;
 
+/// The most bytes of a heading that are kept, since every chunk under it repeats it.
+const HEADING: usize = 200;
+
 pub(crate) struct Chunk {
     pub range: Range<usize>,
     /// Outermost first.
@@ -46,7 +49,7 @@ fn sections(text: &str) -> Vec<(Range<usize>, Vec<String>)> {
     let (mut start, mut at, mut fenced, mut has_body) = (0, 0, false, false);
     let names = |path: &[(usize, &str)]| {
         path.iter()
-            .map(|(_, name)| name[..name.floor_char_boundary(200)].to_owned())
+            .map(|(_, name)| name[..name.floor_char_boundary(HEADING)].to_owned())
             .collect()
     };
     let mut lines = text.split_inclusive(['\n', '\x0c']).peekable();

@@ -1,4 +1,8 @@
 //! What do words mean, apart from any store or model?
+//!
+//! These are pure functions of text: where its sentences and chunks end, which of its words count, what
+//! date or amount it names, and whether it holds a secret. Reads and writes use the same ones, so a
+//! word is looked up as it was filed.
 
 mod amounts;
 pub(crate) mod chunks;

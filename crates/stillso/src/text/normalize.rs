@@ -12,6 +12,8 @@ use crate::model::Time;
 
 /// Anything longer is prose, and is not worth scanning.
 const LONGEST: usize = 200;
+/// How many digits a telephone number has: from a local one to the longest international one.
+const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 7..=15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
@@ -58,7 +60,7 @@ pub(crate) fn normalize(value: &str, now: Time, zone: &TimeZone) -> Option<Value
         Shape::Clock => clock(value)
             .filter(|(_, is_whole)| *is_whole)
             .map(|(time, _)| time.into()),
-        Shape::Date if value.len() > 10 && value.parse::<Time>().is_ok() => {
+        Shape::Date if value.len() > "2026-03-03".len() && value.parse::<Time>().is_ok() => {
             Some(json!(value.parse::<Time>().ok()?))
         }
         // These are as likely to be somebody's name.
@@ -127,10 +129,8 @@ fn clock(value: &str) -> Option<(String, bool)> {
             .ok()
             .filter(|&number| part.len() == 2 && number < 60)
     };
-    let (minute, second) = (
-        parts.next().map_or(Some(0), sixtieths)?,
-        parts.next().map_or(Some(0), sixtieths)?,
-    );
+    let minute = parts.next().map_or(Some(0), sixtieths)?;
+    let second = parts.next().map_or(Some(0), sixtieths)?;
     let hour = match (marker, hour) {
         ("am", 1..=12) => hour % 12,
         ("pm", 1..=12) => hour % 12 + 12,
@@ -198,7 +198,7 @@ fn is_phone(value: &str) -> bool {
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let rest = value.strip_prefix('+').unwrap_or(value);
     let groups: Vec<usize> = rest.split('.').map(str::len).collect();
-    (7..=15).contains(&digits)
+    PHONE_DIGITS.contains(&digits)
         && rest
             .bytes()
             .all(|byte| byte.is_ascii_digit() || b" -().".contains(&byte))

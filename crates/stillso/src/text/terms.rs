@@ -1,4 +1,8 @@
 //! Which words of a text count, and when are two spellings one word?
+//!
+//! A word is put in lower case without accents, dropped if it says nothing alone, given its usual
+//! spelling, stemmed and hashed. So "my favorite Movies" and "the favourite film" have the same two
+//! terms. A name is never stemmed: its [`node`] hashes its plain words as they stand.
 
 use std::borrow::Cow;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -7,6 +11,11 @@ use std::ops::Range;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+/// The lengths of the words that are stemmed. Shorter and longer ones are compared as they stand.
+const STEMMED: Range<usize> = 4..40;
+/// How many bytes of a name identify its node. Any value may be taken as a name, however long.
+const NAME_BYTES: usize = 256;
 
 /// A hash of a word's stem, or of a whole name. It lives in memory only.
 pub(crate) type Term = u64;
@@ -173,7 +182,7 @@ pub(crate) fn term(word: &str) -> Option<Term> {
         return None;
     }
     let word = usual_form(&word);
-    let stems = (4..40).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let stems = STEMMED.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
     Some(hash([&*if stems {
         Stemmer::create(Algorithm::English).stem(word)
     } else {
@@ -230,7 +239,7 @@ pub(crate) fn node_of(words: &[Cow<str>]) -> Term {
 }
 
 pub(crate) fn node(name: &str) -> Term {
-    let name = &name[..name.floor_char_boundary(256)];
+    let name = &name[..name.floor_char_boundary(NAME_BYTES)];
     node_of(
         &words(name)
             .into_iter()

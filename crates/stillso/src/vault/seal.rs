@@ -13,6 +13,9 @@ use zeroize::Zeroizing;
 use super::random;
 use crate::model::{Error, Result};
 
+/// XChaCha20's nonce, which is long enough to be drawn at random for every row.
+const NONCE: usize = 24;
+
 /// Ciphertext. Only [`Keys::seal`] and the store's row decoder construct it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sealed(Vec<u8>);
@@ -89,7 +92,7 @@ impl Keys {
     }
 
     pub fn seal(&self, context: &[i64], plain: &[u8]) -> Result<Sealed> {
-        let (epoch, nonce) = (self.newest(), random::<24>()?);
+        let (epoch, nonce) = (self.newest(), random::<NONCE>()?);
         let payload = Payload {
             msg: plain,
             aad: &associated(epoch, context),
@@ -103,7 +106,7 @@ impl Keys {
 
     pub fn open(&self, context: &[i64], sealed: &Sealed) -> Option<Vec<u8>> {
         let epoch = sealed.epoch()?;
-        let (nonce, text) = sealed.0[4..].split_first_chunk::<24>()?;
+        let (nonce, text) = sealed.0[size_of::<u32>()..].split_first_chunk::<NONCE>()?;
         self.cipher(epoch)?
             .decrypt(
                 &(*nonce).into(),

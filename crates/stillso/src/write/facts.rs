@@ -43,10 +43,8 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
         policy: &'w Policy,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (index, zone) = (
-            writing.indexes.of(draft.space, writing.notices)?,
-            draft.space.zone(writing.zone)?,
-        );
+        let index = writing.indexes.of(draft.space, writing.notices)?;
+        let zone = draft.space.zone(writing.zone)?;
         let (changed, filed) = Default::default();
         let mut writer = Self {
             writing,

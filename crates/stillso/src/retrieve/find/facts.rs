@@ -1,4 +1,8 @@
 //! Where do facts stand among the results?
+//!
+//! They are merged with passages by score, with three exceptions. A text that holds an outdated fact
+//! comes after every fact that was found. The end of a chain comes first. A flag comes right after the
+//! fact that it challenges, and does not count towards the limit.
 
 use std::collections::HashMap;
 
@@ -15,6 +19,12 @@ use crate::text::terms::{name_key, term_set, terms};
 const OUTDATED_SHARE: f32 = 0.7;
 /// Enough to put one hit before or after another.
 const NUDGE: f32 = 0.01;
+/// The score of a chain's end when there is no other hit to put it before.
+const LONE_CHAIN_SCORE: f32 = 1.0;
+/// How many of a slot's newest rows are read to tell whether it has ended.
+const NEWEST_ROWS: usize = 8;
+/// How many of a slot's newest flags are looked at for each hit.
+const FLAGS_A_SLOT: usize = 64;
 
 impl Searcher<'_> {
     /// The current facts of one space that are nearest to a text, relevant or not.
@@ -40,11 +50,9 @@ pub(crate) fn facts_then(
     as_of: Option<Time>,
     known_at: Option<Time>,
 ) -> Result<Vec<Held>> {
-    let (time, mut facts, mut single) = (
-        as_of.or(known_at).unwrap_or(space.now),
-        Vec::new(),
-        HashMap::<Slot, Held>::new(),
-    );
+    let time = as_of.or(known_at).unwrap_or(space.now);
+    let mut facts = Vec::new();
+    let mut single = HashMap::<Slot, Held>::new();
     space.walk(Scan::kept(), |mut fact: Held| {
         let hidden = fact.now.disabled || fact.flag.is_some();
         let standing = fact
@@ -80,10 +88,8 @@ fn goes_round_a_gap(spaces: &[&Space], links: &[(usize, Held)], question: &str) 
         let [(n, fact), (_, next)] = pair else {
             continue;
         };
-        let (words, backward) = (
-            term_set(&fact.slot.attribute),
-            next.slot.subject == fact.slot.subject,
-        );
+        let words = term_set(&fact.slot.attribute);
+        let backward = next.slot.subject == fact.slot.subject;
         let walked = links[..=at]
             .iter()
             .filter(|(_, link)| link.slot.attribute == fact.slot.attribute)
@@ -117,7 +123,7 @@ fn has_ended(space: &Space, slot: &Slot) -> Result<bool> {
             group,
             states,
             newest_first: true,
-            limit: Some(8),
+            limit: Some(NEWEST_ROWS),
             ..Scan::default()
         })
     };
@@ -183,31 +189,19 @@ impl Search<'_> {
             hit.score = (OUTDATED_SHARE * hit.score).min(lowest_fact - NUDGE);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let graph = Graph {
-            indexes: indexes.clone(),
-            sight: self.sight(),
-        };
-        let chain =
-            match graph.chain(query, self.searcher.minilm, self.searcher.attribute_states)? {
-                Trail::Found(links)
-                    if !self.is_past() && goes_round_a_gap(spaces, &links, self.question.text)? =>
-                {
-                    Trail::Broken
-                }
-                chain => chain,
-            };
+        let chain = self.trail(spaces, &indexes, query)?;
         if let Trail::Found(links) = &chain
             && let Some((n, last)) = links.last()
         {
             let mut hit = Hit::of_fact(self.view(spaces[*n], last));
-            (hit.path, hit.answers) = (
-                links
-                    .iter()
-                    .map(|(n, fact)| self.view(spaces[*n], fact))
-                    .collect(),
-                true,
-            );
-            let score = hits.first().map_or(1.0, |top| top.score + NUDGE);
+            hit.path = links
+                .iter()
+                .map(|(n, fact)| self.view(spaces[*n], fact))
+                .collect();
+            hit.answers = true;
+            let score = hits
+                .first()
+                .map_or(LONE_CHAIN_SCORE, |top| top.score + NUDGE);
             if let Some(hit) = self.admit(hit, score, || Why::from([("hops", links.len() as f32)]))
             {
                 flags.insert(hit.id, self.flags_against(spaces[*n], indexes[*n], last)?);
@@ -234,6 +228,22 @@ impl Search<'_> {
         })
     }
 
+    /// The chain that answers the question. One that goes round a link which has ended is broken.
+    fn trail(&self, spaces: &[&Space], indexes: &[&FactIndex], query: &Query) -> Result<Trail> {
+        let graph = Graph {
+            indexes: indexes.to_vec(),
+            sight: self.sight(),
+        };
+        let trail = graph.chain(query, self.searcher.minilm, self.searcher.attribute_states)?;
+        if let Trail::Found(links) = &trail
+            && !self.is_past()
+            && goes_round_a_gap(spaces, links, self.question.text)?
+        {
+            return Ok(Trail::Broken);
+        }
+        Ok(trail)
+    }
+
     /// One space's best facts that pass the gate and the filter.
     fn best_facts(
         &self,
@@ -241,10 +251,8 @@ impl Search<'_> {
         index: &FactIndex,
         query: &Query,
     ) -> Result<Vec<(Hit, Held)>> {
-        let (ranked, mut best) = (
-            RankedFacts::new(index, query, self.sight(), true),
-            Vec::new(),
-        );
+        let ranked = RankedFacts::new(index, query, self.sight(), true);
+        let mut best = Vec::new();
         self.note_unembedded(ranked.unembedded());
         for (score, row) in ranked.best() {
             let fact = ranked.fact(row)?;
@@ -262,7 +270,7 @@ impl Search<'_> {
     }
 
     fn flags_against(&self, space: &Space, index: &FactIndex, fact: &Held) -> Result<Vec<Fact>> {
-        let mut flags = index.find(Key::flags(&fact.slot), 64, |_| false)?;
+        let mut flags = index.find(Key::flags(&fact.slot), FLAGS_A_SLOT, |_| false)?;
         flags.retain(|flag| {
             flag.conflicts_with() == Some(fact.number)
                 && flag.status_at(self.now) == Status::Flagged

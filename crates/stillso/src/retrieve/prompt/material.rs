@@ -1,4 +1,7 @@
 //! What is one prompt made from?
+//!
+//! The request, the spaces in view and the user's settings. They are read once, so that history,
+//! memories and summaries agree on what may be served.
 
 use jiff::tz::TimeZone;
 

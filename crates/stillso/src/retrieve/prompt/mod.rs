@@ -39,6 +39,7 @@ enum Contender<'a> {
     Custom(&'a CustomSection),
 }
 
+/// The highest is offered first. The gaps let a custom section go between any two.
 const PRIORITIES: [(i32, Contender); 8] = [
     (80, Contender::StandingFacts),
     (70, Contender::MatchingFacts),

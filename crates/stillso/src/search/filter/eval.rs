@@ -9,6 +9,9 @@ use serde_json::Value;
 use super::{Expr, Operator};
 use crate::model::Time;
 
+/// The bytes of a time in text: from a date alone to one with nanoseconds and an offset.
+const TIME_LENGTHS: std::ops::RangeInclusive<usize> = 10..=40;
+
 #[derive(Clone, Copy)]
 enum Operand<'a> {
     Null,
@@ -160,7 +163,7 @@ impl Operand<'_> {
 }
 
 fn instant(text: &str) -> Option<Time> {
-    let looks_like_one = (10..=40).contains(&text.len()) && text.as_bytes()[4] == b'-';
+    let looks_like_one = TIME_LENGTHS.contains(&text.len()) && text.as_bytes()[4] == b'-';
     if looks_like_one {
         text.parse().ok()
     } else {

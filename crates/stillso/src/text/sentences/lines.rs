@@ -4,6 +4,11 @@
 
 use super::listed;
 
+/// How many lines after what may be an email's header are looked at for more of the email.
+const HEADER_LINES: usize = 5;
+/// A log line's level or time is among so many of its first fields.
+const LOG_FIELDS: usize = 5;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Authorship {
     Own,
@@ -59,7 +64,7 @@ fn opens_email(line: &str, after: &str) -> bool {
         .split(super::is_line_end)
         .map(str::trim)
         .filter(|line| !line.is_empty())
-        .take(5);
+        .take(HEADER_LINES);
     if name.eq_ignore_ascii_case("subject") {
         let greets = |line: &str| {
             line.split([' ', ','])
@@ -198,13 +203,13 @@ fn has_log_prefix(line: &str) -> bool {
     for (index, field) in line
         .split([' ', '\t', '[', ']', '|'])
         .filter(|field| !field.is_empty())
-        .take(5)
+        .take(LOG_FIELDS)
         .enumerate()
     {
         let level = field.split(':').next().unwrap_or_default();
         let has_seconds = field
             .as_bytes()
-            .windows(7)
+            .windows("0:00:00".len())
             .any(|it| it[1] == b':' && it[4] == b':' && it[5].is_ascii_digit());
         if has_seconds
             || matches!(

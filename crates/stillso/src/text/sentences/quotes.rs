@@ -28,10 +28,8 @@ impl Quotes {
         let mut before = ' ';
         let mut chars = text[stretch.clone()].char_indices().peekable();
         while let Some((offset, c)) = chars.next() {
-            let (at, after) = (
-                stretch.start + offset,
-                chars.peek().map_or(' ', |&(_, next)| next),
-            );
+            let at = stretch.start + offset;
+            let after = chars.peek().map_or(' ', |&(_, next)| next);
             let is_plain = c.is_ascii_alphanumeric() || c == ' ';
             for (kind, &(opener, closer)) in PAIRS.iter().enumerate().take_while(|_| !is_plain) {
                 let is_single = matches!(opener, '\'' | '‘' | '`');

@@ -48,15 +48,11 @@ fn ends_sentence(before: &str, marks: &str, is_enclosed: bool, after: &str) -> b
     let mut earlier = before
         .rsplit(char::is_whitespace)
         .map(|word| word.trim_start_matches(|c: char| !c.is_alphanumeric()));
-    let (word, previous) = (
-        earlier.next().unwrap_or_default(),
-        earlier.next().unwrap_or_default(),
-    );
+    let word = earlier.next().unwrap_or_default();
+    let previous = earlier.next().unwrap_or_default();
     let mut later = after.split_whitespace();
-    let (next, second) = (
-        later.next().unwrap_or_default(),
-        later.next().unwrap_or_default(),
-    );
+    let next = later.next().unwrap_or_default();
+    let second = later.next().unwrap_or_default();
     let is_lower = next.starts_with(char::is_lowercase);
     let opens = !is_initials(next.trim_end_matches('.')) || !next.ends_with('.');
     let opens = opens && (listed(PRONOUNS, stem(next)) || listed(OPENERS, stem(next)));

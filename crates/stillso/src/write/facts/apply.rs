@@ -1,9 +1,18 @@
 //! What does each of the reconciler's decisions write?
+//!
+//! | Ruling | What is written |
+//! |---|---|
+//! | `Set` | A new active fact. Its rivals are superseded. |
+//! | `Confirm` | No new fact: the held one gets the later time and the labels. |
+//! | `Schedule` | A scheduled fact, at whose start its rival will end. |
+//! | `End` | The fact is retracted. Read from a text, this also ends details such as a drug's dose. |
+//! | `Backfill` | A fact that has already ended, in its place in history. |
+//! | `Flag` | A flag. No fact changes. |
 
 use serde_json::Value;
 
 use super::FactsWriter;
-use super::timeline::close;
+use super::timeline::{NEWEST_VALUES, close};
 use crate::model::{
     Act, Action, Cardinality, Category, Change, Claim, Error, FactRecord, Flag, Labels, Number,
     Origin, Proposal, Reader, Result, Standing, Status,
@@ -17,6 +26,12 @@ use crate::text::normalize::normalize;
 
 /// How far back a slot's history is read to place a statement that may be late.
 const LOOK_BACK: usize = 256;
+/// A value of so many bytes is prose, and has no normal form.
+const PROSE: usize = 200;
+/// How many cues a fact takes over from the one that it replaces, so that they do not pile up.
+const INHERITED_CUES: usize = 4;
+/// How many values of each detail, such as a dose, end with their fact.
+const DETAILS: usize = 8;
 
 impl FactsWriter<'_, '_> {
     /// Rules on a statement about the slot `target`, and does what was ruled.
@@ -37,7 +52,7 @@ impl FactsWriter<'_, '_> {
         let planned = undated_plan(testimony, target);
         let target = planned.as_ref().unwrap_or(target);
         let mut record = self.record(testimony, target);
-        let mut held = self.settled(&record, 32)?;
+        let mut held = self.settled(&record, NEWEST_VALUES)?;
         let cardinality = cardinality(self.policy, testimony, target, &held);
         record.now.cardinality = cardinality;
         if cardinality == Cardinality::One
@@ -91,14 +106,18 @@ impl FactsWriter<'_, '_> {
                 },
             )?,
         };
-        let sure =
-            !matches!(testimony.claim.act, Act::Hedged | Act::Past) && !testimony.claim.unsure;
-        let landed =
-            !matches!(change.action, Action::Flagged | Action::Backfilled) && later.is_empty();
-        if sure && landed && self.may_change(testimony, change.fact.origin, &change.fact.actor) {
+        if later.is_empty() && self.answers_flags(testimony, &change) {
             self.settle_flags(&target.slot, &change)?;
         }
         Ok(change)
+    }
+
+    /// Whether the statement was sure and took effect, from a source with a say over the fact.
+    fn answers_flags(&self, testimony: &Testimony, change: &Change) -> bool {
+        let claim = &testimony.claim;
+        let sure = !matches!(claim.act, Act::Hedged | Act::Past) && !claim.unsure;
+        let landed = !matches!(change.action, Action::Flagged | Action::Backfilled);
+        sure && landed && self.may_change(testimony, change.fact.origin, &change.fact.actor)
     }
 
     /// Whether the statement's source has a say over a fact from that one.
@@ -112,17 +131,15 @@ impl FactsWriter<'_, '_> {
 
     fn record(&self, testimony: &Testimony, target: &Target) -> FactRecord {
         let (claim, slot) = (&testimony.claim, &target.slot);
-        let (named, clause) = (
-            claim.value.clone().unwrap_or(Value::Null),
-            claim.clause.as_ref(),
-        );
+        let named = claim.value.clone().unwrap_or(Value::Null);
+        let clause = claim.clause.as_ref();
         let (value, gist) = match clause.filter(|_| slot.statement) {
             Some(clause) => (clause.text.as_str().into(), named.as_str().map(Into::into)),
             None => (named, None),
         };
         let normalized = match &value {
             _ if slot.keyed || slot.statement => None,
-            Value::String(text) if text.len() < 200 => normalize(text, testimony.at, &self.zone),
+            Value::String(text) if text.len() < PROSE => normalize(text, testimony.at, &self.zone),
             _ => None,
         };
         let valid_from = claim.valid_from.unwrap_or(testimony.at);
@@ -229,7 +246,7 @@ impl FactsWriter<'_, '_> {
                 old.cues
                     .iter()
                     .filter(|cue| !testimony.claim.cues.contains(cue))
-                    .take(4)
+                    .take(INHERITED_CUES)
                     .cloned(),
             );
             record.now.labels.critical |=
@@ -264,14 +281,12 @@ impl FactsWriter<'_, '_> {
         by: &Held,
         rivals: &[Number],
     ) -> Result<Option<Held>> {
-        let (mut last, from) = (
-            None,
-            testimony
-                .claim
-                .valid_from
-                .unwrap_or(testimony.at)
-                .min(self.now()),
-        );
+        let mut last = None;
+        let from = testimony
+            .claim
+            .valid_from
+            .unwrap_or(testimony.at)
+            .min(self.now());
         for &number in rivals {
             last = Some(self.amend(number, |old| {
                 let never = testimony.claim.act == Act::Correct
@@ -352,7 +367,7 @@ impl FactsWriter<'_, '_> {
             .into_iter()
             .filter(|_| testimony.is_read())
         {
-            for detail in self.find(Key::slot(&slot), 8)? {
+            for detail in self.find(Key::slot(&slot), DETAILS)? {
                 let claim = Claim {
                     value: Some(detail.value.clone()),
                     negated: false,

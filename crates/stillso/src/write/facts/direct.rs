@@ -192,27 +192,7 @@ impl FactsWriter<'_, '_> {
                 )?]);
             }
         };
-        let own_words = flag
-            .wording
-            .as_deref()
-            .or(flag.value.as_str().filter(|_| flag.slot.statement));
-        let clause = own_words.filter(|_| value.is_none()).map(|text| Clause {
-            text: text.into(),
-            says_more: true,
-        });
-        let claim = Claim {
-            value: value
-                .or(flag.gist.clone().map(Into::into))
-                .or(Some(flag.value.clone())),
-            clause,
-            category: Some(flag.category()),
-            negated: flag.negated,
-            cues: flag.cues.clone(),
-            valid_from: Some(flag.valid_from),
-            valid_to: flag.now.valid_to,
-            act,
-            ..Claim::default()
-        };
+        let claim = proposed_claim(flag, act, value);
         let testimony = Testimony {
             at: self.now(),
             cardinality: Some(flag.now.cardinality),
@@ -365,5 +345,30 @@ impl FactsWriter<'_, '_> {
         let fact = self.amend(fact.number, |fact| fact.now = to)?;
         let fact = self.rechain(fact)?;
         Ok(Some(self.change(Action::Restored, &fact, None)))
+    }
+}
+
+/// What a flag would have said had it not been doubted. `value` stands in for its own, and for its words.
+fn proposed_claim(flag: &Held, act: Act, value: Option<serde_json::Value>) -> Claim {
+    let own_words = flag
+        .wording
+        .as_deref()
+        .or(flag.value.as_str().filter(|_| flag.slot.statement));
+    let clause = own_words.filter(|_| value.is_none()).map(|text| Clause {
+        text: text.into(),
+        says_more: true,
+    });
+    Claim {
+        value: value
+            .or(flag.gist.clone().map(Into::into))
+            .or(Some(flag.value.clone())),
+        clause,
+        category: Some(flag.category()),
+        negated: flag.negated,
+        cues: flag.cues.clone(),
+        valid_from: Some(flag.valid_from),
+        valid_to: flag.now.valid_to,
+        act,
+        ..Claim::default()
     }
 }

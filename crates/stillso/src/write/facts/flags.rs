@@ -9,6 +9,11 @@ use crate::model::{
 };
 use crate::reconcile::{Key, Known};
 
+/// How many of a slot's newest flags are compared with a new one, to find that it is raised already.
+const COMPARED: usize = 32;
+/// How many of them one statement can settle. Both bound the cost of a write.
+const SETTLED: usize = 256;
+
 impl FactsWriter<'_, '_> {
     pub(super) fn flag(&mut self, mut record: FactRecord, flag: Flag) -> Result<Change> {
         if !matches!(flag.proposal, Proposal::Set | Proposal::Backfill) {
@@ -26,7 +31,7 @@ impl FactsWriter<'_, '_> {
             .transpose()?
             .flatten();
         let raised = self
-            .find(Key::flags(&record.slot), 32)?
+            .find(Key::flags(&record.slot), COMPARED)?
             .into_iter()
             .find(|other| {
                 let same = (&other.member, other.negated, &other.now.labels)
@@ -47,7 +52,7 @@ impl FactsWriter<'_, '_> {
         let touched = [Some(&change.fact), change.previous.as_ref()]
             .map(|fact| fact.map(|fact| fact.id.number));
         let (now, one) = (self.now(), change.fact.cardinality == Cardinality::One);
-        for flag in self.find(Key::flags(slot), 256)? {
+        for flag in self.find(Key::flags(slot), SETTLED)? {
             let about = one
                 || flag.value == change.fact.value
                 || flag

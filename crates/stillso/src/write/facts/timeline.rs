@@ -2,6 +2,17 @@
 //!
 //! The clock moves a schedule on with no write, so each write first records what the clock has done. In a
 //! single-valued slot, every live fact ends where the next one begins.
+//!
+//! ```text
+//!                             January        June          September
+//! lives in Porto              ├──────────────────────────────────────►
+//! "Ghent from September"      ├─── Porto ──────────────────┼─ Ghent ─►
+//! "Oslo from June"            ├─── Porto ────┼─── Oslo ────┼─ Ghent ─►
+//! Oslo is called off          ├─── Porto ──────────────────┼─ Ghent ─►
+//! ```
+//!
+//! Each of these writes ends in [`FactsWriter::rechain`], which works the ends out afresh. Only a fact
+//! that is still live can be lengthened so: one that has ended never comes back.
 
 use super::FactsWriter;
 use crate::model::{
@@ -9,11 +20,14 @@ use crate::model::{
 };
 use crate::reconcile::{Held, Key, Known};
 
+/// How many of a slot's newest values a write looks at, which keeps its cost flat in a long list.
+pub(super) const NEWEST_VALUES: usize = 32;
+
 impl FactsWriter<'_, '_> {
     /// Up to `limit` of the slot's live facts, and those with the value of `like`, as the clock has left them.
     pub(super) fn settled(&mut self, like: &FactRecord, limit: usize) -> Result<Vec<Held>> {
         let mut facts = self.find(Key::slot(&like.slot), limit)?;
-        facts.extend(self.find(Key::member(&like.slot, &like.member), 32)?);
+        facts.extend(self.find(Key::member(&like.slot, &like.member), NEWEST_VALUES)?);
         facts.sort_by_key(|fact| fact.number);
         facts.dedup_by_key(|fact| fact.number);
         let mut live = Vec::new();
@@ -26,14 +40,11 @@ impl FactsWriter<'_, '_> {
     /// The fact as the clock has left it. A successor becomes active only as what it follows makes way.
     pub fn settle(&mut self, fact: Held) -> Result<Held> {
         if fact.status_at(self.now()) != fact.now.status && fact.flag.is_none() {
-            self.settled(
-                &fact,
-                if fact.now.cardinality == Cardinality::One {
-                    usize::MAX
-                } else {
-                    32
-                },
-            )?;
+            let limit = match fact.now.cardinality {
+                Cardinality::One => usize::MAX,
+                Cardinality::Many => NEWEST_VALUES,
+            };
+            self.settled(&fact, limit)?;
         }
         self.record_status(fact)
     }
@@ -71,10 +82,8 @@ impl FactsWriter<'_, '_> {
         held: &[Held],
     ) -> Result<Change> {
         (record.now.status, record.supersedes) = (Status::Scheduled, rival);
-        let (start, one) = (
-            record.valid_from,
-            record.now.cardinality == Cardinality::One,
-        );
+        let start = record.valid_from;
+        let one = record.now.cardinality == Cardinality::One;
         let fact = self.insert(record);
         let replaced = |plan: &&Held| match one {
             true => plan.valid_from == start,
@@ -96,10 +105,8 @@ impl FactsWriter<'_, '_> {
             self.hand_over(rival.as_slice(), start, fact.number)?;
         }
         self.recast(held, fact.now.cardinality)?;
-        let (fact, previous) = (
-            self.rechain(fact)?,
-            rival.map(|number| self.get(number)).transpose()?.flatten(),
-        );
+        let fact = self.rechain(fact)?;
+        let previous = rival.map(|number| self.get(number)).transpose()?.flatten();
         Ok(self.change(Action::Scheduled, &fact, previous.as_ref()))
     }
 
