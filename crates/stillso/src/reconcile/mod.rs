@@ -11,6 +11,8 @@ mod people;
 mod resolve;
 mod sentence;
 mod slots;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use decide::{Ruling, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};

@@ -2,6 +2,15 @@
 //!
 //! Each space has an index in memory for each kind, over live items only. Ranking reads indexes and
 //! nothing else.
+//!
+//! Two measures run through all of it. *Relevance* is a row's cosine with the question plus half its
+//! coverage, the share of the question's words that it holds. It means the same in every space, so a
+//! gate on it can tell that nothing answers. A *score* adds whatever else speaks for a row, and only
+//! orders the rows that passed.
+//!
+//! The weights are empirical. They were tuned while measuring on the first five conversations of
+//! LoCoMo (passages) and on the 6k split of FactConsolidation (chains), and are not held out. Each
+//! one's comment says what it is for; only those benchmarks can say whether another value is better.
 
 mod cache;
 mod chain;
@@ -14,6 +23,8 @@ mod passages;
 mod query;
 mod rank_facts;
 mod rank_passages;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cache::{Handle, Index, Indexes};
 pub(crate) use chain::Trail;
