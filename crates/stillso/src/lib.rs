@@ -3,13 +3,15 @@
 //! Open an [`Engine`], and run the requests of [`ops`] on it. A [`Caller`] says who asks, and a [`Scope`] in
 //! which space.
 //!
-//! ```no_run
+//! ```
 //! use stillso::ops::{Recall, Remember};
 //! use stillso::providers::ModelSource;
 //! use stillso::{Caller, Engine, Location, Options, Scope};
 //!
 //! let mut options = Options::new(Location::from("memory.db"), ModelSource::new("models"));
 //! options.keyring = Some("keyring.json".into());
+//! # options.store = Location::Memory;
+//! # options.models = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctest_models.rs"));
 //! let engine = Engine::open(options)?;
 //!
 //! let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
@@ -20,8 +22,23 @@
 //! # Ok::<(), stillso::Error>(())
 //! ```
 //!
-//! The engine is synchronous, reads no environment and prints nothing. Requests may gain fields, so start from a
-//! constructor or from `default()`, and then set the fields that you need.
+//! The engine is synchronous, reads no environment and prints nothing.
+//!
+//! # Making a request
+//!
+//! A request that needs something has a constructor that takes it, such as [`ops::Put::new`], or
+//! one for each way to give it, such as [`ops::Forget::id`] and [`ops::Forget::query`]. Every other
+//! request starts from `default()`. Then set the fields that you want: requests may gain fields, so
+//! they cannot be written as struct literals. [`Engine::call`] takes the same requests as JSON.
+//!
+//! | To | See the example of |
+//! |---|---|
+//! | state facts field by field, and list them | [`ops::Remember::facts`] |
+//! | keep a conversation, and build its next prompt | [`ops::Append::new`] |
+//! | keep JSON under a key | [`ops::Put::new`] |
+//! | destroy something, and prove it | [`ops::Erase::id`] |
+
+#![deny(missing_docs)]
 
 // Lets unit tests share the behaviour tests' scratch stores.
 #[cfg(test)]

@@ -21,8 +21,10 @@ const PRIMING: usize = 3;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PromptFormat {
+    /// OpenAI's Chat Completions: the system prompt is the first message.
     #[default]
     Openai,
+    /// Anthropic's Messages: the system prompt stands apart from them.
     Anthropic,
 }
 
@@ -31,8 +33,10 @@ pub enum PromptFormat {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MemoryIn {
+    /// The system prompt, after its instructions.
     #[default]
     System,
+    /// The last user message, which keeps the history before it cacheable.
     User,
 }
 
@@ -40,7 +44,9 @@ pub enum MemoryIn {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Section {
+    /// A built-in section, such as `history` or `matching_facts`, or one of the request's own.
     pub name: String,
+    /// Its share of the prompt's count.
     pub tokens: usize,
     /// How many are in the prompt.
     pub kept: usize,
@@ -48,6 +54,7 @@ pub struct Section {
     pub pruned: usize,
     /// How many are not in the prompt, but are covered by its summary.
     pub summarised: usize,
+    /// How many are neither in the prompt nor covered by its summary.
     pub left_out: usize,
 }
 

@@ -18,6 +18,14 @@ use crate::vault::random;
 
 /// How long a write keeps trying while others move the head.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// A write that lost waits a random number of these, up to 255, times its tries, so that rivals do
+/// not come back together.
+const PAUSE_STEP_MICROS: u64 = 8;
+/// The pause stops growing after so many tries, at about 20 ms at most.
+const GROWING_PAUSES: u64 = 10;
+/// How many of the oldest stored replies a write checks for expiry: more than the one it adds, so
+/// that they do not pile up.
+const REPLIES_SWEPT: usize = 2;
 
 pub(crate) struct Commits<'a> {
     pub ledger: &'a Ledger,
@@ -90,7 +98,9 @@ impl<'a> Commits<'a> {
                     Err(error) if !error.is_stale() => return Err(error),
                     _ if start.elapsed() > PATIENCE => break,
                     _ => std::thread::sleep(Duration::from_micros(
-                        u64::from(random::<1>()?[0]) * 8 * tries.min(10),
+                        u64::from(random::<1>()?[0])
+                            * PAUSE_STEP_MICROS
+                            * tries.min(GROWING_PAUSES),
                     )),
                 }
             }
@@ -109,7 +119,8 @@ impl<'a> Commits<'a> {
         seconds: i64,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<Option<T>> {
-        let (ledger, holder) = (self.ledger, random::<16>()?);
+        let ledger = self.ledger;
+        let holder = random::<16>()?;
         if !ledger.store.hold(
             name,
             &holder,
@@ -142,7 +153,7 @@ impl<'a> Commits<'a> {
                 draft.erase_item(&earlier);
             }
             for old in draft.space.list::<ReplyRecord>(Scan {
-                limit: Some(2),
+                limit: Some(REPLIES_SWEPT),
                 ..Scan::default()
             })? {
                 if old.expires_at <= draft.space.now {
@@ -150,10 +161,8 @@ impl<'a> Commits<'a> {
                 }
             }
             let result = change(draft)?;
-            let (reply, expires_at) = (
-                serde_json::to_value(&result).map_err(Error::internal)?,
-                draft.at.plus_seconds(DAY),
-            );
+            let reply = serde_json::to_value(&result).map_err(Error::internal)?;
+            let expires_at = draft.at.plus_seconds(DAY);
             // Erasing a shared item does not reach into users' spaces, so they keep no copy of one.
             let reply = if !draft.space.is_shared() && holds_shared_item(&reply) {
                 Value::Null

@@ -10,6 +10,10 @@ use parking_lot::Mutex;
 use crate::model::{Error, ErrorCode, Result, Vector, Vectors, limits};
 use crate::providers::Embedder;
 
+/// Beyond so many vectors the cache starts afresh, so that a call which walks a whole store does
+/// not keep them all.
+const MOST_CACHED: usize = 2 * limits::BATCH;
+
 pub(crate) struct Embeddings<'a> {
     embedder: &'a dyn Embedder,
     known: Mutex<HashMap<String, Vector>>,
@@ -26,7 +30,7 @@ impl<'a> Embeddings<'a> {
     /// One vector for each text.
     pub fn of(&self, texts: &[String]) -> Result<Vectors> {
         let (embedder, mut known) = (self.embedder, self.known.lock());
-        if known.len() > 2 * limits::BATCH {
+        if known.len() > MOST_CACHED {
             known.clear();
         }
         let mut missing: Vec<_> = texts

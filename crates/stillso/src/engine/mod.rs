@@ -83,7 +83,7 @@ impl Engine {
         })
     }
 
-    /// Makes a keyring at `path`, unless there is one. Relocks its public key.
+    /// Makes a keyring at `path`, unless there is one. Gives its public key.
     pub fn create_keyring(path: &Path) -> Result<String> {
         Keyring::create(path).map(|keyring| keyring.public_key())
     }

@@ -15,6 +15,7 @@ use crate::model::Role;
 pub enum Effect {
     /// Nothing, but for caches.
     Read,
+    /// It can add to memory, or change it.
     Write,
     /// It can take things out of memory.
     Remove,
@@ -38,9 +39,14 @@ pub enum Reach {
 /// One row of the table.
 #[non_exhaustive]
 pub struct OperationInfo {
+    /// What [`Engine::call`](crate::Engine::call) and every interface know it by, such as
+    /// `remember`.
     pub name: &'static str,
+    /// The least role that may call it.
     pub role: Role,
+    /// Whether it reads, writes or removes.
     pub effect: Effect,
+    /// Whether it covers one space, or more.
     pub reach: Reach,
     pub(crate) request: fn() -> Value,
     pub(crate) reply: fn() -> Value,
@@ -52,6 +58,7 @@ impl OperationInfo {
         (self.request)()
     }
 
+    /// The JSON Schema of what a successful call gives back.
     pub fn reply_schema(&self) -> Value {
         (self.reply)()
     }

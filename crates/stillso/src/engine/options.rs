@@ -14,6 +14,11 @@ use crate::model::{Clock, Result, SystemClock};
 use crate::providers::{Embedder, Llm, MiniLm, ModelSource, Reranker};
 use crate::store::Location;
 
+/// The default room for indexes. One that is dropped is built again when it is next needed.
+const INDEX_BYTES: usize = 1 << 30;
+/// The default size of the pool of connections to PostgreSQL.
+const CONNECTIONS: u32 = 8;
+
 /// What reads text into claims.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,26 +27,33 @@ pub enum Extractor {
     /// The built-in reader.
     #[default]
     Local,
+    /// [`Options::llm`], in place of the built-in reader.
     Llm,
     /// The built-in reader, and the LLM when the reader is unsure.
     Auto,
 }
 
-/// Everything that an [`Engine`] takes from outside.
+/// Everything that an [`Engine`](crate::Engine) takes from outside.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
+    /// Where the memory is kept: in this process, a SQLite file or PostgreSQL.
     pub store: Location,
     /// A SQLite store's first run makes it. A store in memory needs none.
     pub keyring: Option<PathBuf>,
+    /// Where the built-in model's files are found, or downloaded to.
     pub models: ModelSource,
     /// The built-in model, for engines that should share one copy of it.
     pub reader: Option<MiniLm>,
     /// `None` is the built-in model.
     pub embedder: Option<Arc<dyn Embedder>>,
+    /// Gives a second opinion on the order of recalled passages.
     pub reranker: Option<Arc<dyn Reranker>>,
+    /// Writes answers, summaries and rollups, and reads text if `extractor` says so.
     pub llm: Option<Arc<dyn Llm>>,
+    /// What reads text into facts. All but the default need `llm`.
     pub extractor: Extractor,
+    /// Dates every write, and decides what has expired. By default, the system's.
     pub clock: Arc<dyn Clock>,
     /// The IANA time zone of users who have not set their own.
     pub time_zone: String,
@@ -56,6 +68,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// The built-in model alone, in UTC. A store that is not in memory also needs a `keyring`.
     pub fn new(store: Location, models: ModelSource) -> Self {
         Self {
             store,
@@ -68,8 +81,8 @@ impl Options {
             extractor: Extractor::Local,
             clock: Arc::new(SystemClock),
             time_zone: "UTC".into(),
-            index_bytes: 1 << 30,
-            connections: 8,
+            index_bytes: INDEX_BYTES,
+            connections: CONNECTIONS,
             model_limits: BTreeMap::new(),
             jq: None,
         }

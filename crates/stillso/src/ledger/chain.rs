@@ -21,10 +21,13 @@ pub struct SignedHead {
     pub space: String,
     /// The number of its last event.
     pub seq: i64,
+    /// The last link of the log's BLAKE3 chain, in hex.
     pub hash: String,
     /// The highest item number given out.
     pub items: i64,
+    /// When its last event was written.
     pub at: Time,
+    /// Ed25519 over the other fields, in hex.
     pub signature: String,
 }
 
@@ -35,6 +38,7 @@ pub struct SignedHead {
 pub struct Chain {
     /// The key that the store says it signs with. An auditor uses their own copy.
     pub public_key: String,
+    /// Where the events must lead.
     pub head: SignedHead,
     /// The exact JSON of each event, oldest first.
     pub events: Vec<String>,

@@ -21,7 +21,9 @@ pub struct Problem {
     pub space: Option<String>,
     /// The space's names, if they can be read.
     pub name: Option<SpaceName>,
+    /// The item at fault, if it is one item.
     pub item: Option<Id>,
+    /// What is wrong. It quotes no content.
     pub message: String,
 }
 

@@ -32,20 +32,28 @@ const NUMBERS: std::ops::Range<i64> = 1..1 << 48;
 pub struct ExportedSpace {
     /// Null for an erased space, which has only its log.
     pub name: Option<SpaceName>,
+    /// Every item that has not been erased, history included.
     pub items: Vec<ExportedItem>,
+    /// Its log, against which `restore` checks the items.
     pub chain: Chain,
 }
 
+/// One item in the clear, with all that is needed to check it against the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExportedItem {
+    /// It keeps this id when it is restored.
     pub id: Id,
+    /// Goes up with each write to the item.
     pub version: i64,
+    /// Says which shape `record` has.
     pub kind: Kind,
+    /// Whether it is current, waiting or history, as last written.
     pub state: State,
     /// The stored record. It is a string of JSON where a JSON library might change it in passing.
     pub record: Value,
+    /// The random bytes in the log's commitment to the record, in hex.
     pub salt: String,
     /// Its embeddings, in base64.
     #[serde(default, skip_serializing_if = "String::is_empty")]

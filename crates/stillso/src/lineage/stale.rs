@@ -30,6 +30,7 @@ pub(crate) struct Stale {
 pub struct Outdated {
     /// The retired fact, and its text.
     pub fact: Id,
+    /// The retired fact's text.
     pub was: String,
     /// What its slot holds now, if anything.
     pub current: Option<Value>,

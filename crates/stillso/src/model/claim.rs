@@ -48,8 +48,10 @@ impl Act {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Cardinality {
+    /// A new value retires the old.
     #[default]
     One,
+    /// A new value joins the others.
     Many,
 }
 

@@ -1,4 +1,7 @@
 //! How are the items that govern a space or a tenant stored?
+//!
+//! As items like any other, so that they are sealed, logged and erased in the same way. Settings,
+//! the policy and the instructions are each [`Single`]: a space has one that is current.
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -7,6 +10,9 @@ use serde_json::{Map, Value};
 use super::{
     Fact, Kind, Place, Policy, Record, Rereading, Result, Role, State, Time, is_default, zone,
 };
+
+/// The hex digits of a key's hash that a marker keeps: 128 bits. It is part of the stored format.
+const MARKER_DIGITS: usize = 32;
 
 /// The one item of its kind in a space.
 pub(crate) trait Single: Record + Default {
@@ -112,7 +118,7 @@ pub(crate) struct MarkerRecord {
 impl MarkerRecord {
     pub fn new(key: &str, batch: Option<String>) -> Self {
         Self {
-            key: blake3::hash(key.as_bytes()).to_hex()[..32].into(),
+            key: blake3::hash(key.as_bytes()).to_hex()[..MARKER_DIGITS].into(),
             batch,
         }
     }

@@ -1,4 +1,8 @@
 //! How are a session and what it holds stored?
+//!
+//! A session, and each of its messages, artifacts and summaries, is an item of its own, grouped
+//! under the session's name. A text records the sentences that mention facts, so that a change to a
+//! fact can find its words.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

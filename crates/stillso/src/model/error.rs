@@ -68,8 +68,11 @@ impl std::fmt::Display for ErrorCode {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Error {
+    /// What to match on. It is stable, unlike the words.
     pub code: ErrorCode,
+    /// What went wrong, for a person to read.
     pub message: String,
+    /// What to do next.
     pub hint: String,
     /// Numbers that go with the code, such as the tokens that a prompt needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,6 +80,7 @@ pub struct Error {
 }
 
 impl Error {
+    /// An error with no details. Neither text may hold remembered words or a secret.
     pub fn new(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self {
             code,
@@ -108,6 +112,7 @@ impl Error {
         }
     }
 
+    /// Attaches what a program may need in order to act on the error.
     pub fn with_details(mut self, details: Value) -> Self {
         self.details = Some(Box::new(details));
         self

@@ -14,16 +14,23 @@ use super::{Cardinality, Category, Kind, Number, Place, Reader, Record, State, T
 /// The subject of a fact that names none.
 pub(crate) const USER: &str = "user";
 
+/// Whether a fact is true now, and if not, why not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
+    /// It is true now.
     #[default]
     Active,
+    /// It is only proposed, and waits for `resolve`.
     Flagged,
+    /// It becomes active at its `valid_from`.
     Scheduled,
+    /// Another fact took its place.
     Superseded,
+    /// It ended or was withdrawn, and nothing took its place.
     Retracted,
+    /// Its `expires_at` has passed.
     Expired,
 }
 
@@ -39,6 +46,7 @@ pub enum Origin {
     Extracted,
     /// A model wrote it through a tool.
     Agent,
+    /// It was brought over from another system or an archive.
     Imported,
 }
 
@@ -68,14 +76,21 @@ pub enum Proposal {
     Set,
     /// Put the flag's value into history.
     Backfill,
+    /// End the fact, and keep it in history.
     Retract,
+    /// Mark the fact as never having been true.
     Void,
+    /// End the fact, and take its source sentences out of recall.
     Forget,
     /// Give the fact the flag's tags, metadata, `critical` and expiry.
     Amend,
+    /// Stop serving the fact, which keeps its slot.
     Disable,
+    /// Serve a disabled fact again.
     Enable,
+    /// Take back an earlier change.
     Undo,
+    /// Destroy the fact, with whatever was derived from it.
     Erase,
 }
 

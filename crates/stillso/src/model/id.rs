@@ -11,6 +11,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::time::Parsed;
 use super::{Error, Result};
 
+/// A space's id is always written as all of its 64 bits, in hex.
+const SPACE_DIGITS: usize = 16;
+
 /// A space's random id. It is never negative.
 pub(crate) type SpaceId = i64;
 
@@ -34,7 +37,9 @@ impl FromStr for Id {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parts = text.split_once('-').filter(|(space, _)| space.len() == 16);
+        let parts = text
+            .split_once('-')
+            .filter(|(space, _)| space.len() == SPACE_DIGITS);
         parts
             .and_then(|(space, n)| {
                 Some(Self {

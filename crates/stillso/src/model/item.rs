@@ -30,21 +30,37 @@ macro_rules! numbered {
 numbered! {
     /// What sort of thing an item is.
     Kind {
+        /// A value of a slot, a statement or a flag.
         Fact = 1,
+        /// A turn of a session, or a text given to `remember`.
         Message = 2,
+        /// A conversation's name, counts and state.
         Session = 3,
+        /// A named working text in a session.
         Artifact = 4,
+        /// A short text that is kept as it was written.
         Note = 5,
+        /// A document's name, labels and access list. Its text is in its chunks.
         Document = 6,
+        /// One passage of a document.
         Chunk = 7,
+        /// What `context` made of a session's earlier turns.
         Summary = 8,
+        /// An action, with the facts that it rested on.
         Decision = 9,
+        /// A space's time zone, and whether it is disabled.
         Settings = 10,
+        /// A writer's name, kept apart so that the log holds none.
         Actor = 11,
+        /// A sign that an input with some key has been taken in.
         Marker = 12,
+        /// A reply that is kept under an idempotency key.
         Reply = 13,
+        /// One version of the tenant's policy.
         Policy = 14,
+        /// One version of the tenant's standing instructions.
         Instructions = 15,
+        /// An access key's rights, and a hash of its secret.
         Key = 16,
     }
 }
@@ -52,16 +68,23 @@ numbered! {
 numbered! {
     /// Where an item is in its life.
     State {
+        /// It is current.
         Active = 1,
+        /// A proposal that waits for `resolve`.
         Flagged = 2,
+        /// A fact that was written before it became true.
         Scheduled = 3,
         /// A message whose facts have not been drawn yet, or the settings of a space that is being read again.
         Queued = 4,
+        /// A later item took its place.
         Superseded = 10,
+        /// It was ended, forgotten or revoked, and stays on record.
         Retracted = 11,
+        /// Its expiry has passed.
         Expired = 12,
         /// A text that is kept only as the source of its facts.
         Source = 13,
+        /// Its content is destroyed, and only its number stays.
         Erased = 20,
     }
 }
@@ -154,7 +177,7 @@ impl Vector {
             .fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
         let values: Vec<i8> = exact
             .iter()
-            .map(|x| (x / largest * 127.0).round() as i8)
+            .map(|x| (x / largest * f32::from(i8::MAX)).round() as i8)
             .collect();
         let length = values
             .iter()

@@ -1,4 +1,7 @@
 //! How are notes and documents stored?
+//!
+//! A note is one item, with a vector for each passage. A document is one item for its name, labels
+//! and access list, and one for each chunk. Only the chunks hold its text.
 
 use std::ops::Range;
 
@@ -49,7 +52,9 @@ impl Record for NoteRecord {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Access {
+    /// Exact names, as in a request's `user`.
     pub users: Vec<String>,
+    /// As given to `create_access_key`.
     pub groups: Vec<String>,
 }
 

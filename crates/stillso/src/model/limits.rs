@@ -20,6 +20,8 @@ pub const PROTECTED: usize = 16 << 10;
 pub const DEPTH: usize = 64;
 /// Facts or messages in one request, and results in one page.
 pub const BATCH: usize = 10_000;
+/// Results in a page, for a request that gives no `limit`.
+pub(crate) const USUAL_PAGE: usize = 100;
 /// Queued messages that are read together, in one call if an LLM reads them.
 #[doc(hidden)]
 pub const QUEUE_STEP: usize = 24;

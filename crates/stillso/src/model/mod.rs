@@ -1,4 +1,8 @@
-//! What does Stillso talk about? This module depends on no other.
+//! What does Stillso talk about?
+//!
+//! Spaces, and the items in them: facts, messages, notes, documents and what governs them. A
+//! `…Record` is an item as it is stored, and so is part of the format. This module depends on no
+//! other.
 
 mod category;
 mod claim;

@@ -1,27 +1,37 @@
 //! What has a tenant declared about its attributes, its sources and how long things are kept?
+//!
+//! One [`Policy`], which `set_policy` replaces whole. An empty one gates nothing, trusts all
+//! sources alike and keeps everything.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cardinality, Origin};
 
+/// A tenant's rules for its facts. The default has none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Policy {
+    /// Rules for particular attributes. Others need no declaring.
     pub attributes: Vec<AttributeRule>,
+    /// Who may change whose facts.
     pub sources: Sources,
+    /// How long things are kept.
     pub retention: Retention,
 }
 
+/// How the facts of one attribute are treated.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AttributeRule {
+    /// The attribute, in any letter case.
     pub name: String,
     /// Other names of the same slot.
     #[serde(default)]
     pub aliases: Vec<String>,
+    /// Whether its slot holds one value or many.
     pub cardinality: Option<Cardinality>,
     /// Its facts are in every context.
     #[serde(default)]
@@ -29,6 +39,16 @@ pub struct AttributeRule {
     /// Every change waits for an approver who did not propose it.
     #[serde(default)]
     pub gated: bool,
+}
+
+impl AttributeRule {
+    /// A rule for the attribute `name` that asks nothing yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
 }
 
 /// A source is an origin (`stated`, `extracted`, `agent`, `imported`) or `actor:NAME`.

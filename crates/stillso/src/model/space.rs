@@ -1,4 +1,7 @@
 //! Whose memory is meant, and who is asking?
+//!
+//! A [`Scope`] is what a request asks for, and a [`Caller`] is what it may reach. Together they
+//! give one [`SpaceName`]. A space has its own key and its own log.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,10 +15,14 @@ use super::{Error, Result, limits};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
+    /// May recall, list and build prompts.
     #[default]
     Reader,
+    /// May also remember, change, forget and erase.
     Writer,
+    /// May also settle others' gated changes.
     Approver,
+    /// May also run the tenant: its keys, policy and shared space.
     Admin,
 }
 
@@ -98,6 +105,7 @@ impl Scope {
 pub struct Caller {
     /// The name that the log records.
     pub actor: String,
+    /// An operation that needs a higher one is `forbidden`.
     pub role: Role,
     /// The one tenant that the caller may reach. `None` is the store's owner, who may name any.
     pub tenant: Option<String>,
@@ -137,17 +145,24 @@ impl Caller {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SpaceName {
+    /// The organisation or application that it belongs to.
     pub tenant: String,
+    /// Whether it is a user's or the tenant's own.
     pub kind: SpaceKind,
+    /// Whose it is. The tenant's own spaces have none.
     pub user: Option<String>,
+    /// The agent, if it is one agent's memory apart from the user's.
     pub agent: Option<String>,
+    /// The run, if it is one run's memory apart from the user's.
     pub run: Option<String>,
 }
 
+/// Whom a space serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SpaceKind {
+    /// The memory of one user, or of one of their agents or runs.
     User,
     /// What every user of the tenant reads.
     Shared,

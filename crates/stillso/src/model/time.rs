@@ -1,4 +1,7 @@
 //! When did it happen, and who says what time it is?
+//!
+//! A [`Time`] is a whole number of microseconds, and always in range. The present comes from a
+//! [`Clock`] that is passed in, so that a test can move it.
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -9,14 +12,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Error, Result};
 
+/// In seconds.
 pub(crate) const DAY: i64 = 86_400;
+/// A [`Time`] counts microseconds, and ages are given in seconds.
+const MICROS_PER_SECOND: i64 = 1_000_000;
 
 /// An instant between the years 1 and 9999, to the microsecond, written as RFC 3339.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
 impl Time {
+    /// The start of the year 1.
     pub(crate) const MIN: Self = Self(-62_135_596_800_000_000);
+    /// Two days before the year 9999 ends, so that it is a date in every time zone.
     pub(crate) const MAX: Self = Self(253_402_128_000_000_000);
 
     /// The instant so many microseconds after 1970 began, kept within range.
@@ -24,16 +32,21 @@ impl Time {
         Self(micros.clamp(Self::MIN.0, Self::MAX.0))
     }
 
+    /// Microseconds since 1970 began, in UTC.
     pub fn micros(self) -> i64 {
         self.0
     }
 
+    /// So many seconds later, or earlier if negative, kept within range.
     pub fn plus_seconds(self, seconds: i64) -> Self {
-        Self::from_micros(self.0.saturating_add(seconds.saturating_mul(1_000_000)))
+        Self::from_micros(
+            self.0
+                .saturating_add(seconds.saturating_mul(MICROS_PER_SECOND)),
+        )
     }
 
     pub(crate) fn seconds_since(self, earlier: Self) -> i64 {
-        (self.0 - earlier.0) / 1_000_000
+        (self.0 - earlier.0) / MICROS_PER_SECOND
     }
 
     pub(crate) fn date(self, zone: &TimeZone) -> civil::Date {
@@ -58,7 +71,7 @@ impl FromStr for Time {
 
     /// Reads RFC 3339, or a bare date as its first instant in UTC.
     fn from_str(text: &str) -> Result<Self> {
-        let stamp = if text.len() == 10 {
+        let stamp = if text.len() == "2026-03-01".len() {
             format!("{text}T00:00:00Z").parse()
         } else {
             text.parse::<Timestamp>()
@@ -128,6 +141,7 @@ impl<T: FromStr> de::Visitor<'_> for Parsed<T> {
 
 /// The source of the present time.
 pub trait Clock: Send + Sync {
+    /// Read at every call, so a test can move time by changing what it gives.
     fn now(&self) -> Time;
 }
 

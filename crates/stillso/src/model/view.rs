@@ -1,4 +1,7 @@
 //! What does a caller see of a fact, and of a change to one?
+//!
+//! A [`Fact`] is a stored record as it stands at one time, with its schedule and expiry applied. A
+//! [`Change`] is that fact with what a write did to it. Neither shows how slots are filed.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,13 +17,18 @@ use super::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fact {
+    /// What `edit`, `forget`, `erase` and `check` take.
     pub id: Id,
     /// The slot and its value, or the speaker's own words where those say more.
     pub text: String,
+    /// What sort of thing it says, which decides its place in a prompt.
     #[serde(default)]
     pub category: Category,
+    /// Whom or what it is about: `user` if it names nobody else.
     pub subject: String,
+    /// What is said of the subject, such as "lives in".
     pub attribute: String,
+    /// A qualifier under which the slot has a value of its own, such as "staging".
     pub scope: Option<String>,
     /// As it was written. It is null in a flag whose value could not be read.
     pub value: Value,
@@ -32,29 +40,44 @@ pub struct Fact {
     /// The key, if `put` wrote it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Option<String>,
+    /// Whether it is true at the time asked about, which is usually now.
     pub status: Status,
+    /// Whether its slot holds one value or many.
     pub cardinality: Cardinality,
+    /// How it came in, which a policy may rank.
     pub origin: Origin,
+    /// The caller who wrote it.
     pub actor: String,
+    /// The project that it holds in. With none, it holds in all.
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The writer's labels, which filters can test.
     pub tags: Vec<String>,
+    /// The writer's own JSON, which filters can test.
     pub metadata: Map<String, Value>,
     /// It is in every context.
     pub critical: bool,
     /// It keeps its slot, but is not served.
     pub disabled: bool,
+    /// When it became, or becomes, true.
     pub valid_from: Time,
+    /// When it stopped, or stops, being true.
     pub valid_to: Option<Time>,
+    /// When the store first held it.
     pub recorded_at: Time,
+    /// When it was last stated.
     pub confirmed_at: Time,
+    /// When it stops being served.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
+    /// Whether it stopped being true, or never was.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ending: Option<Ending>,
+    /// The fact whose place it took.
     #[serde(default, skip_serializing_if = "is_default")]
     pub supersedes: Option<Id>,
+    /// The fact that took its place.
     #[serde(default, skip_serializing_if = "is_default")]
     pub superseded_by: Option<Id>,
     /// The message that stated it.
@@ -127,24 +150,39 @@ impl Fact {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Action {
+    /// It is a new fact, and replaced none.
     Added,
+    /// It was known already, and is now confirmed.
     Duplicate,
+    /// It is a new fact, and retired `previous`.
     Superseded,
+    /// The fact was ended, with no new value.
     Retracted,
+    /// It was only proposed, and waits for `resolve`.
     Flagged,
+    /// It was true earlier, and went straight into history.
     Backfilled,
+    /// It takes effect at its `valid_from`.
     Scheduled,
+    /// The fact's tags, metadata, `critical` or expiry changed.
     Amended,
+    /// The fact is kept, but no longer served.
     Disabled,
+    /// A disabled fact is served again.
     Enabled,
+    /// A fact was put back as it stood before.
     Restored,
+    /// A flag was closed without being applied.
     Rejected,
+    /// An approver accepted an erasure, and it was done.
     Erased,
 }
 
+/// What a write did to one fact.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
+    /// What became of the claim or the request.
     pub action: Action,
     /// The new fact or flag, or the fact that was confirmed or ended.
     pub fact: Fact,

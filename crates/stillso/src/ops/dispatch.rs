@@ -13,6 +13,9 @@ use serde_json::{Map, Value};
 use crate::engine::{Call, Effect, Engine, OperationInfo};
 use crate::model::{Caller, Error, ReplyRecord, Result, Scope, limits};
 
+/// Where a parse error is cut. It names an unknown field, which a caller can make any length.
+const MESSAGE_BYTES: usize = 600;
+
 /// The writes whose replies are not stored under an idempotency key. A new key's secret must not be, `call_tool`
 /// hands the key on, and the others can safely run again.
 const UNKEPT: [&str; 6] = [
@@ -26,7 +29,9 @@ const UNKEPT: [&str; 6] = [
 
 /// A request, which [`Engine::run`] takes. It cannot be implemented outside this crate.
 pub trait Operation: Serialize + DeserializeOwned + JsonSchema + private::Listed {
+    /// What [`Engine::run`] gives back for it.
     type Reply: Serialize + DeserializeOwned + JsonSchema;
+    /// Its name in [`Engine::call`] and in every interface.
     const NAME: &'static str;
 
     #[doc(hidden)]
@@ -74,7 +79,7 @@ fn parse<T: DeserializeOwned>(fields: Map<String, Value>, op: &str) -> Result<T>
             format!("`{path}`: {cause}")
         };
         Error::invalid(
-            &message[..message.floor_char_boundary(600)],
+            &message[..message.floor_char_boundary(MESSAGE_BYTES)],
             format!("See the fields of `{op}` in the reference."),
         )
     })

@@ -99,10 +99,8 @@ fn contents(world: &World, user: &str) -> Value {
 /// `prepare` sets a user up and gives the request, without its `user`.
 fn fail_every_call(op: &str, prepare: impl Fn(&World, &str) -> Value) {
     on_every_store(|world| {
-        let (plan, owner) = (
-            Arc::new(Mutex::new((Fault::Refused, i64::MAX))),
-            Caller::owner("owner"),
-        );
+        let plan = Arc::new(Mutex::new((Fault::Refused, i64::MAX)));
+        let owner = Caller::owner("owner");
         let backend = Box::new(Faulty(
             Store::open(&world.options.store, 2).unwrap().backend,
             plan.clone(),

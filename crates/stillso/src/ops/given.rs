@@ -10,6 +10,9 @@ use crate::retrieve::HitKind;
 use crate::search::filter::Filter;
 use crate::write::secrets::plain_labels;
 
+/// The most tags that one request may put on an item.
+const MOST_TAGS: usize = 256;
+
 /// The origin of a write, given what its request says. Only an admin can claim a more trusted one.
 pub(super) fn origin(call: &Call, asked: Option<Origin>, usual: Origin) -> Result<Origin> {
     match asked {
@@ -19,7 +22,8 @@ pub(super) fn origin(call: &Call, asked: Option<Origin>, usual: Origin) -> Resul
             "Leave it out.",
         )),
         Some(asked) if call.caller.role < Role::Admin => {
-            let (sources, actor) = (call.policy()?.sources, &call.caller.actor);
+            let sources = call.policy()?.sources;
+            let actor = &call.caller.actor;
             let standing = |origin| {
                 (
                     sources.only_proposes(origin, actor),
@@ -45,7 +49,7 @@ pub(super) fn labels(
     expires_at: Option<Time>,
     ttl: Option<u32>,
 ) -> Result<Labels> {
-    limits::within("`tags`", tags.len(), 256)?;
+    limits::within("`tags`", tags.len(), MOST_TAGS)?;
     tags.iter().try_for_each(|tag| limits::name("a tag", tag))?;
     limits::json("`metadata`", &metadata.clone().into())?;
     if expires_at.is_some() && ttl.is_some() {

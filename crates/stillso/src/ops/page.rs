@@ -1,20 +1,26 @@
 //! How is a long list given a part at a time?
+//!
+//! Each page ends with a cursor, which is the id of its last result, and the next page starts after
+//! that item. The engine keeps nothing between pages.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::Space;
-use crate::model::{Id, Item, Record, Result};
+use crate::model::{Id, Item, Record, Result, limits};
 use crate::store::Scan;
 
+/// One part of a list.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "{T}Page")]
 #[non_exhaustive]
 pub struct Page<T> {
+    /// In the order that the operation states.
     pub results: Vec<T>,
     /// Present when there is more: pass it back for the next page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Id>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
@@ -36,7 +42,7 @@ impl<T> Pager<T> {
             notices: Vec::new(),
         };
         Ok(Self {
-            limit: crate::limits::page(limit, 100)?,
+            limit: limits::page(limit, limits::USUAL_PAGE)?,
             resume: cursor,
             last: None,
             page,

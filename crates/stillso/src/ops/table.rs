@@ -9,8 +9,22 @@ use serde_json::Value;
 
 use super::dispatch::{self, Operation, private};
 use super::page::Page;
+use super::prompt::Table;
 use super::{
-    admin::*, audit::*, erase::*, facts::*, knowledge::*, prompt::*, recall::*, sessions::*,
+    AccessKey, AccessKeys, Answer, Answered, Append, Appended, Artifact, ArtifactIndexed,
+    ArtifactLines, ArtifactText, Audit, AuditEvent, AuditTenant, BackedUp, Backup, CallTool,
+    Changed, Check, Checked, Checkpoint, CreateAccessKey, CreateArtifact, CreatedAccessKey, Decide,
+    Decision, Decisions, Delete, DeleteArtifact, DestroyOldKeys, DestroyedKeys, Disable, Document,
+    Documents, Drain, Drained, Edit, EditArtifact, Enable, Erase, EraseTenant, Erased, Export,
+    Exported, Facts, Forget, Forgotten, Get, GetChain, GetInstructions, GetPolicy, GetState,
+    GetStats, Got, GrepArtifacts, History, ImportUndone, IndexArtifact, Ingest, Ingested,
+    Instructions, JqArtifact, JqOutputs, Keys, Links, ListArtifacts, ListSpaces, Maintain,
+    Maintained, Message, Messages, Note, Noted, Notes, Pending, PendingFlag, PolicyVersion, Put,
+    ReadArtifact, ReadDocument, Recall, Recalled, Reembed, Reembedded, Related, Remember,
+    Remembered, RenameArtifact, Reread, Resolve, Restore, Restored, RevokeAccessKey, Rollup,
+    Rotate, Rotated, Session, SessionState, Sessions, SetInstructions, SetPolicy, SetState,
+    Settings, SpaceInfo, SpaceSettings, Stats, Summaries, Summary, TakeCheckpoint, ToolDefinitions,
+    ToolResult, Tools, Undo, UndoImport, Verified, Verify, WriteNote,
 };
 use crate::engine::{Effect, Engine, OperationInfo, Reach};
 use crate::ledger::chain::Chain;

@@ -1,4 +1,7 @@
 //! How is a model asked through Anthropic's Messages API?
+//!
+//! This file is only the shape of a request and of a reply: the rest is in `chat`. The system
+//! prompt is marked for caching, since it is the same from call to call.
 
 use serde_json::{Value, json};
 
@@ -54,10 +57,8 @@ fn request(model: &str, prompt: &Prompt, dialect: Dialect) -> Value {
 }
 
 fn answer(reply: &Value) -> Result<Answer> {
-    let (content, stop) = (
-        &reply["content"],
-        reply["stop_reason"].as_str().unwrap_or_default(),
-    );
+    let content = &reply["content"];
+    let stop = reply["stop_reason"].as_str().unwrap_or_default();
     match stop {
         "refusal" => return Err(failure::refused()),
         "schema_enforcement_failed" => {

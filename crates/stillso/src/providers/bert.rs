@@ -14,9 +14,12 @@ use super::hub::Pinned;
 use super::onnx::{Node, OnnxGraph, Outcome, Setting};
 use crate::model::{Error, ErrorCode, Result};
 
+/// The attention heads of every MiniLM, and below, the width of each.
 const HEADS: i64 = 12;
 const HEAD_WIDTH: i64 = 32;
 pub(super) const WIDTH: usize = (HEADS * HEAD_WIDTH) as usize;
+/// BERT's own `layer_norm_eps`.
+const NORM_EPSILON: f32 = 1e-12;
 
 /// One published model of MiniLM's width.
 pub(super) struct Checkpoint {
@@ -77,10 +80,8 @@ impl LazyBert {
         if let Some(bert) = &*loaded {
             return Ok(bert.clone());
         }
-        let (words, weights) = (
-            self.source.read(&self.checkpoint.tokenizer)?,
-            self.source.read(&self.checkpoint.weights)?,
-        );
+        let words = self.source.read(&self.checkpoint.tokenizer)?;
+        let weights = self.source.read(&self.checkpoint.weights)?;
         let bert = Bert::new(self.checkpoint, &words, weights);
         let bert = bert.map_err(|cause| self.unavailable(&format!("did not load: {cause}")))?;
         Ok(loaded.insert(Arc::new(bert)).clone())
@@ -104,10 +105,8 @@ impl Bert {
             max_length,
             ..Default::default()
         }))?;
-        let (mut graph, root) = (
-            OnnxGraph::over(weights)?,
-            if checkpoint.scores { "bert." } else { "" },
-        );
+        let mut graph = OnnxGraph::over(weights)?;
+        let root = if checkpoint.scores { "bert." } else { "" };
         let mut output = embeddings(&mut graph, &format!("{root}embeddings"))?;
         for number in 0..checkpoint.layers {
             output = layer(&mut graph, output, &format!("{root}encoder.layer.{number}"))?;
@@ -151,11 +150,9 @@ fn embeddings(graph: &mut OnnxGraph, name: &str) -> Outcome<Node> {
         ];
         Ok(graph.op("Gather", &inputs))
     };
-    let (words, types, positions) = (
-        look_up("word")?,
-        look_up("token_type")?,
-        look_up("position")?,
-    );
+    let words = look_up("word")?;
+    let types = look_up("token_type")?;
+    let positions = look_up("position")?;
     let typed = graph.op("Add", &[words, types]);
     add_and_norm(graph, [typed, positions], name)
 }
@@ -183,11 +180,9 @@ fn attention(graph: &mut OnnxGraph, states: Node, name: &str) -> Outcome<Node> {
         let split = graph.op("Reshape", &inputs);
         Ok(transpose(graph, split, order))
     };
-    let (queries, keys, values) = (
-        heads("query", &[1, 0, 2])?,
-        heads("key", &[1, 2, 0])?,
-        heads("value", &[1, 0, 2])?,
-    );
+    let queries = heads("query", &[1, 0, 2])?;
+    let keys = heads("key", &[1, 2, 0])?;
+    let values = heads("value", &[1, 0, 2])?;
     let inputs = [
         graph.op("MatMul", &[queries, keys]),
         graph.scalar((HEAD_WIDTH as f32).sqrt()),
@@ -218,14 +213,12 @@ fn linear(graph: &mut OnnxGraph, input: Node, name: &str) -> Outcome<Node> {
 }
 
 fn add_and_norm(graph: &mut OnnxGraph, terms: [Node; 2], name: &str) -> Outcome<Node> {
-    let (sum, (weight, bias)) = (
-        graph.op("Add", &terms),
-        parameters(graph, &format!("{name}.LayerNorm"))?,
-    );
+    let sum = graph.op("Add", &terms);
+    let (weight, bias) = parameters(graph, &format!("{name}.LayerNorm"))?;
     Ok(graph.op_with(
         "LayerNormalization",
         &[sum, weight, bias],
-        Some(Setting::Float("epsilon", 1e-12)),
+        Some(Setting::Float("epsilon", NORM_EPSILON)),
     ))
 }
 

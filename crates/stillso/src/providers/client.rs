@@ -15,12 +15,22 @@ use super::endpoint::{Address, Endpoint};
 use super::failure::{self, Rejection};
 use crate::model::Result;
 
+/// Further tries after a failure that may pass by itself.
 const RETRIES: u32 = 3;
+/// Before the first retry, if the server names no time. It doubles with each one.
 const FIRST_PAUSE: Duration = Duration::from_millis(if cfg!(test) { 1 } else { 500 });
+/// A server that asks for a longer wait is not tried again: its error goes to the caller.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// Caps the endpoint's time-out, so that the deadline cannot overflow.
 const LONGEST_CALL: Duration = Duration::from_secs(86_400);
+/// For a route that the server may not have, and that a call can do without.
 const LOOK_UP: Duration = Duration::from_secs(5);
+/// A reply is read into memory whole, so it is bounded.
 const REPLY_BYTES: u64 = 64 << 20;
+/// The most that is taken off a pause at random, as a share of it.
+const JITTER: f64 = 0.25;
+/// The status of a failure that a gateway reports with none. It counts as transient.
+const BAD_GATEWAY: u16 = 502;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Protocol {
@@ -51,7 +61,8 @@ impl Client {
 
     /// The reply's JSON, or the server's last word on why there is none.
     pub fn post(&self, route: &str, body: &Value) -> Result<Result<Value, Rejection>> {
-        let (address, body) = (self.endpoint.address()?, body.to_string());
+        let address = self.endpoint.address()?;
+        let body = body.to_string();
         let url = self.url(&address, route);
         let deadline = Instant::now() + self.endpoint.timeout.min(LONGEST_CALL);
         let left = || deadline.saturating_duration_since(Instant::now());
@@ -171,7 +182,7 @@ impl Reply {
         Ok(Err(Rejection::new(
             status
                 .filter(|code| (400..600).contains(code))
-                .unwrap_or(502),
+                .unwrap_or(BAD_GATEWAY),
             server,
             &self.body,
         )))
@@ -192,7 +203,7 @@ fn was_dropped(cause: &ureq::Error) -> bool {
 /// Doubles each time, with jitter so that writers who failed together do not return together.
 fn backoff(retries: u32) -> Duration {
     let jitter = f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX);
-    (FIRST_PAUSE * (1 << retries)).mul_f64(1.0 - jitter / 4.0)
+    (FIRST_PAUSE * (1 << retries)).mul_f64(1.0 - jitter * JITTER)
 }
 
 pub(super) fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {

@@ -1,4 +1,7 @@
 //! How well does a passage answer a query, when a model reads the two together?
+//!
+//! A small local BERT model scores each pair. That is one pass for each passage, so it only
+//! reorders what a search has already found.
 
 use super::bert::{Checkpoint, LazyBert};
 use super::hub::Pinned;

@@ -9,13 +9,18 @@ use ureq::http::Uri;
 
 use crate::model::{Error, ErrorCode, Result};
 
+/// For one request with its retries, unless the caller sets another.
+const USUAL_TIMEOUT: Duration = Duration::from_secs(120);
+
 /// A model behind an HTTP API.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Endpoint {
     /// The address that the provider's own clients take, such as `http://localhost:11434/v1`.
     pub base_url: String,
+    /// The provider's own name for it, sent with each request.
     pub model: String,
+    /// Sent only to `base_url`, and never shown in an error or by `Debug`.
     pub api_key: Option<String>,
     /// How long one request may take, its retries included.
     pub timeout: Duration,
@@ -26,12 +31,11 @@ pub struct Endpoint {
 impl Endpoint {
     /// An endpoint with no key and a time-out of two minutes.
     pub fn new(base_url: impl Into<String>, model: impl Into<String>) -> Self {
-        let timeout = Duration::from_secs(120);
         Self {
             base_url: base_url.into(),
             model: model.into(),
             api_key: None,
-            timeout,
+            timeout: USUAL_TIMEOUT,
             context_size: None,
         }
     }

@@ -1,9 +1,15 @@
 //! How does an outbound call leave the process?
+//!
+//! Through an agent that is made here, for providers and downloads alike. It trusts the system's
+//! certificates, and every request has a time-out.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::tls::{RootCerts, TlsConfig};
+
+/// A server that cannot be reached fails after this, however long its reply may take.
+const CONNECT: Duration = Duration::from_secs(20);
 
 /// A client that trusts the system's certificates, and leaves error statuses to its caller.
 pub(crate) fn agent(timeout: Duration) -> ureq::Agent {
@@ -19,7 +25,7 @@ pub(crate) fn agent(timeout: Duration) -> ureq::Agent {
     ureq::Agent::config_builder()
         .tls_config(tls)
         .http_status_as_error(false)
-        .timeout_connect(Some(timeout.min(Duration::from_secs(20))))
+        .timeout_connect(Some(timeout.min(CONNECT)))
         .timeout_global(Some(timeout))
         .build()
         .into()

@@ -13,6 +13,13 @@ use sha2::{Digest, Sha256};
 
 use crate::model::{Error, ErrorCode, Result};
 
+/// The time for one whole file. The largest is some 470 MB.
+const DOWNLOAD: Duration = Duration::from_secs(3600);
+/// A part that has not grown for so long is taken to have lost its process.
+const ABANDONED: Duration = Duration::from_secs(600);
+/// The most that is read between two reports of progress.
+const BUFFER_BYTES: usize = 1 << 16;
+
 /// Told a file's name, the bytes downloaded so far, and its size.
 pub type Progress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;
 
@@ -26,6 +33,7 @@ pub struct ModelSource {
     pub endpoint: Option<String>,
     /// A folder that is searched first. It holds each model under its name, such as `all-MiniLM-L6-v2/`.
     pub folder: Option<PathBuf>,
+    /// Called again and again during a download.
     pub progress: Option<Progress>,
 }
 
@@ -118,7 +126,7 @@ impl ModelSource {
             file.revision,
             file.path
         );
-        let reply = super::http::agent(Duration::from_secs(3600))
+        let reply = super::http::agent(DOWNLOAD)
             .get(url)
             .call()
             .map_err(|cause| failed(&cause))?;
@@ -126,11 +134,9 @@ impl ModelSource {
             return Err(failed(&reply.status()));
         }
         fs::create_dir_all(to.parent().unwrap_or(to)).map_err(io)?;
-        let (mut body, mut out) = (
-            reply.into_body().into_reader().take(file.size),
-            File::create(to).map_err(io)?,
-        );
-        let (mut hash, mut done, mut buffer) = (Sha256::new(), 0, vec![0; 1 << 16]);
+        let mut body = reply.into_body().into_reader().take(file.size);
+        let mut out = File::create(to).map_err(io)?;
+        let (mut hash, mut done, mut buffer) = (Sha256::new(), 0, vec![0; BUFFER_BYTES]);
         while let count @ 1.. = body.read(&mut buffer).map_err(|cause| failed(&cause))? {
             out.write_all(&buffer[..count]).map_err(io)?;
             hash.update(&buffer[..count]);
@@ -158,9 +164,7 @@ fn remove_abandoned(folder: &Path) {
             .and_then(|file| file.modified())
             .ok()
             .and_then(|time| time.elapsed().ok());
-        if path.extension().is_some_and(|end| end == "part")
-            && idle > Some(Duration::from_secs(600))
-        {
+        if path.extension().is_some_and(|end| end == "part") && idle > Some(ABANDONED) {
             drop(fs::remove_file(path));
         }
     }

@@ -21,6 +21,10 @@ use crate::model::{Error, ErrorCode, Result};
 
 /// The width of one layer's states, and of the embedding.
 pub(crate) const WIDTH: usize = 384;
+/// The model has an embedding for so many positions, so later tokens are not read.
+const POSITIONS: usize = 512;
+/// Keeps a vector of zeros from being divided by zero.
+const LEAST_LENGTH: f32 = 1e-9;
 
 const GRAPH: Pinned = Pinned {
     repository: "Xenova/all-MiniLM-L6-v2",
@@ -73,6 +77,7 @@ pub(crate) struct Spelt {
 }
 
 impl MiniLm {
+    /// Loads the model on first use, after one download of 24 MB.
     pub fn new(source: ModelSource) -> Self {
         Self(Arc::new(Lazy {
             source,
@@ -160,7 +165,7 @@ impl Parts {
             .map_err(|_| broken("its tokenizer"))?
             .map_err(broken)?;
         let cut = TruncationParams {
-            max_length: 512,
+            max_length: POSITIONS,
             ..Default::default()
         };
         tokenizer
@@ -175,7 +180,12 @@ impl Parts {
         let encoding = self.tokenizer.encode(text, true).map_err(broken)?;
         let states = self.weights.run(encoding.get_ids());
         let mut vector = mean(&states, 0..encoding.len());
-        let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-9);
+        let length = vector
+            .iter()
+            .map(|x| x * x)
+            .sum::<f32>()
+            .sqrt()
+            .max(LEAST_LENGTH);
         vector.iter_mut().for_each(|x| *x /= length);
         let word = |(range, pieces)| Word {
             range,

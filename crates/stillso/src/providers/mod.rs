@@ -1,4 +1,9 @@
 //! Which models does the engine use, and how are they reached?
+//!
+//! An [`Embedder`], and perhaps a [`Reranker`] and an [`Llm`]. [`MiniLm`], [`Multilingual`] and
+//! [`CrossEncoder`] run in this process, on files from a [`ModelSource`]. [`OpenAiChat`],
+//! [`AnthropicChat`] and [`OpenAiEmbeddings`] call an [`Endpoint`]. For any other model, implement
+//! the trait and put it in [`Options`](crate::Options).
 
 mod anthropic;
 mod bert;

@@ -53,7 +53,8 @@ impl Embedder for Multilingual {
         self.0.map(texts, |bert, text| {
             let mut all = bert.tokenizer.encode(text, false)?;
             all.truncate(WINDOW, 0, TruncationDirection::Right);
-            let (first, mut windows) = (bert.tokenizer.post_process(all, None, true)?, Vec::new());
+            let first = bert.tokenizer.post_process(all, None, true)?;
+            let mut windows = Vec::new();
             for tokens in [&first].into_iter().chain(first.get_overflowing()) {
                 let direction = pool(bert.run(tokens)?.chunks(WIDTH));
                 windows.push(

@@ -98,7 +98,8 @@ impl OnnxGraph {
         let header = rest
             .get(..usize::try_from(u64::from_le_bytes(*length))?)
             .ok_or("the header is cut short")?;
-        let (stored, start) = (serde_json::from_slice(header)?, length.len() + header.len());
+        let stored = serde_json::from_slice(header)?;
+        let start = length.len() + header.len();
         // Older files do not pad the header, which leaves every float after it misaligned.
         safetensors.drain(..start);
         Ok(Self {

@@ -1,4 +1,8 @@
 //! How is a model asked through OpenAI's Chat Completions API?
+//!
+//! This file is only the shape of a request and of a reply: the rest is in `chat`. Many servers
+//! speak this protocol, so the request follows the [`Dialect`] that this one has been found to
+//! take.
 
 use serde_json::{Value, json};
 

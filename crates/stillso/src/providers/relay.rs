@@ -11,6 +11,7 @@ use super::client::{Client, Protocol};
 use super::{Endpoint, failure};
 use crate::model::{Error, ErrorCode, Result};
 
+/// Ends a reply or a stream that would otherwise never end.
 const REPLY_BYTES: u64 = 256 << 20;
 
 /// Passes requests on to a server that speaks OpenAI's protocol. Each request names its own model.
@@ -19,17 +20,22 @@ pub struct Relay(Client);
 /// A provider's reply. Its body is read as it arrives.
 #[non_exhaustive]
 pub struct Relayed {
+    /// The HTTP status. A redirect or a refused key is an error instead.
     pub status: u16,
+    /// The `Content-Type` header, to pass on.
     pub content_type: Option<String>,
+    /// The `Retry-After` header, to pass on.
     pub retry_after: Option<String>,
     body: ureq::BodyReader<'static>,
 }
 
 impl Relay {
+    /// Makes no request yet. The endpoint's `model` is not sent.
     pub fn new(endpoint: Endpoint) -> Self {
         Self(Client::new(endpoint, Protocol::OpenAi))
     }
 
+    /// Where requests go.
     pub fn endpoint(&self) -> &Endpoint {
         &self.0.endpoint
     }
@@ -45,7 +51,8 @@ impl Relay {
     }
 
     fn send(&self, route: &str, body: Option<&Value>) -> Result<Relayed> {
-        let (client, address) = (&self.0, self.0.endpoint.address()?);
+        let client = &self.0;
+        let address = self.0.endpoint.address()?;
         let (url, time) = (client.url(&address, route), client.endpoint.timeout);
         let sent = match body {
             Some(body) => {

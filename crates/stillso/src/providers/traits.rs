@@ -1,4 +1,7 @@
 //! What does the engine ask of a model?
+//!
+//! Vectors for texts, scores for passages, or a reply to a prompt. Each call blocks, may come from
+//! any thread, and reports a failure as an error and never as an empty result.
 
 use serde_json::Value;
 
@@ -21,6 +24,7 @@ pub trait Reranker: Send + Sync {
 
 /// A language model.
 pub trait Llm: Send + Sync {
+    /// Asks the model, and blocks until it has replied.
     fn complete(&self, prompt: &Prompt) -> Result<Completion>;
 
     /// How many tokens the model holds, prompt and reply together.
@@ -33,9 +37,11 @@ pub trait Llm: Send + Sync {
 pub struct Prompt {
     /// The same from call to call, so that the provider can cache it.
     pub system: String,
+    /// What is new in this call.
     pub user: String,
     /// A JSON schema that the reply should follow.
     pub schema: Option<Value>,
+    /// The longest reply that is wanted. With 0, the built-in clients ask for 4,096.
     pub max_tokens: usize,
 }
 
@@ -43,12 +49,14 @@ pub struct Prompt {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Completion {
+    /// What the model wrote. Nothing has checked it against the schema.
     pub text: String,
     /// The reply stopped at the token limit.
     pub truncated: bool,
 }
 
 impl Completion {
+    /// For an [`Llm`] of your own to give back.
     pub fn new(text: impl Into<String>, truncated: bool) -> Self {
         Self {
             text: text.into(),

@@ -1,4 +1,7 @@
 //! How do several vectors become one?
+//!
+//! They are added up, and the sum is scaled to unit length. A longer vector counts for more, which
+//! lets a caller weigh the parts of a text.
 
 /// The direction of the sum of `vectors`, at unit length.
 pub(super) fn pool<V: AsRef<[f32]>>(vectors: impl IntoIterator<Item = V>) -> Vec<f32> {

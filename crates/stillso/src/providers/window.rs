@@ -3,6 +3,8 @@
 //! A local server often runs a model with far less than the model allows. llama.cpp and vLLM refuse a longer
 //! prompt, but Ollama drops its start and answers anyway, so each reply's token count is checked.
 
+use std::ops::Range;
+
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -11,9 +13,25 @@ use super::client::Client;
 use super::failure::transient;
 use crate::model::Result;
 
+/// Ollama's window unless it is told otherwise, and the guess while a server cannot say.
 const OLLAMA_DEFAULT: usize = 4096;
 /// No window is so small. A lower count is a gateway's placeholder.
 const LEAST_COUNT: usize = 256;
+/// The window that these two are taken to have, unasked. They refuse a prompt that is too long.
+const OPENAI_OR_ANTHROPIC: usize = 128_000;
+/// The guess for a server with TLS that does not give its window.
+const UNKNOWN_HOSTED: usize = 32_768;
+/// The guess for one without TLS, which is likely to be small and local.
+const UNKNOWN_LOCAL: usize = 8192;
+/// Windows are usually powers of two, from 2,048 to 524,288. A count that fits one is a reason to
+/// ask the server.
+const USUAL_WINDOW_BITS: Range<u32> = 11..20;
+/// The few tokens that Ollama keeps beyond half of its window, when it cuts a prompt.
+const PAST_HALF: usize = 4;
+/// Any other count of tokens is taken for none.
+const BELIEVABLE: Range<u64> = 1..1 << 30;
+/// Hiragana starts here, and Chinese characters follow. They put no spaces between words.
+const FIRST_UNSPACED: char = '\u{3040}';
 
 /// A generous guess at a text's tokens, whatever the model's vocabulary.
 pub(crate) fn estimate_tokens(text: &str) -> usize {
@@ -30,7 +48,7 @@ pub(crate) fn estimate_tokens(text: &str) -> usize {
 fn fewest_tokens(text: &str) -> usize {
     let unspaced = text
         .chars()
-        .filter(|c| c.is_alphabetic() && *c >= '\u{3040}')
+        .filter(|c| c.is_alphabetic() && *c >= FIRST_UNSPACED)
         .count();
     text.split_whitespace()
         .filter(|word| word.chars().any(char::is_alphanumeric))
@@ -64,14 +82,15 @@ impl ContextSize {
         let most = (estimate_tokens(&prompt.system) + estimate_tokens(&prompt.user)) * 5 / 4;
         // Ollama cuts to the whole window or, in later releases, to half of it and a few tokens.
         let cut_to = |size: usize| {
-            most > size && (read.abs_diff(size) <= 1 || (size / 2..=size / 2 + 4).contains(&read))
+            most > size
+                && (read.abs_diff(size) <= 1 || (size / 2..=size / 2 + PAST_HALF).contains(&read))
         };
         // Some servers leave a cached system prompt out of their count.
         let too_few = (LEAST_COUNT..fewest_tokens(&prompt.user)).contains(&read);
         let known = *self.found.lock();
         if !too_few
             && !known.is_some_and(|found| cut_to(found.size))
-            && !(11..20).any(|bits| cut_to(1 << bits))
+            && !USUAL_WINDOW_BITS.into_iter().any(|bits| cut_to(1 << bits))
         {
             return Ok(());
         }
@@ -102,7 +121,8 @@ impl ContextSize {
 }
 
 fn ask(client: &Client) -> Result<Probed> {
-    let (address, model) = (client.endpoint.address()?, client.endpoint.model.as_str());
+    let address = client.endpoint.address()?;
+    let model = client.endpoint.model.as_str();
     let refusing = |size| {
         Ok(Probed {
             size,
@@ -111,7 +131,7 @@ fn ask(client: &Client) -> Result<Probed> {
         })
     };
     if address.is_openai() || address.is_anthropic() {
-        return refusing(128_000);
+        return refusing(OPENAI_OR_ANTHROPIC);
     }
     let llama = client.look_up(&address, &address.under_root("props"))?;
     if let Some(size) = count(&llama["default_generation_settings"]["n_ctx"]) {
@@ -141,7 +161,11 @@ fn ask(client: &Client) -> Result<Probed> {
             fields.iter().find_map(|field| count(&entry[field]))
         });
     // A server that does not say is taken for a hosted one if it has TLS, and for a small local one if not.
-    refusing(listed.unwrap_or(if address.secure { 32_768 } else { 8192 }))
+    refusing(listed.unwrap_or(if address.secure {
+        UNKNOWN_HOSTED
+    } else {
+        UNKNOWN_LOCAL
+    }))
 }
 
 fn entry<'a>(entries: &'a [Value], field: &str, model: &str) -> Option<&'a Value> {
@@ -157,6 +181,6 @@ fn entry<'a>(entries: &'a [Value], field: &str, model: &str) -> Option<&'a Value
 pub(super) fn count(value: &Value) -> Option<usize> {
     value
         .as_u64()
-        .filter(|count| (1..1 << 30).contains(count))
+        .filter(|count| BELIEVABLE.contains(count))
         .map(|count| count as usize)
 }

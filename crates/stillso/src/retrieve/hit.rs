@@ -20,9 +20,13 @@ use crate::search::Searchable;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HitKind {
+    /// A value of a slot, or a statement.
     Fact,
+    /// A turn of a session, or a remembered text.
     Message,
+    /// A text that `note` kept.
     Note,
+    /// A text that `ingest` filed.
     Document,
 }
 
@@ -30,16 +34,23 @@ pub enum HitKind {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Hit {
+    /// Says which of the other fields it has.
     pub kind: HitKind,
+    /// What `forget` and `erase` take.
     pub id: Id,
+    /// The fact in words, or the passage without what was forgotten.
     pub text: String,
     /// Comparable within one reply only.
     pub score: f32,
+    /// The writer's own JSON, which filters can test.
     pub metadata: Map<String, Value>,
+    /// The writer's labels, which filters can test.
     pub tags: Vec<String>,
+    /// The project that it is labelled with. With none, every project sees it.
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The whole fact, if it is one.
     #[serde(flatten, serialize_with = "beside")]
     pub fact: Option<Fact>,
     /// The chain of facts that leads to this one, which is its last.
@@ -48,10 +59,13 @@ pub struct Hit {
     /// When a message was said, or a note written.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at: Option<Time>,
+    /// The conversation that a message or a note came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub session: Option<String>,
+    /// A message's place in its session, from 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub position: Option<u64>,
+    /// A message's role, such as `user` or `assistant`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Option<String>,
     /// The speaker.
@@ -63,6 +77,7 @@ pub struct Hit {
     /// The document's name, and the headings and page or line in it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub document: Option<String>,
+    /// The headings above a document's passage, and its page or line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub place: Option<String>,
     /// Values in the text that are no longer so.

@@ -25,18 +25,22 @@ const LEASE: i64 = 120;
 /// The most changes in a reply. The rest are only counted.
 const CHANGES_LISTED: usize = 1000;
 
+/// How far the queues have been read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Drained {
     /// Messages that were read, and those that still wait.
     pub processed: usize,
+    /// Messages that still wait.
     pub remaining: u64,
     /// The first thousand changes.
     pub changes: Vec<Change>,
     /// How many changes there were of each action.
     pub actions: std::collections::BTreeMap<String, usize>,
+    /// How many calls to the LLM it took.
     pub llm_calls: usize,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }

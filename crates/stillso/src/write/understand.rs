@@ -46,6 +46,7 @@ pub struct Extraction {
     pub local: usize,
     /// Texts that went to the LLM, and the calls that took.
     pub llm: usize,
+    /// How many calls those took.
     pub llm_calls: usize,
 }
 

@@ -17,6 +17,13 @@ use crate::ops::page::Pager;
 use crate::store::Scan;
 use crate::vault::random;
 
+/// The most groups of one key. They are read each time that it is used.
+const MOST_GROUPS: usize = 256;
+/// The random bytes of a key's secret: too many to guess.
+const SECRET_BYTES: usize = 32;
+/// The hex digits of a token's two parts: its control space's id, and its secret.
+const TOKEN_DIGITS: (usize, usize) = (2 * size_of::<SpaceId>(), 2 * SECRET_BYTES);
+
 /// Make an access key for the tenant. With `user`, it reaches only that user. Its secret is shown once.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -35,22 +42,31 @@ pub struct CreateAccessKey {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct AccessKey {
+    /// What `revoke_access_key` takes.
     pub id: Id,
+    /// The one tenant that it reaches.
     pub tenant: String,
     /// The one user that it reaches.
     pub user: Option<String>,
+    /// The name that the log records for its calls.
     pub actor: String,
+    /// What it may do.
     pub role: Role,
+    /// The groups through which it may read documents.
     pub groups: Vec<String>,
+    /// When it was issued.
     pub created_at: Time,
+    /// It no longer lets anyone in.
     pub revoked: bool,
 }
 
+/// A new access key, with the only copy of its secret.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CreatedAccessKey {
     /// The bearer token. It is not stored, and cannot be shown again.
     pub key: String,
+    /// What `access_keys` will show of it.
     #[serde(flatten)]
     pub info: AccessKey,
 }
@@ -104,6 +120,14 @@ fn digest(secret: &str) -> String {
 }
 
 impl CreateAccessKey {
+    /// A key with this role, in no group. The scope gives its tenant and user.
+    pub fn new(role: Role) -> Self {
+        Self {
+            role,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<CreatedAccessKey> {
         if call.scope.agent.is_some()
             || call.scope.run.is_some()
@@ -117,11 +141,11 @@ impl CreateAccessKey {
             ));
         }
         limits::optional_name("`actor`", &self.actor)?;
-        limits::within("`groups`", self.groups.len(), 256)?;
+        limits::within("`groups`", self.groups.len(), MOST_GROUPS)?;
         self.groups
             .iter()
             .try_for_each(|group| limits::name("a group", group))?;
-        let secret = hex::encode(random::<32>()?);
+        let secret = hex::encode(random::<SECRET_BYTES>()?);
         call.commits.write(|draft| {
             let mut key = draft.item(KeyRecord {
                 digest: digest(&secret),
@@ -145,7 +169,8 @@ impl CreateAccessKey {
 
 impl AccessKeys {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<AccessKey>> {
-        let (control, mut pager) = (call.control()?, Pager::new(self.limit, self.cursor)?);
+        let control = call.control()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         pager.fill(&control, Scan::kept(), |key: Item<KeyRecord>| {
             let wanted = call.scope.user.is_none() || key.user == call.scope.user;
             Ok(wanted.then(|| {
@@ -162,6 +187,11 @@ impl AccessKeys {
 }
 
 impl RevokeAccessKey {
+    /// Revokes the key whose [`AccessKey::id`] this is.
+    pub fn new(id: Id) -> Self {
+        Self { id }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<AccessKey> {
         call.commits.answer(|draft| {
             let found = draft
@@ -195,7 +225,7 @@ impl Engine {
             .strip_prefix("sso_")
             .and_then(|rest| rest.split_once('_'));
         let (space, secret) = parts
-            .filter(|parts| (parts.0.len(), parts.1.len()) == (16, 64))
+            .filter(|parts| (parts.0.len(), parts.1.len()) == TOKEN_DIGITS)
             .ok_or_else(refused)?;
         let space = SpaceId::from_str_radix(space, 16).map_err(|_| refused())?;
         let find = || {

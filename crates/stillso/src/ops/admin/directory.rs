@@ -31,42 +31,58 @@ pub struct ListSpaces {
 #[non_exhaustive]
 pub struct GetStats {}
 
+/// How many items of each sort are stored. Erased ones are not counted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Counts {
     /// Active and scheduled facts.
     pub facts: u64,
+    /// Proposals that wait for `resolve`.
     pub flags: u64,
     /// Facts that are no longer current.
     pub history: u64,
+    /// Conversations, however many messages each has.
     pub sessions: u64,
+    /// Turns and remembered texts that can be recalled.
     pub messages: u64,
     /// Messages whose facts have not been drawn yet.
     pub queued: u64,
+    /// Notes that have not been forgotten, rolled up or moved into history.
     pub notes: u64,
+    /// Documents, without their earlier versions.
     pub documents: u64,
+    /// Actions that `decide` recorded.
     pub decisions: u64,
 }
 
+/// One space, and how much it holds.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SpaceInfo {
+    /// What `chain` takes, and what checkpoints and receipts call it.
     pub id: String,
+    /// Whose it is.
     #[serde(flatten)]
     pub name: SpaceName,
+    /// What it holds.
     #[serde(flatten)]
     pub counts: Counts,
+    /// How many writes its log records.
     pub events: i64,
+    /// When it was last written.
     pub updated_at: Time,
 }
 
+/// Totals over the spaces that the call covers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stats {
     /// The spaces that `spaces` lists.
     pub spaces: u64,
+    /// What they hold together.
     #[serde(flatten)]
     pub counts: Counts,
+    /// How many writes their logs record. With no user, that includes the tenant's control log.
     pub events: u64,
 }
 

@@ -35,11 +35,14 @@ pub struct Export {
 pub struct Exported {
     /// The stored format of its records.
     pub format: u64,
+    /// Whose spaces these are. They are restored under the same name.
     pub tenant: String,
+    /// Each is whole, as it stood at one moment.
     pub spaces: Vec<ExportedSpace>,
     /// Present when there is more: pass it back for the next page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Id>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
@@ -53,11 +56,15 @@ pub struct Backup {
     pub path: PathBuf,
 }
 
+/// A finished copy of the store.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct BackedUp {
+    /// Where it was written.
     pub path: PathBuf,
+    /// The size of the file.
     pub bytes: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
     pub notices: Vec<String>,
 }
 
@@ -69,7 +76,8 @@ impl Export {
                 "`export` with a key that is not bound to a user",
             )?;
         }
-        let (ledger, limit) = (call.ledger(), limits::page(self.limit, 100)?);
+        let ledger = call.ledger();
+        let limit = limits::page(self.limit, limits::USUAL_PAGE)?;
         let mut page = Exported {
             format: FORMAT,
             tenant: call.name.tenant.clone(),
@@ -134,6 +142,11 @@ fn mention_other_tenants(call: &Call) -> Result<()> {
 }
 
 impl Backup {
+    /// Copies the store to `path`, where nothing may be yet.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<BackedUp> {
         let path = &self.path;
         let Some(name) = path.file_name() else {

@@ -35,9 +35,11 @@ pub struct SetPolicy {
     pub expected_version: Option<u64>,
 }
 
+/// One version of the tenant's policy.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PolicyVersion {
+    /// The whole of it, as `set_policy` takes it.
     pub policy: Policy,
     /// 0 until a policy is set.
     pub version: u64,
@@ -67,6 +69,14 @@ impl GetPolicy {
 }
 
 impl SetPolicy {
+    /// Replaces the policy, whichever version is current.
+    pub fn new(policy: Policy) -> Self {
+        Self {
+            policy,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<PolicyVersion> {
         limits::json(
             "the policy",

@@ -26,6 +26,7 @@ pub struct Restore {
     pub page: Exported,
 }
 
+/// What became of the spaces in a page of an export.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Restored {
@@ -33,6 +34,7 @@ pub struct Restored {
     pub restored: u64,
     /// How many an earlier restore had already brought in.
     pub already_restored: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
@@ -45,6 +47,11 @@ enum Stage {
 }
 
 impl Restore {
+    /// Restores one reply of [`Export`](crate::ops::Export).
+    pub fn new(page: Exported) -> Self {
+        Self { page }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Restored> {
         let (ledger, mut reply) = (call.ledger(), Restored::default());
         let arrivals = self.check(call)?;

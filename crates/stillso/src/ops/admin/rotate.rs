@@ -18,6 +18,7 @@ use crate::store::Spaces;
 #[non_exhaustive]
 pub struct Rotate {}
 
+/// A finished rotation. The keyring has changed, and must be copied to every server.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rotated {
@@ -27,6 +28,7 @@ pub struct Rotated {
     pub spaces: u64,
     /// It finished an earlier rotation.
     pub resumed: bool,
+    /// What the caller should know, such as anything that was skipped or put off.
     pub notices: Vec<String>,
 }
 
@@ -41,17 +43,20 @@ pub struct DestroyOldKeys {
     pub despite_other_stores: bool,
 }
 
+/// What was taken out of the keyring.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DestroyedKeys {
     /// How many root keys were removed.
     pub destroyed: usize,
+    /// What the caller should know, such as anything that was skipped or put off.
     pub notices: Vec<String>,
 }
 
 /// The newest root, and how many spaces are not yet wholly under it. One that cannot be opened counts.
 fn progress(ledger: &Ledger) -> Result<(u32, u64)> {
-    let (root, mut behind) = (ledger.vault.roots()?.pop().unwrap_or(0), 0);
+    let root = ledger.vault.roots()?.pop().unwrap_or(0);
+    let mut behind = 0;
     ledger.walk(Spaces::default(), |row| {
         behind += u64::from(
             !Space::open(ledger, row).is_ok_and(|space| space.is_none_or(|s| s.is_rotated(root))),
@@ -108,6 +113,14 @@ impl Rotate {
 }
 
 impl DestroyOldKeys {
+    /// Accepts that backups from before the last rotation become unreadable.
+    pub fn confirmed() -> Self {
+        Self {
+            confirm: true,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<DestroyedKeys> {
         let ledger = call.ledger();
         if !self.confirm {
@@ -127,7 +140,8 @@ impl DestroyOldKeys {
                 "Rotate each one that you still use, then pass `despite_other_stores`.",
             ));
         }
-        let ((root, behind), mut destroyed) = (progress(ledger)?, 0);
+        let (root, behind) = progress(ledger)?;
+        let mut destroyed = 0;
         ledger.vault.change_roots(|roots| {
             if behind > 0 || roots.newest() != root {
                 return Err(Error::conflict(

@@ -1,4 +1,8 @@
 //! What work keeps a store in order: retention, and a new embedding model?
+//!
+//! `maintain` moves what has expired into history, rolls up old notes and erases what the policy no
+//! longer keeps. `reembed` replaces another model's vectors. Both commit as they go, so either can
+//! be stopped and run again.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +20,11 @@ use crate::search::{Searchable, embedded_text};
 use crate::store::{Scan, Spaces};
 use crate::write::FactsWriter;
 
+/// How long one process has maintenance to itself. If it dies, another may start after this.
+const LEASE_SECONDS: i64 = 3600;
+/// The most items that get new vectors in one commit, which is all that stopping can lose.
+const REEMBED_STEP: u64 = 256;
+
 /// Apply the tenant's retention policy to the spaces that are due. A space is due once a day.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -27,16 +36,20 @@ pub struct Maintain {
     pub force: bool,
 }
 
+/// What one round of maintenance did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Maintained {
+    /// How many spaces it went through.
     pub spaces: u64,
     /// Facts and notes whose end the clock had already brought, now moved into history.
     pub expired: u64,
     /// Notes that were merged.
     pub rolled_up: u64,
+    /// Items that were destroyed for their age.
     pub erased: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -66,7 +79,7 @@ impl Maintain {
                     .map(|()| true)
             })
         };
-        if call.commits.leased(&lease, 3600, work)?.is_none() {
+        if call.commits.leased(&lease, LEASE_SECONDS, work)?.is_none() {
             call.notices
                 .add("Another process is running maintenance, so nothing was done.");
         }
@@ -78,10 +91,8 @@ impl Maintain {
 }
 
 fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> {
-    let (policy, now) = (
-        call.ledger().policy(&name.tenant)?,
-        call.ledger().clock.now(),
-    );
+    let policy = call.ledger().policy(&name.tenant)?;
+    let now = call.ledger().clock.now();
     let cutoff = |days: Option<u32>| days.map(|days| now.plus_seconds(-i64::from(days) * DAY));
     done.expired += call
         .commits
@@ -98,10 +109,8 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
             done.rolled_up += merged as u64;
         }
     }
-    let (messages, history) = (
-        cutoff(policy.retention.message_days),
-        cutoff(policy.retention.history_days),
-    );
+    let messages = cutoff(policy.retention.message_days);
+    let history = cutoff(policy.retention.history_days);
     done.erased += call.commits.write_to(name, |draft| {
         remove(draft, &aged(draft.space, messages, history)?)
     })?;
@@ -187,10 +196,13 @@ pub struct Reembed {
     pub limit: Option<u64>,
 }
 
+/// How far the change of embedding model has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reembedded {
+    /// The embedder that is now in use.
     pub model: String,
+    /// How many items this call gave new vectors.
     pub reembedded: u64,
     /// False if it stopped at `limit`.
     pub finished: bool,
@@ -261,7 +273,9 @@ impl Reembed {
             );
             Ok(())
         })?;
-        for numbers in numbers.chunks(self.limit.unwrap_or(256).clamp(1, 256) as usize) {
+        for numbers in
+            numbers.chunks(self.limit.unwrap_or(REEMBED_STEP).clamp(1, REEMBED_STEP) as usize)
+        {
             if !self.has_room(reply) {
                 break;
             }

@@ -48,16 +48,21 @@ pub enum Concern {
     Flagged,
     /// It is disabled, or the user's memory is.
     Disabled,
+    /// It was last confirmed longer ago than `max_age`.
     TooOld,
+    /// It has been current for less than `min_age`.
     JustChanged,
     /// Stored messages have not been read yet, and may change it.
     Queued,
 }
 
+/// Whether to act on a fact, with the evidence.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Checked {
+    /// True only if `reasons` is empty.
     pub safe: bool,
+    /// Each thing that speaks against acting.
     pub reasons: Vec<Concern>,
     /// The facts that were checked. A disabled one is not shown.
     pub facts: Vec<Fact>,
@@ -66,11 +71,28 @@ pub struct Checked {
 }
 
 impl Check {
+    /// Checks one fact, whatever its age.
+    pub fn id(id: Id) -> Self {
+        Self {
+            id: Some(id),
+            ..Self::default()
+        }
+    }
+
+    /// Checks every current value of one of the user's attributes.
+    pub fn attribute(attribute: impl Into<String>) -> Self {
+        Self {
+            attribute: Some(attribute.into()),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Checked> {
         limits::optional_name("`subject`", &self.subject)?;
         limits::optional_name("`attribute`", &self.attribute)?;
         limits::optional_name("`scope`", &self.scope)?;
-        let (view, mut checked) = (call.view()?, Checked::default());
+        let view = call.view()?;
+        let mut checked = Checked::default();
         let ids = match (self.id, &self.attribute) {
             (Some(id), None) if self.subject.is_none() && self.scope.is_none() => vec![id],
             (None, Some(attribute)) => {

@@ -17,6 +17,7 @@ use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::store::Scan;
 
+/// A decision holds a copy of each of its facts, all in one item.
 const MOST_FACTS: usize = 1000;
 
 /// Record an action with the facts that it rests on, so that they can be shown later as they stood.
@@ -46,18 +47,25 @@ pub struct Decisions {
     pub cursor: Option<Id>,
 }
 
+/// An action on record, with what was known when it was taken.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Decision {
+    /// What `decisions` and `erase` take.
     pub id: Id,
+    /// What was done, in the caller's words.
     pub action: String,
     /// As they stood then.
     pub facts: Vec<Fact>,
     /// How many of its facts have been erased since.
     pub erased: usize,
+    /// The JSON that the caller kept with it.
     pub metadata: Map<String, Value>,
+    /// The project that it is labelled with. With none, every project sees it.
     pub project: Option<String>,
+    /// The caller who recorded it.
     pub actor: String,
+    /// When it was recorded.
     pub at: Time,
 }
 
@@ -133,6 +141,15 @@ fn stored(space: Option<&Space>, id: Id) -> Result<Option<Item<FactRecord>>> {
 }
 
 impl Decide {
+    /// Records `action` as resting on the facts with these ids.
+    pub fn new(action: impl Into<String>, facts: impl IntoIterator<Item = Id>) -> Self {
+        Self {
+            action: action.into(),
+            facts: facts.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Decision> {
         limits::text("`action`", &self.action, limits::QUERY)?;
         limits::within("`facts`", self.facts.len(), MOST_FACTS)?;
@@ -176,7 +193,8 @@ fn snapshot(call: &Call, view: &View, id: Id) -> Result<Fact> {
 
 impl Decisions {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Decision>> {
-        let (view, mut pager) = (call.view()?, Pager::new(self.limit, self.cursor)?);
+        let view = call.view()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         pager.fill(
             &view.own,
             Scan {

@@ -48,10 +48,13 @@ pub struct AuditTenant {
 pub struct AuditEvent {
     /// Its number in the space's log, from 1.
     pub seq: i64,
+    /// When it was committed.
     pub at: Time,
+    /// The operation that made it, such as `remember`.
     pub op: String,
     /// Null if the name has been erased.
     pub actor: Option<String>,
+    /// What it wrote or erased, without the content.
     pub items: Vec<AuditItem>,
 }
 
@@ -59,9 +62,13 @@ pub struct AuditEvent {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct AuditItem {
+    /// Give it to `audit` for all of the item's events.
     pub id: Id,
+    /// Goes up with each write to the item.
     pub version: i64,
+    /// What sort of thing was written.
     pub kind: Kind,
+    /// As it was then, whatever has happened since.
     pub state: State,
 }
 
@@ -99,7 +106,8 @@ impl Audit {
                 "Pass the `cursor` of the page before.",
             ));
         }
-        let (mut pager, mut actors) = (Pager::new(self.limit, None)?, HashMap::new());
+        let mut pager = Pager::new(self.limit, None)?;
+        let mut actors = HashMap::new();
         let shown = self.cursor.map(|cursor| cursor.number);
         // The walk starts at the last event shown, so that this page is linked to that one.
         space.walk_back(shown, |event| {

@@ -16,6 +16,7 @@ use crate::ops::admin::covered;
 use crate::store::Spaces;
 use crate::vault::signed_by;
 
+/// Keeps the reply bounded, however damaged the store is. A notice says that there are more.
 const MOST_PROBLEMS: usize = 1000;
 
 /// Sign the heads of the user's, the tenant's or all spaces. Keep the result outside the database, for `verify`.
@@ -29,10 +30,13 @@ pub struct TakeCheckpoint {}
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Checkpoint {
+    /// When it was taken.
     pub at: Time,
     /// `store`, or a keyed hash of the tenant or the user.
     pub covers: String,
+    /// One for each space, erased ones included if it covers a tenant or the store.
     pub heads: Vec<SignedHead>,
+    /// The store's Ed25519 key, in hex.
     pub public_key: String,
     /// Covers the whole list, so that no head can be taken off it.
     pub signature: String,
@@ -47,17 +51,23 @@ pub struct Verify {
     pub checkpoint: Option<Checkpoint>,
 }
 
+/// Whether the store is what its logs say.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Verified {
+    /// No problem was found.
     pub ok: bool,
+    /// The first thousand things that are wrong.
     pub problems: Vec<Problem>,
     /// Whether the logs were checked against a checkpoint.
     pub anchored: bool,
     /// How many spaces, events and items were checked.
     pub spaces: u64,
+    /// How many events their logs hold.
     pub events: u64,
+    /// How many items with content were checked.
     pub items: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
@@ -99,11 +109,9 @@ impl Checkpoint {
 impl TakeCheckpoint {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Checkpoint> {
         let (ledger, which, mut heads) = (call.ledger(), covered(call), Vec::new());
-        let (at, covers, public_key) = (
-            ledger.clock.now(),
-            coverage(&which),
-            ledger.vault.public_key(),
-        );
+        let at = ledger.clock.now();
+        let covers = coverage(&which);
+        let public_key = ledger.vault.public_key();
         let mut checkpoint = Checkpoint {
             at,
             covers,

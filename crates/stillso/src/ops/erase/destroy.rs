@@ -26,8 +26,9 @@ use crate::store::{Scan, Spaces, States};
 
 /// Each search for paraphrases costs an embedding.
 const REVIEWED: usize = 64;
-/// How many passages are suggested for each erased fact, and the score from which one may be its paraphrase.
+/// How many passages are suggested for each erased fact.
 const PARAPHRASES: usize = 5;
+/// The score above which a passage may be a paraphrase. It is only listed for review, never erased.
 const LIKE: f32 = 0.45;
 
 /// Destroy an item, what a filter picks, a session, or all of a user's memory, with whatever was derived from it.
@@ -60,20 +61,75 @@ pub struct EraseTenant {
     pub scrub: Option<bool>,
 }
 
+/// What an erasure destroyed, and the proof of it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Erased {
     /// How many items were destroyed.
     pub erased: u64,
+    /// Signed, and safe to keep: it holds no content.
     pub receipt: Receipt,
     /// The flags that were raised for gated facts, which are not erased until an approver accepts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
 
 impl Erase {
+    /// Destroys one item, and what was derived from it. The reply holds a signed receipt.
+    ///
+    /// ```
+    /// use stillso::ops::{Erase, History, NewFact, Remember, TakeCheckpoint};
+    /// # use stillso::{Caller, Engine, Location, Options, Scope};
+    /// # let models = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctest_models.rs"));
+    /// # let engine = Engine::open(Options::new(Location::Memory, models))?;
+    /// # let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
+    ///
+    /// let home = Remember::facts([NewFact::new("lives in", "Berlin")]);
+    /// let id = engine.run(&caller, &scope, &home)?.changes[0].fact.id;
+    /// let public_key = engine.run(&caller, &scope, &TakeCheckpoint::default())?.public_key;
+    ///
+    /// let mut receipt = engine.run(&caller, &scope, &Erase::id(id))?.receipt;
+    /// assert!(engine.run(&caller, &scope, &History::default())?.results.is_empty());
+    /// assert!(receipt.is_signed_by(&public_key));
+    ///
+    /// receipt.erased += 1;
+    /// assert!(!receipt.is_signed_by(&public_key));
+    /// # Ok::<(), stillso::Error>(())
+    /// ```
+    pub fn id(id: Id) -> Self {
+        Self {
+            id: Some(id),
+            ..Self::default()
+        }
+    }
+
+    /// Destroys whatever meets a SQL-like condition, current or not.
+    pub fn filter(filter: impl Into<String>) -> Self {
+        Self {
+            filter: Some(filter.into()),
+            ..Self::default()
+        }
+    }
+
+    /// Destroys a session, and the facts that only it stated.
+    pub fn session(session: impl Into<String>) -> Self {
+        Self {
+            session: Some(session.into()),
+            ..Self::default()
+        }
+    }
+
+    /// Destroys the whole memory of the scope's user.
+    pub fn all() -> Self {
+        Self {
+            all: true,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Erased> {
         let filter = Filter::optional(&self.filter)?;
         limits::optional_name("`session`", &self.session)?;
@@ -139,12 +195,10 @@ impl Erase {
                 ..call.directory()
             },
             |space| {
-                let (other, within) = (
-                    space.name(),
-                    |ours: &Option<String>, theirs: &Option<String>| {
-                        ours.is_none() || ours == theirs
-                    },
-                );
+                let other = space.name();
+                let within = |ours: &Option<String>, theirs: &Option<String>| {
+                    ours.is_none() || ours == theirs
+                };
                 names.extend(
                     (other.kind == name.kind
                         && within(&name.agent, &other.agent)
@@ -171,6 +225,14 @@ impl Erase {
 }
 
 impl EraseTenant {
+    /// Accepts that every space of the scope's tenant is destroyed.
+    pub fn confirmed() -> Self {
+        Self {
+            confirm: true,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Erased> {
         if !self.confirm || call.scope.user.is_some() {
             return Err(Error::invalid(

@@ -1,4 +1,7 @@
 //! What can be said of an erasure afterwards?
+//!
+//! How many items went, how far the erasure reached, and where copies may remain. The store signs
+//! that, and it holds no content, so it can be kept after the content has gone.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,10 +25,13 @@ pub enum Reached {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Receipt {
+    /// When it was signed, after the erasure.
     pub at: Time,
+    /// How many items were destroyed.
     pub erased: u64,
     /// The items that stay, with the erased words taken out.
     pub redacted: u64,
+    /// Whether the file's bytes were rewritten too.
     pub reached: Reached,
     /// Where copies may remain.
     pub not_reached: Vec<String>,
@@ -33,6 +39,7 @@ pub struct Receipt {
     pub review: Vec<Id>,
     /// The log's event for each space that was changed, as `space:event`.
     pub events: Vec<String>,
+    /// The store's Ed25519 key, in hex. An auditor uses their own copy.
     pub public_key: String,
     /// Ed25519, over "stillso 1 receipt" and then the fields above, in order, as a compact JSON array.
     pub signature: String,

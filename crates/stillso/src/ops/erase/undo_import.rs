@@ -25,12 +25,15 @@ use crate::write::FactsWriter;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct UndoImport {
+    /// The `batch` that the import was given.
     pub batch: String,
 }
 
+/// What taking an import back did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ImportUndone {
+    /// How many items were destroyed.
     pub erased: u64,
     /// The facts that are current again, and the flags raised for gated ones.
     pub changes: Vec<Change>,
@@ -50,6 +53,13 @@ fn picked<T: Record>(space: &Space, wanted: impl Fn(&T) -> bool) -> Result<Vec<I
 }
 
 impl UndoImport {
+    /// Takes back whatever was written with this `batch`.
+    pub fn new(batch: impl Into<String>) -> Self {
+        Self {
+            batch: batch.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ImportUndone> {
         limits::name("`batch`", &self.batch)?;
         let policy = call.policy()?;

@@ -1,4 +1,8 @@
 //! How is a wrong fact put right, set aside, or a change taken back?
+//!
+//! `edit` states the right value, and files the wrong one as never true. `disable` keeps a fact but
+//! stops serving it. `undo` gives facts the standing that they had before an event. Each is a new
+//! write, and none rewrites the log.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,13 +21,19 @@ use crate::reconcile::{Known, Target, Testimony};
 use crate::write::FactsWriter;
 use crate::write::secrets::value_without_secrets;
 
+/// How far back a bare `undo` looks. An older change must be named by its fact or its event.
+const RECENT_EVENTS: usize = 256;
+
+/// What a request did to facts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Changed {
+    /// One for each fact that was touched.
     pub changes: Vec<Change>,
     /// For an erasure that was approved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub receipt: Option<Receipt>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -164,6 +174,16 @@ macro_rules! switch {
         }
 
         impl $name {
+            /// For one fact.
+            pub fn id(id: Id) -> Self {
+                Self { id: Some(id), all: false }
+            }
+
+            /// For the whole memory of the scope's user.
+            pub fn all() -> Self {
+                Self { id: None, all: true }
+            }
+
             pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
                 switch(call, self.id, self.all, Proposal::$proposal, $disabled)
             }
@@ -243,10 +263,13 @@ pub struct Settings {
     pub time_zone: Option<String>,
 }
 
+/// A user's settings, as they now stand.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SpaceSettings {
+    /// The user's IANA zone, or else the engine's.
     pub time_zone: String,
+    /// Capture and recall are off.
     pub disabled: bool,
 }
 
@@ -299,7 +322,7 @@ impl Undo {
 fn latest_change(writer: &FactsWriter) -> Result<i64> {
     let space = writer.draft.space;
     for (event, _) in space
-        .events_before(i64::MAX, 256)?
+        .events_before(i64::MAX, RECENT_EVENTS)?
         .into_iter()
         .filter(|(event, _)| event.op != "maintain")
     {

@@ -1,4 +1,7 @@
 //! How is something taken out of memory, but left on record?
+//!
+//! It is retracted: recall no longer finds it, and its content stays stored. Nothing goes unless it
+//! is named, so words that fit several facts, or none, remove nothing.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -40,6 +43,7 @@ pub struct Forget {
     pub dry_run: bool,
 }
 
+/// What was taken out of recall, or would be.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
@@ -48,17 +52,44 @@ pub struct Forgotten {
     pub forgotten: usize,
     /// What was named.
     pub results: Vec<Hit>,
+    /// What became of the facts among them.
     pub changes: Vec<Change>,
     /// When `query` named no one fact, the nearest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub near: Vec<Hit>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
 
 impl Forget {
+    /// Forgets one fact, note, document or message.
+    pub fn id(id: Id) -> Self {
+        Self {
+            id: Some(id),
+            ..Self::default()
+        }
+    }
+
+    /// Forgets the one fact that these words name, or else lists the nearest.
+    pub fn query(query: impl Into<String>) -> Self {
+        Self {
+            query: Some(query.into()),
+            ..Self::default()
+        }
+    }
+
+    /// Forgets the facts and notes that meet a SQL-like condition.
+    pub fn filter(filter: impl Into<String>) -> Self {
+        Self {
+            filter: Some(filter.into()),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Forgotten> {
-        let (filter, policy) = (Filter::optional(&self.filter)?, call.policy()?);
+        let filter = Filter::optional(&self.filter)?;
+        let policy = call.policy()?;
         check_kinds(&self.kinds, &filter)?;
         let (id, near) = match (self.id, &self.query, &filter) {
             (id @ Some(_), None, None) | (id @ None, None, Some(_)) => (id, Vec::new()),
@@ -81,12 +112,11 @@ impl Forget {
             });
         }
         call.commits.answer(|draft| {
-            let (space, kinds) = (
-                draft.space,
-                self.kinds
-                    .as_deref()
-                    .unwrap_or(&[HitKind::Fact, HitKind::Note]),
-            );
+            let space = draft.space;
+            let kinds = self
+                .kinds
+                .as_deref()
+                .unwrap_or(&[HitKind::Fact, HitKind::Note]);
             let results = match (id, &filter) {
                 (Some(id), _) => {
                     let raw = space

@@ -24,23 +24,58 @@ use crate::search::filter::Filter;
 use crate::store::Scan;
 use crate::write::secrets::without_secrets;
 
+/// How many of a key's live facts `delete` looks through, newest first. Flags share the slot with
+/// its one value.
+const LIVE_PER_KEY: usize = 8;
+
 /// Store any JSON value under an exact key. It replaces the old value whole, which stays in history.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Put {
+    /// An exact name: case matters.
     pub key: String,
+    /// Any JSON, null included.
     pub value: Value,
+    /// Labels for filters.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Any JSON to keep with it.
     #[serde(default)]
     pub metadata: Map<String, Value>,
+    /// When it stops being served.
     pub expires_at: Option<Time>,
     /// Seconds from now until it expires.
     pub ttl: Option<u32>,
 }
 
 impl Put {
+    /// Sets `key` to `value`, with no expiry. Nothing of the old value is merged in.
+    ///
+    /// ```
+    /// use serde_json::json;
+    /// use stillso::ops::{Get, Put};
+    /// # use stillso::{Caller, Engine, Location, Options, Scope};
+    /// # let models = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctest_models.rs"));
+    /// # let engine = Engine::open(Options::new(Location::Memory, models))?;
+    /// # let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
+    ///
+    /// engine.run(&caller, &scope, &Put::new("editor", json!({"tabs": 4})))?;
+    /// engine.run(&caller, &scope, &Put::new("editor", json!({"theme": "dark"})))?;
+    ///
+    /// let got = engine.run(&caller, &scope, &Get::new("editor"))?;
+    /// assert_eq!(got.value, json!({"theme": "dark"}));
+    /// assert!(!engine.run(&caller, &scope, &Get::new("shell"))?.found);
+    /// # Ok::<(), stillso::Error>(())
+    /// ```
+    pub fn new(key: impl Into<String>, value: impl Into<Value>) -> Self {
+        Self {
+            key: key.into(),
+            value: value.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
         limits::name("`key`", &self.key)?;
         limits::json("`value`", &self.value)?;
@@ -50,7 +85,8 @@ impl Put {
             self.expires_at,
             self.ttl,
         )?;
-        let (origin, mut value) = (origin(call, None, Origin::Stated)?, self.value.clone());
+        let origin = origin(call, None, Origin::Stated)?;
+        let mut value = self.value.clone();
         without_secrets(origin, &mut value);
         let slot = Slot::of_key(call.scope.project.clone(), &self.key);
         let target = Target {
@@ -90,17 +126,22 @@ impl Put {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Get {
+    /// As given to `put`.
     pub key: String,
 }
 
+/// A key's current value, if it has one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Got {
+    /// Tells a missing key from a stored null.
     pub found: bool,
     /// Null if it was not found.
     pub value: Value,
+    /// The fact that holds the value, with its id, labels and times.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fact: Option<Fact>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -111,9 +152,15 @@ fn served(space: &Space, fact: &Held) -> Option<Fact> {
 }
 
 impl Get {
+    /// Looks `key` up. A missing one is no error: see [`Got::found`].
+    pub fn new(key: impl Into<String>) -> Self {
+        Self { key: key.into() }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Got> {
         limits::name("`key`", &self.key)?;
-        let (view, mut projects) = (call.view()?, vec![call.scope.project.clone(), None]);
+        let view = call.view()?;
+        let mut projects = vec![call.scope.project.clone(), None];
         projects.dedup();
         for space in view
             .spaces()
@@ -146,16 +193,22 @@ impl Get {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Delete {
+    /// As given to `put`.
     pub key: String,
 }
 
 impl Delete {
+    /// Retracts the value of `key` in the scope's own project.
+    pub fn new(key: impl Into<String>) -> Self {
+        Self { key: key.into() }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
         limits::name("`key`", &self.key)?;
         change_facts(call, |writer| {
             let mut held = writer.find(
                 Key::slot(&Slot::of_key(call.scope.project.clone(), &self.key)),
-                8,
+                LIVE_PER_KEY,
             )?;
             held.retain(|fact| fact.status_at(writer.now()) == Status::Active);
             held.into_iter()
@@ -182,7 +235,8 @@ pub struct Keys {
 
 impl Keys {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Fact>> {
-        let (filter, view) = (Filter::optional(&self.filter)?, call.view()?);
+        let filter = Filter::optional(&self.filter)?;
+        let view = call.view()?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in view
             .spaces()

@@ -1,4 +1,7 @@
 //! Which facts are there, which were there, and which are linked to an entity?
+//!
+//! `facts` lists the present, or one earlier moment. `history` lists every value that a slot has
+//! had. `related` walks from subjects to values and back. None of them ranks: that is `recall`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,6 +24,9 @@ use crate::search::{FactIndex, Graph, Handle, Sight};
 use crate::store::{Scan, States};
 use crate::text::terms::name_key;
 
+/// The deepest walk that `related` takes.
+const MOST_HOPS: usize = 16;
+
 /// List the active facts and the flags, oldest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -38,6 +44,7 @@ pub struct Facts {
     pub known_at: Option<Time>,
     /// Also list disabled and scheduled facts.
     pub all: bool,
+    /// Reverse the order.
     pub newest_first: bool,
     /// Give each fact's source sentence.
     pub quotes: bool,
@@ -60,11 +67,9 @@ fn finish(call: &Call, view: &View, pager: Pager<Fact>, quotes: bool) -> Result<
 
 impl Facts {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Fact>> {
-        let (filter, view, mut pager) = (
-            Filter::optional(&self.filter)?,
-            call.view()?,
-            Pager::new(self.limit, self.cursor)?,
-        );
+        let filter = Filter::optional(&self.filter)?;
+        let view = call.view()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         if view.own.single::<SettingsRecord>()?.disabled {
             call.notices
                 .add("This user's memory is disabled: these facts are kept, but not recalled.");
@@ -124,8 +129,11 @@ impl Facts {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct History {
+    /// Only facts about this.
     pub subject: Option<String>,
+    /// Only this attribute, such as "lives in".
     pub attribute: Option<String>,
+    /// Only slots with this qualifier.
     pub scope: Option<String>,
     /// The slot of this fact.
     pub id: Option<Id>,
@@ -146,16 +154,12 @@ impl History {
         for name in [&self.subject, &self.attribute, &self.scope, &self.key] {
             limits::optional_name("a name", name)?;
         }
-        let (filter, view, mut pager) = (
-            Filter::optional(&self.filter)?,
-            call.view()?,
-            Pager::new(self.limit, self.cursor)?,
-        );
+        let filter = Filter::optional(&self.filter)?;
+        let view = call.view()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         let policy = view.policy()?;
-        let (subject, scope) = (
-            self.subject.as_deref().map(name_key),
-            self.scope.as_deref().map(scope_key),
-        );
+        let subject = self.subject.as_deref().map(name_key);
+        let scope = self.scope.as_deref().map(scope_key);
         let attributes = self
             .attribute
             .as_ref()
@@ -202,6 +206,7 @@ impl History {
     }
 }
 
+/// Which way a fact is followed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
@@ -209,6 +214,7 @@ pub enum Direction {
     Out,
     /// From a fact's value to its subject.
     In,
+    /// Either way.
     #[default]
     Both,
 }
@@ -218,6 +224,7 @@ pub enum Direction {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Related {
+    /// The subject or value to start from.
     pub entity: String,
     /// Follow only this attribute, such as "depends on".
     pub attribute: Option<String>,
@@ -229,16 +236,21 @@ pub struct Related {
     pub limit: Option<usize>,
 }
 
+/// One fact on the way out from an entity.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Link {
     /// The entity or value at the far end of the fact.
     pub entity: String,
+    /// How many facts from the start it is, counting this one.
     pub hops: usize,
+    /// Which way the fact was followed: `out` or `in`.
     pub direction: Direction,
+    /// The last step to `entity`.
     pub fact: Fact,
 }
 
+/// The facts that can be reached from an entity.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Links {
@@ -246,23 +258,30 @@ pub struct Links {
     pub results: Vec<Link>,
     /// There are more than `limit`.
     pub truncated: bool,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
 
 impl Related {
+    /// The facts one hop from `entity`, in both directions.
+    pub fn new(entity: impl Into<String>) -> Self {
+        Self {
+            entity: entity.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Links> {
         limits::name("`entity`", &self.entity)?;
         limits::optional_name("`attribute`", &self.attribute)?;
-        let (limit, depth, view) = (
-            limits::page(self.limit, 100)?,
-            self.depth.unwrap_or(1),
-            call.view()?,
-        );
-        if !(1..=16).contains(&depth) {
+        let limit = limits::page(self.limit, limits::USUAL_PAGE)?;
+        let depth = self.depth.unwrap_or(1);
+        let view = call.view()?;
+        if !(1..=MOST_HOPS).contains(&depth) {
             return Err(Error::invalid(
-                "`depth` is not between 1 and 16",
-                "Ask for 1 to 16 hops.",
+                format!("`depth` is not between 1 and {MOST_HOPS}"),
+                format!("Ask for 1 to {MOST_HOPS} hops."),
             ));
         }
         let spaces: Vec<&Space> = view

@@ -1,4 +1,7 @@
 //! What does a statement change?
+//!
+//! A text is first read into claims, and a structured fact is a claim already. The reconciler rules
+//! on each, and the reply has a change for each ruling. What one request changes is one commit.
 
 use std::collections::HashSet;
 
@@ -23,6 +26,12 @@ use crate::write::secrets::plain_labels;
 use crate::write::secrets::value_without_secrets;
 use crate::write::secrets::without_secrets;
 
+/// How many other facts `near` lists.
+const NEAR: usize = 5;
+/// How many of the written facts make up its query. They will be found too, so as many more are
+/// asked for.
+const NEAR_TO: usize = 8;
+
 /// Remember a text or structured facts. Each is reconciled with what is known: a new value retires the old.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -38,7 +47,9 @@ pub struct Remember {
     pub cardinality: Option<Cardinality>,
     /// Whom a claim is about when it names nobody. By default, the user.
     pub subject: Option<String>,
+    /// Labels for filters.
     pub tags: Vec<String>,
+    /// Any JSON to keep with it.
     pub metadata: Map<String, Value>,
     /// When the facts stop being served.
     pub expires_at: Option<Time>,
@@ -58,6 +69,7 @@ pub struct Remember {
     pub key: Option<String>,
 }
 
+/// A fact given field by field, so that no text has to be read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -68,6 +80,7 @@ pub struct NewFact {
     pub attribute: String,
     /// A qualifier under which the slot has a value of its own, such as "staging".
     pub scope: Option<String>,
+    /// Any JSON but null.
     pub value: Value,
     /// `one` replaces the slot's value, and `many` adds to its values.
     pub cardinality: Option<Cardinality>,
@@ -87,14 +100,17 @@ pub struct NewFact {
     pub valid_from: Option<Time>,
     /// When it was said, if not at the request's `at`.
     pub at: Option<Time>,
+    /// Labels for filters.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Any JSON to keep with it.
     #[serde(default)]
     pub metadata: Map<String, Value>,
     /// A fact with a key that was seen before is skipped.
     pub key: Option<String>,
 }
 
+/// What a text or some facts changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
@@ -112,15 +128,45 @@ pub struct Remembered {
     /// How many inputs had a key that was seen before.
     #[serde(skip_serializing_if = "is_default")]
     pub skipped: usize,
+    /// What read the text, if it was read in this call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extraction: Option<Extraction>,
+    /// With `near`, the closest other facts, whose names can be reused.
     #[serde(skip_serializing_if = "is_default")]
     pub near: Vec<Fact>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
 
 impl Remember {
+    /// A request to take facts as they are given, with no text to read.
+    ///
+    /// ```
+    /// use stillso::Action;
+    /// use stillso::ops::{Facts, NewFact, Remember};
+    /// # use stillso::{Caller, Engine, Location, Options, Scope};
+    /// # let models = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctest_models.rs"));
+    /// # let engine = Engine::open(Options::new(Location::Memory, models))?;
+    /// # let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
+    ///
+    /// let lives_in = |city: &str| Remember::facts([NewFact::new("lives in", city)]);
+    /// engine.run(&caller, &scope, &lives_in("Berlin"))?;
+    /// let moved = engine.run(&caller, &scope, &lives_in("Lisbon"))?;
+    /// assert_eq!(moved.changes[0].action, Action::Superseded);
+    ///
+    /// let current = engine.run(&caller, &scope, &Facts::default())?.results;
+    /// assert_eq!(current.len(), 1);
+    /// assert_eq!(current[0].value, "Lisbon");
+    /// # Ok::<(), stillso::Error>(())
+    /// ```
+    pub fn facts(facts: impl IntoIterator<Item = NewFact>) -> Self {
+        Self {
+            facts: Some(facts.into_iter().collect()),
+            ..Self::default()
+        }
+    }
+
     /// A request to read `text`.
     pub fn text(text: impl Into<String>) -> Self {
         Self {
@@ -153,26 +199,31 @@ impl Remember {
             let written: Vec<_> = reply.changes.iter().map(|change| &change.fact).collect();
             let about = written
                 .iter()
-                .take(8)
+                .take(NEAR_TO)
                 .map(|fact| &*fact.text)
                 .collect::<Vec<_>>()
                 .join(". ");
-            let mut near =
-                call.searcher()
-                    .nearest(&call.space()?, &about, 5 + written.len().min(8))?;
+            let mut near = call.searcher().nearest(
+                &call.space()?,
+                &about,
+                NEAR + written.len().min(NEAR_TO),
+            )?;
             near.retain(|fact| written.iter().all(|ours| ours.id != fact.id));
-            reply.near = near.into_iter().take(5).collect();
+            reply.near = near.into_iter().take(NEAR).collect();
         }
         Ok(reply)
     }
 
     fn read(&self, call: &Call, text: &str, labels: Labels) -> Result<Remembered> {
         limits::text("`text`", text, limits::TEXT)?;
-        let (origin, mut content) = (origin(call, self.origin, Origin::Extracted)?, json!(text));
+        let origin = origin(call, self.origin, Origin::Extracted)?;
+        let mut content = json!(text);
         without_secrets(origin, &mut content);
-        let (view, labels) = (call.view()?, plain_labels(origin, labels));
-        let (subject, cardinality, proposes) =
-            (self.subject.clone(), self.cardinality, self.propose);
+        let view = call.view()?;
+        let labels = plain_labels(origin, labels);
+        let subject = self.subject.clone();
+        let cardinality = self.cardinality;
+        let proposes = self.propose;
         let message = MessageRecord {
             message: Map::from_iter([("role".into(), "user".into()), ("content".into(), content)]),
             at: self.at.map_or(view.own.now, |at| at.min(view.own.now)),
@@ -290,6 +341,7 @@ impl Remember {
 }
 
 impl NewFact {
+    /// A fact about the user. Set `subject` for one about anything else.
     pub fn new(attribute: impl Into<String>, value: impl Into<Value>) -> Self {
         Self {
             attribute: attribute.into(),

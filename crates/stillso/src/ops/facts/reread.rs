@@ -1,4 +1,7 @@
 //! How is a rereading asked for?
+//!
+//! By `reread`, which surveys the whole space and then mends it in one commit. A dry run drafts the
+//! same changes and drops the draft.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +26,9 @@ pub struct Reread {
 
 impl Reread {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
-        let (space, policy, mut survey) = (call.space()?, call.policy()?, Survey::default());
+        let space = call.space()?;
+        let policy = call.policy()?;
+        let mut survey = Survey::default();
         while !survey_step(&call.intake().readers, &space, &mut survey)? {}
         let in_sight = |fact: &Held| call.scope.sees(&fact.slot.project);
         let mended = |draft: &mut Draft| {

@@ -1,4 +1,8 @@
 //! Which flags wait for a person, and who may settle them?
+//!
+//! `pending` lists them, and `resolve` settles one. A writer may settle an ordinary doubt. A flag
+//! that a gate or the ranking of sources raised needs an approver, who is neither its proposer nor
+//! a model.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,13 +34,16 @@ pub struct Pending {
     pub cursor: Option<Id>,
 }
 
+/// A flag that waits, with what is needed to judge it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PendingFlag {
+    /// What is proposed. Its id is what `resolve` takes.
     #[serde(flatten)]
     pub flag: Fact,
     /// The fact that it challenges.
     pub current: Option<Fact>,
+    /// Where it is. `resolve` must name the same space.
     pub space: SpaceName,
 }
 
@@ -72,10 +79,8 @@ impl Pending {
                                 .map(|number| space.get::<FactRecord>(number))
                                 .transpose()?
                                 .flatten();
-                            let (mut flag, mut current) = (
-                                space.view(flag.number, &flag),
-                                current.map(|fact| space.view(fact.number, &fact)),
-                            );
+                            let mut flag = space.view(flag.number, &flag);
+                            let mut current = current.map(|fact| space.view(fact.number, &fact));
                             quote(&space, [&mut flag].into_iter().chain(&mut current))?;
                             room = pager.push(
                                 flag.id,
@@ -110,6 +115,7 @@ pub struct Resolve {
 }
 
 impl Resolve {
+    /// Accepts the flag `id` as it stands, or rejects it.
     pub fn new(id: Id, accept: bool) -> Self {
         Self {
             id,
@@ -120,7 +126,8 @@ impl Resolve {
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Changed> {
         self.value.iter().try_for_each(check_value)?;
-        let (space, policy) = (call.space()?, call.policy()?);
+        let space = call.space()?;
+        let policy = call.policy()?;
         let asked = space
             .raw(self.id)?
             .filter(|raw| raw.kind == Kind::Fact)

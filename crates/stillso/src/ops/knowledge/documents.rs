@@ -29,35 +29,50 @@ use crate::write::knowledge::retire;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Ingest {
+    /// What citations call it.
     pub name: String,
     /// Plain text or Markdown. A form feed starts a new page.
     pub text: String,
     /// Who may read it. By default, everyone who reads its space.
     pub access: Option<Access>,
+    /// Labels for filters.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Any JSON to keep with it.
     #[serde(default)]
     pub metadata: Map<String, Value>,
 }
 
+/// A filed text. Only `document` gives the text itself.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Document {
+    /// This version's id, for `forget` and `erase`.
     pub id: Id,
+    /// What `document` takes, and citations show.
     pub name: String,
+    /// The project that it is labelled with. With none, every project sees it.
     pub project: Option<String>,
+    /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// Who may read it. Null is every reader of its space.
     pub access: Option<Access>,
+    /// The writer's labels, which filters can test.
     pub tags: Vec<String>,
+    /// The writer's own JSON, which filters can test.
     pub metadata: Map<String, Value>,
+    /// How many passages it was cut into.
     pub chunks: usize,
+    /// The size of its text, in UTF-8.
     pub bytes: usize,
+    /// When this version was ingested.
     pub created_at: Time,
     /// Its whole text, from `document`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: Option<String>,
 }
 
+/// What became of a document that was sent in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Ingested {
@@ -67,6 +82,7 @@ pub struct Ingested {
     pub replaced: bool,
     /// It was there already, just as given.
     pub unchanged: bool,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -107,6 +123,15 @@ fn chunks_of(space: &Space, document: &DocumentRecord) -> Result<Vec<Item<ChunkR
 }
 
 impl Ingest {
+    /// Files `text` under `name`, for every reader of the space.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     /// The document and its chunks, checked and not yet numbered.
     fn records(&self, call: &Call) -> Result<(DocumentRecord, Vec<ChunkRecord>)> {
         limits::name("`name`", &self.name)?;
@@ -117,27 +142,17 @@ impl Ingest {
             .iter()
             .flat_map(|access| access.users.iter().chain(&access.groups));
         readers.try_for_each(|name| limits::name("a name in `access`", name))?;
-        let (name, project, access) = (
-            self.name.clone(),
-            call.scope.project.clone(),
-            self.access.clone(),
-        );
-        let chunk = |Chunk {
-                         range,
-                         headings,
-                         line,
-                         page,
-                     }| {
-            let (text, name, project) = (self.text[range].into(), name.clone(), project.clone());
-            ChunkRecord {
-                document: 0,
-                name,
-                project,
-                text,
-                headings,
-                line,
-                page,
-            }
+        let name = self.name.clone();
+        let project = call.scope.project.clone();
+        let access = self.access.clone();
+        let chunk = |piece: Chunk| ChunkRecord {
+            document: 0,
+            name: name.clone(),
+            project: project.clone(),
+            text: self.text[piece.range].into(),
+            headings: piece.headings,
+            line: piece.line,
+            page: piece.page,
         };
         let pieces: Vec<_> = chunks(&self.text, PASSAGE).into_iter().map(chunk).collect();
         let digest = blake3::hash(json!(self).to_string().as_bytes())
@@ -239,10 +254,8 @@ pub struct Documents {
 
 impl Documents {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Document>> {
-        let (filter, mut pager) = (
-            Filter::optional(&self.filter)?,
-            Pager::new(self.limit, self.cursor)?,
-        );
+        let filter = Filter::optional(&self.filter)?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in call.view()?.spaces() {
             pager.fill(space, Scan::default(), |document: Item<DocumentRecord>| {
                 let passes = filter.as_ref().is_none_or(|filter| {
@@ -263,10 +276,16 @@ impl Documents {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReadDocument {
+    /// As given to `ingest`.
     pub name: String,
 }
 
 impl ReadDocument {
+    /// Reads the current version of the document with this name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into() }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Document> {
         limits::name("`name`", &self.name)?;
         for space in call.view()?.spaces() {
@@ -279,6 +298,8 @@ impl ReadDocument {
                     found.filter(|document| may_read(&call.searcher(), document))
                 {
                     let chunks = chunks_of(space, &document)?;
+                    // Unlike `whole_text`, this reads no earlier version's chunks, and starts again
+                    // if the document was replaced meanwhile.
                     if chunks.iter().any(|chunk| chunk.document != document.number) {
                         return Err(Error::stale());
                     }

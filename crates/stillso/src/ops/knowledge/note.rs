@@ -1,4 +1,7 @@
 //! How are notes written, listed and rolled up?
+//!
+//! A note is kept as it was written, and listed newest first. A rollup replaces several by one:
+//! their distinct sentences, or an LLM's digest of those. If the LLM fails, the sentences are kept.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,41 +26,61 @@ use crate::text::terms::fold;
 use crate::write::knowledge::write_note;
 use crate::write::secrets::without_secrets;
 
+/// The longest digest that the LLM may write. One that is cut short is not used.
+const ROLLUP_TOKENS: usize = 1024;
+
 /// Keep a short text as it is, for later sessions and other agents. No facts are drawn from it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WriteNote {
+    /// What to keep, word for word.
     pub text: String,
+    /// Labels for filters.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Any JSON to keep with it.
     #[serde(default)]
     pub metadata: Map<String, Value>,
     /// The session that it came from.
     pub session: Option<String>,
     /// When it was written, if not now.
     pub at: Option<Time>,
+    /// When it stops being served.
     pub expires_at: Option<Time>,
     /// Seconds from now until it expires.
     pub ttl: Option<u32>,
 }
 
+/// A text that is searched, and never read into facts.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Note {
+    /// What `forget` and `erase` take.
     pub id: Id,
+    /// The words that were kept.
     pub text: String,
+    /// The writer's labels, which filters can test.
     pub tags: Vec<String>,
+    /// The writer's own JSON, which filters can test.
     pub metadata: Map<String, Value>,
+    /// Whose space it was written in. A shared note has none.
     pub user: Option<String>,
+    /// The session that it came from.
     pub session: Option<String>,
+    /// The project that it is labelled with. With none, every project sees it.
     pub project: Option<String>,
+    /// The caller who wrote it.
     pub actor: String,
+    /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// When it was written. A rollup has the time of its newest note.
     pub created_at: Time,
+    /// When it stops being served.
     pub expires_at: Option<Time>,
 }
 
+/// The note that was written, or that others were merged into.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Noted {
@@ -66,6 +89,7 @@ pub struct Noted {
     /// The notes that were rolled up into it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub merged: Vec<Id>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -103,6 +127,14 @@ fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
 }
 
 impl WriteNote {
+    /// A note that is dated now, and never expires.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Noted> {
         limits::text("`text`", &self.text, limits::TEXT)?;
         limits::optional_name("`session`", &self.session)?;
@@ -175,10 +207,8 @@ fn wanted(
 
 impl Notes {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Note>> {
-        let (filter, mut pager) = (
-            Filter::optional(&self.filter)?,
-            Pager::new(self.limit, self.cursor)?,
-        );
+        let filter = Filter::optional(&self.filter)?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in call.view()?.spaces() {
             pager.fill(
                 space,
@@ -211,6 +241,22 @@ pub struct Rollup {
 const ROLLUP: usize = 16 << 10;
 
 impl Rollup {
+    /// Merges the notes that were written before this time.
+    pub fn before(before: Time) -> Self {
+        Self {
+            before: Some(before),
+            ..Self::default()
+        }
+    }
+
+    /// Merges the notes that meet a SQL-like condition.
+    pub fn filter(filter: impl Into<String>) -> Self {
+        Self {
+            filter: Some(filter.into()),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Noted> {
         if self.before.is_none() && self.filter.is_none() {
             return Err(Error::invalid(
@@ -236,7 +282,8 @@ impl Rollup {
         space: &Space,
         project: Option<&Option<String>>,
     ) -> Result<Vec<(Item<NoteRecord>, String)>> {
-        let (filter, mut notes) = (Filter::optional(&self.filter)?, Vec::new());
+        let filter = Filter::optional(&self.filter)?;
+        let mut notes = Vec::new();
         space.each(Scan::default(), |note: Item<NoteRecord>| {
             let old = self.before.is_none_or(|before| note.created_at < before)
                 && note.text.len() < ROLLUP / 2;
@@ -360,7 +407,7 @@ fn combine(call: &Call, notes: &[(Item<NoteRecord>, String)]) -> NoteRecord {
             system: system.into(),
             user: json!(merged.text).to_string(),
             schema: None,
-            max_tokens: 1024,
+            max_tokens: ROLLUP_TOKENS,
         };
         match llm.complete(&prompt).map(|reply| {
             (

@@ -1,4 +1,7 @@
 //! What should a model be told for its next reply?
+//!
+//! The prompt is built by `retrieve::prompt`, from one view of the store. All that is added here is
+//! to cache the summaries that it made, so that the next prompt need not make them again.
 
 use crate::engine::Call;
 use crate::model::Result;

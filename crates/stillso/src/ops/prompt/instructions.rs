@@ -1,4 +1,7 @@
 //! What does a tenant tell every one of its agents?
+//!
+//! One text, which is kept in its control space and is in every context. Setting it makes a new
+//! version, and keeps the old.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,13 +31,17 @@ pub struct SetInstructions {
     pub expected_version: Option<u64>,
 }
 
+/// One version of what a tenant tells all of its agents.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Instructions {
+    /// Empty if there are none.
     pub text: String,
     /// 0 until they are first set.
     pub version: u64,
+    /// Who set this version.
     pub actor: Option<String>,
+    /// When this version was set.
     pub at: Option<Time>,
 }
 
@@ -77,6 +84,14 @@ impl GetInstructions {
 }
 
 impl SetInstructions {
+    /// Replaces the instructions, whichever version is current.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Instructions> {
         limits::within("`text`", self.text.len(), limits::PROTECTED)?;
         call.commits.answer(|draft| {

@@ -1,4 +1,7 @@
 //! What is the answer, and what supports it?
+//!
+//! The same search as `recall` finds the evidence, and the answer cites it. With no evidence, the
+//! answer is "I don't know." and `known` is false.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +19,7 @@ const UNKNOWN: &str = "I don't know.";
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Answer {
+    /// The question, in plain words.
     pub query: String,
     /// Also use earlier values.
     #[serde(default)]
@@ -26,24 +30,37 @@ pub struct Answer {
     pub filter: Option<String>,
 }
 
+/// An answer from memory, with what supports it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Answered {
+    /// "I don't know." unless `known`.
     pub answer: String,
+    /// Memory held an answer.
     pub known: bool,
     /// The items that support it.
     pub citations: Vec<Id>,
     /// The flags against the facts that it cites.
     #[serde(skip_serializing_if = "is_default")]
     pub disputed: Vec<Fact>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
 
 impl Answer {
+    /// Asks `query` of what is true now.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self {
+            query: query.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Answered> {
-        let (view, searcher) = (call.view()?, call.searcher());
+        let view = call.view()?;
+        let searcher = call.searcher();
         let question = Question {
             as_of: self.as_of,
             filter: Filter::optional(&self.filter)?,

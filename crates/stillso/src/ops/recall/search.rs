@@ -1,4 +1,7 @@
 //! What does memory hold that answers this?
+//!
+//! Facts and passages from the user's space and the shared one, in one ranked list. The reply
+//! counts the messages that have not been read yet, since their facts may be missing from it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +37,7 @@ pub struct Recall {
     pub quotes: bool,
 }
 
+/// What memory holds that bears on a question.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Recalled {
@@ -45,11 +49,13 @@ pub struct Recalled {
     /// How many stored messages have not been read into facts yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub queued: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
 
 impl Recall {
+    /// Searches everything that is current, for the ten best results.
     pub fn new(query: impl Into<String>) -> Self {
         Self {
             query: query.into(),

@@ -31,6 +31,7 @@ use crate::write::sessions::open_session;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Append {
+    /// The conversation's name. A new name starts one.
     pub session: String,
     /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
     pub messages: Vec<Map<String, Value>>,
@@ -56,6 +57,7 @@ pub struct Append {
     pub rewind_to: Option<u64>,
 }
 
+/// What was stored of some messages, and what they changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
@@ -70,11 +72,13 @@ pub struct Appended {
     /// How many messages had a key that was seen before.
     #[serde(skip_serializing_if = "is_default")]
     pub skipped: usize,
+    /// What read the turns, if they were read in this call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extraction: Option<Extraction>,
     /// The state's new version, if `state` was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state_version: Option<u64>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
 }
@@ -89,6 +93,45 @@ struct Incoming {
 }
 
 impl Append {
+    /// Adds `messages` to `session`, and waits for their facts. [`Context`](crate::ops::Context)
+    /// then builds the next prompt.
+    ///
+    /// ```
+    /// use stillso::ops::{Append, Context};
+    /// # use stillso::{Caller, Engine, Location, Options, Scope};
+    /// # let models = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctest_models.rs"));
+    /// # let engine = Engine::open(Options::new(Location::Memory, models))?;
+    /// # let (caller, scope) = (Caller::owner("my app"), Scope::user("ana"));
+    ///
+    /// let turn = Append::message("user", "I live in Berlin.");
+    /// engine.run(&caller, &scope, &Append::new("monday", [turn]))?;
+    ///
+    /// let mut context = Context::within(1000);
+    /// context.session = Some("monday".into());
+    /// let prompt = engine.run(&caller, &scope, &context)?;
+    /// assert!(prompt.tokens <= 1000);
+    /// assert_eq!(prompt.messages.last().unwrap()["content"], "I live in Berlin.");
+    /// # Ok::<(), stillso::Error>(())
+    /// ```
+    pub fn new(
+        session: impl Into<String>,
+        messages: impl IntoIterator<Item = Map<String, Value>>,
+    ) -> Self {
+        Self {
+            session: session.into(),
+            messages: messages.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// A message of plain text, in the shape that [`Self::new`] takes.
+    pub fn message(role: impl Into<String>, content: impl Into<String>) -> Map<String, Value> {
+        Map::from_iter([
+            ("role".into(), Value::String(role.into())),
+            ("content".into(), Value::String(content.into())),
+        ])
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Appended> {
         limits::name("`session`", &self.session)?;
         limits::optional_name("`batch`", &self.batch)?;
@@ -216,10 +259,8 @@ impl Append {
                 "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.",
             )
         };
-        let (origin, mut message) = (
-            origin(call, self.origin, Origin::Extracted)?,
-            Value::Object(given.clone()),
-        );
+        let origin = origin(call, self.origin, Origin::Extracted)?;
+        let mut message = Value::Object(given.clone());
         limits::shallow(&message)?;
         without_secrets(origin, &mut message);
         let artifact = self.spill(&mut message)?;

@@ -19,9 +19,11 @@ use crate::write::sessions::open_session;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CreateArtifact {
+    /// The conversation that holds it.
     pub session: String,
     /// Such as `plan.md` or `data/orders.json`.
     pub name: String,
+    /// Its whole content.
     pub text: String,
     /// Replace an artifact that has this name.
     #[serde(default)]
@@ -33,7 +35,9 @@ pub struct CreateArtifact {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EditArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Which artifact.
     pub name: String,
     /// The new text.
     pub text: String,
@@ -51,7 +55,9 @@ pub struct EditArtifact {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RenameArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Its present name.
     pub name: String,
     /// A name that is not in use.
     pub to: String,
@@ -62,7 +68,9 @@ pub struct RenameArtifact {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DeleteArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Which artifact.
     pub name: String,
 }
 
@@ -71,23 +79,32 @@ pub struct DeleteArtifact {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct IndexArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Which artifact.
     pub name: String,
     /// Tags for the note.
     #[serde(default)]
     pub tags: Vec<String>,
 }
 
+/// A session's named working text, without the text.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Artifact {
+    /// What `erase` takes. Other operations take the name.
     pub id: Id,
+    /// Unique within its session.
     pub name: String,
+    /// The size of its text, in UTF-8.
     pub bytes: usize,
+    /// The last line that `read_artifact` can give.
     pub lines: usize,
+    /// When it was last written or renamed.
     pub updated_at: Time,
 }
 
+/// Where an artifact's text was filed.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArtifactIndexed {
@@ -109,6 +126,20 @@ impl Artifact {
 }
 
 impl CreateArtifact {
+    /// Creates the artifact, unless its name is in use.
+    pub fn new(
+        session: impl Into<String>,
+        name: impl Into<String>,
+        text: impl Into<String>,
+    ) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
             let mut item = match lookup(draft.space, &self.session, &self.name)? {
@@ -134,6 +165,20 @@ impl CreateArtifact {
 }
 
 impl EditArtifact {
+    /// Appends `text`. Set `old` or `after_line` to put it elsewhere.
+    pub fn new(
+        session: impl Into<String>,
+        name: impl Into<String>,
+        text: impl Into<String>,
+    ) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         let new = written_by(call, &self.text);
         call.commits.answer(|draft| {
@@ -154,6 +199,15 @@ impl EditArtifact {
 }
 
 impl RenameArtifact {
+    /// Moves the artifact `name` to `to`, within its session.
+    pub fn new(session: impl Into<String>, name: impl Into<String>, to: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            to: to.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
             let mut item = find(draft.space, &self.session, &self.name)?;
@@ -167,6 +221,14 @@ impl RenameArtifact {
 }
 
 impl DeleteArtifact {
+    /// Destroys the artifact. No history of it is kept.
+    pub fn new(session: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
             let item = find(draft.space, &self.session, &self.name)?;
@@ -177,6 +239,15 @@ impl DeleteArtifact {
 }
 
 impl IndexArtifact {
+    /// Files the artifact's present text as a note with no tags.
+    pub fn new(session: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ArtifactIndexed> {
         self.tags
             .iter()

@@ -19,12 +19,17 @@ use crate::store::Scan;
 const READ: usize = 12_000;
 /// The bytes of a line that `grep` shows on each side of a match.
 const AROUND: usize = 150;
+/// The lines that `grep` gives unless it asks otherwise. The rest are only counted.
+const GREP_LINES: usize = 30;
+/// A short pattern can compile to a huge program, so that is bounded too.
+const COMPILED_PATTERN_BYTES: usize = 1 << 20;
 
 /// List a session's artifacts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ListArtifacts {
+    /// The conversation that holds them.
     pub session: String,
     /// The most results. The default is 100.
     pub limit: Option<usize>,
@@ -37,7 +42,9 @@ pub struct ListArtifacts {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReadArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Which artifact.
     pub name: String,
     /// The first line, counted from 1.
     pub from_line: Option<usize>,
@@ -54,6 +61,7 @@ pub struct ReadArtifact {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GrepArtifacts {
+    /// The conversation that holds them.
     pub session: String,
     /// A regular expression, without look-around or backreferences. `(?i)` ignores case.
     pub pattern: String,
@@ -68,15 +76,19 @@ pub struct GrepArtifacts {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct JqArtifact {
+    /// The conversation that holds it.
     pub session: String,
+    /// Which artifact.
     pub name: String,
     /// Such as `.orders[] | select(.late) | .id`.
     pub program: String,
 }
 
+/// The part of an artifact that was read.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArtifactText {
+    /// The lines that were asked for, up to `max_bytes`.
     pub text: String,
     /// How many lines the whole artifact has.
     pub lines: usize,
@@ -85,26 +97,33 @@ pub struct ArtifactText {
     pub next_offset: Option<usize>,
 }
 
+/// A line that matches a pattern.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArtifactLine {
+    /// The artifact that it is in.
     pub name: String,
+    /// Its number, from 1.
     pub line: usize,
     /// The line, or of a long one the part around the match, between ellipses.
     pub text: String,
 }
 
+/// What a search of artifacts found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArtifactLines {
+    /// The first matches, up to `limit`.
     pub results: Vec<ArtifactLine>,
     /// How many more lines match.
     pub left_out: usize,
 }
 
+/// What a jq program gave.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct JqOutputs {
+    /// Each value that it put out, in order.
     pub results: Vec<Value>,
 }
 
@@ -117,8 +136,17 @@ pub(super) fn of_session(session: &str) -> Result<Scan> {
 }
 
 impl ListArtifacts {
+    /// The first page of the artifacts of `session`.
+    pub fn new(session: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Artifact>> {
-        let (space, mut pager) = (call.space()?, Pager::new(self.limit, self.cursor)?);
+        let space = call.space()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         pager.fill(&space, of_session(&self.session)?, |item| {
             Ok(Some(Artifact::of(&space, &item)))
         })?;
@@ -127,13 +155,20 @@ impl ListArtifacts {
 }
 
 impl ReadArtifact {
+    /// Reads from the first line, as far as the default `max_bytes` allows.
+    pub fn new(session: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ArtifactText> {
         let item = find(&call.space()?, &self.session, &self.name)?;
         let lines = item.text.lines().count();
-        let (first, last) = (
-            self.from_line.unwrap_or(1),
-            self.to_line.unwrap_or(usize::MAX),
-        );
+        let first = self.from_line.unwrap_or(1);
+        let last = self.to_line.unwrap_or(usize::MAX);
         if first == 0 || first > last || first > lines.max(1) {
             let message = format!("that is no range of the artifact's {lines} lines");
             return Err(Error::invalid(
@@ -166,10 +201,19 @@ impl ReadArtifact {
 }
 
 impl GrepArtifacts {
+    /// Searches every artifact of `session`.
+    pub fn new(session: impl Into<String>, pattern: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            pattern: pattern.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ArtifactLines> {
         limits::within("`pattern`", self.pattern.len(), limits::NAME)?;
         let pattern = RegexBuilder::new(&self.pattern)
-            .size_limit(1 << 20)
+            .size_limit(COMPILED_PATTERN_BYTES)
             .build()
             .map_err(|error| {
                 // The lines before the last quote the pattern.
@@ -184,11 +228,9 @@ impl GrepArtifacts {
                     "Put \\ before ( [ { * + ? and |.",
                 )
             })?;
-        let (space, limit, mut found) = (
-            call.space()?,
-            limits::page(self.limit, 30)?,
-            ArtifactLines::default(),
-        );
+        let space = call.space()?;
+        let limit = limits::page(self.limit, GREP_LINES)?;
+        let mut found = ArtifactLines::default();
         let mut search = |item: Item<ArtifactRecord>| {
             for (line, text) in (1..).zip(item.text.lines()) {
                 match pattern.find(text) {
@@ -219,6 +261,19 @@ fn near(line: &str, at: usize) -> String {
 }
 
 impl JqArtifact {
+    /// Runs `program` on the artifact. The engine needs [`Options::jq`](crate::Options::jq).
+    pub fn new(
+        session: impl Into<String>,
+        name: impl Into<String>,
+        program: impl Into<String>,
+    ) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            program: program.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<JqOutputs> {
         limits::text("`program`", &self.program, limits::QUERY)?;
         let missing = || {

@@ -1,4 +1,7 @@
 //! How are queued texts read on request?
+//!
+//! `drain` visits each space that has a queue, and `write::queue` reads it. A damaged space is
+//! skipped with a notice, so that it holds back no other.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,7 @@
 //! Which sessions are there, and what was said in one?
+//!
+//! `sessions` gives their names and counts. `messages` gives a session's turns in order, in the
+//! shape in which they were appended, whatever a prompt would leave out.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +18,7 @@ use crate::store::Scan;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Messages {
+    /// The conversation's name.
     pub session: String,
     /// Only the latest so many. The cursor then leads to those before them.
     pub last: Option<usize>,
@@ -30,26 +34,36 @@ pub struct Messages {
 pub struct Message {
     /// Its id in the store. A field `id` of its own stays as it was given.
     pub item: Id,
+    /// Its place in the session, from 0.
     pub position: u64,
+    /// When it was said.
     pub at: Time,
+    /// The JSON that the caller kept with it.
     pub metadata: Map<String, Value>,
+    /// Its `role`, `content` and other fields, as they were given.
     #[serde(flatten)]
     pub message: Map<String, Value>,
 }
 
 impl Messages {
+    /// The messages of `session`, from its first.
+    pub fn new(session: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Message>> {
         limits::name("`session`", &self.session)?;
         if self.last == Some(0) {
             return Ok(Pager::new(None, None)?.finish(Vec::new()));
         }
-        let (space, mut pager) = (
-            call.space()?,
-            Pager::new(
-                self.last.or(self.limit).or(Some(limits::BATCH)),
-                self.cursor,
-            )?,
-        );
+        let space = call.space()?;
+        let mut pager = Pager::new(
+            self.last.or(self.limit).or(Some(limits::BATCH)),
+            self.cursor,
+        )?;
         let scan = Scan {
             group: Some(MessageRecord::group(&self.session)),
             newest_first: self.last.is_some(),
@@ -95,14 +109,19 @@ pub struct Sessions {
     pub cursor: Option<Id>,
 }
 
+/// A conversation, without its messages.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Session {
     /// The name that it was given.
     pub id: String,
+    /// The project that it is labelled with. With none, every project sees it.
     pub project: Option<String>,
+    /// How many it holds.
     pub messages: u64,
+    /// When it was opened, or its earliest message was said.
     pub created_at: Time,
+    /// When its latest message was said, or its state was set.
     pub updated_at: Time,
 }
 

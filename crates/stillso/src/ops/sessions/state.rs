@@ -15,6 +15,7 @@ use crate::write::sessions::open_session;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GetState {
+    /// The conversation's name.
     pub session: String,
 }
 
@@ -23,6 +24,7 @@ pub struct GetState {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SetState {
+    /// The conversation's name. A new name starts one.
     pub session: String,
     /// Objects are merged, null removes a field, and anything else replaces it.
     pub patch: Map<String, Value>,
@@ -30,10 +32,13 @@ pub struct SetState {
     pub expected_version: Option<u64>,
 }
 
+/// What a session carries from turn to turn.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionState {
+    /// The whole object, with every patch applied.
     pub state: Map<String, Value>,
+    /// How many patches it has had. Pass it as `expected_version`.
     pub version: u64,
 }
 
@@ -47,6 +52,13 @@ impl From<SessionRecord> for SessionState {
 }
 
 impl GetState {
+    /// The state of `session`, which is empty if there is no such session.
+    pub fn new(session: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<SessionState> {
         limits::name("`session`", &self.session)?;
         let session = call
@@ -59,6 +71,15 @@ impl GetState {
 }
 
 impl SetState {
+    /// Applies `patch`, whichever version is current.
+    pub fn new(session: impl Into<String>, patch: Map<String, Value>) -> Self {
+        Self {
+            session: session.into(),
+            patch,
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<SessionState> {
         call.commits.answer(|draft| {
             let mut session = open_session(&call.scope, draft, &self.session)?;

@@ -17,6 +17,7 @@ use crate::store::Scan;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Summaries {
+    /// The conversation's name.
     pub session: String,
     /// The most results. By default, 100.
     pub limit: Option<usize>,
@@ -24,9 +25,11 @@ pub struct Summaries {
     pub cursor: Option<Id>,
 }
 
+/// What stands in a prompt for some earlier turns.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Summary {
+    /// The words that take their place.
     pub text: String,
     /// The position of the first message that it covers.
     pub position: u64,
@@ -37,9 +40,18 @@ pub struct Summary {
 }
 
 impl Summaries {
+    /// The first page of the summaries of `session`.
+    pub fn new(session: impl Into<String>) -> Self {
+        Self {
+            session: session.into(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Summary>> {
         limits::name("`session`", &self.session)?;
-        let (space, mut pager) = (call.space()?, Pager::new(self.limit, self.cursor)?);
+        let space = call.space()?;
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         let scan = Scan {
             group: Some(SummaryRecord::group(&self.session)),
             ..Scan::default()

@@ -9,6 +9,9 @@ use stillso_simd::{Dense, Layer, Norm, Stack};
 
 use super::WIDTH;
 
+/// The L6 of all-MiniLM-L6-v2.
+const LAYERS: usize = 6;
+
 pub(super) struct Weights {
     words: Table,
     positions: Table,
@@ -56,7 +59,7 @@ impl Weights {
             first: file.table("token_type")?.row(0).collect(),
             stack: Stack {
                 norm: file.norm("embeddings")?,
-                layers: (0..6)
+                layers: (0..LAYERS)
                     .map(|number| file.layer(number))
                     .collect::<Option<_>>()?,
             },

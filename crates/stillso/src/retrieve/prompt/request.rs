@@ -58,28 +58,51 @@ pub struct Context {
 pub struct CustomSection {
     /// Letters, digits, spaces, `_` and `-`.
     pub name: String,
+    /// What goes into the memory block.
     pub text: String,
     /// Higher goes first. Instructions and constraints have 80, matching facts 70, recent turns 60, and so on down to 10 for artifacts.
     #[serde(default)]
     pub priority: i32,
 }
 
+/// A prompt that is ready to send, and where its tokens went.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct BuiltContext {
     /// The system prompt, in Anthropic's shape only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub system: Option<String>,
+    /// In the shape that `format` asked for.
     pub messages: Vec<Value>,
     /// The sum of the sections' tokens. It is at most `budget`.
     pub tokens: usize,
+    /// As given, or as the model allows.
     pub budget: usize,
+    /// What each part took, and what it had to leave out.
     pub sections: Vec<Section>,
+    /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
 
 impl Context {
+    /// A prompt of at most `budget` tokens. Set `session` to include a conversation, as the example
+    /// of [`Append::new`](crate::ops::Append::new) does.
+    pub fn within(budget: usize) -> Self {
+        Self {
+            budget: Some(budget),
+            ..Self::default()
+        }
+    }
+
+    /// A prompt that fits `model`, with room left for its reply.
+    pub fn for_model(model: impl Into<String>) -> Self {
+        Self {
+            model: Some(model.into()),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn history_share(&self) -> f64 {
         self.history_share.unwrap_or(0.7)
     }
@@ -137,6 +160,15 @@ impl Context {
 }
 
 impl CustomSection {
+    /// A section of priority 0, which is offered after all the built-in ones.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     fn validate(&self) -> Result<()> {
         limits::name("a section's name", &self.name)?;
         let plain = self

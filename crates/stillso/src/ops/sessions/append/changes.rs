@@ -14,6 +14,8 @@ use crate::ops::sessions::state::{expect_version, patch_state};
 use crate::vault::random;
 use crate::write::sessions::rewind;
 
+/// The default of `max_tool_bytes`. A longer result moves to an artifact, to keep it out of
+/// prompts.
 const MAX_TOOL_BYTES: usize = 16 << 10;
 /// The bytes of a moved result that stay in its message.
 const PREVIEW: usize = 1000;
@@ -23,7 +25,9 @@ const PREVIEW: usize = 1000;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HistoryMode {
+    /// Every earlier turn that fits, and a summary of the rest.
     Full,
+    /// No earlier turn, though all are still stored.
     Stateless,
 }
 
@@ -66,10 +70,8 @@ impl Append {
         else {
             return Ok(None);
         };
-        let (text, most) = (
-            text_of(given),
-            self.max_tool_bytes.unwrap_or(MAX_TOOL_BYTES),
-        );
+        let text = text_of(given);
+        let most = self.max_tool_bytes.unwrap_or(MAX_TOOL_BYTES);
         if text.len() <= most {
             return Ok(None);
         }
