@@ -4,7 +4,6 @@
 //! call is a tool result with a hint, so that the model can put it right.
 
 pub(crate) mod command;
-mod schema;
 mod tools;
 
 use std::sync::Arc;
@@ -16,8 +15,9 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
+use stillso::ops::Tool;
 use stillso::{Caller, Result, Scope};
-use tools::{Offer, offers};
+use tools::{listed, offers};
 
 use crate::system::{fresh_name, off_runtime};
 
@@ -63,14 +63,14 @@ impl Connection {
         }
     }
 
-    async fn call(&self, offer: &'static Offer, request: CallToolRequestParams) -> Result<Value> {
+    async fn call(&self, offer: &'static Tool, request: CallToolRequestParams) -> Result<Value> {
         let request = offer.request(
             request.arguments.unwrap_or_default(),
             &self.scope,
             &self.session,
         )?;
         let (run, caller) = (self.run.clone(), self.caller.clone());
-        off_runtime(move || run(&caller, offer.op.name, request)).await
+        off_runtime(move || run(&caller, offer.operation().name, request)).await
     }
 }
 
@@ -88,9 +88,9 @@ impl ServerHandler for Connection {
     ) -> Result<ListToolsResult, ErrorData> {
         let allowed = offers(self.all_tools)
             .iter()
-            .filter(|offer| offer.op.role <= self.caller.role);
+            .filter(|offer| offer.operation().role <= self.caller.role);
         Ok(ListToolsResult::with_all_items(
-            allowed.map(|offer| offer.tool.clone()).collect(),
+            allowed.map(listed).collect(),
         ))
     }
 
@@ -101,7 +101,7 @@ impl ServerHandler for Connection {
     ) -> Result<CallToolResponse, ErrorData> {
         let offer = offers(self.all_tools)
             .iter()
-            .find(|offer| offer.op.name == request.name);
+            .find(|offer| offer.operation().name == request.name);
         let offer = offer.ok_or_else(|| {
             ErrorData::invalid_params("there is no such tool; see tools/list", None)
         })?;

@@ -12,6 +12,7 @@ pub(crate) mod summary;
 mod tokens;
 mod window;
 
+pub use block::MemoryBlock;
 pub(crate) use block::{Group, MemoryLine};
 pub(crate) use layout::Layout;
 pub use layout::{MemoryIn, PromptFormat, Section};

@@ -42,7 +42,8 @@ pub use knowledge::{
 };
 pub use page::Page;
 pub use prompt::{
-    CallTool, GetInstructions, Instructions, SetInstructions, ToolDefinitions, ToolResult, Tools,
+    CallTool, GetInstructions, Instructions, SetInstructions, Tool, ToolDefinitions, ToolResult,
+    Tools,
 };
 pub use recall::{Answer, Answered, Recall, Recalled};
 pub use sessions::{
@@ -53,7 +54,7 @@ pub use sessions::{
 };
 pub use table::{OPERATIONS, operation};
 
-pub use crate::context::{MemoryIn, ModelLimits, PromptFormat, Section};
+pub use crate::context::{MemoryBlock, MemoryIn, ModelLimits, PromptFormat, Section};
 pub use crate::engine::{Effect, JqRunner, OperationInfo, Reach};
 pub use crate::ledger::chain::{Chain, SignedHead};
 pub use crate::ledger::{ExportedItem, ExportedSpace, Problem};

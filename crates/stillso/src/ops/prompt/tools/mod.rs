@@ -1,12 +1,16 @@
 //! How does an agent without MCP use its memory?
 //!
-//! Each tool is an operation with some of its fields. The model never names the space or the session: the caller
-//! does, and the operation runs with the caller's rights.
+//! `tools` lists some operations as [`Tool`]s, and `call_tool` runs one. The model never names the space or the
+//! session: the caller does, and the operation runs with the caller's rights.
+
+mod schema;
+mod tool;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+pub use self::tool::Tool;
 use crate::context::PromptFormat;
 use crate::engine::{Call, Engine, OperationInfo};
 use crate::model::{Caller, Error, ErrorCode, Result, limits};
@@ -52,12 +56,14 @@ pub struct Tools {
 pub struct CallTool {
     /// The session whose artifacts the model may use.
     pub session: String,
+    /// The tool that the model called.
     pub name: String,
     /// As the model gave them: an object, or a string that holds one.
     #[serde(default)]
     pub arguments: Value,
 }
 
+/// Tools in a provider's shape, ready to send with a prompt.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ToolDefinitions {
@@ -65,6 +71,7 @@ pub struct ToolDefinitions {
     pub tools: Vec<Value>,
 }
 
+/// What came of a model's call to a tool.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ToolResult {
@@ -84,8 +91,8 @@ impl Tools {
             {
                 continue;
             }
-            let schema = info.request_schema();
-            let (description, input) = (&schema["description"], input_schema(&schema, fields));
+            let tool = Tool::function(info, fields);
+            let (description, input) = (tool.description(), tool.schema());
             tools.push(match self.format {
                 PromptFormat::Anthropic => {
                     json!({"name": name, "description": description, "input_schema": input})
@@ -100,31 +107,9 @@ impl Tools {
     }
 }
 
-/// Only plain types and descriptions, which every provider takes.
-fn input_schema(request: &Value, fields: &[&str]) -> Value {
-    let property = |name: &&str| {
-        let field = &request["properties"][name];
-        let mut plain = json!({"type": field["type"].get(0).unwrap_or(&field["type"]).as_str().unwrap_or("string")});
-        if let Some(description) = field.get("description") {
-            plain["description"] = description.clone();
-        }
-        (name.to_string(), plain)
-    };
-    let is_required = |name: &&&str| {
-        request["required"]
-            .as_array()
-            .is_some_and(|all| all.contains(&json!(name)))
-    };
-    let (properties, required): (Map<_, _>, Vec<_>) = (
-        fields.iter().map(property).collect(),
-        fields.iter().filter(is_required).collect(),
-    );
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-}
-
 impl CallTool {
     pub(in crate::ops) fn run(&self, call: &Call, table: Table) -> Result<ToolResult> {
-        use ErrorCode::*;
+        use ErrorCode::{Conflict, Forbidden, InvalidRequest, NotFound, TooLarge};
         limits::name("`session`", &self.session)?;
         match self.dispatch(call, table) {
             Ok(reply) => Ok(ToolResult {
@@ -160,21 +145,9 @@ impl CallTool {
             Value::String(text) => serde_json::from_str(text).ok(),
             other => other.as_object().cloned(),
         };
-        let Some(mut request) =
-            arguments.filter(|given| given.keys().all(|key| fields.contains(&key.as_str())))
-        else {
-            let hint = format!(
-                "Give a JSON object with only these fields: {}.",
-                fields.join(", ")
-            );
-            return Err(Error::invalid("the arguments do not suit the tool", hint));
-        };
-        if name.contains("artifact") {
-            request.insert("session".into(), self.session.as_str().into());
-        }
-        if let Value::Object(scope) = json!(call.scope) {
-            request.extend(scope);
-        }
+        let arguments = arguments.ok_or_else(|| tool::unsuitable(fields))?;
+        let tool = Tool::function((table.find)(name)?, fields);
+        let request = tool.request(arguments, &call.scope, &self.session)?;
         let mut reply = (table.call)(
             call.engine,
             &Caller {
@@ -182,7 +155,7 @@ impl CallTool {
                 ..call.caller.clone()
             },
             name,
-            request.into(),
+            request,
         )?;
         if *name == "recall" {
             // The other fields of a result would cost the model many tokens and tell it little.

@@ -1,4 +1,4 @@
-//! What JSON Schema does every MCP client accept?
+//! What JSON Schema does every provider and MCP client accept?
 //!
 //! A small dialect: no references, no formats and no unions with null. Clients drop a tool, or the whole
 //! server, over any of those. The engine checks each request itself, so a looser schema lets nothing through.
@@ -8,16 +8,23 @@ use serde_json::{Map, Value, json};
 /// A recursive type is cut off at this depth.
 const DEPTH: usize = 10;
 
-/// `root` in the small dialect.
-pub(super) fn plain(root: &Value) -> Value {
-    simplify(root, root, DEPTH).into()
+/// What becomes of the line breaks in a description.
+#[derive(Clone, Copy)]
+pub(super) enum Lines {
+    Kept,
+    Joined,
 }
 
-fn simplify(schema: &Value, root: &Value, room: usize) -> Map<String, Value> {
+/// `root` in the small dialect.
+pub(super) fn plain(root: &Value, lines: Lines) -> Value {
+    simplify(root, root, lines, DEPTH).into()
+}
+
+fn simplify(schema: &Value, root: &Value, lines: Lines, room: usize) -> Map<String, Value> {
     let (Some(keywords), Some(room)) = (schema.as_object(), room.checked_sub(1)) else {
         return Map::new();
     };
-    let inner = |schema: &Value| simplify(schema, root, room);
+    let inner = |schema: &Value| simplify(schema, root, lines, room);
     let target = schema["$ref"]
         .as_str()
         .and_then(|path| root.pointer(path.strip_prefix('#')?));
@@ -39,10 +46,13 @@ fn simplify(schema: &Value, root: &Value, room: usize) -> Map<String, Value> {
             },
             ("enum", Value::Array(values)) => ("enum", without(values, &Value::Null).into()),
             ("const", _) => ("enum", json!([value])),
-            ("description", Value::String(text)) => (
-                "description",
-                text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
-            ),
+            ("description", Value::String(text)) => match lines {
+                Lines::Kept => ("description", value.clone()),
+                Lines::Joined => (
+                    "description",
+                    text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
+                ),
+            },
             ("items", _) => ("items", inner(value).into()),
             ("properties", Value::Object(fields)) => (
                 "properties",
@@ -121,9 +131,35 @@ pub(super) fn typed(schema: &mut Value) {
         .for_each(typed);
 }
 
+/// A typed schema as a provider's function takes it: only `fields`, in that order, each a type and a description.
+pub(super) fn closed(schema: &Value, fields: &[&str]) -> Value {
+    let property = |name: &&str| {
+        let field = &schema["properties"][name];
+        let mut plain = json!({"type": field["type"].as_str().unwrap_or("string")});
+        if let Some(description) = field.get("description") {
+            plain["description"] = description.clone();
+        }
+        (name.to_string(), plain)
+    };
+    let properties: Map<_, _> = fields.iter().map(property).collect();
+    let required: Vec<_> = fields
+        .iter()
+        .filter(|name| requires(schema, name))
+        .collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+pub(super) fn requires(schema: &Value, field: &str) -> bool {
+    schema["required"]
+        .as_array()
+        .is_some_and(|names| names.iter().any(|name| name == field))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use serde_json::json;
+
+    use super::{Lines, plain};
 
     #[test]
     fn references_nulls_and_formats_go_and_fields_of_the_same_names_stay() {
@@ -137,7 +173,7 @@ mod tests {
             },
             "$defs": {"Size": {"description": "A size.", "oneOf": [{"enum": ["s", "m"]}, {"const": "l"}]}},
         });
-        let plain = plain(&schema);
+        let plain = plain(&schema, Lines::Joined);
         assert_eq!(plain["properties"]["format"], json!({"type": "integer"}));
         let size = json!({"type": "string", "enum": ["s", "m", "l"], "description": "How big."});
         assert_eq!(plain["properties"]["size"], size);
