@@ -4,11 +4,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use clap::{Arg, ArgAction, ArgMatches};
+use clap::ArgMatches;
 use serde_json::Value;
-use stillso::{Caller, Engine, Result, Scope};
-
-use crate::config::{Config, variable};
+use stillso::ops::Operation;
+use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
+use stillso_host::config::{Config, variable};
 
 #[derive(Clone)]
 pub(crate) struct App {
@@ -22,41 +22,6 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub fn flags() -> impl Iterator<Item = Arg> {
-        let text = |name, help| Arg::new(name).long(name).value_name("NAME").help(help);
-        let switch = |name, help| {
-            Arg::new(name)
-                .long(name)
-                .action(ArgAction::SetTrue)
-                .help(help)
-        };
-        let flags = [
-            text(
-                "tenant",
-                "The organisation or application [default: default]",
-            ),
-            text("user", "Whose memory it is [default: default]"),
-            text("agent", "Use one agent's memory, apart from the user's own"),
-            text("run", "Use one run's memory, apart from the user's own"),
-            text(
-                "project",
-                "Label what is written, and hide other projects' items from what is read",
-            ),
-            switch(
-                "shared",
-                "Use the tenant's shared space, which every user reads",
-            ),
-            text(
-                "actor",
-                "The name that the log records [default: your login name]",
-            ),
-            switch("json", "Print the reply, or the error, as JSON"),
-        ];
-        flags
-            .into_iter()
-            .map(|flag| flag.global(true).help_heading("Global options"))
-    }
-
     pub fn new(flags: &ArgMatches) -> Self {
         let text = |name| flags.get_one::<String>(name).cloned();
         let mut scope = Scope::default();
@@ -91,7 +56,12 @@ impl App {
             .clone()
     }
 
-    /// Runs an operation in the space that the global flags name.
+    /// Runs a request in the space that the global flags name.
+    pub fn run<O: Operation>(&self, request: &O) -> Result<O::Reply> {
+        self.engine()?.run(&self.caller, &self.scope, request)
+    }
+
+    /// Runs an operation by its name, for a request that came as JSON or from the table's own flags.
     pub fn call(&self, op: &str, request: Value) -> Result<Value> {
         self.engine()?.call(&self.caller, op, self.scoped(request))
     }
@@ -117,4 +87,16 @@ pub(crate) fn scoped(scope: &Scope, mut request: Value) -> Value {
         }
     }
     request
+}
+
+/// The reply of `O`, from the JSON that calling it by name gave. A reply that holds a `Hit` cannot be read so.
+pub(crate) fn reply_of<O: Operation>(reply: Value) -> Result<O::Reply> {
+    // serde's message may quote the reply.
+    serde_json::from_value(reply).map_err(|_| {
+        Error::new(
+            ErrorCode::Internal,
+            format!("the reply of `{}` cannot be read", O::NAME),
+            "This is a fault in Stillso. Please report it.",
+        )
+    })
 }

@@ -3,22 +3,20 @@
 mod app;
 mod background;
 mod commands;
-pub mod config;
 mod files;
 mod http;
 mod inspector;
-mod jq;
 mod mcp;
 mod project;
 mod proxy;
 mod render;
 mod system;
-mod terminal;
 
 use std::ffi::OsString;
 
-pub use background::Drainer;
-pub use jq::JqProcess;
+use stillso_host::jq;
+// `import` and `ingest` reach it from here.
+use stillso_host::terminal;
 
 /// Runs the command with `args`, the first of which is the program's name, and gives its exit status.
 pub fn main(args: Vec<OsString>) -> u8 {

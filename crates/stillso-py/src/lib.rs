@@ -11,8 +11,10 @@ use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use serde_json::json;
 use stillso::{Caller, Error, ErrorCode, Result};
-use stillso_cli::config::Config;
-use stillso_cli::{Drainer, JqProcess};
+use stillso_host::config::Config;
+use stillso_host::jq::JqProcess;
+use stillso_host::terminal::report_reading;
+use stillso_host::worker::{Worker, queued_in};
 
 pyo3::create_exception!(_native, Failure, PyException);
 
@@ -24,7 +26,7 @@ fn raised(error: Error) -> PyErr {
 struct Engine {
     engine: Arc<stillso::Engine>,
     caller: Caller,
-    drainer: OnceLock<Drainer>,
+    worker: OnceLock<Worker>,
 }
 
 #[pymethods]
@@ -43,7 +45,7 @@ impl Engine {
         Ok(Self {
             engine: Arc::new(engine),
             caller: Caller::owner(actor),
-            drainer: OnceLock::new(),
+            worker: OnceLock::new(),
         })
     }
 
@@ -62,12 +64,14 @@ impl Engine {
                 "Flatten or shorten it.",
             )
         })?;
-        let queued = Drainer::space_of(&request);
+        let queued = queued_in(&request);
         let reply = self.engine.call(&self.caller, op, request)?;
         if let Some(space) = queued {
-            self.drainer
-                .get_or_init(|| Drainer::start(self.engine.clone(), self.caller.clone()))
-                .wake(space);
+            self.worker
+                .get_or_init(|| {
+                    Worker::on_demand(self.engine.clone(), self.caller.clone(), report_reading)
+                })
+                .wake(&space);
         }
         Ok(reply.to_string())
     }
@@ -76,8 +80,8 @@ impl Engine {
 impl Drop for Engine {
     /// Waiting for queued work can take long, so other Python threads go on meanwhile.
     fn drop(&mut self) {
-        if let Some(drainer) = self.drainer.take() {
-            Python::try_attach(|py| py.detach(|| drop(drainer)));
+        if let Some(worker) = self.worker.take() {
+            Python::try_attach(|py| py.detach(|| drop(worker)));
         }
     }
 }

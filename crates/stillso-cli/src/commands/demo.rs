@@ -2,69 +2,65 @@
 //!
 //! The story holds only requests. Every line of output is computed, on a store that ends with the process.
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Value, json};
-use stillso::{Caller, Engine, Extractor, Location, Options, Result};
+use serde_json::json;
+use stillso::ops::{Operation, Recall, Remember};
+use stillso::{Caller, Engine, Extractor, Location, Options, Result, Scope};
+use stillso_host::terminal::{self, BOLD, DIM};
 
+use super::input;
 use crate::app::App;
 use crate::inspector;
-use crate::render::Page;
-use crate::terminal::{self, BOLD, DIM};
+use crate::render::{Drawn, Renderer};
 
-/// One command of the story, and what came of it.
-pub(crate) struct Scene {
-    /// What the scene shows, if it starts a new point.
-    pub point: &'static str,
-    pub op: &'static str,
-    /// The command as a person would type it.
-    pub typed: String,
-    pub reply: Value,
+#[derive(Clone, Copy)]
+enum Step {
+    Tell,
+    Ask,
 }
 
-/// Each step has a point, an operation, its words, and how many days ago it happens or asks about.
-const STORY: &[(&str, &str, &str, i64)] = &[
+/// Each step has its point if it starts a new one, what it does, its words, and how many days ago it happens or
+/// asks about.
+const STORY: &[(&str, Step, &str, i64)] = &[
     (
         "Tell it things, in plain words.",
-        "remember",
+        Step::Tell,
         "We use Redux for state management.",
         90,
     ),
     (
         "",
-        "remember",
+        Step::Tell,
         "I live in Berlin and I'm allergic to peanuts.",
         60,
     ),
     (
         "A change retires the old value. An addition does not.",
-        "remember",
+        Step::Tell,
         "We switched from Redux to Zustand.",
         0,
     ),
-    ("", "remember", "I moved to Lisbon.", 0),
-    ("", "remember", "I'm also allergic to penicillin.", 0),
+    ("", Step::Tell, "I moved to Lisbon.", 0),
+    ("", Step::Tell, "I'm also allergic to penicillin.", 0),
     (
         "It gives back what is true now,",
-        "recall",
+        Step::Ask,
         "what do we use for state?",
         0,
     ),
-    ("", "recall", "where do I live?", 0),
-    ("or what was true then,", "recall", "where do I live?", 30),
+    ("", Step::Ask, "where do I live?", 0),
+    ("or what was true then,", Step::Ask, "where do I live?", 30),
     (
         "and nothing when it knows nothing.",
-        "recall",
+        Step::Ask,
         "what is the capital of Mongolia?",
         0,
     ),
 ];
 
 pub(super) fn command() -> Command {
-    let ui = Arg::new("ui")
-        .long("ui")
-        .action(ArgAction::SetTrue)
-        .help("Explore a longer story in the inspector");
+    let ui = input::switch("ui", "Explore a longer story in the inspector");
     let serving = inspector::command::flags().map(|flag| flag.requires("ui"));
     Command::new("demo")
         .about("Show what Stillso does, on a scratch store")
@@ -80,54 +76,75 @@ fn scratch(app: &App) -> Result<Options> {
     Ok(options)
 }
 
-/// Plays the story in the default user's space of `engine`.
-pub(crate) fn play(engine: &Engine, mut each: impl FnMut(Scene) -> Result<()>) -> Result<()> {
-    for &(point, op, words, days) in STORY {
-        let (field, dated) = if op == "remember" {
-            ("text", "at")
-        } else {
-            ("query", "as_of")
-        };
-        let (mut request, mut typed) = (json!({field: words}), format!("stillso {op} \"{words}\""));
-        if days > 0 {
-            let date = (Timestamp::now() - SignedDuration::from_hours(24 * days))
-                .strftime("%Y-%m-%d")
-                .to_string();
-            typed += &format!(" --{} {date}", dated.replace('_', "-"));
-            request[dated] = date.into();
-        }
-        each(Scene {
-            point,
-            op,
-            typed,
-            reply: engine.call(&Caller::owner("demo"), op, request)?,
-        })?;
-    }
-    Ok(())
-}
-
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     if flags.get_flag("ui") {
         return inspector::command::demo(app, flags, scratch(app)?);
     }
-    let (page, mut gap) = (Page::new(&app.config()?.time_zone), "");
-    play(&Engine::open(scratch(app)?)?, |scene| {
-        if app.json {
-            return terminal::print(json!({"command": scene.typed, "reply": scene.reply}));
+    let mut stage = Stage {
+        renderer: Renderer::new(&app.config()?.time_zone),
+        engine: Engine::open(scratch(app)?)?,
+        json: app.json,
+        gap: "",
+    };
+    for &(point, step, words, days) in STORY {
+        let then = Timestamp::now() - SignedDuration::from_hours(24 * days);
+        let date = (days > 0).then(|| then.strftime("%Y-%m-%d").to_string());
+        let time = date.as_deref().map(str::parse).transpose()?;
+        let arguments = |flag| match &date {
+            Some(date) => format!("\"{words}\" --{flag} {date}"),
+            None => format!("\"{words}\""),
+        };
+        match step {
+            Step::Tell => {
+                let mut request = Remember::text(words);
+                request.at = time;
+                stage.play(point, &arguments("at"), &request)?;
+            }
+            Step::Ask => {
+                let mut request = Recall::new(words);
+                request.as_of = time;
+                stage.play(point, &arguments("as-of"), &request)?;
+            }
         }
-        if !scene.point.is_empty() {
-            terminal::print(page.ink.paint(
-                DIM,
-                format_args!("{}# {}", std::mem::replace(&mut gap, "\n"), scene.point),
-            ))?;
+    }
+    Ok(0)
+}
+
+/// Where the story is played: the default user's space of a scratch store.
+struct Stage {
+    renderer: Renderer,
+    engine: Engine,
+    json: bool,
+    /// What goes before the next point.
+    gap: &'static str,
+}
+
+impl Stage {
+    /// Runs `request`, and prints it as a person would type it, with what came of it.
+    fn play<O>(&mut self, point: &str, arguments: &str, request: &O) -> Result<()>
+    where
+        O: Operation<Reply: Drawn>,
+    {
+        let reply = self
+            .engine
+            .run(&Caller::owner("demo"), &Scope::default(), request)?;
+        let (typed, ink) = (
+            format!("stillso {} {arguments}", O::NAME),
+            self.renderer.ink,
+        );
+        if self.json {
+            return terminal::print(json!({"command": typed, "reply": reply}));
         }
-        terminal::print(page.ink.paint(BOLD, format_args!("$ {}", scene.typed)))?;
-        let lines = page.lines(scene.op, &scene.reply);
+        if !point.is_empty() {
+            let gap = std::mem::replace(&mut self.gap, "\n");
+            terminal::print(ink.paint(DIM, format_args!("{gap}# {point}")))?;
+        }
+        terminal::print(ink.paint(BOLD, format_args!("$ {typed}")))?;
+        let lines = reply.drawn(&self.renderer).lines;
         terminal::print(if lines.is_empty() {
-            page.ink.paint(DIM, "(nothing)")
+            ink.paint(DIM, "(nothing)")
         } else {
             lines.join("\n")
         })
-    })?;
-    Ok(0)
+    }
 }

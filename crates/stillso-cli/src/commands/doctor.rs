@@ -7,14 +7,15 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 use serde::Serialize;
 use serde_json::json;
+use stillso::ops::{GetStats, Verify};
 use stillso::providers::{Embedder, Llm, MiniLm, Prompt};
 use stillso::{Error, ErrorCode, Location, Options, Result};
+use stillso_host::config::Config;
+use stillso_host::terminal::{self, DIM, GREEN, Ink, RED, YELLOW, escape};
 
 use crate::app::App;
-use crate::config::Config;
 use crate::proxy::Upstream;
-use crate::render::{counted, list};
-use crate::terminal::{self, DIM, GREEN, Ink, RED, YELLOW, escape};
+use crate::render::counted;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -148,9 +149,9 @@ fn store(app: &App, config: &Config) -> Vec<Finding> {
     );
     findings.push(Finding::of("logs", logs(app)));
     let queued = app
-        .call("stats", json!({}))
+        .run(&GetStats::default())
         .ok()
-        .and_then(|stats| stats["counts"]["queued"].as_u64());
+        .map(|stats| stats.counts.queued);
     findings.extend(queued.filter(|count| *count > 0).map(|count| {
         Finding::warning(
             "queue",
@@ -178,13 +179,12 @@ fn keyring(path: &Path) -> Finding {
 }
 
 fn logs(app: &App) -> Result<String> {
-    let verified = app.call("verify", json!({}))?;
-    let count = |field: &str, noun| counted(verified[field].as_u64().unwrap_or(0), noun);
-    match list(&verified["problems"]).len() as u64 {
+    let verified = app.run(&Verify::default())?;
+    match verified.problems.len() as u64 {
         0 => Ok(format!(
             "verified {} in {}",
-            count("events", "event"),
-            count("spaces", "space")
+            counted(verified.events, "event"),
+            counted(verified.spaces, "space")
         )),
         problems => {
             let hint =

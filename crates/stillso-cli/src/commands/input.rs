@@ -75,7 +75,8 @@ pub(super) fn json(what: &str, text: &str) -> Result<Value> {
     })
 }
 
-pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
+/// A flag that takes no value.
+pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name)
         .long(name)
         .action(ArgAction::SetTrue)
@@ -100,7 +101,7 @@ pub(super) fn confirm(flags: &ArgMatches, deed: &str) -> Result<()> {
     drop(write!(
         io::stderr(),
         "This will {}. It cannot be undone. Go on? [y/N] ",
-        crate::terminal::escape(deed)
+        stillso_host::terminal::escape(deed)
     ));
     let mut answer = String::new();
     if io::stdin().read_line(&mut answer).is_ok()

@@ -4,9 +4,10 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 use serde_json::json;
 use stillso::{Engine, Error, ErrorCode, Result};
+use stillso_host::terminal;
 
 use crate::app::App;
-use crate::{render, terminal};
+use crate::render;
 
 pub(super) fn init_command() -> Command {
     Command::new("init").about("Make the keyring and the store, unless they exist").after_help(

@@ -3,13 +3,13 @@
 //! Every operation of the engine's table is one, with no code of its own. A command that does more is a
 //! file with a `command` and a `run` function, and a row in [`HANDWRITTEN`]; it replaces an operation of its name.
 
-pub(crate) mod demo;
+mod demo;
 mod doctor;
 mod fields;
 mod hook;
 mod import;
 mod ingest;
-mod input;
+pub(crate) mod input;
 mod install;
 mod key;
 mod operation;
@@ -23,13 +23,13 @@ mod transfer;
 use std::ffi::OsString;
 
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 use stillso::ops::OPERATIONS;
 use stillso::{Error, Result};
+use stillso_host::terminal;
 
 use crate::app::App;
-use crate::terminal;
 
 /// Runs a command, and gives its exit status.
 type Run = fn(&App, &ArgMatches) -> Result<u8>;
@@ -68,6 +68,36 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     ),
 ];
 
+/// The flags that every command takes, and [`App::new`] reads.
+fn global_flags() -> impl Iterator<Item = Arg> {
+    let text = |name, help| Arg::new(name).long(name).value_name("NAME").help(help);
+    let flags = [
+        text(
+            "tenant",
+            "The organisation or application [default: default]",
+        ),
+        text("user", "Whose memory it is [default: default]"),
+        text("agent", "Use one agent's memory, apart from the user's own"),
+        text("run", "Use one run's memory, apart from the user's own"),
+        text(
+            "project",
+            "Label what is written, and hide other projects' items from what is read",
+        ),
+        input::switch(
+            "shared",
+            "Use the tenant's shared space, which every user reads",
+        ),
+        text(
+            "actor",
+            "The name that the log records [default: your login name]",
+        ),
+        input::switch("json", "Print the reply, or the error, as JSON"),
+    ];
+    flags
+        .into_iter()
+        .map(|flag| flag.global(true).help_heading("Global options"))
+}
+
 /// The whole command. Operations that are not `wanted` get only their names, as schemas take time to make.
 fn command(wanted: impl Fn(&str) -> bool) -> Command {
     let mut root = Command::new("stillso")
@@ -77,7 +107,7 @@ fn command(wanted: impl Fn(&str) -> bool) -> Command {
         .max_term_width(120)
         .arg_required_else_help(true)
         .subcommand_required(true)
-        .args(App::flags())
+        .args(global_flags())
         .subcommands(HANDWRITTEN.iter().map(|(command, _)| command()));
     for op in OPERATIONS.iter().map(|info| info.name) {
         let name = op.replace('_', "-");

@@ -1,16 +1,18 @@
 //! How does an operation of the engine's table run as a command?
+//!
+//! Its schema gives the flags, the flags give a request in JSON, and the engine checks that as it does any other.
 
 use std::io::IsTerminal;
 
 use clap::{Arg, ArgGroup, ArgMatches, Command};
 use serde_json::{Map, Value};
-use stillso::ops::{Effect, Reach, operation};
-use stillso::{Error, Id, Result};
+use stillso::ops::{Check, Effect, Forget, Get, Operation, Reach, Recall, Verify, operation};
+use stillso::{Error, Id, Result, Scope};
 
 use super::fields::{described, fields};
 use super::{input, topics};
-use crate::app::App;
-use crate::render;
+use crate::app::{App, reply_of};
+use crate::render::{self, Drawn};
 
 /// Fields that hold a person's words, and so may come from standard input.
 const PROSE: [&str; 6] = ["text", "query", "value", "content", "messages", "policy"];
@@ -119,16 +121,43 @@ pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
     if matches!(op, "erase_tenant" | "destroy_old_keys") {
         request["confirm"] = true.into();
     }
+    match op {
+        Recall::NAME => run_typed::<Recall>(app, request),
+        Forget::NAME => run_typed::<Forget>(app, request),
+        _ => run_named(app, op, request),
+    }
+}
+
+fn run_named(app: &App, op: &str, request: Value) -> Result<u8> {
     let reply = app.call(op, request)?;
     render::show(app, op, &reply)?;
-    Ok(["ok", "found", "safe"]
-        .iter()
-        .any(|verdict| reply[verdict] == false)
-        .into())
+    let yes = match op {
+        Verify::NAME => reply_of::<Verify>(reply)?.ok,
+        Get::NAME => reply_of::<Get>(reply)?.found,
+        Check::NAME => reply_of::<Check>(reply)?.safe,
+        _ => true,
+    };
+    Ok((!yes).into())
+}
+
+/// For a reply that holds a `Hit`, which does not come back whole from JSON.
+fn run_typed<O: Operation<Reply: Drawn>>(app: &App, request: Value) -> Result<u8> {
+    let mut fields = request.as_object().cloned().unwrap_or_default();
+    fields.retain(|_, value| !value.is_null());
+    let mut scope = app.scope.clone();
+    if let Some(Value::String(key)) = fields.shift_remove("idempotency_key") {
+        scope.idempotency_key = Some(key);
+    }
+    let Ok(typed) = serde_json::from_value::<O>(fields.into()) else {
+        // The engine refuses it too, and says which field is wrong without quoting it.
+        return run_named(app, O::NAME, request);
+    };
+    let reply = app.engine()?.run(&app.caller, &scope, &typed)?;
+    render::draw(app, &reply).map(|()| 0)
 }
 
 fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
-    let named = |name: &Option<String>| name.clone().unwrap_or_else(|| "default".into());
+    let named = |name: &Option<String>| name.clone().unwrap_or_else(|| Scope::DEFAULT_NAME.into());
     match op {
         _ if request["dry_run"] == true => None,
         "erase" if request["filter"].is_string() && std::io::stdin().is_terminal() => {

@@ -8,11 +8,11 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
 use stillso::{Error, ErrorCode, Result};
+use stillso_host::terminal;
+use stillso_host::worker::{Worker, queued_in};
 
 use super::input::{self, MOST};
 use crate::app::App;
-use crate::background::Drainer;
-use crate::terminal;
 
 pub(super) fn command() -> Command {
     Command::new("pipe").about("Answer one JSON request a line, from standard input").after_help(
@@ -22,14 +22,14 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
-    let (mut input, mut output, mut drainer) = (io::stdin().lock(), io::stdout(), None);
+    let (mut input, mut output, mut worker) = (io::stdin().lock(), io::stdout(), None);
     while let Some(line) =
         next_line(&mut input).map_err(|cause| Error::io(Path::new("standard input"), &cause))?
     {
         if line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()) {
             continue;
         }
-        let reply = line.and_then(|line| answer(app, &line, &mut drainer));
+        let reply = line.and_then(|line| answer(app, &line, &mut worker));
         let reply = reply.unwrap_or_else(|error| json!({"error": error}));
         if !terminal::written(
             output
@@ -58,7 +58,7 @@ fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
     Ok((length > 0).then_some(Ok(line)))
 }
 
-fn answer(app: &App, line: &[u8], drainer: &mut Option<Drainer>) -> Result<Value> {
+fn answer(app: &App, line: &[u8], worker: &mut Option<Worker>) -> Result<Value> {
     let mut request = app.scoped(parse(line)?);
     let Some(Value::String(op)) = request
         .as_object_mut()
@@ -69,12 +69,14 @@ fn answer(app: &App, line: &[u8], drainer: &mut Option<Drainer>) -> Result<Value
             "Send an object such as {\"op\": \"facts\"}.",
         ));
     };
-    let (engine, queued) = (app.engine()?, Drainer::space_of(&request));
+    let (engine, queued) = (app.engine()?, queued_in(&request));
     let reply = engine.call(&app.caller, &op, request)?;
     if let Some(space) = queued {
-        drainer
-            .get_or_insert_with(|| Drainer::start(engine, app.caller.clone()))
-            .wake(space);
+        worker
+            .get_or_insert_with(|| {
+                Worker::on_demand(engine, app.caller.clone(), terminal::report_reading)
+            })
+            .wake(&space);
     }
     Ok(reply)
 }

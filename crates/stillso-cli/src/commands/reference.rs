@@ -9,10 +9,10 @@ use std::path::Path;
 use clap::{Arg, Command};
 use serde_json::{Value, json};
 use stillso::ops::OPERATIONS;
+use stillso_host::config::{File, VARIABLES, variable};
 
 use super::fields::{Shape, described, fields};
 use super::topics;
-use crate::config::{File, VARIABLES, variable};
 
 fn keep_true(name: &str, title: &str, body: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))

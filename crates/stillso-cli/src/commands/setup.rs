@@ -12,11 +12,12 @@ use regex::Regex;
 use serde_json::{Map, Value, json};
 use stillso::providers::{Embedder, MiniLm};
 use stillso::{Error, ErrorCode, Options, Result};
+use stillso_host::config::{path_variable, variable};
+use stillso_host::terminal;
 
 use super::{hook, input};
 use crate::app::App;
-use crate::config::{path_variable, variable};
-use crate::{render, terminal};
+use crate::render;
 
 type Object = Map<String, Value>;
 

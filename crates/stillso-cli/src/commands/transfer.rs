@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
-use stillso::ops::Chain;
+use stillso::ops::{Chain, Export, Operation, Restore};
 use stillso::{Error, ErrorCode, Result};
+use stillso_host::terminal;
 
 use super::input;
-use crate::app::App;
-use crate::render::{self, list};
-use crate::terminal;
+use crate::app::{App, reply_of};
+use crate::render;
 
 fn file(help: &'static str) -> Arg {
     Arg::new("file")
@@ -76,12 +76,12 @@ pub(super) fn export(app: &App, flags: &ArgMatches) -> Result<u8> {
 
 /// Gives each page to `write` while it wants more, and counts the spaces.
 fn pages(app: &App, mut write: impl FnMut(&Value) -> Result<bool>) -> Result<usize> {
-    let (mut cursor, mut spaces) = (Value::Null, 0);
+    let (mut request, mut spaces) = (Export::default(), 0);
     loop {
-        let page = app.call("export", json!({"cursor": cursor}))?;
-        render::asides(&json!({"notices": page["notices"]}));
-        (cursor, spaces) = (page["cursor"].clone(), spaces + list(&page["spaces"]).len());
-        if !write(&page)? || cursor.is_null() {
+        let page = app.run(&request)?;
+        page.notices.iter().for_each(|text| terminal::notice(text));
+        (request.cursor, spaces) = (page.cursor, spaces + page.spaces.len());
+        if !write(&json!(page))? || page.cursor.is_none() {
             return Ok(spaces);
         }
     }
@@ -109,8 +109,10 @@ pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
         let place = format!("{}, line {number}", name.display());
         let page = input::json(&place, &line)?;
         whole = page["cursor"].is_null();
+        // By name, so that the engine says what is wrong with a page that is none.
         let reply = app
-            .call("restore", json!({"page": page}))
+            .call(Restore::NAME, json!({"page": page}))
+            .and_then(reply_of::<Restore>)
             .map_err(|error| {
                 Error::new(
                     error.code,
@@ -118,9 +120,9 @@ pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
                     error.hint,
                 )
             })?;
-        render::asides(&reply);
-        restored += reply["restored"].as_u64().unwrap_or(0);
-        already += reply["already_restored"].as_u64().unwrap_or(0);
+        reply.notices.iter().for_each(|text| terminal::notice(text));
+        restored += reply.restored;
+        already += reply.already_restored;
     }
     if !whole {
         let message = format!(

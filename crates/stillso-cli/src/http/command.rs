@@ -2,22 +2,17 @@
 
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command, value_parser};
 use jiff::{Span, SpanRelativeTo};
 use stillso::{Error, Result, Scope};
 
 use super::Settings;
 use crate::app::App;
+use crate::commands::input::switch;
 
 pub(crate) fn serve_command() -> Command {
     let usual = Settings::default();
     let flag = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
-    let switch = |name, help| {
-        Arg::new(name)
-            .long(name)
-            .action(ArgAction::SetTrue)
-            .help(help)
-    };
     Command::new("serve")
         .about("Serve every operation over HTTP, and MCP at /mcp, to holders of access keys")
         .args([
@@ -114,5 +109,5 @@ pub(crate) fn openapi_command() -> Command {
 }
 
 pub(crate) fn openapi(_: &App, _: &ArgMatches) -> Result<u8> {
-    crate::terminal::print(format_args!("{:#}", *super::openapi::DOCUMENT)).map(|()| 0)
+    stillso_host::terminal::print(format_args!("{:#}", *super::openapi::DOCUMENT)).map(|()| 0)
 }

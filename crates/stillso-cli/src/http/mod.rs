@@ -4,6 +4,7 @@
 //! authentication and the limits by taking a [`Visit`], and the error shape by returning a [`Failure`]. The
 //! engine blocks, so it is opened, called and dropped outside the runtime's threads.
 
+mod chores;
 pub(crate) mod command;
 mod failure;
 mod mcp;
@@ -13,7 +14,6 @@ mod operations;
 mod origin;
 mod rate;
 mod visit;
-mod worker;
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -72,7 +72,7 @@ pub(crate) struct Server {
     long_stays: Arc<Semaphore>,
     rates: rate::Rates,
     observations: observe::Observations,
-    worker: worker::Worker,
+    chores: chores::Chores,
 }
 
 fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
@@ -145,7 +145,7 @@ pub(crate) fn serve(
         )),
         rates: rate::Rates::new(settings.rate_limit),
         observations: observe::Observations::default(),
-        worker: worker::Worker::start(&engine, settings.maintain_every),
+        chores: chores::Chores::start(&engine, settings.maintain_every),
         engine,
         settings,
     });

@@ -13,7 +13,9 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use serde_json::{Map, Value};
+use stillso::ops::{Append, Appended};
 use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
+use stillso_host::worker::queued_in;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
@@ -108,11 +110,24 @@ impl Visit {
 
     /// Runs an operation as this caller, and wakes the worker if it left work in the queue.
     pub async fn call(&self, op: &'static str, request: Value) -> Result<Value> {
-        let (queues, server) = (request["wait"] == false, self.server.clone());
+        let (queued, server) = (queued_in(&request), self.server.clone());
         self.work(move |engine, caller| {
             let reply = engine.call(caller, op, request)?;
-            if queues {
-                server.worker.wake();
+            if let Some(space) = queued {
+                server.chores.queue.wake(&space);
+            }
+            Ok(reply)
+        })
+        .await
+    }
+
+    /// Stores messages as this caller, and wakes the worker if they wait in the queue.
+    pub async fn append(&self, scope: Scope, request: Append) -> Result<Appended> {
+        let server = self.server.clone();
+        self.work(move |engine, caller| {
+            let reply = engine.run(caller, &scope, &request)?;
+            if request.wait == Some(false) {
+                server.chores.queue.wake(&scope);
             }
             Ok(reply)
         })

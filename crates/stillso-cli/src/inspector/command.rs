@@ -6,15 +6,16 @@ use std::io::IsTerminal;
 use std::process::Stdio;
 use std::sync::Arc;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::json;
 use stillso::{Engine, Error, Options, Result, Scope};
+use stillso_host::terminal;
 
 use super::link::Link;
 use super::story;
 use crate::app::App;
+use crate::commands::input::switch;
 use crate::http::{self, Settings};
-use crate::terminal;
 
 pub(crate) fn command() -> Command {
     Command::new("ui")
@@ -27,12 +28,9 @@ pub(crate) fn flags() -> [Arg; 2] {
         .long("port")
         .value_name("PORT")
         .value_parser(value_parser!(u16));
-    let closed = Arg::new("no-open")
-        .long("no-open")
-        .action(ArgAction::SetTrue);
     [
         port.help("The port on 127.0.0.1 [default: a free one]"),
-        closed.help("Print the link, and start no browser"),
+        switch("no-open", "Print the link, and start no browser"),
     ]
 }
 
@@ -95,7 +93,7 @@ fn open_browser(url: &str) {
         // With no display, the link would be spent on a text browser.
         _ if ["DISPLAY", "WAYLAND_DISPLAY"]
             .into_iter()
-            .find_map(crate::config::variable)
+            .find_map(stillso_host::config::variable)
             .is_none() =>
         {
             return;

@@ -4,22 +4,17 @@
 
 use std::fmt::Display;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use stillso::{Error, ErrorCode, Result, Role};
+use stillso::{Error, ErrorCode, Result, Role, Scope};
 
 use super::{Connection, new_session};
 use crate::app::App;
+use crate::commands::input::switch;
 use crate::project::project;
 
 pub(crate) fn command() -> Command {
-    let switch = |name, help| {
-        Arg::new(name)
-            .long(name)
-            .action(ArgAction::SetTrue)
-            .help(help)
-    };
     Command::new("mcp")
         .about("Serve one user's memory to an MCP client, on standard input and output")
         .args([
@@ -51,8 +46,13 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         false if all_tools || scope.shared => Role::Admin,
         false => Role::Writer,
     };
-    caller.tenant = Some(scope.tenant.get_or_insert_with(|| "default".into()).clone());
-    scope.user.get_or_insert_with(|| "default".into());
+    caller.tenant = Some(
+        scope
+            .tenant
+            .get_or_insert_with(|| Scope::DEFAULT_NAME.into())
+            .clone(),
+    );
+    scope.user.get_or_insert_with(|| Scope::DEFAULT_NAME.into());
     if !flags.get_flag("no-project") {
         scope.project = scope
             .project

@@ -6,13 +6,13 @@ use std::path::Path;
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value, json};
 use stillso::{Error, ErrorCode, Result};
+use stillso_host::terminal;
+use stillso_host::worker::Worker;
 
-use super::turn::{Belonging, Turn};
+use super::turn::{Belonging, Memory, Turn};
 use super::{Upstream, reply};
 use crate::app::App;
-use crate::background::Drainer;
 use crate::system::fresh_name;
-use crate::terminal;
 
 pub(crate) fn command() -> Command {
     let flag = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
@@ -35,8 +35,8 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let flag = |name| flags.get_one::<String>(name).cloned();
     let upstream = Upstream::of(app.config()?)?;
     let session = flag("session").map_or_else(|| fresh_name::<6>("terminal-"), Ok)?;
-    let (drainer, interactive) = (
-        Drainer::start(app.engine()?, app.caller.clone()),
+    let (worker, interactive) = (
+        Worker::on_demand(app.engine()?, app.caller.clone(), terminal::report_reading),
         io::stdin().is_terminal(),
     );
     let prompt = || drop(interactive.then(|| write!(io::stderr(), "> ")));
@@ -61,7 +61,7 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
                 .chain(limit)
                 .map(|(name, value)| (name.into(), value))
                 .collect();
-            match exchange(app, &upstream, body, &session, &drainer) {
+            match exchange(app, &upstream, body, &session, &worker) {
                 Err(error) if interactive => terminal::report(&error),
                 outcome => outcome?,
             }
@@ -76,10 +76,16 @@ fn exchange(
     upstream: &Upstream,
     body: Map<String, Value>,
     session: &str,
-    drainer: &Drainer,
+    worker: &Worker,
 ) -> Result<()> {
+    let engine = app.engine()?;
+    let memory = Memory {
+        engine: &engine,
+        caller: &app.caller,
+        scope: &app.scope,
+    };
     let turn = Turn::prepare(
-        &|op, request| app.call(op, request),
+        memory,
         upstream,
         body,
         Belonging::Continuing(session.into()),
@@ -99,11 +105,8 @@ fn exchange(
     let outcome = reply::streamed(relayed, |_, text| app.json || show(text).is_ok());
     let message = outcome.clone().ok().flatten();
     for request in turn.records(message.clone()) {
-        let request = app.scoped(request);
-        app.call("append", request.clone())?;
-        Drainer::space_of(&request)
-            .into_iter()
-            .for_each(|space| drainer.wake(space));
+        app.run(&request)?;
+        worker.wake(&app.scope);
     }
     outcome?;
     terminal::print(if app.json {

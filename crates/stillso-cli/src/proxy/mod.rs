@@ -11,7 +11,4 @@ mod turn;
 mod upstream;
 
 pub(crate) use routes::routes;
-pub(crate) use upstream::{ProxyFile, Upstream};
-
-/// Runs an operation in the user's space.
-type Ask<'a> = &'a dyn Fn(&str, serde_json::Value) -> stillso::Result<serde_json::Value>;
+pub(crate) use upstream::Upstream;

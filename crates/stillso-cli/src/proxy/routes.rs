@@ -20,8 +20,7 @@ use tokio_stream::wrappers::ReceiverStream;
 
 use super::Upstream;
 use super::reply::{self, DONE};
-use super::turn::{Belonging, Turn};
-use crate::app::scoped;
+use super::turn::{Belonging, Memory, Turn};
 use crate::http::{Failure, Server, Visit, header_scope, header_text};
 
 const SESSION: &str = "x-stillso-session";
@@ -73,9 +72,13 @@ async fn complete(
     let space = scope.clone();
     let (turn, relayed) = visit
         .work(move |engine, caller| {
-            let ask = |op: &str, request| engine.call(caller, op, scoped(&space, request));
+            let memory = Memory {
+                engine,
+                caller,
+                scope: &space,
+            };
             let turn = Turn::prepare(
-                &ask,
+                memory,
                 &upstream,
                 body,
                 session.map_or(Belonging::Matching, Belonging::Named),
@@ -155,11 +158,7 @@ impl Recorder {
     /// The reply has been paid for, so a failure here is a notice. A client that resends its history makes it good.
     async fn record(&self, reply: Option<Value>) -> Option<String> {
         for request in self.turn.records(reply) {
-            if let Err(error) = self
-                .visit
-                .call("append", scoped(&self.scope, request))
-                .await
-            {
+            if let Err(error) = self.visit.append(self.scope.clone(), request).await {
                 tracing::warn!(code = %error.code, cause = error.message, "a turn was not recorded");
                 return Some(format!("The turn was not recorded ({}).", error.code));
             }

@@ -1,12 +1,17 @@
 //! What is sent on for a client's request, and what is recorded of it?
+//!
+//! Its messages are placed in a session, and that session's context is sent in their stead. Only those that the
+//! session does not hold are recorded, with the reply.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
-use stillso::{Error, ErrorCode, Result, limits};
+use stillso::ops::{Append, BuiltContext, Context, Messages, Operation, Sessions};
+use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope, limits};
 
 use super::align::{Mark, Overlap, overlap, storable, text_of};
-use super::{Ask, Upstream};
+use super::upstream::Upstream;
+use crate::app::{reply_of, scoped};
 use crate::system::fresh_name;
 
 /// How many of a session's last messages are compared with the client's.
@@ -17,6 +22,29 @@ const RECENT: usize = 8;
 const PREFIX: &str = "chat-";
 /// For so many seconds, an opening message that comes again asks for another reply. Later it opens another chat.
 const REGENERATION: i64 = 600;
+
+/// The memory of the user who is chatting.
+#[derive(Clone, Copy)]
+pub(super) struct Memory<'a> {
+    pub engine: &'a Engine,
+    pub caller: &'a Caller,
+    pub scope: &'a Scope,
+}
+
+impl Memory<'_> {
+    fn run<O: Operation>(self, request: &O) -> Result<O::Reply> {
+        self.engine.run(self.caller, self.scope, request)
+    }
+
+    /// The request holds a client's JSON, unchecked. So it goes by name, and the engine refuses `tools` that are no
+    /// list, and whatever is nested too deep, before the provider is paid.
+    fn context(self, request: &Context, tools: &Value) -> Result<BuiltContext> {
+        let mut request = scoped(self.scope, json!(request));
+        request["tools"] = tools.clone();
+        let reply = self.engine.call(self.caller, Context::NAME, request)?;
+        reply_of::<Context>(reply)
+    }
+}
 
 /// Which session a request belongs to.
 pub(super) enum Belonging {
@@ -48,7 +76,7 @@ struct Placement {
 
 impl Turn {
     pub fn prepare(
-        ask: Ask,
+        memory: Memory,
         upstream: &Upstream,
         mut body: Map<String, Value>,
         belonging: Belonging,
@@ -73,8 +101,8 @@ impl Turn {
             return Err(Error::invalid("`messages` has too few or too many", hint));
         }
         let (session, place) = match belonging {
-            Belonging::Matching => place(ask, sent, None)?,
-            Belonging::Named(session) => place(ask, sent, Some(session))?,
+            Belonging::Matching => place(memory, sent, None)?,
+            Belonging::Named(session) => place(memory, sent, Some(session))?,
             Belonging::Continuing(session) => (
                 session,
                 Placement {
@@ -84,48 +112,41 @@ impl Turn {
             ),
         };
         let mut body = Value::from(body);
-        body["model"] = upstream.model(body["model"].as_str())?.into();
-        let mut request = json!({
-            "session": session,
-            "system": system.iter().map(text_of).collect::<Vec<_>>().join("\n\n"),
-            "messages": ([&place.inherited[..], &place.new[..]].concat()),
-            "rewind_to": place.rewind_to,
-            "model": body["model"],
-            "tools": body["tools"],
-            "reserve": body["max_completion_tokens"].as_u64().or(body["max_tokens"].as_u64()),
-            "budget": upstream.settings.budget,
-            "memory_in": upstream.settings.memory_in,
-        });
-        let mut context = match ask("context", request.clone()) {
-            Err(error)
-                if error
-                    .details
-                    .as_ref()
-                    .is_some_and(|details| details.get("unknown_model").is_some()) =>
-            {
-                let size =
-                    upstream.context_size(request["model"].as_str().unwrap_or_default()) as u64;
-                request["budget"] = (size
-                    - request["reserve"]
-                        .as_u64()
-                        .unwrap_or(size / 4)
-                        .min(size / 2))
-                .into();
-                ask("context", request)
+        let model = upstream.model(body["model"].as_str())?;
+        body["model"] = model.as_str().into();
+        let reserve = body["max_completion_tokens"]
+            .as_u64()
+            .or(body["max_tokens"].as_u64());
+        let mut request = Context::default();
+        request.session = Some(session.clone());
+        request.system = Some(system.iter().map(text_of).collect::<Vec<_>>().join("\n\n"));
+        request.messages = objects(place.inherited.iter().chain(&place.new).cloned());
+        request.rewind_to = place.rewind_to;
+        request.model = Some(model.clone());
+        request.reserve = reserve.map(|tokens| usize::try_from(tokens).unwrap_or(usize::MAX));
+        request.budget = upstream.settings.budget;
+        request.memory_in = upstream.settings.memory_in;
+        let context = match memory.context(&request, &body["tools"]) {
+            Err(error) if is_unknown_model(&error) => {
+                // The reply gets a quarter unless the client says, and never over half, so a prompt always has room.
+                let size = upstream.context_size(&model);
+                request.budget = Some(size - request.reserve.unwrap_or(size / 4).min(size / 2));
+                memory.context(&request, &body["tools"])
             }
             context => context,
         }?;
-        body["messages"] = context["messages"].take();
+        let notices = notices(&context);
+        body["messages"] = context.messages.into();
         Ok(Self {
             session,
             body,
-            notices: notices(&context),
+            notices,
             place,
         })
     }
 
     /// The requests to `append` that record the turn. A reply that broke off is `None`.
-    pub fn records(&self, reply: Option<Value>) -> Vec<Value> {
+    pub fn records(&self, reply: Option<Value>) -> Vec<Append> {
         let Placement {
             rewind_to,
             inherited,
@@ -134,10 +155,11 @@ impl Turn {
         let append = |messages: Vec<Value>, extract: bool| {
             // The client has no tool with which to read an artifact, so its results stay whole.
             (!messages.is_empty()).then(|| {
-                json!({
-                    "session": self.session, "messages": messages, "extract": extract, "wait": false,
-                    "rewind_to": rewind_to, "max_tool_bytes": limits::TEXT,
-                })
+                let mut request = Append::default();
+                (request.session, request.messages) = (self.session.clone(), objects(messages));
+                (request.extract, request.wait) = (Some(extract), Some(false));
+                (request.rewind_to, request.max_tool_bytes) = (*rewind_to, Some(limits::TEXT));
+                request
             })
         };
         let new = new.iter().map(storable).chain(reply).collect();
@@ -151,17 +173,30 @@ impl Turn {
     }
 }
 
+/// Messages as requests hold them. Each is known to be an object.
+fn objects(messages: impl IntoIterator<Item = Value>) -> Vec<Map<String, Value>> {
+    let fields = |message| match message {
+        Value::Object(fields) => Some(fields),
+        _ => None,
+    };
+    messages.into_iter().filter_map(fields).collect()
+}
+
+fn is_unknown_model(error: &Error) -> bool {
+    let details = error.details.as_deref();
+    details.is_some_and(|details| details.get("unknown_model").is_some())
+}
+
 /// What the client cannot see in the provider's reply.
-fn notices(context: &Value) -> Vec<String> {
-    let mut notices: Vec<String> =
-        serde_json::from_value(context["notices"].clone()).unwrap_or_default();
-    let history = context["sections"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|section| section["name"] == "history");
-    let counts = ["pruned", "summarised", "left_out"]
-        .map(|name| history.and_then(|h| h[name].as_u64()).unwrap_or(0));
+fn notices(context: &BuiltContext) -> Vec<String> {
+    let mut notices = context.notices.clone();
+    let history = context
+        .sections
+        .iter()
+        .find(|section| section.name == "history");
+    let counts = history.map_or([0; 3], |history| {
+        [history.pruned, history.summarised, history.left_out]
+    });
     if let [pruned, summarised, left_out] = counts
         && counts != [0; 3]
     {
@@ -172,7 +207,11 @@ fn notices(context: &Value) -> Vec<String> {
     notices
 }
 
-fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(String, Placement)> {
+fn place(
+    memory: Memory,
+    mut sent: Vec<Value>,
+    named: Option<String>,
+) -> Result<(String, Placement)> {
     let marks: Vec<_> = sent.iter().map(Mark::of).collect();
     // Sixteen bits narrow the search, and tell nothing of the message.
     let family = format!(
@@ -183,18 +222,17 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
     );
     let mut best: Option<(Overlap, String, Option<u64>)> = None;
     let opening = !marks.iter().any(|mark| mark.assistant);
-    for session in named
-        .clone()
-        .map_or_else(|| candidates(ask, &family, opening), |name| Ok(vec![name]))?
-    {
-        let stored = match ask("messages", json!({"session": session, "last": COMPARED})) {
+    for session in named.clone().map_or_else(
+        || candidates(memory, &family, opening),
+        |name| Ok(vec![name]),
+    )? {
+        let mut request = Messages::default();
+        (request.session, request.last) = (session.clone(), Some(COMPARED));
+        let stored = match memory.run(&request) {
             Err(error) if error.code == ErrorCode::NotFound => continue,
-            reply => reply?["results"].take(),
+            reply => reply?.results,
         };
-        let stored = stored.as_array().map_or(&[][..], Vec::as_slice);
-        let said = stored
-            .last()
-            .and_then(|last| last["at"].as_str()?.parse::<jiff::Timestamp>().ok());
+        let said = stored.last().map(|last| jiff::Timestamp::from(last.at));
         if opening
             && said.is_some_and(|at| {
                 jiff::Timestamp::now().as_second() - at.as_second() > REGENERATION
@@ -202,7 +240,10 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
         {
             continue;
         }
-        let held: Vec<_> = stored.iter().map(Mark::of).collect();
+        let held: Vec<_> = stored
+            .iter()
+            .map(|stored| Mark::of(&json!(stored.message)))
+            .collect();
         let Some(found) = overlap(&marks, &held, held.len() < COMPARED, named.is_some()) else {
             continue;
         };
@@ -210,9 +251,7 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
             best = Some((
                 found,
                 session,
-                stored
-                    .get(found.kept)
-                    .and_then(|next| next["position"].as_u64()),
+                stored.get(found.kept).map(|next| next.position),
             ));
         }
         if found.at_end && found.known + 1 >= marks.len() {
@@ -245,26 +284,18 @@ fn place(ask: Ask, mut sent: Vec<Value>, named: Option<String>) -> Result<(Strin
 
 /// The proxy's sessions that began as this conversation does, and then its latest, newest first. An `opening`
 /// message can only repeat the very latest.
-fn candidates(ask: Ask, family: &str, opening: bool) -> Result<Vec<String>> {
-    let (mut sessions, mut cursor) = (BTreeSet::new(), Value::Null);
+fn candidates(memory: Memory, family: &str, opening: bool) -> Result<Vec<String>> {
+    let (mut sessions, mut request) = (BTreeSet::new(), Sessions::default());
+    request.limit = Some(limits::BATCH);
     loop {
-        let mut page = ask(
-            "sessions",
-            json!({"limit": limits::BATCH, "cursor": cursor}),
-        )?;
-        for session in page["results"].as_array().into_iter().flatten() {
-            let updated = session["updated_at"]
-                .as_str()
-                .and_then(|time| time.parse::<stillso::Time>().ok());
-            sessions.extend(
-                session["id"]
-                    .as_str()
-                    .filter(|id| id.starts_with(PREFIX))
-                    .map(|id| (updated, id.to_owned())),
-            );
-        }
-        cursor = page["cursor"].take();
-        if cursor.is_null() {
+        let page = memory.run(&request)?;
+        let ours = page
+            .results
+            .into_iter()
+            .filter(|session| session.id.starts_with(PREFIX));
+        sessions.extend(ours.map(|session| (session.updated_at, session.id)));
+        request.cursor = page.cursor;
+        if request.cursor.is_none() {
             break;
         }
     }

@@ -2,31 +2,12 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use stillso::ops::MemoryIn;
 use stillso::providers::{Endpoint, Llm, OpenAiChat, Relay};
 use stillso::{Error, ErrorCode, Result};
-
-use crate::config::{Config, variable};
+use stillso_host::config::{Config, ProxyFile, variable};
 
 /// As long as OpenAI's clients wait.
 const PATIENCE: Duration = Duration::from_secs(600);
-
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct ProxyFile {
-    /// The address of a server that speaks OpenAI's protocol. By default, that of `llm`, with its key and model.
-    pub base_url: Option<String>,
-    /// The variable that holds the key for `base_url`.
-    pub api_key_env: Option<String>,
-    /// The model for requests that name none.
-    pub model: Option<String>,
-    /// The most tokens of a prompt. By default, what the model holds, less room for the reply.
-    pub budget: Option<usize>,
-    /// `system` (the default) or `user`: the message that holds the memory block.
-    pub memory_in: MemoryIn,
-}
 
 pub(crate) struct Upstream {
     pub(super) relay: Relay,

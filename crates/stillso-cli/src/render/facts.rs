@@ -2,146 +2,130 @@
 //!
 //! A value that is not current, or not the user's own, is never shown without saying so.
 
-use serde_json::Value;
+use stillso::ops::{Link, PendingFlag};
+use stillso::{Action, Change, Doubt, Ending, Fact, Proposal, Scope, Status};
+use stillso_host::terminal::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, escape};
 
-use super::{Page, list, plain};
-use crate::terminal::{BOLD, CYAN, DIM, GREEN, RED, YELLOW};
+use super::renderer::{Renderer, word};
 
-impl Page {
-    pub(super) fn changes(&self, changes: &[Value]) -> Vec<String> {
+impl Renderer {
+    pub(super) fn changes(&self, changes: &[Change]) -> Vec<String> {
         changes.iter().map(|change| self.change(change)).collect()
     }
 
-    fn change(&self, change: &Value) -> String {
-        let (action, fact, previous) = (
-            plain(&change["action"]),
-            &change["fact"],
-            &change["previous"],
-        );
-        let colour = match action.as_str() {
-            "added" | "restored" | "enabled" => GREEN,
-            "superseded" | "amended" | "scheduled" => CYAN,
-            "flagged" => YELLOW,
-            "retracted" | "erased" | "disabled" | "rejected" => RED,
+    fn change(&self, change: &Change) -> String {
+        let colour = match change.action {
+            Action::Added | Action::Restored | Action::Enabled => GREEN,
+            Action::Superseded | Action::Amended | Action::Scheduled => CYAN,
+            Action::Flagged => YELLOW,
+            Action::Retracted | Action::Erased | Action::Disabled | Action::Rejected => RED,
             _ => DIM,
         };
-        let (text, before) = (plain(&fact["text"]), plain(&previous["text"]));
-        let told = match action.as_str() {
-            "superseded" if previous.is_object() => {
+        let (fact, text) = (&change.fact, escape(&change.fact.text));
+        let before = change.previous.as_ref().map(|fact| escape(&fact.text));
+        let told = match (change.action, before) {
+            (Action::Superseded, Some(before)) => {
                 format!("{before} → {}", without_label(&text, &before))
             }
-            "flagged" => {
-                let rival = previous
-                    .is_object()
-                    .then(|| format!("keeping {}", without_label(&before, &text)));
-                let next = format!("stillso resolve {}", plain(&fact["id"]));
+            (Action::Flagged, before) => {
+                let rival =
+                    before.map(|before| format!("keeping {}", without_label(&before, &text)));
+                let next = format!("stillso resolve {}", fact.id);
                 self.remarked(text, vec![doubt(fact), rival.unwrap_or_default(), next])
             }
-            "scheduled" | "backfilled" => self.remarked(text, vec![self.period(fact)]),
+            (Action::Scheduled | Action::Backfilled, _) => {
+                self.remarked(text, vec![self.period(fact)])
+            }
             _ => text,
         };
-        format!(
-            "{}{told}",
-            self.ink.paint(colour, format_args!("{action:<12}"))
-        )
+        let action = format!("{:<12}", word(change.action));
+        format!("{}{told}", self.ink.paint(colour, action))
     }
 
     /// Facts with their ids, which other commands take.
-    pub(super) fn facts(&self, facts: &[Value]) -> Vec<String> {
-        let width = facts
-            .iter()
-            .map(|fact| plain(&fact["id"]).len())
-            .max()
-            .unwrap_or_default();
-        let line = |fact: &Value| {
-            format!(
-                "{}  {}",
-                self.ink
-                    .paint(DIM, format_args!("{:<width$}", plain(&fact["id"]))),
-                self.fact(fact)
-            )
+    pub(super) fn facts(&self, facts: &[Fact]) -> Vec<String> {
+        let ids: Vec<_> = facts.iter().map(|fact| fact.id.to_string()).collect();
+        let width = ids.iter().map(String::len).max().unwrap_or_default();
+        let line = |(id, fact): (&String, &Fact)| {
+            let id = self.ink.paint(DIM, format_args!("{id:<width$}"));
+            format!("{id}  {}", self.fact(fact))
         };
-        facts.iter().map(line).collect()
+        ids.iter().zip(facts).map(line).collect()
     }
 
     /// A flag, with whose it is and what it challenges.
-    pub(super) fn pending(&self, flag: &Value) -> Vec<String> {
-        let named = |part: &str| {
-            flag["space"][part]
-                .is_string()
-                .then(|| format!("--{part} {}", plain(&flag["space"][part])))
-        };
-        let space: Vec<_> = ["user", "agent", "run"]
+    pub(super) fn pending(&self, pending: &PendingFlag) -> Vec<String> {
+        let space = &pending.space;
+        let user = space
+            .user
+            .as_deref()
+            .filter(|user| *user != Scope::DEFAULT_NAME);
+        let names = [
+            ("user", user),
+            ("agent", space.agent.as_deref()),
+            ("run", space.run.as_deref()),
+        ];
+        let options: Vec<_> = names
             .into_iter()
-            .filter_map(named)
-            .filter(|flag| flag != "--user default")
+            .filter_map(|(option, name)| Some(format!("--{option} {}", escape(name?))))
             .collect();
-        let mut lines = self.facts(std::slice::from_ref(flag));
-        lines.extend(
-            flag["current"]
-                .is_object()
-                .then(|| format!("  against {}", self.fact(&flag["current"]))),
-        );
-        lines.extend((!space.is_empty()).then(|| {
-            self.ink
-                .paint(DIM, format_args!("  resolve with {}", space.join(" ")))
-        }));
+        let mut lines = self.facts(std::slice::from_ref(&pending.flag));
+        if let Some(current) = &pending.current {
+            lines.push(format!("  against {}", self.fact(current)));
+        }
+        if !options.is_empty() {
+            lines.push(
+                self.ink
+                    .paint(DIM, format_args!("  resolve with {}", options.join(" "))),
+            );
+        }
         lines
     }
 
     /// A fact that `related` reached, indented by its distance.
-    pub(super) fn link(&self, link: &Value) -> String {
-        "  ".repeat(link["hops"].as_u64().unwrap_or(1).saturating_sub(1) as usize)
-            + &self.fact(&link["fact"])
+    pub(super) fn link(&self, link: &Link) -> String {
+        "  ".repeat(link.hops.saturating_sub(1)) + &self.fact(&link.fact)
     }
 
-    pub(super) fn fact(&self, fact: &Value) -> String {
-        let (text, status) = (plain(&fact["text"]), plain(&fact["status"]));
-        let text = match status.as_str() {
-            "active" => self.ink.paint(BOLD, text),
-            "flagged" => self.ink.paint(YELLOW, format_args!("? {text}")),
-            _ => text,
-        };
-        let mut remarks = match status.as_str() {
-            "active" => vec![self.period(fact)],
-            "flagged" => vec![status, doubt(fact)],
-            _ if fact["ending"] == "void" => vec![status, "never true".into()],
-            _ => vec![status, self.period(fact)],
+    pub(super) fn fact(&self, fact: &Fact) -> String {
+        let (text, status) = (escape(&fact.text), word(fact.status));
+        let (text, mut remarks) = match fact.status {
+            Status::Active => (self.ink.paint(BOLD, text), vec![self.period(fact)]),
+            Status::Flagged => (
+                self.ink.paint(YELLOW, format_args!("? {text}")),
+                vec![status, doubt(fact)],
+            ),
+            _ if fact.ending == Some(Ending::Void) => (text, vec![status, "never true".into()]),
+            _ => (text, vec![status, self.period(fact)]),
         };
         remarks.extend(
-            fact["expires_at"]
-                .is_string()
-                .then(|| format!("expires {}", self.day(&fact["expires_at"]))),
+            fact.expires_at
+                .map(|time| format!("expires {}", self.day(time))),
         );
+        remarks.extend(fact.shared.then(|| "shared".into()));
+        remarks.extend(fact.critical.then(|| "critical".into()));
+        remarks.extend(fact.disabled.then(|| "disabled".into()));
         remarks.extend(
-            ["shared", "critical", "disabled"]
-                .into_iter()
-                .filter(|mark| fact[mark] == true)
-                .map(Into::into),
-        );
-        remarks.extend(
-            fact["project"]
-                .is_string()
-                .then(|| format!("in {}", plain(&fact["project"]))),
-        );
-        remarks.extend(
-            list(&fact["tags"])
+            fact.project
                 .iter()
-                .map(|tag| format!("#{}", plain(tag))),
+                .map(|name| format!("in {}", escape(name))),
         );
-        let quote = fact["quote"]
-            .is_string()
-            .then(|| format!("“{}”", plain(&fact["quote"])));
-        self.remarked(text, remarks.into_iter().chain(quote).collect())
+        remarks.extend(fact.tags.iter().map(|tag| format!("#{}", escape(tag))));
+        remarks.extend(
+            fact.quote
+                .iter()
+                .map(|quote| format!("“{}”", escape(quote))),
+        );
+        self.remarked(text, remarks)
     }
 
-    fn period(&self, fact: &Value) -> String {
-        let (from, to) = (self.day(&fact["valid_from"]), self.day(&fact["valid_to"]));
-        match fact["status"].as_str() {
-            Some("scheduled") => format!("from {from}"),
-            _ if to.is_empty() => format!("since {from}"),
-            _ if from == to => format!("until {to}"),
-            _ => format!("{from} to {to}"),
+    fn period(&self, fact: &Fact) -> String {
+        let from = self.day(fact.valid_from);
+        match fact.valid_to.map(|time| self.day(time)) {
+            _ if fact.status == Status::Scheduled => format!("from {from}"),
+            None => format!("since {from}"),
+            Some(to) if from == to => format!("until {to}"),
+            Some(to) => format!("{from} to {to}"),
         }
     }
 }
@@ -160,14 +144,14 @@ fn without_label<'a>(text: &'a str, other: &str) -> &'a str {
     }
 }
 
-fn doubt(flag: &Value) -> String {
-    let why = match flag["doubt"].as_str() {
-        Some("gated") => "needs an approver".into(),
-        Some("source") => "its source may only propose".into(),
-        _ => plain(&flag["doubt"]),
+fn doubt(flag: &Fact) -> String {
+    let why = match flag.doubt {
+        Some(Doubt::Gated) => "needs an approver".into(),
+        Some(Doubt::Source) => "its source may only propose".into(),
+        other => other.map(word).unwrap_or_default(),
     };
-    match flag["proposal"].as_str() {
-        None | Some("set") => why,
-        Some(proposal) => format!("asks to {proposal}, {why}"),
+    match flag.proposal {
+        None | Some(Proposal::Set) => why,
+        Some(proposal) => format!("asks to {}, {why}", word(proposal)),
     }
 }

@@ -2,10 +2,34 @@
 //!
 //! Objects become aligned names and values, and lists of flat objects become tables. Only empty fields are left out.
 
+use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::Value;
+use stillso::Fact;
+use stillso_host::terminal::{DIM, escape};
 
-use super::{Page, block, instant, list, plain};
-use crate::terminal::{DIM, escape};
+use super::renderer::{Renderer, block, list, plain};
+
+/// A list longer than a classic terminal's line gets a line for each item.
+const LONGEST_LIST: usize = 80;
+/// A wider column would push the rest of a table off the screen, so its rows become outlines.
+const WIDEST_COLUMN: usize = 72;
+
+fn instant(time: &Value) -> Option<Timestamp> {
+    time.as_str()
+        .filter(|text| text.ends_with('Z'))?
+        .parse()
+        .ok()
+}
+
+/// The fact or the facts that a field holds, as in a decision or a check.
+fn facts_in(value: &Value) -> Option<Vec<Fact>> {
+    match value {
+        Value::Object(_) => Fact::deserialize(value).ok().map(|fact| vec![fact]),
+        Value::Array(_) => Vec::deserialize(value).ok(),
+        _ => None,
+    }
+}
 
 fn is_blank(value: &Value) -> bool {
     value.is_null()
@@ -22,14 +46,19 @@ fn label(name: &str) -> String {
     escape(&name.replace('_', " "))
 }
 
-impl Page {
+impl Renderer {
+    /// The outline of some fields of a typed reply, each under its label.
+    pub(super) fn labelled(&self, fields: &[(&str, Value)]) -> Vec<String> {
+        self.outline(fields.iter().map(|(name, value)| (name, value)))
+    }
+
     pub(super) fn outline<'a>(
         &self,
-        fields: impl Iterator<Item = (&'a String, &'a Value)>,
+        fields: impl Iterator<Item = (impl AsRef<str>, &'a Value)>,
     ) -> Vec<String> {
         let fields: Vec<_> = fields
             .filter(|(_, value)| !is_blank(value))
-            .map(|(name, value)| (label(name), value))
+            .map(|(name, value)| (label(name.as_ref()), value))
             .collect();
         let width = fields
             .iter()
@@ -59,17 +88,15 @@ impl Page {
 
     /// The lines of a value that does not fit beside its name.
     fn below(&self, value: &Value) -> Option<Vec<String>> {
-        let is_fact = |value: &Value| {
-            ["attribute", "status", "text"]
-                .iter()
-                .all(|field| value.get(field).is_some())
-        };
+        if let Some(facts) = facts_in(value) {
+            return Some(self.facts(&facts));
+        }
         match value {
             Value::String(text) if text.contains('\n') => Some(block(value)),
-            Value::Object(_) if is_fact(value) => Some(self.facts(std::slice::from_ref(value))),
             Value::Object(fields) => Some(self.outline(fields.iter())),
-            Value::Array(items) if items.iter().all(is_fact) => Some(self.facts(items)),
-            Value::Array(items) if !items.iter().all(is_scalar) || self.cell(value).len() > 80 => {
+            Value::Array(items)
+                if !items.iter().all(is_scalar) || self.cell(value).len() > LONGEST_LIST =>
+            {
                 Some(self.table(items))
             }
             _ => None,
@@ -102,7 +129,12 @@ impl Page {
                 .unwrap_or_default()
         };
         let widths: Vec<_> = (0..columns.len()).map(widest).collect();
-        if widths.iter().rev().skip(1).any(|width| *width > 72) {
+        if widths
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|width| *width > WIDEST_COLUMN)
+        {
             let records = rows
                 .iter()
                 .filter_map(Value::as_object)

@@ -1,137 +1,126 @@
-//! How do search results, messages, prompts and answers read?
+//! How do search results, messages and prompts read?
+//!
+//! Each comes with where it is from. A message is in OpenAI's chat shape, which the engine keeps as it was given.
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use stillso::ops::{Forgotten, Hit, HitKind};
+use stillso_host::terminal::{BOLD, DIM, YELLOW, escape};
 
-use super::{Page, block, counted, list, picked, plain};
-use crate::terminal::{BOLD, DIM, YELLOW};
+use super::renderer::{Renderer, block, counted, list, plain, word};
 
-impl Page {
+impl Renderer {
     /// One result of `recall`, with its evidence below it.
-    pub(super) fn hit(&self, hit: &Value) -> Vec<String> {
-        let mut lines = vec![if hit["kind"] == "fact" {
-            self.fact(hit)
-        } else {
-            self.passage(hit)
-        }];
-        if let path @ [_, _, ..] = list(&hit["path"]) {
-            let steps: Vec<_> = path.iter().map(|step| plain(&step["text"])).collect();
+    pub(super) fn hit(&self, hit: &Hit) -> Vec<String> {
+        let mut lines = vec![self.headline(hit)];
+        if hit.path.len() > 1 {
+            let steps: Vec<_> = hit.path.iter().map(|step| escape(&step.text)).collect();
             lines.push(
                 self.ink
                     .paint(DIM, format_args!("  via {}", steps.join(" → "))),
             );
         }
-        for outdated in list(&hit["outdated"]) {
-            let now = if outdated["current"].is_null() {
-                "no longer so".into()
-            } else {
-                format!("now {}", plain(&outdated["current"]))
+        for outdated in &hit.outdated {
+            let now = match &outdated.current {
+                None | Some(Value::Null) => "no longer so".into(),
+                Some(current) => format!("now {}", plain(current)),
             };
-            lines.push(self.ink.paint(
-                YELLOW,
-                format_args!("  outdated: {} ({now})", plain(&outdated["was"])),
-            ));
+            let was = escape(&outdated.was);
+            lines.push(
+                self.ink
+                    .paint(YELLOW, format_args!("  outdated: {was} ({now})")),
+            );
         }
-        if let Some(parts) = hit["explain"].as_object().filter(|parts| !parts.is_empty()) {
-            let parts: Vec<_> = parts
+        if !hit.explain.is_empty() {
+            let number = |number: f32| self.cell(&json!(number));
+            let parts: Vec<_> = hit
+                .explain
                 .iter()
-                .map(|(part, weight)| format!("{part} {}", self.cell(weight)))
+                .map(|(part, weight)| format!("{part} {}", number(*weight)))
                 .collect();
-            lines.push(self.ink.paint(
-                DIM,
-                format_args!("  score {}: {}", self.cell(&hit["score"]), parts.join(", ")),
-            ));
+            let score = format!("  score {}: {}", number(hit.score), parts.join(", "));
+            lines.push(self.ink.paint(DIM, score));
         }
         lines
     }
 
-    fn passage(&self, hit: &Value) -> String {
-        let source = ["document", "name", "role", "kind"]
-            .iter()
-            .map(|field| &hit[field])
-            .find(|name| name.is_string());
-        let session = if hit["session"].is_string() {
-            format!("in {}", plain(&hit["session"]))
-        } else {
-            String::new()
-        };
-        let mut remarks = vec![
-            source.map(plain).unwrap_or_default(),
-            plain(&hit["place"]),
-            session,
-            self.day(&hit["at"]),
-        ];
-        remarks.extend((hit["shared"] == true).then(|| "shared".into()));
-        let words: Vec<_> = hit["text"]
-            .as_str()
-            .unwrap_or_default()
-            .split_whitespace()
-            .collect();
-        self.remarked(plain(&words.join(" ").into()), remarks)
+    fn headline(&self, hit: &Hit) -> String {
+        match &hit.fact {
+            Some(fact) => self.fact(fact),
+            None => self.passage(hit),
+        }
+    }
+
+    fn passage(&self, hit: &Hit) -> String {
+        let source = [&hit.document, &hit.name, &hit.role]
+            .into_iter()
+            .flatten()
+            .next();
+        let mut remarks = vec![source.map_or_else(|| word(hit.kind), |name| escape(name))];
+        remarks.extend(hit.place.as_deref().map(escape));
+        remarks.extend(
+            hit.session
+                .iter()
+                .map(|name| format!("in {}", escape(name))),
+        );
+        remarks.extend(hit.at.map(|time| self.day(time)));
+        remarks.extend(hit.shared.then(|| "shared".into()));
+        let words: Vec<_> = hit.text.split_whitespace().collect();
+        self.remarked(escape(&words.join(" ")), remarks)
     }
 
     /// What `forget` did, would do in a dry run, or found in place of what was named.
-    pub(super) fn forgotten(&self, reply: &Value) -> Vec<String> {
-        let (changes, done) = (list(&reply["changes"]), reply["forgotten"] != 0);
-        let line = |word: &str, hit: &Value| {
+    pub(super) fn forgotten(&self, reply: &Forgotten) -> Vec<String> {
+        let line = |word: &str, hit: &Hit| {
             format!(
                 "{word:<12}{}  {}",
-                self.ink.paint(DIM, plain(&hit["id"])),
-                self.hit(hit).remove(0)
+                self.ink.paint(DIM, hit.id),
+                self.headline(hit)
             )
         };
-        let others = list(&reply["results"])
+        let fate = if reply.forgotten > 0 {
+            "forgotten"
+        } else {
+            "matches"
+        };
+        let others = reply
+            .results
             .iter()
-            .filter(|hit| changes.is_empty() || hit["kind"] != "fact");
-        let mut lines = self.changes(changes);
-        lines.extend(others.map(|hit| line(if done { "forgotten" } else { "matches" }, hit)));
-        if !list(&reply["near"]).is_empty() {
+            .filter(|hit| reply.changes.is_empty() || hit.kind != HitKind::Fact);
+        let mut lines = self.changes(&reply.changes);
+        lines.extend(others.map(|hit| line(fate, hit)));
+        if !reply.near.is_empty() {
             lines.push("Nothing was forgotten, as the words name no one fact. Give an id:".into());
         }
-        lines.extend(list(&reply["near"]).iter().map(|hit| line("near", hit)));
+        lines.extend(reply.near.iter().map(|hit| line("near", hit)));
         lines
     }
 
     /// What became of a write's input, beside its changes.
-    pub(super) fn intake(&self, reply: &Value) -> Vec<String> {
-        let count = |field: &str| reply[field].as_u64().unwrap_or(0);
+    pub(super) fn intake(&self, stored: usize, queued: usize, skipped: usize) -> Vec<String> {
         let counts = [
-            ("stored", list(&reply["ids"]).len() as u64, "message", ""),
-            (
-                "queued",
-                count("queued"),
-                "text",
-                ", which `stillso drain` reads",
-            ),
+            ("stored", stored, "message", ""),
+            ("queued", queued, "text", ", which `stillso drain` reads"),
             (
                 "skipped",
-                count("skipped"),
+                skipped,
                 "input",
                 " with a key that was seen before",
             ),
         ];
         let counts = counts.into_iter().filter(|(_, count, ..)| *count > 0);
         let lines = counts.map(|(word, count, noun, more)| {
-            format!(
-                "{}{}{more}",
-                self.ink.paint(DIM, format_args!("{word:<12}")),
-                counted(count, noun)
-            )
+            let word = self.ink.paint(DIM, format_args!("{word:<12}"));
+            format!("{word}{}{more}", counted(count as u64, noun))
         });
-        lines
-            .chain(self.outline(picked(reply, |field| field == "near")))
-            .collect()
+        lines.collect()
     }
 
-    /// A speaker, and what they said below.
-    pub(super) fn message(&self, message: &Value) -> Vec<String> {
+    /// A speaker, and what they said below. Only a stored message has a time and an id.
+    pub(super) fn message(&self, message: &Value, at: &Value, id: &Value) -> Vec<String> {
         let speaker = self.ink.paint(BOLD, plain(&message["role"]));
         let heading = self.remarked(
             speaker,
-            vec![
-                plain(&message["name"]),
-                self.cell(&message["at"]),
-                plain(&message["item"]),
-            ],
+            vec![plain(&message["name"]), self.cell(at), plain(id)],
         );
         let parts = match &message["content"] {
             Value::Null => &[],
@@ -153,26 +142,5 @@ impl Page {
                     .map(|line| format!("  {line}").trim_end().into()),
             )
             .collect()
-    }
-
-    pub(super) fn prompt(&self, reply: &Value) -> Vec<String> {
-        let size = self
-            .ink
-            .paint(DIM, format_args!("{} tokens", plain(&reply["tokens"])));
-        list(&reply["messages"])
-            .iter()
-            .flat_map(|message| self.message(message))
-            .chain([size])
-            .collect()
-    }
-
-    pub(super) fn answer(&self, reply: &Value) -> Vec<String> {
-        [
-            block(&reply["answer"]),
-            self.outline(picked(reply, |field| {
-                ["citations", "disputed"].contains(&field)
-            })),
-        ]
-        .concat()
     }
 }

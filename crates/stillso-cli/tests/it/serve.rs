@@ -285,7 +285,7 @@ fn a_server_takes_up_the_queue_and_the_maintenance_that_it_finds() {
     let ada = writer(&home);
     let request =
         json!({"tenant": "acme", "user": "ada", "text": "I live in Porto.", "wait": false});
-    let engine = stillso_cli::config::Config::at(home.folder.path())
+    let engine = stillso_host::config::Config::at(home.folder.path())
         .unwrap()
         .open()
         .unwrap();

@@ -1,7 +1,8 @@
 //! What does Claude Code get from memory, and what does it leave there?
 //!
 //! Whatever fails, the status is 0 and the answer comes in time, so a prompt is never blocked. A failure is
-//! shown to the user as a warning, and never to the model as an empty memory.
+//! shown to the user as a warning, and never to the model as an empty memory. The user is also told when the engine
+//! has mended an older store, since only they can undo that.
 
 mod briefing;
 mod seen;
@@ -12,13 +13,16 @@ use std::time::Duration;
 
 use clap::{ArgMatches, Command};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use stillso::{Error, ErrorCode, Extractor, Result, redact_secrets};
+use serde_json::{Map, Value, json};
+use stillso::ops::Append;
+use stillso::{Change, Error, ErrorCode, Extractor, Result, redact_secrets};
+use stillso_host::terminal;
+use stillso_host::worker::{self, Failed};
 
 use super::input;
 use crate::app::App;
 use crate::files::import::strip_harness_tags;
-use crate::{background, project, render, terminal};
+use crate::project;
 use briefing::Briefing;
 use seen::Seen;
 
@@ -28,6 +32,9 @@ pub(super) const EVENTS: [(&str, Duration); 3] = [
     ("UserPromptSubmit", Duration::from_secs(8)),
     ("Stop", Duration::from_secs(28)),
 ];
+
+/// What marks the notice that the engine has mended an older store: it says how to reverse that.
+const MENDED: &str = "`undo`";
 
 #[derive(Deserialize)]
 struct Event {
@@ -48,11 +55,27 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
-    let output = read_event().and_then(|event| in_time(app, event)).unwrap_or_else(|error| {
-        terminal::report(&error);
-        Some(json!({"systemMessage": format!("Stillso skipped this turn: {error}. {}", error.hint)}))
-    });
-    drop(output.map(terminal::print));
+    // What is for the user comes apart from the outcome, so that it survives a later failure or delay.
+    let (to_user, for_user) = mpsc::channel();
+    let outcome = read_event().and_then(|event| in_time(app, event, to_user));
+    let mut messages: Vec<String> = for_user.try_iter().collect();
+    let mut output = Map::new();
+    match outcome {
+        Ok(context) => output.extend(context.map(|context| ("hookSpecificOutput".into(), context))),
+        Err(error) => {
+            terminal::report(&error);
+            messages.push(format!(
+                "Stillso skipped this turn: {error}. {}",
+                error.hint
+            ));
+        }
+    }
+    if !messages.is_empty() {
+        output.insert("systemMessage".into(), messages.join("\n").into());
+    }
+    if !output.is_empty() {
+        drop(terminal::print(Value::Object(output)));
+    }
     Ok(0)
 }
 
@@ -68,7 +91,7 @@ fn read_event() -> Result<Event> {
 }
 
 /// Handles the event on a thread that can be left behind. Every write is atomic, so leaving it is safe.
-fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
+fn in_time(app: &App, event: Event, to_user: mpsc::Sender<String>) -> Result<Option<Value>> {
     let Some(&(_, patience)) = EVENTS
         .iter()
         .find(|(name, _)| *name == event.hook_event_name)
@@ -79,7 +102,7 @@ fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
 
     let folder = event.cwd.clone().or_else(|| std::env::current_dir().ok());
     app.scope.project = app.scope.project.or_else(|| project::project(&folder?));
-    std::thread::spawn(move || sender.send(handle(&app, &event)));
+    std::thread::spawn(move || sender.send(handle(&app, &event, &to_user)));
     let late = || {
         Error::new(
             ErrorCode::Unavailable,
@@ -92,18 +115,14 @@ fn in_time(app: &App, event: Event) -> Result<Option<Value>> {
         .unwrap_or_else(|_| Err(late()))
 }
 
-fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
+/// Acts on the event, and gives the context for the model, if there is any.
+fn handle(app: &App, event: &Event, to_user: &mpsc::Sender<String>) -> Result<Option<Value>> {
     let session = format!("claude-code:{}", event.session_id);
     if event.hook_event_name == "Stop" {
-        record(
-            app,
-            event,
-            &session,
-            "assistant",
-            &event.last_assistant_message,
-        )?;
-        return background::drain(&*app.engine()?, &app.caller, app.scoped(json!({})), |_| ())
-            .map(|()| None);
+        let reply = &event.last_assistant_message;
+        record(app, event, &session, "assistant", reply, to_user)?;
+        let engine = app.engine()?;
+        return worker::drain(&engine, &app.caller, &app.scope, Failed::Wait, drop).map(|()| None);
     }
     let mut seen = Seen::load(app, &session)?;
     let mut briefing = Briefing::new(app, &mut seen);
@@ -111,15 +130,14 @@ fn handle(app: &App, event: &Event) -> Result<Option<Value>> {
         briefing.everything()?;
     } else {
         // The prompt goes in first, so that a fact which it has just changed is not served.
-        let (said, changed) = record(app, event, &session, "user", &event.prompt)?;
+        let (said, changed) = record(app, event, &session, "user", &event.prompt, to_user)?;
         briefing.news(&changed)?;
         briefing.relevant(&said, &session)?;
     }
     let block = briefing.finish();
     seen.save()?;
-    Ok(block.map(
-        |block| json!({"hookSpecificOutput": {"hookEventName": event.hook_event_name, "additionalContext": block}}),
-    ))
+    Ok(block
+        .map(|block| json!({"hookEventName": event.hook_event_name, "additionalContext": block})))
 }
 
 /// Stores a turn, and gives its own words and the changes that they made.
@@ -129,22 +147,29 @@ fn record(
     session: &str,
     role: &str,
     text: &Option<String>,
-) -> Result<(String, Vec<Value>)> {
+    to_user: &mpsc::Sender<String>,
+) -> Result<(String, Vec<Change>)> {
     let said =
         redact_secrets(&strip_harness_tags(text.as_deref().unwrap_or_default())).into_owned();
     if said.is_empty() || event.agent_id.is_some() {
         return Ok((said, Vec::new()));
     }
-    let mut message = json!({"role": role, "content": said});
+    let mut message = Map::new();
+    message.insert("role".into(), role.into());
+    message.insert("content".into(), said.as_str().into());
     if let (Some(id), "user") = (&event.prompt_id, role) {
         // An import of the transcript gives the prompt this key too.
-        message["key"] = format!("claude-code:{id}").into();
+        message.insert("key".into(), format!("claude-code:{id}").into());
     }
+    let mut request = Append::default();
+    (request.session, request.messages) = (session.into(), vec![message]);
     // An LLM is too slow to keep a prompt waiting, so it reads when the turn stops.
-    let wait = app.config()?.file.extractor() == Extractor::Local;
-    let reply = app.call(
-        "append",
-        json!({"session": session, "messages": [message], "wait": wait}),
-    )?;
-    Ok((said, render::list(&reply["changes"]).to_vec()))
+    request.wait = Some(app.config()?.file.extractor() == Extractor::Local);
+    let reply = app.run(&request)?;
+    for notice in reply.notices {
+        if notice.contains(MENDED) {
+            drop(to_user.send(notice));
+        }
+    }
+    Ok((said, reply.changes))
 }

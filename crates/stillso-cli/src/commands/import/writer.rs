@@ -4,24 +4,61 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-use stillso::{Act, Error, ErrorCode, Result};
+use serde_json::{Map, Value, json};
+use stillso::ops::{Append, Appended, NewFact, Operation, Remember, Remembered};
+use stillso::{Act, Error, ErrorCode, Origin, Result, Time};
 
 use super::Tally;
 use crate::app::App;
 use crate::files::import::{Record, Terms, Turn};
 use crate::project::project;
-use crate::render::list;
 
 /// Facts in one request.
 const FACTS: usize = 500;
 
+/// A request that stores records.
+trait Storing: Operation {
+    /// Marks what it stores as imported, under `batch`.
+    fn mark(&mut self, batch: String);
+    /// How many things were new, and how many an earlier import had brought.
+    fn counts(reply: &Self::Reply) -> (usize, usize);
+}
+
+impl Storing for Append {
+    fn mark(&mut self, batch: String) {
+        (self.batch, self.origin) = (Some(batch), Some(Origin::Imported));
+    }
+
+    fn counts(reply: &Appended) -> (usize, usize) {
+        (reply.ids.len() + reply.changes.len(), reply.skipped)
+    }
+}
+
+impl Storing for Remember {
+    fn mark(&mut self, batch: String) {
+        (self.batch, self.origin) = (Some(batch), Some(Origin::Imported));
+    }
+
+    fn counts(reply: &Remembered) -> (usize, usize) {
+        (
+            reply.changes.len() + usize::from(reply.message.is_some()),
+            reply.skipped,
+        )
+    }
+}
+
+/// What the facts of one request share.
+#[derive(Clone, Default, PartialEq)]
+struct Around {
+    project: Option<String>,
+    expires_at: Option<Time>,
+}
+
 pub(super) struct Writer<'a> {
     app: &'a App,
     /// Facts that have yet to be sent.
-    facts: Vec<Value>,
-    /// The fields of the request that they share.
-    around: Value,
+    facts: Vec<NewFact>,
+    around: Around,
     /// The one user of the source whose records are taken, and whether that was asked for or is just the first.
     owner: Option<(String, bool)>,
     pub tally: Tally,
@@ -34,7 +71,7 @@ impl<'a> Writer<'a> {
         Self {
             app,
             facts: Vec::new(),
-            around: json!({}),
+            around: Around::default(),
             owner,
             tally: Tally {
                 batch,
@@ -71,13 +108,12 @@ impl<'a> Writer<'a> {
                 let project = folder
                     .filter(|_| self.app.scope.project.is_none())
                     .and_then(named);
-                let messages = messages(turns, title);
-                self.send(
-                    "append",
-                    json!({"session": session, "project": project, "wait": false}),
-                    "messages",
-                    messages,
-                )
+                self.send(project.as_deref(), messages(turns, title), |messages| {
+                    let mut request = Append::default();
+                    (request.session, request.messages) = (session.clone(), messages);
+                    request.wait = Some(false);
+                    request
+                })
             }
             Record::Statement {
                 key,
@@ -87,11 +123,11 @@ impl<'a> Writer<'a> {
                 expires_at,
                 metadata,
             } => {
-                let request = json!({
-                    "key": key, "text": text, "subject": subject, "at": at, "expires_at": expires_at,
-                    "metadata": metadata, "wait": false,
-                });
-                self.attempt("remember", request, 1).map(drop)
+                let mut request = Remember::text(text);
+                (request.key, request.subject) = (Some(key), subject);
+                (request.at, request.expires_at) = (at, expires_at);
+                (request.metadata, request.wait) = (metadata, Some(false));
+                self.attempt(None, request, 1).map(drop)
             }
             Record::Fact {
                 key,
@@ -122,16 +158,22 @@ impl<'a> Writer<'a> {
                     act
                 };
                 let project = project.filter(|_| self.app.scope.project.is_none());
-                let around = json!({"project": project, "expires_at": until.filter(|_| !over)});
+                let around = Around {
+                    project,
+                    expires_at: until.filter(|_| !over),
+                };
                 if around != self.around {
                     self.flush()?;
                     self.around = around;
                 }
-                self.facts.push(json!({
-                    "key": key, "subject": subject, "attribute": attribute, "scope": scope, "value": value,
-                    "act": act, "cardinality": cardinality, "at": at, "tags": tags, "metadata": metadata,
-                    "negated": negated, "critical": critical, "replaces": replaces, "valid_from": valid_from,
-                }));
+                let mut fact = NewFact::new(attribute, value);
+                (fact.key, fact.subject, fact.scope) = (Some(key), subject, scope);
+                (fact.act, fact.cardinality) = (Some(act), cardinality);
+                (fact.at, fact.valid_from) = (at, valid_from);
+                (fact.tags, fact.metadata) = (tags, metadata);
+                (fact.negated, fact.critical) = (negated, critical);
+                fact.replaces = replaces.filter(|value| !value.is_null());
+                self.facts.push(fact);
                 if self.facts.len() < FACTS {
                     Ok(())
                 } else {
@@ -174,38 +216,54 @@ impl<'a> Writer<'a> {
     pub fn flush(&mut self) -> Result<()> {
         let facts = std::mem::take(&mut self.facts);
         if facts.is_empty() {
-            Ok(())
-        } else {
-            self.send("remember", self.around.clone(), "facts", facts)
+            return Ok(());
         }
+        let around = self.around.clone();
+        self.send(around.project.as_deref(), facts, |facts| {
+            let mut request = Remember::default();
+            (request.facts, request.expires_at) = (Some(facts), around.expires_at);
+            request
+        })
     }
 
     /// Sends `items` together, or one by one if the engine refuses them together.
-    fn send(&mut self, op: &str, mut request: Value, field: &str, items: Vec<Value>) -> Result<()> {
-        request[field] = items.as_slice().into();
-        if !self.attempt(op, request.clone(), items.len())? && items.len() > 1 {
+    fn send<T: Clone, O: Storing>(
+        &mut self,
+        project: Option<&str>,
+        items: Vec<T>,
+        request: impl Fn(Vec<T>) -> O,
+    ) -> Result<()> {
+        if !self.attempt(project, request(items.clone()), items.len())? && items.len() > 1 {
             for item in items {
-                request[field] = json!([item]);
-                self.attempt(op, request.clone(), 1)?;
+                self.attempt(project, request(vec![item]), 1)?;
             }
         }
         Ok(())
     }
 
     /// Whether the engine took a request of `size` records.
-    fn attempt(&mut self, op: &str, mut request: Value, size: usize) -> Result<bool> {
+    fn attempt<O: Storing>(
+        &mut self,
+        project: Option<&str>,
+        mut request: O,
+        size: usize,
+    ) -> Result<bool> {
         let Some(batch) = &self.tally.batch else {
             return Ok(true);
         };
-        (request["batch"], request["origin"]) = (batch.as_str().into(), "imported".into());
-        match self.app.call(op, request) {
+        request.mark(batch.clone());
+        let mut scope = self.app.scope.clone();
+        scope.project = project.map(Into::into).or(scope.project);
+        let outcome = self
+            .app
+            .engine()
+            .and_then(|engine| engine.run(&self.app.caller, &scope, &request));
+        match outcome {
             Ok(reply) => {
-                let stored = list(&reply["ids"]).len()
-                    + list(&reply["changes"]).len()
-                    + usize::from(reply["message"].is_string());
+                let (stored, known) = O::counts(&reply);
                 self.tally.stored += stored as u64;
-                self.tally.known += reply["skipped"].as_u64().unwrap_or(0);
-                self.tally.absorb(&reply);
+                self.tally.known += known as u64;
+                self.tally.absorb(&json!(reply));
                 Ok(true)
             }
             Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge) => {
@@ -220,7 +278,7 @@ impl<'a> Writer<'a> {
 }
 
 /// A turn with no time takes its neighbour's: dated today, an old statement would replace newer ones.
-fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Value> {
+fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Map<String, Value>> {
     let mut at = turns.iter().find_map(|turn| turn.at);
     let metadata = title.map(|title| json!({"title": title}));
     let message = |turn: Turn| {
@@ -236,6 +294,7 @@ fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Value> {
         fields
             .into_iter()
             .filter(|(_, value)| !value.is_null())
+            .map(|(name, value)| (name.to_owned(), value))
             .collect()
     };
     turns.into_iter().map(message).collect()

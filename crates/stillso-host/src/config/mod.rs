@@ -11,12 +11,11 @@ use std::path::{Path, PathBuf};
 use stillso::providers::ModelSource;
 use stillso::{Engine, Error, ErrorCode, Location, Options, Result};
 
-use crate::JqProcess;
-pub(crate) use file::File;
+use crate::jq::JqProcess;
+pub use file::{File, LlmKind, Model, ProxyFile};
 
 /// The variables that the command reads, for the reference.
-#[cfg(test)]
-pub(crate) const VARIABLES: &[(&str, &str)] = &[
+pub const VARIABLES: &[(&str, &str)] = &[
     (
         "STILLSO_HOME",
         "One folder for the store, the keyring and `config.toml`. Models stay in their cache.",
@@ -56,10 +55,11 @@ pub struct Config {
     pub models: ModelSource,
     pub time_zone: String,
     /// The folder for whatever else the command keeps.
-    pub(crate) data: PathBuf,
+    pub data: PathBuf,
     /// What runs jq programs: this binary, unless it is changed. A program that embeds this crate must change it.
     pub jq: Option<JqProcess>,
-    pub(crate) file: File,
+    /// What the file itself says.
+    pub file: File,
 }
 
 impl Config {
@@ -148,11 +148,12 @@ impl Config {
 }
 
 /// An environment variable, unless it is empty.
-pub(crate) fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
+/// An environment variable as a path, with `~` expanded, unless it is empty.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name)
         .filter(|value| !value.is_empty())
         .map(|value| from_folder(Path::new(""), value.as_ref()))

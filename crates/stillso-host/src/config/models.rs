@@ -96,7 +96,7 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
 
 impl super::Config {
     /// The configured LLM, if it speaks OpenAI's protocol.
-    pub(crate) fn openai_llm(&self) -> Result<Option<Endpoint>> {
+    pub fn openai_llm(&self) -> Result<Option<Endpoint>> {
         let llm = self
             .file
             .llm

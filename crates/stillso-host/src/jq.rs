@@ -18,7 +18,7 @@ use stillso::ops::JqRunner;
 use stillso::{Error, ErrorCode, Result, limits};
 
 /// The hidden command that the child runs.
-pub(crate) const CHILD: &str = "__jq";
+pub const CHILD: &str = "__jq";
 
 const CPU_SECONDS: u64 = 5;
 /// For a child that is stuck without using the processor, and for systems with no limit on that.
@@ -35,7 +35,8 @@ pub struct JqProcess {
 }
 
 impl JqProcess {
-    /// `program`, with `leading` as its first arguments, must run [`crate::main`] on the rest. It gets no environment.
+    /// `program`, with `leading` as its first arguments, must run [`child`] when [`CHILD`] follows them.
+    /// It gets no environment.
     pub fn new(
         program: impl Into<PathBuf>,
         leading: impl IntoIterator<Item = impl Into<OsString>>,
@@ -46,7 +47,7 @@ impl JqProcess {
         }
     }
 
-    /// Makes this the default of every later [`crate::config::Config`], [`crate::main`]'s too. The first call counts.
+    /// Makes this the default of every later [`crate::config::Config`]. The first call counts.
     pub fn make_own(self) {
         drop(OWN.set(self));
     }
@@ -108,7 +109,7 @@ impl JqRunner for JqProcess {
 }
 
 /// The child: it reads a program and its input, and writes the outputs or an error.
-pub(crate) fn child() -> u8 {
+pub fn child() -> u8 {
     let reply = confine().and_then(|()| {
         let job: serde_json::Result<(String, String)> =
             serde_json::from_reader(std::io::stdin().lock());

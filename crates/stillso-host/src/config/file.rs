@@ -8,14 +8,13 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use stillso::ops::ModelLimits;
+use stillso::ops::{MemoryIn, ModelLimits};
 use stillso::{Error, Extractor, Result};
 
-use crate::proxy::ProxyFile;
-
+/// The configuration file, as it is written.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct File {
+pub struct File {
     /// A SQLite file, a `postgres://` URL, or `:memory:`.
     pub store: Option<PathBuf>,
     /// The file of keys that opens the store.
@@ -35,7 +34,7 @@ pub(crate) struct File {
     /// A language model, for extraction, answers, summaries and rollups. There is none by default.
     pub llm: Option<Model<LlmKind>>,
     /// What turns text into vectors. After a change, run `stillso reembed`.
-    pub embedder: Option<Model<EmbedderKind>>,
+    pub(crate) embedder: Option<Model<EmbedderKind>>,
     /// More models for `context`, each under the start of its name.
     #[serde(default)]
     pub model_limits: BTreeMap<String, ModelLimits>,
@@ -50,7 +49,7 @@ pub(crate) struct File {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "{Kind}")]
-pub(crate) struct Model<Kind> {
+pub struct Model<Kind> {
     /// `openai` is any server with OpenAI's API, such as Ollama, llama.cpp, vLLM or OpenRouter.
     pub provider: Kind,
     /// The model's name at the provider.
@@ -65,10 +64,28 @@ pub(crate) struct Model<Kind> {
     pub context_size: Option<NonZeroUsize>,
 }
 
+/// The `[proxy]` section.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(description = "")]
+pub struct ProxyFile {
+    /// The address of a server that speaks OpenAI's protocol. By default, that of `llm`, with its key and model.
+    pub base_url: Option<String>,
+    /// The variable that holds the key for `base_url`.
+    pub api_key_env: Option<String>,
+    /// The model for requests that name none.
+    pub model: Option<String>,
+    /// The most tokens of a prompt. By default, what the model holds, less room for the reply.
+    pub budget: Option<usize>,
+    /// `system` (the default) or `user`: the message that holds the memory block.
+    pub memory_in: MemoryIn,
+}
+
+/// The protocol that a language model speaks.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline, rename = "llm")]
-pub(crate) enum LlmKind {
+pub enum LlmKind {
     OpenAi,
     Anthropic,
 }
@@ -83,6 +100,7 @@ pub(crate) enum EmbedderKind {
 }
 
 impl File {
+    /// What reads text into facts, with the default applied.
     pub fn extractor(&self) -> Extractor {
         self.extractor.unwrap_or(if self.llm.is_some() {
             Extractor::Auto
@@ -91,7 +109,7 @@ impl File {
         })
     }
 
-    pub fn read(path: &Path, required: bool) -> Result<Self> {
+    pub(super) fn read(path: &Path, required: bool) -> Result<Self> {
         let bytes = match std::fs::read(path) {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound && !required => {
                 return Ok(Self::default());

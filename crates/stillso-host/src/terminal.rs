@@ -6,22 +6,30 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use clap::builder::styling::{AnsiColor, Style};
+use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use stillso::ops::Drained;
 use stillso::{Error, Result};
 
-pub(crate) const BOLD: Style = Style::new().bold();
-pub(crate) const DIM: Style = Style::new().dimmed();
-pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
-pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default();
-pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
-pub(crate) const RED: Style = AnsiColor::Red.on_default();
+/// What matters most in a line.
+pub const BOLD: Style = Style::new().bold();
+/// Labels and remarks.
+pub const DIM: Style = Style::new().dimmed();
+/// What was added, or works.
+pub const GREEN: Style = AnsiColor::Green.on_default();
+/// What changed, and hints.
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+/// What is in doubt.
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+/// What was removed, or failed.
+pub const RED: Style = AnsiColor::Red.on_default();
 
 /// Colours text, if its stream is a terminal that wants colour.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Ink(bool);
+pub struct Ink(bool);
 
 impl Ink {
+    /// The ink for `stream`, which obeys `NO_COLOR` and `CLICOLOR_FORCE`.
     pub fn of(stream: &impl IsTerminal) -> Self {
         let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let capable = stream.is_terminal() && set("TERM").is_none_or(|term| term != "dumb");
@@ -31,6 +39,7 @@ impl Ink {
         )
     }
 
+    /// `text` in `style`, or as it is if colour is off.
     pub fn paint(self, style: Style, text: impl Display) -> String {
         if self.0 {
             format!("{style}{text}{style:#}")
@@ -41,7 +50,7 @@ impl Ink {
 }
 
 /// `text` on one line, with control characters and direction overrides written as escapes.
-pub(crate) fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
@@ -56,12 +65,12 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 /// Prints a line on standard output. A reader that has gone away, as `head` does, is no failure.
-pub(crate) fn print(line: impl Display) -> Result<()> {
+pub fn print(line: impl Display) -> Result<()> {
     written(writeln!(io::stdout().lock(), "{line}")).map(drop)
 }
 
 /// Whether standard output took a write. It is false once its reader has gone.
-pub(crate) fn written(outcome: io::Result<()>) -> Result<bool> {
+pub fn written(outcome: io::Result<()>) -> Result<bool> {
     match outcome {
         Ok(()) => Ok(true),
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
@@ -70,11 +79,12 @@ pub(crate) fn written(outcome: io::Result<()>) -> Result<bool> {
 }
 
 /// Prints a line on standard error, where a failure has nowhere left to be reported.
-pub(crate) fn tell(line: impl Display) {
+pub fn tell(line: impl Display) {
     drop(writeln!(io::stderr().lock(), "{line}"));
 }
 
-pub(crate) fn notice(text: &str) {
+/// Tells of something that qualifies a result, on standard error.
+pub fn notice(text: &str) {
     tell(format_args!(
         "{} {}",
         Ink::of(&io::stderr()).paint(YELLOW, "note:"),
@@ -82,7 +92,8 @@ pub(crate) fn notice(text: &str) {
     ));
 }
 
-pub(crate) fn report(error: &Error) {
+/// Tells of a failure and its hint, on standard error.
+pub fn report(error: &Error) {
     let ink = Ink::of(&io::stderr());
     tell(format_args!(
         "{} {}",
@@ -96,8 +107,16 @@ pub(crate) fn report(error: &Error) {
     ));
 }
 
+/// Tells of one step of a worker's reading, if there is anything to tell.
+pub fn report_reading(outcome: Result<Drained>) {
+    match outcome {
+        Ok(drained) => drained.notices.iter().for_each(|text| notice(text)),
+        Err(error) => notice(&format!("queued text is kept, and not yet read: {error}")),
+    }
+}
+
 /// A bar on standard error, drawn only on a terminal. `counts` is an `indicatif` template.
-pub(crate) fn bar(label: &str, length: u64, counts: &str) -> ProgressBar {
+pub fn bar(label: &str, length: u64, counts: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!(
         "{{prefix}} {{bar:24}} {counts}, {{eta}} left {{wide_msg}}"
     ));
