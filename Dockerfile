@@ -1,4 +1,4 @@
-# Untested: this file has not been built. docs/postgres.md shows its use.
+# Untested: this file has not been built. docs/http.md shows its use.
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .

@@ -1,4 +1,4 @@
-# Untested: this file has not been run. docs/postgres.md shows its use.
+# Untested: this file has not been run. docs/http.md shows its use.
 x-stillso: &stillso
   build: .
   environment:

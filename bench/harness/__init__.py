@@ -1,1 +1,1 @@
-"""Stillso beside its peers, on the same work. `bench/run` starts it, and docs/benchmarks.md gives the method."""
+"""Stillso beside its peers, on the same work. `bench/run` starts it, and bench/README.md gives the method."""

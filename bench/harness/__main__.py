@@ -1,4 +1,4 @@
-"""Runs Stillso beside its peers, and says which targets are met. docs/benchmarks.md gives the method."""
+"""Runs Stillso beside its peers, and says which targets are met. bench/README.md gives the method."""
 
 import argparse
 import os
@@ -47,7 +47,7 @@ def arguments() -> argparse.Namespace:
     add("--results", type=Path, metavar="FILE", help="by default, results.json in the cache")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--tiny", action="store_true", help="a hundredth of each size, to check the harness")
-    output.add_argument("--write-docs", action="store_true", help="put the results into the docs; runs only --only")
+    output.add_argument("--write-docs", action="store_true", help="put the results into the README; runs only --only")
     args = parser.parse_args()
     if args.only is None:
         args.only = [] if args.write_docs else [*PARTS]
@@ -87,7 +87,7 @@ def main() -> int:
     if any(result.report.targets for result in shown.values()):
         print("## targets", page.targets(shown), sep="\n\n")
     if args.write_docs:
-        page.write(ROOT / "docs/benchmarks.md", known)
+        page.write(ROOT / "bench/README.md", known)
     say(f"the results are in {file}")
     return 0 if done == args.only else 1
 

@@ -36,7 +36,7 @@ def read(path: Path, parse: Callable[[Any], Parsed]) -> Parsed:
     try:
         return parse(json.loads(path.read_bytes()))
     except (ValueError, LookupError, TypeError, AttributeError) as cause:
-        raise Failed(f"{path} does not have the shape that docs/benchmarks.md gives: {cause!r}") from cause
+        raise Failed(f"{path} does not have the shape that bench/README.md gives: {cause!r}") from cause
 
 
 def some(items: list[Parsed], what: str) -> list[Parsed]:

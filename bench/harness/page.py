@@ -1,4 +1,4 @@
-"""How do results reach docs/benchmarks.md?
+"""How do results reach bench/README.md?
 
 Only what stands between `<!-- bench:NAME -->` and `<!-- /bench -->` is rewritten.
 """
