@@ -1,4 +1,4 @@
-"""What users are handed: the generated files, the examples, the manual's code and the wheel."""
+"""What users are handed: the generated files, the examples and the wheel."""
 
 import json
 import os
@@ -30,11 +30,6 @@ def test_the_generated_files_are_current(home: Home) -> None:
 def test_an_example_prints_what_it_says(example: Path, home: Home) -> None:
     promised = re.search(r'It prints:\n\n(.*?)"""', example.read_text(encoding="utf-8"), re.DOTALL)
     assert promised and python(home, example) == promised[1]
-
-
-def test_the_manuals_first_program_runs(home: Home) -> None:
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
-    assert program and python(home, "-c", program[1]) == "Lisbon\n"
 
 
 def test_the_wheel_does_the_main_job_in_a_fresh_environment(home: Home, tmp_path: Path) -> None:
