@@ -1,7 +1,6 @@
 //! The `stillso` command, and the servers and file formats behind it. Interfaces here only translate.
 
 mod app;
-mod background;
 mod commands;
 mod files;
 mod http;
@@ -15,8 +14,6 @@ mod system;
 use std::ffi::OsString;
 
 use stillso_host::jq;
-// `import` and `ingest` reach it from here.
-use stillso_host::terminal;
 
 /// Runs the command with `args`, the first of which is the program's name, and gives its exit status.
 pub fn main(args: Vec<OsString>) -> u8 {

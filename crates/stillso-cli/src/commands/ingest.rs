@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
+use stillso::ops::Ingested;
 use stillso::{Error, ErrorCode, Result};
+use stillso_host::terminal;
 
 use super::{input, operation};
 use crate::app::App;
-use crate::render::{self, counted};
-use crate::{files, terminal};
+use crate::files;
+use crate::render::counted;
 
 /// The fields of the operation that this command fills itself.
 const FILLED: [&str; 4] = ["name", "text", "access", "idempotency_key"];
@@ -104,7 +106,7 @@ fn request(flags: &ArgMatches) -> Result<Value> {
     Ok(request)
 }
 
-fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Value> {
+fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Ingested> {
     request["text"] = if path == "-" {
         input::standard_input()?
     } else {
@@ -112,8 +114,10 @@ fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Value
     }
     .into();
     request["name"] = name.into();
-    app.call("ingest", request)
-        .map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))
+    let reply = app
+        .call("ingest", request)
+        .map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))?;
+    serde_json::from_value(reply).map_err(Error::internal)
 }
 
 /// Any other failure would meet every file alike.
@@ -124,22 +128,24 @@ fn is_about_the_file(error: &Error) -> bool {
     )
 }
 
-fn summarise(stored: &[Value], failed: usize) -> Result<()> {
+fn summarise(stored: &[Ingested], failed: usize) -> Result<()> {
     for reply in stored {
-        let action = ["unchanged", "replaced"]
-            .into_iter()
-            .find(|action| reply[action] == true)
-            .unwrap_or("added");
-        let document = &reply["document"];
-        render::asides(reply);
-        if document.is_null() {
-            continue;
+        let action = match (reply.unchanged, reply.replaced) {
+            (true, _) => "unchanged",
+            (_, true) => "replaced",
+            _ => "added",
+        };
+        reply
+            .notices
+            .iter()
+            .for_each(|notice| terminal::notice(notice));
+        if let Some(document) = &reply.document {
+            let (name, chunks) = (
+                terminal::escape(&document.name),
+                counted(document.chunks as u64, "chunk"),
+            );
+            terminal::print(format_args!("{action:<12}{name}   {chunks}"))?;
         }
-        let name = terminal::escape(document["name"].as_str().unwrap_or_default());
-        terminal::print(format_args!(
-            "{action:<12}{name}   {}",
-            counted(document["chunks"].as_u64().unwrap_or(0), "chunk")
-        ))?;
     }
     if failed > 0 {
         terminal::tell(format_args!(

@@ -11,7 +11,7 @@ mod text;
 mod walk;
 
 pub use document::{documents, read_document};
-pub use text::{Decoder, decode};
+pub use text::decode;
 
 /// Says which file an error is about.
 fn about(name: impl std::fmt::Display, mut error: stillso::Error) -> stillso::Error {

@@ -1,233 +1,138 @@
 //! Which characters do these bytes stand for?
 //!
-//! The result is UTF-8 with `\n` line ends and no byte-order mark, however the bytes arrive. Binary data, and
-//! encodings that could only be guessed, are refused.
+//! A byte-order mark names the encoding, or else `chardetng` does, and `encoding_rs_io` turns it into UTF-8.
+//! Every line then ends in `\n`, so that a file gives the same text, and the same keys, from any system.
+//! Binary data is refused.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use stillso::{Error, Result};
 
 use super::unreadable;
 
-const CHUNK: usize = 64 << 10;
-/// Bytes that decide whether a file is text at all.
-const SAMPLE: usize = 4 << 10;
+/// Bytes from which the encoding is told: some pages of text, since the detector is slow.
+const SAMPLE: u64 = 64 << 10;
+/// Text has at most one control code in this many bytes. Random data has one in ten.
+const BYTES_PER_CONTROL: usize = 25;
+/// A Western domain, as a hint to the detector. Without it, a lone `£` can pass for a Polish `Ł`.
+const WESTERN: &[u8] = b"uk";
 
-/// The text of a whole file.
+/// The text of a whole file. A damaged byte becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let mut text = String::with_capacity(bytes.len());
+    let mut text = Vec::with_capacity(bytes.len());
     Decoder::new(bytes)?
-        .read_to_string(&mut text)
+        .read_to_end(&mut text)
         .map_err(unreadable)?;
-    Ok(text)
+    // Joined files carry a mark at each seam.
+    Ok(String::from_utf8_lossy(&text).replace('\u{feff}', ""))
 }
 
-/// [`decode`] as a stream, in constant memory.
-pub struct Decoder<R> {
-    source: R,
-    /// `None` reads UTF-8, and Windows-1252 where that fails.
-    wide: Option<encoding_rs::Decoder>,
-    raw: Vec<u8>,
-    text: String,
-    served: usize,
+/// A file as UTF-8, in constant memory. A damaged byte is passed on, so that its record can be reported.
+pub(super) struct Decoder<'a> {
+    source: Box<dyn BufRead + 'a>,
+    /// ASCII shows no encoding, and the first accent may be far down.
+    only_ascii_yet: bool,
     after_return: bool,
-    ended: bool,
 }
 
-impl<R: Read> Decoder<R> {
-    /// Reads the start of `source`, and refuses it if it is not text.
-    pub fn new(mut source: R) -> Result<Self> {
-        let mut raw = Vec::new();
-        source
-            .by_ref()
-            .take(CHUNK as u64)
-            .read_to_end(&mut raw)
-            .map_err(unreadable)?;
-        let wide = wide_encoding(&raw)?.map(Encoding::new_decoder_without_bom_handling);
-        Ok(Self {
-            source,
-            wide,
-            raw,
-            text: String::new(),
-            served: 0,
+impl<'a> Decoder<'a> {
+    pub fn new(source: impl Read + 'a) -> Result<Self> {
+        let mut decoder = Self {
+            source: Box::new(BufReader::new(source)),
+            only_ascii_yet: true,
             after_return: false,
-            ended: false,
-        })
+        };
+        decoder.choose_encoding()?;
+        Ok(decoder)
     }
 
-    fn refill(&mut self) -> io::Result<()> {
-        // What was read before a failure is served first; the source then fails again.
-        let held = self.raw.len();
-        match self
-            .source
+    fn choose_encoding(&mut self) -> Result<()> {
+        let mut sample = Vec::new();
+        self.source
             .by_ref()
-            .take(CHUNK.saturating_sub(held) as u64)
-            .read_to_end(&mut self.raw)
-        {
-            Ok(_) => self.ended = self.raw.len() < CHUNK,
-            Err(error) if self.raw.len() == held => return Err(error),
-            Err(_) => {}
-        }
-        let mut text = String::with_capacity(self.raw.len() * 2 + 16);
-        if let Some(wide) = &mut self.wide {
-            let (_, used, _) = wide.decode_to_string(&self.raw, &mut text, self.ended);
-            self.raw.drain(..used);
-        } else {
-            let whole = if self.ended {
-                self.raw.len()
-            } else {
-                last_boundary(&self.raw)
-            };
-            for line in self.raw[..whole].split_inclusive(|&byte| byte == b'\n') {
-                push_line(line, &mut text);
-            }
-            self.raw.drain(..whole);
-        }
-        self.served = 0;
-        self.text = self.plain_line_ends(text);
+            .take(SAMPLE)
+            .read_to_end(&mut sample)
+            .map_err(unreadable)?;
+        let encoding = Some(encoding(&sample)?).filter(|&encoding| encoding != UTF_8);
+        self.only_ascii_yet = encoding.is_none() && sample.is_ascii();
+        let whole =
+            Cursor::new(sample).chain(std::mem::replace(&mut self.source, Box::new(io::empty())));
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(whole);
+        self.source = Box::new(BufReader::new(text));
         Ok(())
     }
-
-    fn plain_line_ends(&mut self, mut text: String) -> String {
-        if !text.is_empty() {
-            let split_pair = self.after_return && text.starts_with('\n');
-            self.after_return = text.ends_with('\r');
-            if split_pair {
-                text.remove(0);
-            }
-        }
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        // Joined files carry a mark at each seam.
-        if text.contains('\u{feff}') {
-            text.replace('\u{feff}', "")
-        } else {
-            text
-        }
-    }
 }
 
-impl<R: Read> BufRead for Decoder<R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.served >= self.text.len() && !self.ended {
-            self.refill()?;
-        }
-        Ok(self.text.as_bytes().get(self.served..).unwrap_or_default())
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.served += amount;
-    }
-}
-
-impl<R: Read> Read for Decoder<R> {
+impl Read for Decoder<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let amount = self.fill_buf()?.read(buffer)?;
-        self.consume(amount);
-        Ok(amount)
-    }
-}
-
-/// Where to cut `bytes` so that no UTF-8 character is split.
-fn last_boundary(bytes: &[u8]) -> usize {
-    (bytes.len().saturating_sub(3)..bytes.len())
-        .rev()
-        .find(|&at| bytes[at] >= 0xC0)
-        .unwrap_or(bytes.len())
-}
-
-/// Decides line by line, as files that two programs wrote to hold both encodings.
-fn push_line(line: &[u8], text: &mut String) {
-    let western = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    match std::str::from_utf8(line) {
-        Ok(line) => text.push_str(line),
-        Err(_) if mostly_utf8(line) => {
-            for chunk in line.utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.push_str(&western(chunk.invalid()));
-            }
+        if self.only_ascii_yet && !self.source.fill_buf()?.is_ascii() {
+            self.choose_encoding()
+                .map_err(|error| io::Error::other(error.message))?;
         }
-        Err(_) => text.push_str(&western(line)),
+        let (read, mut kept) = (self.source.read(buffer)?, 0);
+        if !self.after_return && !buffer[..read].contains(&b'\r') {
+            return Ok(read);
+        }
+        for at in 0..read {
+            let byte = buffer[at];
+            buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+            kept += usize::from(!(self.after_return && byte == b'\n'));
+            self.after_return = byte == b'\r';
+        }
+        if kept == 0 && read > 0 {
+            self.read(buffer)
+        } else {
+            Ok(kept)
+        }
     }
 }
 
-fn mostly_utf8(bytes: &[u8]) -> bool {
-    let (valid, invalid) = bytes.utf8_chunks().fold((0, 0), |(valid, invalid), chunk| {
-        (
-            valid + chunk.valid().bytes().filter(|&byte| byte >= 0xC0).count(),
-            invalid + chunk.invalid().len(),
-        )
-    });
-    invalid == 0 || valid > invalid
-}
-
-/// The kind of UTF-16 that `start` is in, or `None` for text in single bytes.
-fn wide_encoding(start: &[u8]) -> Result<Option<&'static Encoding>> {
-    let resave = |message| Err(Error::invalid(message, "Save it as UTF-8 text."));
-    if start.starts_with(b"\xFF\xFE\0\0") || start.starts_with(b"\0\0\xFE\xFF") {
-        return resave("the file's encoding is UTF-32");
+fn encoding(sample: &[u8]) -> Result<&'static Encoding> {
+    let resave = |message| Error::invalid(message, "Save it as UTF-8 text.");
+    if sample.starts_with(b"\xFF\xFE\0\0") || sample.starts_with(b"\0\0\xFE\xFF") {
+        return Err(resave("the file's encoding is UTF-32"));
     }
-    let sample = &start[..start.len().min(SAMPLE)];
-    let marked = Encoding::for_bom(start)
-        .map(|(encoding, _)| encoding)
-        .filter(|e| [UTF_16LE, UTF_16BE].contains(e));
-    if let Some(encoding) = marked.or_else(|| unmarked_utf16(sample)) {
-        return Ok(Some(encoding));
+    if let Some((marked, _)) = Encoding::for_bom(sample) {
+        return Ok(marked);
     }
-    let controls = sample
+    if sample
         .iter()
         .filter(|&&byte| is_control(byte.into()))
-        .count();
-    if controls > 1 + sample.len() / 25 {
-        return resave("the file is binary, not text");
+        .count()
+        > 1 + sample.len() / BYTES_PER_CONTROL
+    {
+        return Err(resave(
+            "the file is binary, not text, or is UTF-16 with no byte-order mark",
+        ));
     }
-    if !mostly_utf8(start) && is_another_script(start) {
-        return resave("the file's encoding is not UTF-8, UTF-16 or Windows-1252");
+    // To the detector, one damaged byte rules UTF-8 out, which would garble the accents of every other line.
+    let sound: usize = sample
+        .utf8_chunks()
+        .map(|part| part.valid().len() - part.valid().chars().count())
+        .sum();
+    if sound >= sample.utf8_chunks().map(|part| part.invalid().len()).sum() {
+        return Ok(UTF_8);
     }
-    Ok(None)
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, (sample.len() as u64) < SAMPLE);
+    Ok(detector.guess(Some(WESTERN), Utf8Detection::Allow))
 }
 
-fn is_control(code: u32) -> bool {
-    code < 0x20 && !matches!(code, 0x09..=0x0D | 0x1A | 0x1B)
-}
-
-fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
-    if !sample.contains(&0) {
-        return None;
-    }
-    let score = |encoding: &'static Encoding| {
-        let text = encoding.decode_without_bom_handling(sample).0;
-        let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
-        let (ascii, broken) = (
-            count(|c| c.is_ascii()),
-            count(|c| is_control(c.into()) || c == '\u{fffd}'),
-        );
-        // Text in another script has little ASCII but its line ends, and is not valid as UTF-8.
-        let likely = ascii * 8 > sample.len() || (text.contains('\n') && !mostly_utf8(sample));
-        (likely && broken <= 1).then_some((ascii, encoding))
-    };
-    [UTF_16BE, UTF_16LE]
-        .into_iter()
-        .filter_map(score)
-        .max_by_key(|&(ascii, _)| ascii)
-        .map(|(_, encoding)| encoding)
-}
-
-/// Western text has an accent here and there; Cyrillic, Greek and East Asian code pages have whole words of them.
-fn is_another_script(bytes: &[u8]) -> bool {
-    let runs = || {
-        bytes
-            .split(u8::is_ascii)
-            .filter(|run| run.iter().any(|&byte| byte != run[0]) || run.len() == 1)
-    };
-    let in_words: usize = runs().map(<[u8]>::len).filter(|&length| length >= 4).sum();
-    in_words * 3 > runs().map(<[u8]>::len).sum()
+fn is_control(code: char) -> bool {
+    code < ' ' && !matches!(code, '\t'..='\r' | '\x1A' | '\x1B')
 }
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
+
     use super::*;
 
     fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -246,8 +151,6 @@ mod tests {
             WINDOWS_1252.encode(&windows).0.into_owned(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&windows, u16::to_le_bytes),
-            utf16(&windows, u16::to_be_bytes),
         ];
         for (number, file) in files.iter().enumerate() {
             assert!(decode(file).unwrap() == clean, "file {number}");
@@ -255,21 +158,40 @@ mod tests {
     }
 
     #[test]
-    fn other_scripts_need_no_mark_in_utf16() {
-        for text in ["我住在北京，喜欢喝茶。\n", "Я живу в Тарту\n", "hi"] {
-            assert_eq!(decode(&utf16(text, u16::to_le_bytes)).unwrap(), text);
-            assert_eq!(decode(&utf16(text, u16::to_be_bytes)).unwrap(), text);
+    fn utf16_with_no_mark_is_refused_by_name() {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let refusal = decode(&utf16("Name,City\nAna,Porto\n", order)).unwrap_err();
+            assert!(refusal.message.contains("UTF-16 with no byte-order mark"));
         }
     }
 
     #[test]
-    fn lines_may_differ_in_encoding() {
-        assert_eq!(decode(b"caf\xC3\xA9\ncaf\xE9").unwrap(), "café\ncafé");
+    fn a_damaged_byte_garbles_nothing_else() {
+        assert_eq!(
+            decode(b"caf\xC3\xA9\ncaf\xE9").unwrap(),
+            "café\ncaf\u{fffd}"
+        );
         assert_eq!(decode(b"").unwrap(), "");
     }
 
     #[test]
-    fn what_would_be_a_guess_is_refused() {
+    fn a_code_page_is_told_wherever_it_first_shows() {
+        let late = "plain\n".repeat(SAMPLE as usize) + "Zoë";
+        for (encoding, text) in [
+            (WINDOWS_1251, "Я живу в Тарту"),
+            (WINDOWS_1252, "£5"),
+            (WINDOWS_1252, &late),
+        ] {
+            assert!(
+                decode(&encoding.encode(text).0).unwrap() == text,
+                "{}",
+                text.len()
+            );
+        }
+    }
+
+    #[test]
+    fn binary_data_is_refused() {
         let mut noise = vec![0; 3000];
         blake3::Hasher::new().finalize_xof().fill(&mut noise);
         for binary in [
@@ -279,7 +201,11 @@ mod tests {
         ] {
             assert!(decode(binary).unwrap_err().message.contains("binary"));
         }
-        let cyrillic = encoding_rs::WINDOWS_1251.encode("Я живу в Тарту").0;
-        assert!(decode(&cyrillic).unwrap_err().message.contains("encoding"));
+        assert!(
+            decode(b"\xFF\xFE\0\0h\0\0\0")
+                .unwrap_err()
+                .message
+                .contains("encoding")
+        );
     }
 }

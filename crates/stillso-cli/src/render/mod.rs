@@ -21,9 +21,9 @@ use stillso::ops::{
 use stillso_host::terminal;
 
 use crate::app::App;
-pub(crate) use renderer::{Renderer, counted, list};
+pub(crate) use renderer::{Renderer, counted};
+use replies::Drawing;
 pub(crate) use replies::Drawn;
-use replies::{Asides, Drawing};
 
 /// Prints a typed reply, as JSON if that was asked for.
 pub(crate) fn draw(app: &App, reply: &impl Drawn) -> Result<()> {
@@ -42,11 +42,6 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
     by_type(&renderer, name, reply)
         .unwrap_or_else(|| replies::any(&renderer, reply))
         .print()
-}
-
-/// Tells what qualifies a reply that has no renderer of its own.
-pub(crate) fn asides(reply: &Value) {
-    Asides::of_any(reply).tell();
 }
 
 fn renderer(app: &App) -> Renderer {

@@ -226,7 +226,7 @@ pub(super) fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duratio
 }
 
 /// Replaces each escaped half of a surrogate pair that lacks its other half, which would fail a whole document.
-pub(crate) fn mend_surrogates(json: &str) -> String {
+pub fn mend_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
     while let Some(at) = rest.find('\\') {

@@ -27,7 +27,8 @@ mod vectors;
 mod window;
 
 pub use anthropic::AnthropicChat;
-pub(crate) use client::mend_surrogates;
+#[doc(hidden)]
+pub use client::mend_surrogates;
 pub use cross_encoder::CrossEncoder;
 pub use embeddings::OpenAiEmbeddings;
 pub use endpoint::Endpoint;

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use percent_encoding::percent_decode_str;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{
     WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature,
@@ -25,7 +26,7 @@ pub(super) fn configure(url: &str) -> Result<(String, Arc<ClientConfig>)> {
             Some(("sslmode", "verify-ca" | "verify-full")) => verify = true,
             Some(("sslrootcert", "system")) => verify = true,
             Some(("sslrootcert", path)) => {
-                root = Some(path.replace("%2F", "/").replace("%20", " "))
+                root = Some(percent_decode_str(path).decode_utf8().map_err(wrong)?)
             }
             _ => kept.push(option),
         }

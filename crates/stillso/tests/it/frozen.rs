@@ -102,10 +102,10 @@ fn write_the_fixture() {
         .iter()
         .flat_map(|space| column(&space["items"], "kind"))
         .collect();
-    let kinds = schemars::schema_for!(Kind).to_value()["enum"].clone();
+    let kinds = column(&schemars::schema_for!(Kind).to_value()["oneOf"], "const");
     assert_eq!(
         held,
-        serde_json::from_value(kinds).unwrap(),
+        BTreeSet::from_iter(kinds),
         "it must hold every kind of item"
     );
 

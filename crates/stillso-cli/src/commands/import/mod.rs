@@ -9,14 +9,16 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
-use serde_json::json;
+use stillso::ops::UndoImport;
 use stillso::{Extractor, Result};
+use stillso_host::terminal;
+use stillso_host::worker::{self, Failed};
 
 use super::input;
 use crate::app::App;
 use crate::files::import::{self, Format, Options};
+use crate::render;
 use crate::system::fresh_name;
-use crate::{background, render, terminal};
 use tally::Tally;
 use writer::Writer;
 
@@ -49,12 +51,7 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     if let Some(batch) = flags.get_one::<String>("undo") {
-        return render::show(
-            app,
-            "undo_import",
-            &app.call("undo_import", json!({"batch": batch}))?,
-        )
-        .map(|()| 0);
+        return render::draw(app, &app.run(&UndoImport::new(batch))?).map(|()| 0);
     }
     let day_first = [("day-first", true), ("month-first", false)]
         .into_iter()
@@ -101,11 +98,7 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
 fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
     let bar = terminal::bar("reading", 0, "{decimal_bytes}/{decimal_total_bytes}");
     writer.tally.bar = Some(bar.clone());
-    let progress = |done, total: u64| {
-        bar.set_length(total.max(done));
-        bar.set_position(done);
-    };
-    let formats = import::read(path, options, &mut |record| writer.write(record), &progress);
+    let formats = import::read(path, options, &mut |record| writer.write(record), &bar);
     let flushed = writer.flush();
     bar.finish_and_clear();
     writer
@@ -118,16 +111,21 @@ fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
 fn extract(app: &App, tally: &mut Tally) -> Result<()> {
     let bar = terminal::bar("finding facts", 0, "{pos}/{len} texts");
     let mut calls = 0;
-    let drained = background::drain(
+    let drained = worker::drain(
         &*app.engine()?,
         &app.caller,
-        app.scoped(json!({"retry": true})),
+        &app.scope,
+        Failed::Retry,
         |reply| {
-            let count = |field: &str| reply[field].as_u64().unwrap_or(0);
-            tally.absorb(reply);
-            (tally.pending, calls) = (count("remaining"), calls + count("llm_calls"));
-            bar.set_length(bar.position() + count("processed") + tally.pending);
-            bar.inc(count("processed"));
+            let actions = reply.actions.into_iter();
+            actions.for_each(|(action, count)| {
+                *tally.changes.entry(action).or_default() += count as u64
+            });
+            tally.absorb(&[], &reply.notices);
+            tally.pending = reply.remaining;
+            calls += reply.llm_calls as u64;
+            bar.set_length(bar.position() + reply.processed as u64 + reply.remaining);
+            bar.inc(reply.processed as u64);
         },
     );
     bar.finish_and_clear();

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::{Value, json};
-use stillso::Result;
+use stillso::{Change, Result};
+use stillso_host::terminal;
 
 use crate::app::App;
 use crate::files::import::Record;
-use crate::render::{self, counted, list};
-use crate::terminal;
+use crate::render::{self, counted};
 
 /// Problems that the JSON reply lists. Standard error gets every one.
 const LISTED: usize = 100;
@@ -86,26 +86,13 @@ impl Tally {
     }
 
     /// Counts the changes in a reply of the engine, and keeps its notices.
-    pub fn absorb(&mut self, reply: &Value) {
-        let mut add =
-            |action: &str, count| *self.changes.entry(action.into()).or_default() += count;
-        match reply["actions"].as_object() {
-            Some(actions) => actions
-                .iter()
-                .for_each(|(action, count)| add(action, count.as_u64().unwrap_or(0))),
-            None => list(&reply["changes"])
-                .iter()
-                .filter_map(|change| change["action"].as_str())
-                .for_each(|action| add(action, 1)),
+    pub fn absorb(&mut self, changes: &[Change], notices: &[String]) {
+        for change in changes {
+            let action = json!(change.action).as_str().unwrap_or_default().into();
+            *self.changes.entry(action).or_default() += 1;
         }
         let room = LISTED.saturating_sub(self.notices.len());
-        self.notices.extend(
-            list(&reply["notices"])
-                .iter()
-                .filter_map(Value::as_str)
-                .take(room)
-                .map(Into::into),
-        );
+        self.notices.extend(notices.iter().take(room).cloned());
     }
 
     pub fn show(&self, app: &App) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use stillso::ops::{Append, Appended, NewFact, Operation, Remember, Remembered};
-use stillso::{Act, Error, ErrorCode, Origin, Result, Time};
+use stillso::{Act, Change, Error, ErrorCode, Origin, Result, Time};
 
 use super::Tally;
 use crate::app::App;
@@ -22,11 +22,17 @@ trait Storing: Operation {
     fn mark(&mut self, batch: String);
     /// How many things were new, and how many an earlier import had brought.
     fn counts(reply: &Self::Reply) -> (usize, usize);
+    /// Its changes to facts, and its notices.
+    fn outcome(reply: &Self::Reply) -> (&[Change], &[String]);
 }
 
 impl Storing for Append {
     fn mark(&mut self, batch: String) {
         (self.batch, self.origin) = (Some(batch), Some(Origin::Imported));
+    }
+
+    fn outcome(reply: &Appended) -> (&[Change], &[String]) {
+        (&reply.changes, &reply.notices)
     }
 
     fn counts(reply: &Appended) -> (usize, usize) {
@@ -37,6 +43,10 @@ impl Storing for Append {
 impl Storing for Remember {
     fn mark(&mut self, batch: String) {
         (self.batch, self.origin) = (Some(batch), Some(Origin::Imported));
+    }
+
+    fn outcome(reply: &Remembered) -> (&[Change], &[String]) {
+        (&reply.changes, &reply.notices)
     }
 
     fn counts(reply: &Remembered) -> (usize, usize) {
@@ -263,7 +273,8 @@ impl<'a> Writer<'a> {
                 let (stored, known) = O::counts(&reply);
                 self.tally.stored += stored as u64;
                 self.tally.known += known as u64;
-                self.tally.absorb(&json!(reply));
+                let (changes, notices) = O::outcome(&reply);
+                self.tally.absorb(changes, notices);
                 Ok(true)
             }
             Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge) => {

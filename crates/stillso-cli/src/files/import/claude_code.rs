@@ -12,8 +12,8 @@ use stillso::Result;
 use super::Format;
 use super::chats::NOT_SPEECH;
 use super::fields::{Fields, Outcome, Row, missing, spoken};
+use super::reader::Reader;
 use super::sink::{Said, Session, Sink};
-use super::stream::Reader;
 
 const TAGS: &str = "system-reminder|command-name|command-message|command-args|local-command-stdout|local-command-stderr|\
                     local-command-caveat|task-notification|user-prompt-submit-hook|bash-input|bash-stdout|bash-stderr|\

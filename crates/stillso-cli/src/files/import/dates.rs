@@ -1,11 +1,14 @@
 //! Which instant does this field name?
 //!
-//! A time with no offset is in UTC, so a file reads the same on every machine. Whether 03/04/2024 is in March
-//! or April is never guessed: the user says, or the file's other dates show it.
+//! A date is cut into its day, clock and offset, and `jiff` reads each by the first format that fits. A time with
+//! no offset is in UTC, so a file reads the same on every machine. Whether 03/04/2024 is in March or April is never
+//! guessed: the user says, or the file's other dates show it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use jiff::civil::DateTime;
+use jiff::civil::{self, Date};
+use jiff::fmt::strtime;
 use jiff::tz::Offset;
 use regex::{Captures, Regex};
 use stillso::{Error, Time};
@@ -27,28 +30,20 @@ pub(super) const AT: &[&str] = &[
     "ts",
 ];
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+/// Days that read one way only. A slash stands for any separator.
+const DAYS: &[&str] = &[
+    "%Y/%m/%d", "%Y/%b/%d", "%Y/%B/%d", "%d/%b/%Y", "%d/%B/%Y", "%d/%b/%y", "%d/%B/%y", "%b/%d/%Y",
+    "%B/%d/%Y", "%b/%d/%y", "%B/%d/%y", "%Y/%m", "%Y/%b", "%Y/%B", "%m/%Y", "%b/%Y", "%B/%Y",
 ];
+const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d/%m/%y"];
+const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m/%d/%y"];
+const CLOCKS: &[&str] = &["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
 
-static SPELLING: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x-u)^ (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
-        (?<a>\d{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)? (?<mark>[-/.,\s]+) (?<b>\d{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)?
-        (?:[-/.,\s]+ (?<c>\d{1,4}))?
-        (?:(?:t|,?\s+(?:at\s+)?) (?<hour>\d{1,2}) : (?<minute>\d\d) (?: :(?<second>\d\d) (?:[.,](?<part>\d+))? )?
-           \s* (?<half>am|pm)? )?
-        \s* (?:z|utc|gmt)? (?:(?<sign>[-+]) (?<hours>\d\d?) :? (?<minutes>\d\d)?)? $";
+static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x-u)^ (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)? (?<day>[-/.,\w\s]+?)
+        (?: (?:t|,?\s+(?:at\s+)?) (?<clock>\d\d?:\d\d[\d:.,]*(?:\s*[ap]m)?) \s* (?:z|utc|gmt)?
+            (?:(?<sign>[-+]) (?<hours>\d\d?) :? (?<minutes>\d\d)?)?
+          | \s* (?:z|utc|gmt)? ) $";
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -97,10 +92,15 @@ impl Dates {
         if *name == "date" && !text.contains(':') && row.word(&["time"]).contains(':') {
             text = format!("{text} {}", row.word(&["time"]));
         }
-        let time = match (text.replace(',', ".").parse(), SPELLING.captures(&text)) {
-            (Ok(number), _) => from_number(number),
-            (_, Some(parts)) => self.day(&parts)?.and_then(|day| instant(day, &parts)),
-            _ => text.parse().ok(),
+        let time = if let Ok(number) = text.replace(',', ".").parse() {
+            from_number(number)
+        } else if let Ok(time) = text.parse() {
+            Some(time)
+        } else if let Some(parts) = PARTS.captures(&text) {
+            self.day(&parts["day"])?
+                .and_then(|day| instant(day, &parts))
+        } else {
+            None
         };
         time.map(Some).ok_or_else(|| {
             damaged(format!(
@@ -109,47 +109,30 @@ impl Dates {
         })
     }
 
-    /// The year, month and day.
-    fn day(&mut self, parts: &Captures) -> Outcome<Option<[i16; 3]>> {
-        let part = |name| parts.name(name).map_or("", |part| part.as_str());
-        let (a, b, c) = (part("a"), part("b"), part("c"));
-        let is_year = |part: &str| part.len() == 4 && month_named(part).is_none();
-        let [year, month, day] = match (month_named(a), month_named(b)) {
-            _ if is_year(a) => [a, b, if c.is_empty() { "1" } else { c }],
-            _ if is_year(b) && c.is_empty() => [b, a, "1"],
-            (Some(_), _) => [c, a, b],
-            (_, Some(_)) => [c, b, a],
-            _ => match (a.parse(), b.parse()) {
-                (Ok(first), Ok(second)) if !c.is_empty() => {
-                    if self.is_day_first(first, second, part("mark"))? {
-                        [c, b, a]
-                    } else {
-                        [c, a, b]
-                    }
-                }
-                _ => return Ok(None),
-            },
+    fn day(&mut self, written: &str) -> Outcome<Option<Date>> {
+        let words = written
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let text = words.map(plain).collect::<Vec<_>>().join("/");
+        let (by_day, by_month) = (date(DAY_FIRST, &text), date(MONTH_FIRST, &text));
+        let day_first = match (by_day, by_month, self.told) {
+            (None, None, _) => return Ok(date(DAYS, &text)),
+            (_, _, Some(told)) => told,
+            _ if by_day == by_month => true,
+            // Where dates are written with dots, the day comes first.
+            (Some(_), Some(_), _) => self.settle(written.contains('.').then_some(true))?,
+            _ => {
+                self.seen_day_first |= by_day.is_some();
+                self.seen_month_first |= by_month.is_some();
+                by_day.is_some()
+            }
         };
-        let year = year.parse().ok().and_then(|number: i16| match year.len() {
-            2 => Some(number + if number < 69 { 2000 } else { 1900 }),
-            4 => Some(number),
-            _ => None,
-        });
-        let month = month_named(month).or(month.parse().ok());
-        Ok(year
-            .zip(month)
-            .zip(day.parse().ok())
-            .map(|((year, month), day)| [year, month, day]))
+        Ok(if day_first { by_day } else { by_month })
     }
 
-    fn is_day_first(&mut self, first: i16, second: i16, mark: &str) -> Outcome<bool> {
-        if self.told.is_none() && (first > 12 || second > 12 || first == second) {
-            self.seen_day_first |= (13..=31).contains(&first) && second <= 12;
-            self.seen_month_first |= (13..=31).contains(&second) && first <= 12;
-            return Ok(first > 12);
-        }
-        // Where dates are written with dots, the day comes first.
-        let order = self.order().or(mark.starts_with('.').then_some(true));
+    /// Whether the day comes first in a date that reads both ways.
+    fn settle(&mut self, custom: Option<bool>) -> Outcome<bool> {
+        let order = self.order().or(custom);
         self.doubted |= order.is_none();
         Ok(order.or(self.surveying.then_some(true)).ok_or_else(|| {
             let message = "a date is ambiguous: its day or its month could come first";
@@ -161,63 +144,76 @@ impl Dates {
     }
 }
 
-fn month_named(name: &str) -> Option<i16> {
-    MONTHS
+/// A word of a date as strptime knows it.
+fn plain(word: &str) -> &str {
+    let number = ["st", "nd", "rd", "th"]
         .iter()
-        .zip(1..)
-        .find(|(month, _)| name.len() >= 3 && month.starts_with(name))
-        .map(|(_, number)| number)
+        .find_map(|ending| word.strip_suffix(ending));
+    if word == "sept" {
+        "sep"
+    } else {
+        number
+            .filter(|number| number.parse::<u8>().is_ok())
+            .unwrap_or(word)
+    }
 }
 
-fn midnight([year, month, day]: [i16; 3]) -> Option<Time> {
-    let start = DateTime::new(
-        year,
-        month.try_into().ok()?,
-        day.try_into().ok()?,
-        0,
-        0,
-        0,
-        0,
-    )
-    .ok()?;
-    Offset::UTC.to_timestamp(start).ok().map(Time::from)
+/// The day by the first format that fits. A month alone stands for its first day.
+fn date(formats: &[&str], text: &str) -> Option<Date> {
+    formats.iter().find_map(|format| {
+        let parts = strtime::parse(format, text).ok()?;
+        // `%Y` would take 24 for the year 24.
+        let year = parts
+            .year()
+            .filter(|year| format.contains("%y") || text.contains(&format!("{year:04}")))?;
+        Date::new(year, parts.month().unwrap_or(1), parts.day().unwrap_or(1)).ok()
+    })
 }
 
-fn instant(day: [i16; 3], parts: &Captures) -> Option<Time> {
-    let part = |name| parts.name(name).map_or("", |part| part.as_str());
-    let number =
-        |name, most| Some(part(name).parse().unwrap_or(0i64)).filter(|&number| number <= most);
-    let hour = match part("half") {
-        "" => number("hour", 24)?,
-        half => number("hour", 12)? % 12 + if half == "pm" { 12 } else { 0 },
-    };
-    let offset = (number("hours", 23)? * 60 + number("minutes", 59)?)
-        * if part("sign") == "-" { -1 } else { 1 };
-    let seconds = (hour * 60 + number("minute", 59)? - offset) * 60 + number("second", 60)?;
-    let micros: i64 = format!("{:0<6.6}", part("part")).parse().ok()?;
-    Some(Time::from_micros(
-        midnight(day)?.plus_seconds(seconds).micros() + micros,
-    ))
+fn instant(day: Date, parts: &Captures) -> Option<Time> {
+    let part = |name, absent| parts.name(name).map_or(absent, |part| part.as_str());
+    let clock = part("clock", "0:00").replace(',', ".");
+    let clock = CLOCKS
+        .iter()
+        .find_map(|format| civil::Time::strptime(format, &clock).ok())?;
+    let offset = format!(
+        "{}{:0>2}{}",
+        part("sign", "+"),
+        part("hours", "0"),
+        part("minutes", "00")
+    );
+    strtime::parse("%z", offset)
+        .ok()?
+        .offset()?
+        .to_timestamp(day.to_datetime(clock))
+        .ok()
+        .map(Time::from)
 }
 
 /// Each way of counting has a range of its own for the years that records are from.
 fn from_number(number: f64) -> Option<Time> {
-    /// The spreadsheet serial number of 1970-01-01.
+    const YEARS: Range<f64> = 1900.0..2200.0;
+    /// The same years, as in 20240131.
+    const PACKED_DAYS: Range<f64> = 19e6..22e6;
+    /// A spreadsheet's days, from 1927 to 2173, and its number for 1970-01-01.
+    const SERIALS: Range<f64> = 1e4..1e5;
     const EPOCH_SERIAL: f64 = 25_569.0;
-    let whole = number as i64;
-    let micros = match number {
-        1900.0..2200.0 if number.fract() == 0.0 => return midnight([whole as i16, 1, 1]),
-        1e4..1e5 => ((number - EPOCH_SERIAL) * 86_400.0).round() * 1e6,
-        19e6..22e6 => {
-            return midnight(
-                [whole / 10_000, whole / 100 % 100, whole % 100].map(|part| part as i16),
-            );
+    /// Unix time from 1973 to 2286, which may also be in thousandths, millionths or billionths.
+    const SECONDS: Range<f64> = 1e8..1e10;
+    let micros = if SERIALS.contains(&number) {
+        ((number - EPOCH_SERIAL) * 86_400.0).round() * 1e6
+    } else if YEARS.contains(&number) || PACKED_DAYS.contains(&number) {
+        let midnight = date(&["%Y", "%Y%m%d"], &number.to_string())?.into();
+        return Offset::UTC.to_timestamp(midnight).ok().map(Time::from);
+    } else {
+        let per_second = [1.0, 1e3, 1e6, 1e9]
+            .into_iter()
+            .find(|unit| SECONDS.contains(&(number / unit)))?;
+        if per_second > 1e6 {
+            number / 1e3
+        } else {
+            number * (1e6 / per_second)
         }
-        1e8..1e10 => number * 1e6,
-        1e11..1e13 => number * 1e3,
-        1e14..1e16 => number,
-        1e17..1e19 => number / 1e3,
-        _ => return None,
     };
     Some(Time::from_micros(micros.round() as i64))
 }
@@ -248,6 +244,24 @@ mod tests {
                     "{spelling}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn rarer_spellings_are_read() {
+        let cases = [
+            ("Sept. 3rd 2024 at 12:05am", "2024-09-03T00:05:00Z"),
+            ("Saturday, 3 August 2024 9:30 GMT+2", "2024-08-03T07:30:00Z"),
+            ("2024-01-31 14:30:00,25 UTC", "2024-01-31T14:30:00.25Z"),
+            ("March 2024", "2024-03-01T00:00:00Z"),
+            ("2024", "2024-01-01T00:00:00Z"),
+        ];
+        for (spelling, expected) in cases {
+            assert_eq!(
+                read(&mut Dates::default(), spelling).unwrap(),
+                expected,
+                "{spelling}"
+            );
         }
     }
 

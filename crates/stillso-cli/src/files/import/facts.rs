@@ -9,22 +9,11 @@ use super::dates::AT;
 use super::fields::{
     Fields, Outcome, Row, as_typed, damaged, is_among, metadata, missing, scalar, trim,
 };
+use super::format::{ATTRIBUTE, VALUE};
 use super::sink::{Sink, stamp};
 use super::{Format, Record, Terms};
 
 const SUBJECT: &[&str] = &["subject", "entity", "about", "who", "person"];
-pub(super) const ATTRIBUTE: &[&str] = &[
-    "attribute",
-    "predicate",
-    "property",
-    "attr",
-    "relation",
-    "relationship",
-    "field",
-    "key",
-    "slot",
-];
-pub(super) const VALUE: &[&str] = &["value", "object", "val"];
 const SCOPE: &[&str] = &["scope", "context", "qualifier"];
 const CARDINALITY: &[&str] = &["cardinality", "multiple", "many", "multi_valued"];
 const TAGS: &[&str] = &["tags", "tag", "labels", "categories", "category"];

@@ -7,7 +7,22 @@ use clap::builder::PossibleValue;
 use stillso::Error;
 
 use super::fields::{Fields, Row};
-use super::{facts, messages};
+
+// The fields that make a row a fact or a message, with their synonyms, best first.
+pub(super) const ATTRIBUTE: &[&str] = &[
+    "attribute",
+    "predicate",
+    "property",
+    "attr",
+    "relation",
+    "relationship",
+    "field",
+    "key",
+    "slot",
+];
+pub(super) const VALUE: &[&str] = &["value", "object", "val"];
+pub(super) const ROLE: &[&str] = &["role", "sender", "speaker"];
+pub(super) const CONTENT: &[&str] = &["content", "text", "message", "parts", "tool_calls"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -75,7 +90,7 @@ impl Format {
 
     fn fits(self, row: &Row) -> bool {
         let has = |name| row.has(&[name]);
-        let fact = || row.has(facts::ATTRIBUTE) && row.has(facts::VALUE);
+        let fact = || row.has(ATTRIBUTE) && row.has(VALUE);
         match self {
             Self::Chatgpt => has("mapping") && !fact(),
             Self::Claude => has("chat_messages"),
@@ -93,7 +108,7 @@ impl Format {
             }
             Self::Mem0 => has("memory") && !fact(),
             Self::Vayl => ["id", "subject", "value", "status"].into_iter().all(has) && !fact(),
-            Self::Messages => row.has(messages::ROLE) && row.has(messages::CONTENT) && !fact(),
+            Self::Messages => row.has(ROLE) && row.has(CONTENT) && !fact(),
             Self::Facts => fact(),
         }
     }

@@ -1,19 +1,20 @@
-//! Where does each record of this JSON start and end?
+//! Which records does this JSON hold?
 //!
-//! Records may be lines, the items of an array, or the items of a list such as `results` in a wrapping
-//! object. A parser stops at the first error, so this only finds the edges and lets serde parse one record at
-//! a time. Valid JSON is never cut; after damage, reading goes on at the next line that starts a record.
+//! They may be lines, the items of an array, or the items of a list such as `results` in a wrapping object.
+//! `serde_json` parses one at a time, and this module steps over the punctuation between them. A parser cannot go
+//! on after an error, so a record that it refuses is passed over by its brackets and its indentation.
 
-use std::io::BufRead;
-use std::sync::LazyLock;
+use std::io::Read;
 
-use regex::bytes::{Captures, Regex};
-use serde_json::Value;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Deserializer;
 use stillso::Result;
+use stillso::providers::mend_surrogates;
 
 use super::fields::{Row, is_among};
-use super::{Format, RECORD_BYTES, RECORD_DEPTH};
-use crate::files::unreadable;
+use super::reader::Event;
+use super::window::{Window, line_ends};
+use super::{Format, RECORD_BYTES};
 
 /// Fields under which a wrapping object keeps its records.
 const LISTS: &[&str] = &[
@@ -31,60 +32,29 @@ const LISTS: &[&str] = &[
 
 pub(super) const NOT_AN_OBJECT: &str = "it is not a JSON object";
 
-pub(super) enum Event {
-    Row(Row),
-    Damaged(String),
-    /// A list of records begins, in a wrapper with these fields so far.
-    Open(Row),
-    /// The list has ended, and these fields of its wrapper came after it.
-    Close(Row),
-}
-
-/// How the scan of one record ended.
-enum End {
-    Whole,
-    TooDeep,
-    /// It is a wrapper, and its list of records starts here.
-    List(Row),
-    Broken(&'static str),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Within {
-    File,
-    Array,
-    WrappedList,
-    /// The rest of a wrapper, after its list.
-    Wrapper,
+#[derive(Clone, Copy)]
+struct List {
+    line: usize,
+    wrapped: bool,
 }
 
 pub(super) struct Scanner<R> {
-    source: R,
-    /// No record spans lines.
-    by_line: bool,
-    within: Within,
-    line: usize,
-    /// The blanks that start this line, and whether nothing else has come yet.
+    text: Window<R>,
+    /// The list of records that is open.
+    list: Option<List>,
+    /// The blanks that start this line.
     indent: usize,
-    fresh: bool,
     /// The line of the last record, and its number among those that start there.
     start: (usize, usize),
-    record: Vec<u8>,
 }
 
-impl<R: BufRead> Scanner<R> {
-    /// `head` is a copy of the start of `source`.
-    pub fn new(source: R, head: &[u8]) -> Self {
-        let (by_line, within) = (is_by_line(head), Within::File);
+impl<R: Read> Scanner<R> {
+    pub fn new(source: R) -> Self {
         Self {
-            source,
-            by_line,
-            within,
-            line: 1,
+            text: Window::new(source),
+            list: None,
             indent: 0,
-            fresh: true,
             start: (0, 0),
-            record: Vec::new(),
         }
     }
 
@@ -97,301 +67,257 @@ impl<R: BufRead> Scanner<R> {
 
     pub fn next(&mut self) -> Result<Option<Event>> {
         loop {
-            if self.within == Within::Wrapper {
-                self.within = Within::File;
-                return self.object(b"{\"\":0", Event::Close).map(Some);
-            }
-            let listed = self.within != Within::File;
-            match self.peek()? {
-                None | Some(b'\n') if listed && (self.by_line || self.peek()?.is_none()) => {
-                    (self.within, self.start) = (Within::File, (self.line, 1));
+            let starts_line = self.pass_blanks()? && self.indent == 0;
+            match (self.text.peek()?, self.list) {
+                (None, None) => return Ok(None),
+                (byte @ (None | Some(b'[')), Some(list))
+                    if byte.is_none() || starts_line && self.text.line > list.line =>
+                {
+                    (self.list, self.start) = (None, (list.line, 1));
                     return Ok(Some(Event::Damaged(
                         "the list of records is cut short".into(),
                     )));
                 }
-                None => return Ok(None),
-                Some(byte @ (b' ' | b'\t' | b'\n' | b',' | 0x1A)) => self.advance(byte),
-                Some(b'/' | b'#' | b'`') if self.fresh => self.skip_line()?,
-                Some(b'[') if !listed => {
-                    self.advance(b'[');
-                    self.within = Within::Array;
+                // Joined files have an end-of-file mark, or the bytes of a byte-order mark, at each seam.
+                (Some(b',' | 0x1A | 0xEF | 0xBB | 0xBF), _) => self.text.pass(1),
+                // The fence around a model's reply.
+                (Some(b'`'), None) => self.text.pass_line()?,
+                (Some(b'['), None) => {
+                    self.text.pass(1);
+                    self.list = Some(List {
+                        line: self.text.line,
+                        wrapped: false,
+                    });
                     return Ok(Some(Event::Open(Row::new())));
                 }
-                Some(b']') if listed => {
-                    self.advance(b']');
-                    self.within = if self.within == Within::Array {
-                        Within::File
+                (Some(b']'), Some(list)) => {
+                    self.text.pass(1);
+                    self.list = None;
+                    let rest = |text: &mut &[u8]| fields(text, Event::Close);
+                    return if list.wrapped {
+                        self.parse(1, rest)
                     } else {
-                        Within::Wrapper
-                    };
-                    if self.within == Within::File {
-                        return Ok(Some(Event::Close(Row::new())));
+                        Ok(Event::Close(Row::new()))
                     }
+                    .map(Some);
                 }
-                Some(byte) => {
+                (byte, list) => {
+                    let line = self.text.line;
                     self.start = (
-                        self.line,
-                        if self.start.0 == self.line {
+                        line,
+                        if self.start.0 == line {
                             self.start.1 + 1
                         } else {
                             1
                         },
                     );
-                    if byte != b'{' {
-                        return self.stray().map(Some);
+                    return match (byte, list) {
+                        (Some(b'{'), Some(_)) => self.parse(0, |text| value(text).map(Event::Row)),
+                        (Some(b'{'), None) => self.parse(0, |text| fields(text, Event::Row)),
+                        _ => self
+                            .pass_record(0)
+                            .map(|_| Event::Damaged(NOT_AN_OBJECT.into())),
                     }
-                    self.advance(byte);
-                    return self.object(b"{", Event::Row).map(Some);
+                    .map(Some);
                 }
             }
         }
     }
 
-    fn peek(&mut self) -> Result<Option<u8>> {
-        Ok(self.source.fill_buf().map_err(unreadable)?.first().copied())
-    }
-
-    fn advance(&mut self, byte: u8) {
-        self.source.consume(1);
-        match byte {
-            b'\n' => (self.line, self.indent, self.fresh) = (self.line + 1, 0, true),
-            b' ' | b'\t' => self.indent += usize::from(self.fresh),
-            _ => self.fresh = false,
+    /// Whether they held the start of a line.
+    fn pass_blanks(&mut self) -> Result<bool> {
+        let mut new_line = self.start.0 == 0;
+        while let Some(byte @ (b' ' | b'\t' | b'\n')) = self.text.peek()? {
+            self.text.pass(1);
+            new_line |= byte == b'\n';
+            self.indent = if byte == b'\n' {
+                0
+            } else {
+                self.indent + usize::from(new_line)
+            };
         }
+        Ok(new_line)
     }
 
-    fn skip_line(&mut self) -> Result<()> {
-        while let Some(byte) = self.peek()?.filter(|&byte| byte != b'\n') {
-            self.advance(byte);
+    /// Reads an object, or the rest of one that has `open` braces behind it, in a window as wide as it needs.
+    fn parse(
+        &mut self,
+        open: usize,
+        parser: impl Fn(&mut &[u8]) -> Parsed<Event>,
+    ) -> Result<Event> {
+        let (parsed, length) = loop {
+            let mut rest = self.text.ahead();
+            let parsed = parser(&mut rest);
+            let length = self.text.ahead().len() - rest.len();
+            if !matches!(parsed, Err(Flaw::Unfinished)) || !self.text.widen(RECORD_BYTES) {
+                break (parsed, length);
+            }
+        };
+        let seen = if matches!(parsed, Err(Flaw::Unfinished)) {
+            self.text.ahead().len()
+        } else {
+            length
+        };
+        let flaw = match parsed {
+            _ if seen > RECORD_BYTES => Flaw::TooLarge,
+            Ok(event) => {
+                self.text.pass(length);
+                if matches!(event, Event::Open(_)) {
+                    self.list = Some(List {
+                        line: self.text.line,
+                        wrapped: true,
+                    });
+                }
+                return Ok(event);
+            }
+            Err(flaw) => flaw,
+        };
+        let (first, stopped) = (
+            self.text.line,
+            self.text.line + line_ends(&self.text.ahead()[..length]),
+        );
+        let last = self.pass_record(open)?;
+        let mut cause = match flaw {
+            Flaw::TooLarge => format!("the record is over the limit of {} MiB", RECORD_BYTES >> 20),
+            Flaw::TooDeep => "the record is nested too deeply".into(),
+            Flaw::Invalid { below } if stopped + below <= last => {
+                format!("the JSON is not valid at line {}", stopped + below)
+            }
+            Flaw::Invalid { .. } | Flaw::Unfinished => "the record is cut short".into(),
+        };
+        // The damage may have taken the list's end with it: of the whole file, or of a file with a list on each line.
+        let next = self.text.peek()?;
+        let line_lost =
+            |list: &mut List| list.line == first && self.text.line > last && self.indent == 0;
+        if self
+            .list
+            .take_if(|list| next.is_none() || next != Some(b']') && line_lost(list))
+            .is_some()
+        {
+            cause += ", and no more of its list could be read";
         }
-        Ok(())
+        Ok(Event::Damaged(cause))
     }
 
-    /// Passes over something that stands where a record should.
-    fn stray(&mut self) -> Result<Event> {
-        let mut depth = 0usize;
-        while let Some(byte) = self.peek()? {
-            let in_list = self.within != Within::File;
+    /// Passes over what stands where a record should: until its brackets close, or until a line that is indented
+    /// no further starts another. Gives its last line.
+    fn pass_record(&mut self, mut open: usize) -> Result<usize> {
+        let (indent, listed) = (self.indent, self.list.is_some());
+        let (mut quoted, mut escaped) = (false, false);
+        while let Some(byte) = self.text.peek()? {
+            let closed = open == 0 && self.indent <= indent;
             match byte {
-                b'\n' if depth == 0 || self.by_line => break,
-                b',' | b']' if depth == 0 && in_list => break,
-                b'[' | b'{' if in_list => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
+                b'\n' => {
+                    let last = self.text.line;
+                    self.pass_blanks()?;
+                    let ended = match self.text.peek()? {
+                        Some(b'{' | b'[') => self.indent <= indent,
+                        Some(b']') => listed && self.indent < indent.max(1),
+                        next => next.is_none(),
+                    };
+                    if closed || ended {
+                        return Ok(last);
+                    }
+                    (quoted, escaped) = (false, false);
+                    continue;
+                }
+                _ if quoted => {
+                    (quoted, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\')
+                }
+                b'"' => quoted = true,
+                b',' | b']' if closed && listed => break,
+                b'{' | b'[' => open += 1,
+                b'}' | b']' => open = open.saturating_sub(1),
                 _ => {}
             }
-            self.advance(byte);
-            if byte == b'"' {
-                self.record.clear();
-                self.string()?;
-            }
+            self.text.pass(1);
         }
-        Ok(Event::Damaged(NOT_AN_OBJECT.into()))
+        Ok(self.text.line)
     }
+}
 
-    /// Reads the object that `opening` begins.
-    fn object(&mut self, opening: &[u8], whole: fn(Row) -> Event) -> Result<Event> {
-        let indent = self.indent;
-        self.record.clear();
-        self.record.extend(opening);
-        Ok(match self.scan(indent)? {
-            End::Whole if self.record.len() > RECORD_BYTES => Event::Damaged(format!(
-                "the record is over the limit of {} MiB",
-                RECORD_BYTES >> 20
-            )),
-            End::Whole => parse(&self.record, self.start.0).map_or_else(Event::Damaged, whole),
-            End::TooDeep => Event::Damaged(format!(
-                "the record is nested beyond the limit of {RECORD_DEPTH} levels"
-            )),
-            End::List(fields) => {
-                self.within = Within::WrappedList;
-                Event::Open(fields)
-            }
-            End::Broken(cause) => Event::Damaged(self.recover(indent, cause.into())?),
-        })
-    }
+/// Why a text does not parse. serde's own message may quote the record.
+enum Flaw {
+    /// More text may complete it.
+    Unfinished,
+    /// The error is this many lines below the start of the text that is left.
+    Invalid {
+        below: usize,
+    },
+    TooDeep,
+    TooLarge,
+}
 
-    fn keep(&mut self, byte: u8) {
-        self.advance(byte);
-        if self.record.len() <= RECORD_BYTES {
-            self.record.push(byte);
+type Parsed<T> = Result<T, Flaw>;
+
+impl From<serde_json::Error> for Flaw {
+    fn from(error: serde_json::Error) -> Self {
+        match error {
+            _ if error.is_eof() => Self::Unfinished,
+            _ if error.to_string().starts_with("recursion limit") => Self::TooDeep,
+            // Column 0 is the end of the line before.
+            _ => Self::Invalid {
+                below: error
+                    .line()
+                    .saturating_sub(if error.column() == 0 { 2 } else { 1 }),
+            },
         }
     }
+}
 
-    /// Copies the record up to its closing brace, less comments and trailing commas.
-    fn scan(&mut self, indent: usize) -> Result<End> {
-        let broken = |cause| Ok(End::Broken(cause));
-        let (mut closers, mut last, mut name, mut too_deep) = (vec![b'}'], b'{', 0..0, false);
-        while let Some(&closer) = closers.last() {
-            let Some(byte) = self.peek()? else {
-                return broken("the file ends inside the record");
-            };
-            match byte {
-                b'\n' if self.by_line => return broken("the line ends inside the record"),
-                b' ' | b'\t' if self.fresh => self.advance(byte),
-                b' ' | b'\t' | b'\n' => self.keep(byte),
-                b'/' => self.skip_line()?,
-                b'{' if self.fresh && self.indent <= indent && closer == b'}' && last != b':' => {
-                    return broken("the record is not closed");
-                }
-                b'}' | b']' if byte != closer => {
-                    return broken("the record's brackets do not match");
-                }
-                b'[' if closers.len() == 1 && self.within == Within::File => {
-                    self.advance(byte);
-                    if let Some(fields) = self.wrapper(name.clone())? {
-                        return Ok(End::List(fields));
-                    }
-                    self.record.push(byte);
-                    closers.push(b']');
-                }
-                b'{' | b'[' if closers.len() > RECORD_BYTES => {
-                    return broken("the record is not closed");
-                }
-                b'{' | b'[' => {
-                    closers.push(if byte == b'{' { b'}' } else { b']' });
-                    too_deep |= closers.len() > RECORD_DEPTH;
-                    self.keep(byte);
-                }
-                b'}' | b']' => {
-                    if last == b',' && self.record.len() <= RECORD_BYTES {
-                        self.record
-                            .truncate(self.record.trim_ascii_end().len().saturating_sub(1));
-                    }
-                    closers.pop();
-                    self.keep(byte);
-                }
-                b'"' => {
-                    self.keep(byte);
-                    name.start = self.record.len();
-                    if !self.string()? {
-                        return broken("a string is cut short");
-                    }
-                    name.end = self.record.len() - 1;
-                }
-                _ => self.keep(byte),
-            }
-            last = if b" \t\n/".contains(&byte) {
-                last
-            } else {
-                byte
-            };
-        }
-        Ok(if too_deep { End::TooDeep } else { End::Whole })
+/// Takes one value from the start of `text`.
+fn value<T: DeserializeOwned>(text: &mut &[u8]) -> Parsed<T> {
+    fn first<T: DeserializeOwned>(text: &[u8]) -> Option<(serde_json::Result<T>, usize)> {
+        let mut values = Deserializer::from_slice(text).into_iter();
+        Some((values.next()?, values.byte_offset()))
     }
-
-    /// Copies a string's content and closing quote. False if its line ends first.
-    fn string(&mut self) -> Result<bool> {
-        let mut escaped = false;
-        loop {
-            let buffer = self.source.fill_buf().map_err(unreadable)?;
-            let stop = buffer.iter().position(|&byte| {
-                let stops = byte == b'\n' || (byte == b'"' && !escaped);
-                escaped = byte == b'\\' && !escaped;
-                stops
-            });
-            let (length, next) = (stop.unwrap_or(buffer.len()), stop.map(|stop| buffer[stop]));
-            if self.record.len() <= RECORD_BYTES {
-                self.record.extend(&buffer[..length]);
-            }
-            self.source.consume(length);
-            match next {
-                Some(b'"') => {
-                    self.keep(b'"');
-                    return Ok(true);
-                }
-                None if length > 0 => {}
-                _ => return Ok(false),
-            }
+    let (value, length) = match first(text).ok_or(Flaw::Unfinished)? {
+        // JavaScript writes half a surrogate pair when it cuts a string, which serde refuses.
+        (Err(error), _) if error.to_string().contains("hex escape") => {
+            let (whole, length) = first::<IgnoredAny>(text).ok_or(Flaw::Unfinished)?;
+            let whole = whole
+                .map(|_| str::from_utf8(&text[..length]))?
+                .map_err(|_| error)?;
+            (serde_json::from_str(&mend_surrogates(whole))?, length)
         }
+        (value, length) => (value?, length),
+    };
+    *text = &text[length..];
+    Ok(value)
+}
+
+/// Takes one of `marks` from the start of `text`.
+fn mark(text: &mut &[u8], marks: &[u8]) -> Parsed<u8> {
+    *text = text.trim_ascii_start();
+    let (&mark, rest) = text.split_first().ok_or(Flaw::Unfinished)?;
+    if !marks.contains(&mark) {
+        return Err(Flaw::Invalid { below: 0 });
     }
+    *text = rest;
+    Ok(mark)
+}
 
-    /// The fields so far, if the array that has just opened under `name` lists records and its object is not one.
-    fn wrapper(&mut self, name: std::ops::Range<usize>) -> Result<Option<Row>> {
-        if !is_among(
-            &String::from_utf8_lossy(self.record.get(name).unwrap_or_default()),
-            LISTS,
-        ) {
-            return Ok(None);
-        }
-        while let Some(byte) = self
-            .peek()?
-            .filter(|&byte| b" \t".contains(&byte) || byte == b'\n' && !self.by_line)
+/// Takes the fields of an outermost object one by one, so that it can stop where a wrapper's list of records
+/// opens. If none does, they make the event `whole`.
+fn fields(text: &mut &[u8], whole: fn(Row) -> Event) -> Parsed<Event> {
+    let mut row = Row::new();
+    let mut last = mark(text, b"{,}")?;
+    while last != b'}' && mark(text, b"}").is_err() {
+        let name: String = value(text)?;
+        mark(text, b":")?;
+        let mut items = *text;
+        if mark(&mut items, b"[").is_ok()
+            && mark(&mut { items }, b"{]").is_ok()
+            && is_among(&name, LISTS)
         {
-            self.advance(byte);
-        }
-        let lists_objects = matches!(self.peek()?, Some(b'{' | b']' | b'/'));
-        let fields = parse(&[&self.record[..], b"null}"].concat(), 0).ok();
-        Ok(fields.filter(|fields| lists_objects && Format::of(fields, None).is_none()))
-    }
-
-    /// Moves to the next line that can start a record, and adds to `cause` what that passed over.
-    fn recover(&mut self, indent: usize, cause: String) -> Result<String> {
-        let mut passed = 0;
-        while let Some(byte) = self.peek()? {
-            let ends_list =
-                byte == b']' && self.within != Within::File && self.indent < indent.max(1);
-            if (byte == b'\n' && self.by_line)
-                || (self.fresh && self.indent <= indent && (byte == b'{' || ends_list))
-            {
-                return Ok(cause);
+            row.insert(name.clone(), serde_json::Value::Null);
+            if Format::of(&row, None).is_none() {
+                *text = items;
+                return Ok(Event::Open(row));
             }
-            self.advance(byte);
-            passed += 1;
         }
-        self.within = Within::File;
-        Ok(if passed > 1 {
-            format!("{cause}; the {passed} bytes after it, to the end, were skipped too")
-        } else {
-            cause
-        })
+        row.insert(name, value(text)?);
+        last = mark(text, b",}")?;
     }
-}
-
-/// Whether a whole value on one line is followed by the start of another, which one JSON document cannot have.
-fn is_by_line(head: &[u8]) -> bool {
-    let lines: Vec<_> = head
-        .split(|&b| b == b'\n')
-        .map(<[u8]>::trim_ascii_end)
-        .filter(|l| !l.is_empty())
-        .take(20)
-        .collect();
-    let whole = |line: &[u8]| matches!(line, [b'{', .., b'}'] | [b'[', .., b']']);
-    let spread = lines
-        .first()
-        .is_some_and(|line| line.starts_with(b"[") && !whole(line) || *line == b"{");
-    let closes_later =
-        |line: &&[u8]| !whole(line) && matches!(line.trim_ascii_start(), [b']' | b'}' | b',', ..]);
-    let follows = |pair: &[&[u8]]| {
-        whole(pair[1])
-            && !pair[0].ends_with(b",")
-            && !pair[0].ends_with(b"[")
-            && !pair[0].ends_with(b":")
-    };
-    !spread && !lines.iter().any(closes_later) && lines.windows(2).any(follows)
-}
-
-fn parse(record: &[u8], line: usize) -> Result<Row, String> {
-    // JavaScript writes half a surrogate pair when it cuts a string, which serde refuses.
-    static LAX: LazyLock<Regex> = LazyLock::new(|| {
-        let pair = r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..";
-        Regex::new(&format!(r"(?-u){pair}|(\\u[dD][89a-fA-F]..)|\\.")).expect("a valid pattern")
-    });
-    let mend = |found: &Captures| {
-        if found.get(1).is_some() {
-            br"\ufffd".to_vec()
-        } else {
-            found[0].to_vec()
-        }
-    };
-    match serde_json::from_slice(record)
-        .or_else(|_| serde_json::from_slice(&LAX.replace_all(record, mend)))
-    {
-        Ok(Value::Object(row)) => Ok(row),
-        Ok(_) => Err(NOT_AN_OBJECT.into()),
-        // serde's message may quote the record, so keep only the position.
-        Err(error) => Err(format!(
-            "the JSON is not valid at line {}",
-            line + error.line().saturating_sub(1)
-        )),
-    }
+    Ok(whole(row))
 }

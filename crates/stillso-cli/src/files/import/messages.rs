@@ -9,11 +9,10 @@ use super::Format;
 use super::chats::NOT_SPEECH;
 use super::dates::AT;
 use super::fields::{Fields, Outcome, Row, damaged, missing, speaker, spoken};
+use super::format::{CONTENT, ROLE};
+use super::reader::Reader;
 use super::sink::{Said, Session, Sink};
-use super::stream::Reader;
 
-pub(super) const ROLE: &[&str] = &["role", "sender", "speaker"];
-pub(super) const CONTENT: &[&str] = &["content", "text", "message", "parts", "tool_calls"];
 const SESSION: &[&str] = &[
     "session",
     "session_id",

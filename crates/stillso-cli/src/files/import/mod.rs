@@ -13,6 +13,7 @@ mod format;
 mod json;
 mod memories;
 mod messages;
+mod reader;
 mod record;
 mod sink;
 mod source;
@@ -21,21 +22,20 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod vayl;
+mod window;
 
 pub use claude_code::strip_harness_tags;
 pub use format::Format;
 pub use record::{Record, Terms, Turn};
 pub use source::read;
 
-/// Bytes in one record, such as a conversation. A larger one is skipped as damaged.
+/// Bytes in one record, such as a conversation, which is held whole. A larger one is skipped as damaged.
 pub const RECORD_BYTES: usize = 64 << 20;
-/// Levels of nesting in one record. A deeper one is skipped as damaged.
-pub const RECORD_DEPTH: usize = 100;
-/// Bytes unpacked from archives in one import.
+/// Bytes unpacked from archives in one import, so that a small archive cannot fill the disk.
 pub const ARCHIVE_BYTES: u64 = 16 << 30;
-/// Entries of all the archives in one import.
+/// Entries of all the archives in one import, whose names are held to be sorted.
 pub const ARCHIVE_ENTRIES: usize = 200_000;
-/// Levels of archives within archives.
+/// Levels of archives within archives. An export in parts has two, and an archive can contain itself.
 pub const ARCHIVE_DEPTH: usize = 3;
 /// Bytes of records in a Vayl export, which is the one format that is held whole, to be sorted.
 pub const VAYL_BYTES: usize = 64 << 20;

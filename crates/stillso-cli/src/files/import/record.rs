@@ -1,4 +1,6 @@
 //! What does an import yield, whatever its format?
+//!
+//! Conversations, statements and facts, each with a key, and a note of whatever was skipped.
 
 use serde::Serialize;
 use serde_json::{Map, Value};

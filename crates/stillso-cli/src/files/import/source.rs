@@ -3,12 +3,12 @@
 //! Folders and archives are read alike: one bad file in them is reported and the rest go on. Nothing is ever
 //! unpacked under a name that an archive gives, and no entry may grow past the size that it declares.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
+use indicatif::ProgressBar;
 use stillso::{Error, ErrorCode, Result};
 use zip::ZipArchive;
 
@@ -17,28 +17,26 @@ use super::{ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Reco
 use crate::files::{about, too_large, unreadable, walk};
 
 const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "zip"];
+/// How a zip archive starts, with entries and without.
+const ZIP_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 const BLANK: &str = "the file is empty";
 const UNPACK: &str = "Unpack it yourself, and import the files that you need.";
 
 /// Passes each record of a file, a folder, a zip archive or standard input (`-`) to `each`.
 ///
-/// Returns the formats found, which are none only for an empty list. `progress` gets the bytes done and their
-/// total, which is 0 when it is not known. An error from `each` ends the import and is returned as it is.
+/// Returns the formats found, which are none only for an empty list. `progress` counts bytes, and has no length
+/// while their total is not known. An error from `each` ends the import and is returned as it is.
 pub fn read(
     path: &Path,
     options: &Options,
     each: &mut dyn FnMut(Record) -> Result<()>,
-    progress: &dyn Fn(u64, u64),
+    progress: &ProgressBar,
 ) -> Result<Vec<Format>> {
-    let meter = Meter {
-        progress,
-        done: Cell::new(0),
-        end: Cell::new(u64::MAX),
-        total: Cell::new(0),
-    };
+    progress.unset_length();
     let mut import = Import {
         options,
         each,
+        progress,
         formats: Vec::new(),
         recognised: false,
         stop: None,
@@ -52,12 +50,12 @@ pub fn read(
         path.display().to_string()
     };
     let outcome = if path == "-" {
-        import.stream(&name, &mut Metered(io::stdin().lock(), &meter), 0)
+        import.stream(&name, &mut io::stdin().lock(), 0)
     } else if path.is_dir() {
-        import.folder(&name, path, &meter)
+        import.folder(&name, path)
     } else {
-        meter.total.set(size(path));
-        import.file(&name, path, &meter)
+        progress.set_length(size(path));
+        import.file(&name, path)
     };
     if let Some(error) = import.stop {
         return Err(error);
@@ -85,6 +83,7 @@ pub fn read(
 struct Import<'a> {
     options: &'a Options,
     each: &'a mut dyn FnMut(Record) -> Result<()>,
+    progress: &'a ProgressBar,
     formats: Vec<Format>,
     recognised: bool,
     /// What ends the whole import, and not just one file of it.
@@ -166,7 +165,7 @@ impl Import<'_> {
         entries
     }
 
-    fn folder(&mut self, name: &str, folder: &Path, meter: &Meter) -> Result<()> {
+    fn folder(&mut self, name: &str, folder: &Path) -> Result<()> {
         let mut files = Vec::new();
         for (below, file) in walk::files(folder).map_err(|cause| Error::io(folder, &cause))? {
             match file {
@@ -180,32 +179,36 @@ impl Import<'_> {
             }
         }
         let files = self.choose(name, files);
-        meter
-            .total
-            .set(files.iter().map(|(_, path)| size(path)).sum());
+        self.progress
+            .set_length(files.iter().map(|(_, path)| size(path)).sum());
         for (_, path) in files {
             let name = path.display().to_string();
-            let outcome = self.file(&name, &path, meter);
+            let outcome = self.file(&name, &path);
             self.survive(&name, outcome)?;
         }
         Ok(())
     }
 
-    fn file(&mut self, name: &str, path: &Path, meter: &Meter) -> Result<()> {
+    fn file(&mut self, name: &str, path: &Path) -> Result<()> {
         let mut file = File::open(path).map_err(|cause| Error::io(path, &cause))?;
         let length = size(path);
         if length == 0 {
             // A pipe has no length, and cannot be rewound.
+            if !path.is_file() {
+                self.progress.unset_length();
+            }
             return self.stream(name, &mut file, 0);
         }
-        meter.end.set(meter.done.get() + length);
+        let total = |progress: &ProgressBar| progress.length().unwrap_or_default();
+        let later_files = total(self.progress).saturating_sub(self.progress.position() + length);
         let start = signature(&mut file).and_then(|start| file.rewind().map(|()| start));
-        let mut file = Metered(file, meter);
         let outcome = match start.map_err(|cause| Error::io(path, &cause))? {
             start if is_zip(&start) => self.archive(name, file, 1),
             _ => self.text(name, &mut file),
         };
-        meter.add(length);
+        // What was not read of this file is done too.
+        self.progress
+            .set_position(total(self.progress).saturating_sub(later_files));
         outcome
     }
 
@@ -275,13 +278,11 @@ impl Import<'_> {
             }
         }
         let entries = self.choose(name, entries);
-        self.charge(
-            name,
-            entries
-                .iter()
-                .fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size)),
-            0,
-        )?;
+        let unpacked = entries
+            .iter()
+            .fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size));
+        self.charge(name, unpacked, 0)?;
+        self.progress.inc_length(unpacked);
         for (path, (index, size)) in entries {
             let name = format!("{name}/{path}");
             let outcome = match archive.by_index(index) {
@@ -305,7 +306,12 @@ impl Import<'_> {
             *recognised = true;
             each(record).inspect_err(|error| *stop = Some(error.clone()))
         };
-        match stream::read(name, source, self.options, &mut pass)? {
+        match stream::read(
+            name,
+            self.progress.wrap_read(source),
+            self.options,
+            &mut pass,
+        )? {
             Shape::Known(format) => {
                 self.recognised = true;
                 if !self.formats.contains(&format) {
@@ -338,42 +344,12 @@ fn size(path: &Path) -> u64 {
 
 fn signature(source: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
-    source.take(4).read_to_end(&mut start).map(|_| start)
+    source
+        .take(ZIP_STARTS[0].len() as u64)
+        .read_to_end(&mut start)
+        .map(|_| start)
 }
 
 fn is_zip(start: &[u8]) -> bool {
-    start == b"PK\x03\x04" || start == b"PK\x05\x06"
-}
-
-/// Progress through the bytes on disk.
-struct Meter<'a> {
-    progress: &'a dyn Fn(u64, u64),
-    done: Cell<u64>,
-    /// Where the current file ends. Parts of an archive are read twice.
-    end: Cell<u64>,
-    total: Cell<u64>,
-}
-
-impl Meter<'_> {
-    fn add(&self, bytes: u64) {
-        self.done
-            .set(self.done.get().saturating_add(bytes).min(self.end.get()));
-        (self.progress)(self.done.get(), self.total.get());
-    }
-}
-
-struct Metered<'a, R>(R, &'a Meter<'a>);
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0
-            .read(buffer)
-            .inspect(|&bytes| self.1.add(bytes as u64))
-    }
-}
-
-impl<R: Seek> Seek for Metered<'_, R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
-    }
+    ZIP_STARTS.contains(&start)
 }

@@ -3,21 +3,25 @@
 //! The first row that fits a format decides for the file. Until then nothing is passed on, so a file of
 //! unknown shape gives one error and no records.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 
 use stillso::Result;
 
 use super::dates::Dates;
-use super::fields::{Outcome, Row, damaged};
-use super::json::{Event, NOT_AN_OBJECT, Scanner};
+use super::fields::{Row, damaged};
+use super::json::{NOT_AN_OBJECT, Scanner};
+use super::reader::{Event, Reader};
 use super::sink::Sink;
 use super::table::{Header, Table};
 use super::{Format, Options, Record, chats, claude_code, facts, memories, messages, vayl};
-use crate::files::{Decoder, about, unreadable};
+use crate::files::text::Decoder;
+use crate::files::{about, unreadable};
 
-/// Bytes in which a header, and dates that show their order, are looked for.
+/// Bytes in which a header, and dates that show their order, are looked for: thousands of rows, and cheap to hold.
 const HEAD: u64 = 1 << 20;
-/// Rows that may fit no format before the file is given up on.
+/// Lines among which a header or the start of JSON must be. A report's title and notes take far fewer.
+const PREAMBLE: usize = 50;
+/// Rows that may fit no format before the file is given up on. They are held until then.
 const PATIENCE: usize = 200;
 
 /// What a file turned out to be.
@@ -29,26 +33,6 @@ pub(super) enum Shape {
     Unknown,
     /// JSON that is damaged before any format shows: where, and how.
     Broken(String, String),
-}
-
-/// Turns the rows of one format into records.
-pub(super) trait Reader {
-    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome;
-
-    /// A list of rows starts or ends, in a wrapper with these fields.
-    fn boundary(&mut self, _wrapper: &Row, _starts: bool, _sink: &mut Sink) -> Result<()> {
-        Ok(())
-    }
-
-    fn finish(&mut self, _sink: &mut Sink) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl<F: Fn(&Row, &mut Sink) -> Outcome> Reader for F {
-    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
-        self(row, sink)
-    }
 }
 
 fn reader(format: Format) -> Box<dyn Reader> {
@@ -104,18 +88,18 @@ pub(super) fn read(
     .map_err(|error| sink.locate(error))
 }
 
-fn rows(text: impl BufRead, head: &[u8], only: Option<Format>, sink: &mut Sink) -> Result<Shape> {
+fn rows(text: impl Read, head: &[u8], only: Option<Format>, sink: &mut Sink) -> Result<Shape> {
     let opens_json = |line: &[u8]| match line.trim_ascii() {
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
         line => line.starts_with(b"{"),
     };
     let json_line = head
         .split(|&byte| byte == b'\n')
-        .take(50)
+        .take(PREAMBLE)
         .position(opens_json);
     let above_json = head
         .split_inclusive(|&byte| byte == b'\n')
-        .take(json_line.unwrap_or(50))
+        .take(json_line.unwrap_or(PREAMBLE))
         .map(<[u8]>::len)
         .sum();
     if let Some(header) = Header::find(&head[..above_json], only) {
@@ -128,7 +112,7 @@ fn rows(text: impl BufRead, head: &[u8], only: Option<Format>, sink: &mut Sink) 
     if json_line.is_none() {
         return Ok(Shape::Unknown);
     }
-    let mut scanner = Scanner::new(text, head);
+    let mut scanner = Scanner::new(text);
     File::new(only, None).drain(sink, || {
         Ok(scanner.next()?.map(|event| (event, scanner.position())))
     })

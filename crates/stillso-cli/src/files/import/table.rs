@@ -1,44 +1,45 @@
 //! Which rows does this CSV or TSV hold?
 //!
-//! The header is the first line that names a known format's columns, and it shows the separator. Cells are
-//! split here because a CSV parser lets one unclosed quote swallow every later row without a word.
+//! The header is the first line that names a known format's columns, and it shows the separator. The `csv`
+//! crate's parser reads one cell at a time. It accepts any quoting, so each cell is compared with the bytes that
+//! it came from: otherwise one unclosed quote would swallow the later rows without a word.
 
-use std::collections::VecDeque;
-use std::io::{BufRead, Read};
+use std::collections::HashMap;
+use std::io::Read;
 
+use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 use serde_json::Value;
 use stillso::{Error, Result, limits};
 
 use super::Format;
 use super::fields::{Row, same_name};
-use super::json::Event;
-use crate::files::unreadable;
+use super::reader::Event;
+use super::window::Window;
 
-/// Lines that may stand above the header.
-const PREAMBLE: usize = 50;
-/// Bytes in a row.
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// Bytes in a row: the longest value, and as much again for its quotes and the other cells.
 const ROW_BYTES: usize = 2 * limits::TEXT;
+/// A row of only these says nothing: it is a rule, a fence, or the end-of-file mark.
+const FILLER: &str = "-:`\u{1a}";
 
-#[derive(Clone)]
 pub(super) struct Header {
-    line: usize,
-    separator: char,
+    /// The bytes up to the first row.
+    end: usize,
+    separator: u8,
     names: Vec<String>,
     pub format: Format,
 }
 
 impl Header {
-    pub fn find(head: &[u8], only: Option<Format>) -> Option<Self> {
-        String::from_utf8_lossy(head)
-            .lines()
-            .take(PREAMBLE)
-            .zip(1..)
-            .find_map(|(text, line)| {
-                [',', ';', '\t', '|'].into_iter().find_map(|separator| {
-                    let mut cells = Cells::default();
-                    cells.read(text, separator);
-                    let row = cells
-                        .done
+    /// The header among the first lines of a file.
+    pub fn find(lines: &[u8], only: Option<Format>) -> Option<Self> {
+        let mut splitters = SEPARATORS.map(Splitter::new);
+        (0..lines.len())
+            .filter(|&at| at == 0 || lines[at - 1] == b'\n')
+            .find_map(|start| {
+                splitters.iter_mut().find_map(|splitter| {
+                    let (names, length) = splitter.row(&lines[start..])?;
+                    let row = names
                         .iter()
                         .map(|name| (name.clone(), Value::Null))
                         .collect();
@@ -48,9 +49,9 @@ impl Header {
                         _ => matches!(format, Format::Facts | Format::Messages | Format::Vayl),
                     })?;
                     Some(Self {
-                        line,
-                        separator,
-                        names: cells.done,
+                        end: start + length,
+                        separator: splitter.separator,
+                        names,
                         format,
                     })
                 })
@@ -59,190 +60,158 @@ impl Header {
 }
 
 pub(super) struct Table<R> {
-    source: R,
-    header: Header,
-    /// Lines to read again, after a quote that never closed.
-    returned: VecDeque<String>,
-    line: usize,
+    text: Window<R>,
+    splitter: Splitter,
+    names: Vec<String>,
+    /// The line of the last row.
     pub start: usize,
 }
 
-impl<R: BufRead> Table<R> {
+impl<R: Read> Table<R> {
     pub fn new(source: R, header: Header) -> Result<Self> {
-        let names: Vec<_> = header
+        let mut columns = HashMap::new();
+        for (name, column) in header
             .names
             .iter()
             .zip(1..)
             .filter(|(name, _)| !name.is_empty())
-            .take(1000)
-            .collect();
-        for (index, (name, column)) in names.iter().enumerate() {
-            if let Some((_, first)) = names[..index]
-                .iter()
-                .find(|(other, _)| other.to_lowercase() == name.to_lowercase())
-            {
+        {
+            if let Some(first) = columns.insert(name.to_lowercase(), column) {
                 let message =
                     format!("columns {first} and {column} of the header have the same name");
                 return Err(Error::invalid(message, "Rename or remove one of them."));
             }
         }
-        let mut table = Self {
-            source,
-            start: header.line,
-            header,
-            returned: VecDeque::new(),
-            line: 0,
-        };
-        while table.line < table.start && table.next_line()?.is_some() {}
-        Ok(table)
+        let mut text = Window::new(source);
+        while text.widen(header.end) {}
+        text.pass(header.end);
+        Ok(Self {
+            start: text.line,
+            text,
+            splitter: Splitter::new(header.separator),
+            names: header.names,
+        })
     }
 
     pub fn next(&mut self) -> Result<Option<Event>> {
-        while let Some(line) = self.next_line()? {
-            self.start = self.line;
-            let cells = match self.cells(line)? {
-                Ok(cells) => cells,
-                Err(cause) => return Ok(Some(Event::Damaged(cause))),
+        let damaged = |cause: &str| Ok(Some(Event::Damaged(cause.into())));
+        while self.text.peek()?.is_some() {
+            while self.text.widen(ROW_BYTES) {}
+            self.start = self.text.line;
+            let ahead = &self.text.ahead()[..self.text.ahead().len().min(ROW_BYTES)];
+            let Some((cells, length)) = self.splitter.row(ahead) else {
+                self.text.pass_line()?;
+                return damaged("a quote is not closed");
             };
-            let names = &self.header.names;
-            // Markdown has a rule under its header and a fence below its last row, and joined files repeat theirs.
-            let empty = cells
+            let (ended, is_text) = (
+                ahead[..length].ends_with(b"\n"),
+                str::from_utf8(&ahead[..length]).is_ok(),
+            );
+            self.text.pass(length);
+            if length == ROW_BYTES && !ended {
+                self.text.pass_line()?;
+                return damaged(&format!(
+                    "the row is over the limit of {} MiB",
+                    ROW_BYTES >> 20
+                ));
+            }
+            // Joined files repeat their header.
+            if cells
                 .iter()
-                .all(|cell| cell.chars().all(|c| "-:`\u{1a}".contains(c)));
-            if empty || cells == *names {
+                .all(|cell| cell.chars().all(|c| FILLER.contains(c)))
+                || cells == self.names
+            {
                 continue;
             }
-            let width = names
+            let width = self
+                .names
                 .iter()
                 .rposition(|name| !name.is_empty())
                 .map_or(0, |last| last + 1);
-            if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
-                let cause = "the row has more cells than the header; put quotes around a cell that holds the separator";
-                return Ok(Some(Event::Damaged(cause.into())));
-            }
-            let named = names
-                .iter()
-                .cloned()
-                .zip(cells)
-                .filter(|(name, _)| !name.is_empty());
-            return Ok(Some(Event::Row(
-                named
-                    .map(|(name, cell)| (name, cell.into()))
-                    .collect::<Row>(),
-            )));
+            return if !is_text {
+                damaged("the row is not in the encoding of the rest of the file")
+            } else if !ended && cells.len() < self.names.len() {
+                damaged("the file ends inside the row")
+            } else if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+                damaged(
+                    "the row has more cells than the header; put quotes around a cell that holds the separator",
+                )
+            } else {
+                let named = self
+                    .names
+                    .iter()
+                    .cloned()
+                    .zip(cells)
+                    .filter(|(name, _)| !name.is_empty());
+                Ok(Some(Event::Row(
+                    named
+                        .map(|(name, cell)| (name, cell.into()))
+                        .collect::<Row>(),
+                )))
+            };
         }
         Ok(None)
     }
-
-    /// The cells of the row that starts with `first`, or what is wrong with it.
-    fn cells(&mut self, first: String) -> Result<Result<Vec<String>, String>> {
-        if first.len() > ROW_BYTES {
-            return Ok(Err(format!(
-                "the row is over the limit of {} MiB",
-                ROW_BYTES >> 20
-            )));
-        }
-        let (mut cells, mut further, mut bytes) = (Cells::default(), Vec::new(), first.len());
-        cells.read(&first, self.header.separator);
-        while cells.open.is_some() && !cells.broken && bytes <= ROW_BYTES {
-            let Some(line) = self.next_line()? else { break };
-            cells.read(&line, self.header.separator);
-            bytes += line.len();
-            further.push(line);
-        }
-        if cells.open.is_some() {
-            self.line -= further.len();
-            further
-                .into_iter()
-                .rev()
-                .for_each(|line| self.returned.push_front(line));
-            return Ok(Err("a quote is not closed".into()));
-        }
-        let unfinished = !further.last().unwrap_or(&first).ends_with('\n')
-            && !first.trim_matches([' ', '`', '\u{1a}']).is_empty();
-        if unfinished && cells.done.len() < self.header.names.len() {
-            return Ok(Err("the file ends inside the row".into()));
-        }
-        Ok(Ok(cells.done))
-    }
-
-    fn next_line(&mut self) -> Result<Option<String>> {
-        self.line += 1;
-        if let Some(line) = self.returned.pop_front() {
-            return Ok(Some(line));
-        }
-        let mut line = Vec::new();
-        self.source
-            .by_ref()
-            .take(ROW_BYTES as u64 + 1)
-            .read_until(b'\n', &mut line)
-            .map_err(unreadable)?;
-        if line.is_empty() {
-            self.line -= 1;
-            return Ok(None);
-        }
-        if !line.ends_with(b"\n") {
-            self.source.skip_until(b'\n').map_err(unreadable)?;
-        }
-        Ok(Some(String::from_utf8_lossy(&line).into_owned()))
-    }
 }
 
-/// A row, read a line at a time.
-#[derive(Default)]
-struct Cells {
-    done: Vec<String>,
-    /// A quoted cell that goes on in the next line.
-    open: Option<String>,
-    /// That cell met a quote which cannot be its end.
-    broken: bool,
+struct Splitter {
+    parser: csv_core::Reader,
+    separator: u8,
+    cell: Vec<u8>,
 }
 
-impl Cells {
-    fn read(&mut self, line: &str, separator: char) {
-        let is_padding = |c: char| c.is_whitespace() && c != separator;
-        let mut rest = Some(line);
-        while let Some(text) = rest {
-            let carried = self.open.take();
-            let inner = if carried.is_some() {
-                Some(text)
-            } else {
-                text.trim_start_matches(is_padding).strip_prefix('"')
+impl Splitter {
+    fn new(separator: u8) -> Self {
+        let parser = ReaderBuilder::new()
+            .delimiter(separator)
+            .terminator(Terminator::Any(b'\n'))
+            .build();
+        Self {
+            parser,
+            separator,
+            cell: vec![0; ROW_BYTES],
+        }
+    }
+
+    /// The trimmed cells of the row that starts `text`, and its length. `None` if a quote is not closed.
+    fn row(&mut self, text: &[u8]) -> Option<(Vec<String>, usize)> {
+        let quotes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'"').count();
+        let (mut cells, mut rest) = (
+            Vec::new(),
+            text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
+        );
+        self.parser.reset();
+        loop {
+            // The parser would take a quote after a space for part of the cell.
+            rest = &rest[rest
+                .iter()
+                .take_while(|&&byte| b" \t".contains(&byte) && byte != self.separator)
+                .count()..];
+            let (result, read, written) = match rest {
+                // It would also pass over an empty line, and the next row would be given the wrong one.
+                [b'\n', ..] => (ReadFieldResult::Field { record_end: true }, 1, 0),
+                [] => (ReadFieldResult::End, 0, 0),
+                _ => self.parser.read_field(rest, &mut self.cell),
             };
-            if let Some(inner) = inner {
-                let end = closing_quote(inner);
-                let after = end.map(|end| inner[end + 1..].trim_start_matches(is_padding));
-                let closed =
-                    after.is_some_and(|after| after.is_empty() || after.starts_with(separator));
-                // Otherwise the cell only starts with a quotation, as in `"Dune" by Herbert`.
-                if closed || end.is_none() || carried.is_some() {
-                    let cell = carried.unwrap_or_default()
-                        + &inner[..end.unwrap_or(inner.len())].replace("\"\"", "\"");
-                    if !closed {
-                        (self.open, self.broken) = (Some(cell), end.is_some());
-                        return;
-                    }
-                    self.done.push(cell.trim().to_owned());
-                    rest = after.and_then(|after| after.strip_prefix(separator));
-                    continue;
+            let delimited = matches!(result, ReadFieldResult::Field { .. });
+            let (raw, mut cell) = (
+                &rest[..read - usize::from(delimited)],
+                &self.cell[..written],
+            );
+            let well_quoted =
+                raw.trim_ascii_end().ends_with(b"\"") && quotes(raw) == 2 * quotes(cell) + 2;
+            if raw.starts_with(b"\"") && !well_quoted {
+                if raw.contains(&b'\n') || !delimited && quotes(raw) % 2 == 1 {
+                    return None;
                 }
+                // It only starts with a quotation, as in `"Dune" by Herbert`.
+                cell = raw;
             }
-            let (cell, after) = text
-                .split_once(separator)
-                .map_or((text, None), |(cell, after)| (cell, Some(after)));
-            self.done.push(cell.trim().to_owned());
-            rest = after;
-        }
-    }
-}
-
-/// The first quote that is not doubled.
-fn closing_quote(text: &str) -> Option<usize> {
-    let mut quotes = text.match_indices('"').map(|(at, _)| at).peekable();
-    loop {
-        let at = quotes.next()?;
-        if quotes.next_if_eq(&(at + 1)).is_none() {
-            return Some(at);
+            cells.push(String::from_utf8_lossy(cell).trim().to_owned());
+            rest = &rest[read..];
+            if result != (ReadFieldResult::Field { record_end: false }) {
+                return Some((cells, text.len() - rest.len()));
+            }
         }
     }
 }

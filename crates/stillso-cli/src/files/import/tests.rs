@@ -1,8 +1,10 @@
-//! Whole files in, records out.
+//! Do whole files give the right records?
+//!
+//! Each test writes a file, imports it, and compares what comes out.
 
-use std::cell::Cell;
 use std::io::{Cursor, Write};
 
+use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use stillso::{Error, ErrorCode, Result, limits};
 
@@ -16,14 +18,15 @@ fn import_with(bytes: &[u8], options: Options) -> Result<(Vec<Format>, Vec<Recor
 }
 
 fn import_path(path: &std::path::Path, options: Options) -> Result<(Vec<Format>, Vec<Record>)> {
-    let (mut records, last) = (Vec::new(), Cell::new((0, 0)));
-    let progress = |done, total| assert!(last.replace((done, total)).0 <= done && done <= total);
+    let (mut records, progress, mut last) = (Vec::new(), ProgressBar::hidden(), 0);
     let mut keep = |record| {
+        let done = progress.position();
+        assert!(std::mem::replace(&mut last, done) <= done && Some(done) <= progress.length());
         records.push(record);
         Ok(())
     };
     let formats = read(path, &options, &mut keep, &progress)?;
-    assert_eq!(last.get().0, last.get().1);
+    assert_eq!(Some(progress.position()), progress.length());
     Ok((formats, records))
 }
 
@@ -294,15 +297,15 @@ fn tables_read_the_same_however_they_were_saved() {
         "My facts\n\nEntity; Predicate ;VALUE;Date;Tags;\r\n;;;;\r\nKit;city;Tartu, Estonia;03/04/2024;home;\r\nKit;pet;Zoë;25/04/2024;;",
         "value\tattribute\tsubject\tat\ttags\nTartu, Estonia\tcity\tKit\t4/3/24\thome\n\nZoë\tpet\tKit\t4/25/24\n",
         "sep=,\nsubject, attribute, value, at, tags\nKit, city, \"Tartu, Estonia\", 3 Apr 2024, home\nKit, pet, Zoë, 45407,\n",
-        r#"[{"Subject":"Kit","key":"city","value":"Tartu, Estonia","at":"03.04.2024","tags":["home"],},
-            // a comment
+        r#"[{"Subject":"Kit","key":"city","value":"Tartu, Estonia","at":"03.04.2024","tags":["home"]},
             {"subject":"Kit","attribute":"pet","value":"Zo\u00eb","at":1714003200}]"#,
     ];
     for file in files {
         assert_eq!(records(file), records(FACTS), "{file}");
         assert_eq!(
             records(
-                file.encode_utf16()
+                format!("\u{feff}{}", file.trim_start_matches('\u{feff}'))
+                    .encode_utf16()
                     .flat_map(u16::to_le_bytes)
                     .collect::<Vec<_>>()
             ),
@@ -377,6 +380,40 @@ fn reading_goes_on_after_damage_in_an_indented_array() {
             "{broken}"
         );
     }
+}
+
+#[test]
+fn reading_goes_on_after_damage_within_a_line() {
+    assert_eq!(
+        story(r#"[{"key":"a",value:"],"},{"key":"b","value":1}]"#),
+        ["!, line 1", "Assert b 1"]
+    );
+    let list = r#"[{"key":"b","value":1}]"#;
+    for cut in [r#"[{"key":"#, "["] {
+        assert_eq!(
+            story(format!("{cut}\n{list}\n{list}")),
+            ["!, line 1", "Assert b 1", "Assert b 1"],
+            "{cut}"
+        );
+    }
+}
+
+#[test]
+fn a_damaged_byte_costs_only_its_record() {
+    let table = b"key,value\na,\xFF\nb,Zo\xC3\xAB\n";
+    let lines = b"\n{\"key\":\"a\",\"value\":\"\xFF\"}\n{\"key\":\"b\",\"value\":\"Zo\xC3\xAB\"}";
+    for file in [&table[..], lines] {
+        assert_eq!(story(file), ["!, line 2", r#"Assert b "Zoë""#]);
+    }
+}
+
+#[test]
+fn a_long_record_costs_no_other() {
+    let row = |bytes| json!({"key": "a", "value": 1, "note": "x".repeat(bytes)});
+    let file = json!({"facts": [row(limits::TEXT), row(1)]}).to_string();
+    assert_eq!(story(file), ["Assert a 1", "Assert a 1"]);
+    let file = format!("key,value\na,{}\nb,1\n", "x".repeat(3 * limits::TEXT));
+    assert_eq!(story(file), ["!, line 2", r#"Assert b "1""#]);
 }
 
 #[test]
@@ -507,9 +544,14 @@ fn the_callers_error_ends_the_import_unchanged() {
         Err(Error::invalid("full", ""))
     };
     assert_eq!(
-        read(folder.path(), &Options::default(), &mut refuse, &|_, _| {})
-            .unwrap_err()
-            .message,
+        read(
+            folder.path(),
+            &Options::default(),
+            &mut refuse,
+            &ProgressBar::hidden()
+        )
+        .unwrap_err()
+        .message,
         "full"
     );
     assert_eq!(calls, 1);

@@ -9,8 +9,8 @@ use serde_json::Value;
 use stillso::{Act, Cardinality, Result};
 
 use super::fields::{Fields, Outcome, Row, damaged, metadata};
+use super::reader::Reader;
 use super::sink::{Sink, hashed_key};
-use super::stream::Reader;
 use super::{Format, Record, VAYL_BYTES, facts};
 use crate::files::too_large;
 

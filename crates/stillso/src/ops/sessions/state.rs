@@ -97,8 +97,14 @@ pub(super) fn patch_state(
     expect: Option<u64>,
 ) -> Result<()> {
     expect_version(expect, session.state_version)?;
-    limits::shallow(&Value::Object(patch.clone()))?;
-    merge(&mut session.state, patch);
+    let patch = Value::Object(patch.clone());
+    limits::shallow(&patch)?;
+    let mut state = Value::Object(std::mem::take(&mut session.state));
+    json_patch::merge(&mut state, &patch);
+    session.state = state
+        .as_object_mut()
+        .map(std::mem::take)
+        .unwrap_or_default();
     session.state_version += 1;
     limits::within(
         "the state",
@@ -116,24 +122,4 @@ pub(in crate::ops) fn expect_version(expected: Option<u64>, current: u64) -> Res
         Error::conflict(message, "Read it again, and redo the change.")
             .with_details(json!({"version": current})),
     )
-}
-
-/// RFC 7396.
-fn merge(target: &mut Map<String, Value>, patch: &Map<String, Value>) {
-    for (name, change) in patch {
-        match change {
-            Value::Null => drop(target.shift_remove(name)),
-            Value::Object(patch) => {
-                let field = target.entry(name).or_insert(Value::Null);
-                let mut inner = if let Value::Object(inner) = field.take() {
-                    inner
-                } else {
-                    Map::new()
-                };
-                merge(&mut inner, patch);
-                *field = inner.into();
-            }
-            other => drop(target.insert(name.clone(), other.clone())),
-        }
-    }
 }

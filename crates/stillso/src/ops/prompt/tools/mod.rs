@@ -108,6 +108,19 @@ impl Tools {
 }
 
 impl CallTool {
+    /// Runs the tool `name` with the arguments that a model gave it, in `session`.
+    pub fn new(
+        session: impl Into<String>,
+        name: impl Into<String>,
+        arguments: impl Into<Value>,
+    ) -> Self {
+        Self {
+            session: session.into(),
+            name: name.into(),
+            arguments: arguments.into(),
+        }
+    }
+
     pub(in crate::ops) fn run(&self, call: &Call, table: Table) -> Result<ToolResult> {
         use ErrorCode::{Conflict, Forbidden, InvalidRequest, NotFound, TooLarge};
         limits::name("`session`", &self.session)?;
