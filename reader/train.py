@@ -46,7 +46,9 @@ def train(
         optimizer.load_state_dict(moments)
     for epoch in range(done, args.epochs):
         rng = random.Random(epoch)
-        start, turns = time.monotonic(), lessons.epoch(material, rng, doubts, args.templates)
+        # Slots take more examples than the gate does, and the last epoch leaves the deepest mark.
+        templates = args.templates * (2 if epoch == args.epochs - 1 else 1)
+        start, turns = time.monotonic(), lessons.epoch(material, rng, doubts, templates)
         found = [window for turn in rng.sample(turns, len(turns)) for window in windows(turn, tokenizer)]
         # A batch of one length would hold one source. Half-batches of two lengths are mixed instead.
         halves = batches(found, BATCH_TOKENS // 2)

@@ -69,6 +69,8 @@ def scoped(template: Template, rng: random.Random) -> Template | None:
 
 def unreal(template: Template, rng: random.Random) -> Template:
     text = re.sub(r"\[[vxsaco][^ ]* ([^\[\]]+)\]", r"\1", template.text)
+    if rng.random() < 0.15:
+        return replace(template, text=f"{{musing_before}} {text}. {{musing_after}}", claims=[])
     wrapper = rng.choice(["unreal", "unreal", "unreal", "quote", "quote", "quote", "asked", "mocked", ""])
     text = f"{{{wrapper}_before}} {text}" if wrapper else text + " {mocked_after}"
     return replace(template, text=text, claims=[], frame=wrapper in ("unreal", "quote"))

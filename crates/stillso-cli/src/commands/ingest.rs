@@ -117,7 +117,13 @@ fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Inges
     let reply = app
         .call("ingest", request)
         .map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))?;
-    serde_json::from_value(reply).map_err(Error::internal)
+    serde_json::from_value(reply).map_err(|cause| {
+        Error::new(
+            ErrorCode::Internal,
+            cause.to_string(),
+            "Report this as a fault in Stillso.",
+        )
+    })
 }
 
 /// Any other failure would meet every file alike.

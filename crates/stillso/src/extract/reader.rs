@@ -8,6 +8,7 @@ mod claims;
 mod dating;
 mod naming;
 mod network;
+mod sketch;
 mod spans;
 mod window;
 

@@ -11,13 +11,20 @@ use crate::text::vocabulary::{attribute_key, is_relation};
 /// More people than this seldom share a name in one life.
 const NAMESAKES: usize = 8;
 
-/// The statement's claim, after the claim of who its subject is if it says that too.
+/// The testimony's claim, after the claim of who its subject is if it says that too.
 pub(crate) fn introduced(known: &dyn Known, testimony: &Testimony) -> Result<Vec<Claim>> {
     let claim = testimony.claim.clone();
     let parts = claim
         .subject
         .as_deref()
-        .and_then(|subject| subject.split_once(' '));
+        .and_then(|subject| subject.split_once(' '))
+        .map(|(relation, rest)| {
+            (
+                relation,
+                rest.trim_start_matches("named ")
+                    .trim_start_matches("called "),
+            )
+        });
     let Some((relation, name)) = parts.filter(|(relation, name)| {
         is_relation(&relation.to_lowercase())
             && name.starts_with(char::is_uppercase)

@@ -15,18 +15,24 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::dating::date;
-use super::naming::{Naming, naming};
+use super::naming::Naming;
 use super::network::{Seen, SpanRole, Verdicts, WordTag};
+use super::sketch::{Sketch, agreed};
 use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Category, Claim, Clause, Time, Voice};
 use crate::text::terms::{plain, term, term_set};
 use crate::text::vocabulary::{common, tool};
+use crate::text::wording::denies;
 
 /// Below this, a claim may add a fact but retires none.
 const SURE: f32 = 0.5;
 /// A subject that came this near to being marked makes it unsafe to retire the speaker's own fact.
 const NEARLY_A_SUBJECT: f32 = 0.3;
+/// In a clause with a word such as "not", this chance that the claim is a denial will do: to miss one stores its opposite.
+const DENIAL_WITH_A_NEGATION: f32 = 0.15;
+/// Beside a sentence's best anchor, another counts from this chance. Weaker ones are mostly more words of the first.
+const ALSO_AN_ANCHOR: f32 = 0.65;
 /// Beside the best anchor of an overheard sentence, another counts if its clause has this chance of lasting.
 const ALSO_KEPT: f32 = 0.4;
 /// The most words beside a value under which its fact can be found.
@@ -46,33 +52,23 @@ impl ClaimFinder<'_> {
     /// The sentence's claims, and how sure the network is of the least sure.
     pub fn claims(&self, seen: &Seen) -> (Vec<Claim>, f32) {
         let anchors = self.anchors();
-        let (mut claims, mut certainty) = (Vec::<(Range<usize>, Claim)>::new(), 1.0_f32);
-        for (anchor, labels) in anchors.iter().zip(seen.label(&self.sentence, &anchors)) {
-            certainty = certainty.min(labels.acts[0].1).min(labels.classes[0].1);
-            let clause = spans::clause(self.window, &labels, anchor, &self.sentence);
-            let Some(claim) = self.claim(anchor, &anchors, &clause, &labels) else {
-                continue;
-            };
-            // One clause is one statement, however many of its words could be its key.
-            let overlaps = |(other, held): &(Range<usize>, Claim)| {
-                held.is_statement()
-                    && claim.is_statement()
-                    && clause.start < other.end
-                    && other.start < clause.end
-            };
-            match claims.last_mut().filter(|last| overlaps(last)) {
-                Some((other, held)) => {
-                    *other = other.start.min(clause.start)..other.end.max(clause.end);
-                    held.clause = Some(Clause {
-                        text: self.wording(other, &labels, anchor),
-                        says_more: true,
-                    });
-                }
-                None => claims.push((clause, claim)),
-            }
-        }
+        let verdicts = seen.label(&self.sentence, &anchors);
+        let certainty = verdicts
+            .iter()
+            .map(|it| it.acts[0].1.min(it.classes[0].1))
+            .fold(1.0, f32::min);
+        let sketch = |(anchor, verdicts)| {
+            Sketch::new(self.window, &self.sentence, anchor, verdicts, self.voice)
+        };
+        let sketches = agreed(
+            self.window,
+            anchors.into_iter().zip(verdicts).map(sketch).collect(),
+        );
         (
-            claims.into_iter().map(|(_, claim)| claim).collect(),
+            sketches
+                .iter()
+                .filter_map(|sketch| self.claim(sketch, &sketches))
+                .collect(),
             certainty,
         )
     }
@@ -91,105 +87,140 @@ impl ClaimFinder<'_> {
         {
             anchors.retain(|anchor| self.sentence.contains(&anchor.start));
         }
-        let kept = |anchor: &Range<usize>| {
-            self.tags[anchor.clone()]
-                .iter()
-                .map(|tag| tag.kept)
-                .fold(0.0, f32::max)
-        };
-        let least = anchors.iter().map(kept).fold(0.0, f32::max).min(ALSO_KEPT);
-        anchors.retain(|anchor| self.voice == Voice::Told || kept(anchor) >= least);
+        self.keep_likely(&mut anchors, |tag| tag.inside, ALSO_AN_ANCHOR);
+        if self.voice == Voice::Overheard {
+            self.keep_likely(&mut anchors, |tag| tag.kept, ALSO_KEPT);
+        }
         anchors
     }
 
-    fn claim(
+    /// Keeps the best anchor by some chance of its words', and the others that reach `least`.
+    fn keep_likely(
         &self,
-        anchor: &Range<usize>,
-        anchors: &[Range<usize>],
-        clause: &Range<usize>,
-        labels: &Verdicts,
-    ) -> Option<Claim> {
-        let (window, act) = (self.window, labels.acts[0].0);
-        let value =
-            (self.tags[anchor.start].is_value || !act.removes()).then(|| window.phrase(anchor));
-        let [subject, scope, old] = [SpanRole::Subject, SpanRole::Scope, SpanRole::Old]
-            .map(|role| spans::name(window, labels, role, anchor));
-        let naming = naming(window, labels, anchor, value, subject.is_some());
-        let text = |run: &Option<Range<usize>>| {
-            let words = run.as_ref().map(|run| window.phrase(run).to_owned());
-            words.filter(|words| naming.attribute.as_ref() != Some(words))
+        anchors: &mut Vec<Range<usize>>,
+        chance: fn(&WordTag) -> f32,
+        least: f32,
+    ) {
+        let best = |anchor: &Range<usize>| {
+            self.tags[anchor.clone()]
+                .iter()
+                .map(chance)
+                .fold(0.0, f32::max)
         };
-        let nearly = |at: usize| {
-            !anchor.contains(&at) && labels.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
-        };
-        let whose = subject.is_none() && (0..window.words.len()).any(nearly);
-        let about_person = !matches!(
-            labels.category,
-            Category::Instruction | Category::Project | Category::Todo
-        );
-        let mut claim = Claim {
-            subject: text(&subject),
-            owned: subject
-                .as_ref()
-                .is_some_and(|run| run.start > 0 && plain(window.word(run.start - 1)) == "my"),
-            scope: text(&scope),
-            value: value.map(Value::from),
-            old: text(&old).map(Value::from),
-            category: Some(labels.category),
-            personal: naming
-                .common
-                .is_none()
-                .then(|| about_person && value.and_then(tool).is_none()),
-            attribute: naming.attribute.clone(),
-            alternatives: naming.alternatives.clone(),
-            cardinality: naming.cardinality,
-            negated: labels.negated && !act.removes(),
-            also: labels.also,
-            replies: window.asked > 0,
-            unsure: whose || agreement(labels) < SURE,
-            act,
-            ..Claim::default()
-        };
+        let least = anchors.iter().map(best).fold(0.0, f32::max).min(least);
+        anchors.retain(|anchor| best(anchor) >= least);
+    }
+
+    /// The claim of one of the sentence's sketches.
+    fn claim(&self, sketch: &Sketch, all: &[Sketch]) -> Option<Claim> {
+        let Sketch {
+            anchor,
+            clause,
+            naming,
+            ..
+        } = sketch;
+        let mut claim = self.bare_claim(sketch);
         let dates = date(
             &mut claim,
-            window,
+            self.window,
             &self.sentence,
             anchor,
             self.at,
             self.zone,
         );
-        let spans = anchors
-            .iter()
-            .chain([&subject, &scope, &old].into_iter().flatten());
-        let taken: Vec<_> = spans.map(|run| window.bytes(run)).chain(dates).collect();
+        let own_spans = [&sketch.subject, &sketch.scope, &sketch.old]
+            .into_iter()
+            .flatten();
+        let spans = all.iter().map(|other| &other.anchor).chain(own_spans);
+        let taken: Vec<_> = spans
+            .map(|run| self.window.bytes(run))
+            .chain(dates)
+            .collect();
         let is_free = |at: &usize| {
             !taken
                 .iter()
-                .any(|bytes| bytes.contains(&window.words[*at].range.start))
+                .any(|bytes| bytes.contains(&self.window.words[*at].range.start))
         };
-        let rest: Vec<_> = clause
+        let words = clause
             .clone()
             .filter(is_free)
-            .map(|at| window.word(at))
+            .map(|at| self.window.word(at));
+        let rest: Vec<_> = words
+            .filter(|word| word.contains(char::is_alphanumeric))
             .collect();
         // A clause that holds another claim's value would keep that value on show after it has been retired.
-        let is_alone = anchors
-            .iter()
-            .all(|other| other == anchor || !clause.contains(&other.start));
-        let says_more =
-            is_alone && act == Act::Assert && old.is_none() && says_more(&rest, &naming, &claim);
+        let holds_another =
+            |other: &Sketch| other.anchor != *anchor && clause.contains(&other.anchor.start);
+        let is_alone = sketch.old.is_none() && !all.iter().any(holds_another);
         claim.clause = Some(Clause {
-            text: self.wording(clause, labels, anchor),
-            says_more,
+            text: self.wording(sketch),
+            says_more: is_alone
+                && claim.act == Act::Assert
+                && (claim.negated || says_more(&rest, naming)),
         });
-        claim.cues = cues(&rest, &naming, is_alone && old.is_none());
-        (claim.value.is_some() || act.removes()).then_some(claim)
+        claim.cues = cues(&rest, naming, is_alone);
+        (claim.value.is_some() || claim.act.removes()).then_some(claim)
+    }
+
+    /// The claim without its dates and its own words.
+    fn bare_claim(&self, sketch: &Sketch) -> Claim {
+        let Sketch {
+            anchor,
+            subject,
+            naming,
+            verdicts,
+            ..
+        } = sketch;
+        let (window, act) = (self.window, sketch.act());
+        let value =
+            (self.tags[anchor.start].is_value || !act.removes()).then(|| window.phrase(anchor));
+        let text = |run: &Option<Range<usize>>| {
+            let words = run.as_ref().map(|run| window.phrase(run).to_owned());
+            words.filter(|words| naming.attribute.as_ref() != Some(words))
+        };
+        let nearly = |at: usize| {
+            !anchor.contains(&at)
+                && verdicts.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
+        };
+        let may_be_anothers = subject.is_none() && self.sentence.clone().any(nearly);
+        let is_of_person = !matches!(
+            verdicts.category,
+            Category::Instruction | Category::Project | Category::Todo
+        );
+        let denial = if denies(window.phrase(&sketch.clause)) {
+            DENIAL_WITH_A_NEGATION
+        } else {
+            SURE
+        };
+        Claim {
+            subject: text(subject),
+            owned: subject
+                .as_ref()
+                .is_some_and(|run| run.start > 0 && plain(window.word(run.start - 1)) == "my"),
+            scope: text(&sketch.scope),
+            value: value.map(Value::from),
+            old: text(&sketch.old).map(Value::from),
+            category: Some(verdicts.category),
+            personal: naming
+                .common
+                .is_none()
+                .then(|| is_of_person && value.and_then(tool).is_none()),
+            attribute: naming.attribute.clone(),
+            alternatives: naming.alternatives.clone(),
+            cardinality: naming.cardinality,
+            negated: verdicts.negated > denial && !act.removes(),
+            also: verdicts.also,
+            replies: window.asked > 0,
+            unsure: may_be_anothers || !naming.may_retire || agreement(verdicts) < SURE,
+            act,
+            ..Claim::default()
+        }
     }
 
     /// The clause as it was typed, after its question if it leans on that.
-    fn wording(&self, clause: &Range<usize>, labels: &Verdicts, anchor: &Range<usize>) -> String {
-        let (question, words) = (self.window.question(), self.window.phrase(clause));
-        let leans = labels.replies || anchor.start < self.window.asked;
+    fn wording(&self, sketch: &Sketch) -> String {
+        let (question, words) = (self.window.question(), self.window.phrase(&sketch.clause));
+        let leans = sketch.verdicts.replies || sketch.anchor.start < self.window.asked;
         if leans && !question.is_empty() {
             format!("{question} {words}")
         } else {
@@ -211,7 +242,7 @@ fn agreement(labels: &Verdicts) -> f32 {
 }
 
 /// Whether the `rest` of a clause, beside its value, subject, scope and dates, does more than name its attribute.
-fn says_more(rest: &[&str], naming: &Naming, claim: &Claim) -> bool {
+fn says_more(rest: &[&str], naming: &Naming) -> bool {
     let named = term_set(naming.attribute.as_deref().unwrap_or_default());
     // An open attribute is often tied to its value by a verb of use: "we use Jest for tests".
     let usual = naming
@@ -221,7 +252,7 @@ fn says_more(rest: &[&str], naming: &Naming, claim: &Claim) -> bool {
     let adds = |word: &&str| {
         term(word).is_some_and(|term| !named.contains(&term) && !usual.contains(&term))
     };
-    claim.negated || rest.iter().any(adds)
+    rest.iter().any(adds)
 }
 
 /// The attribute's own words and, with `beside`, the clause's other plain words.

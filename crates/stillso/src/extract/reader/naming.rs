@@ -8,10 +8,15 @@ use std::ops::Range;
 use super::network::{Class, SpanRole, Verdicts};
 use super::spans;
 use super::window::Excerpt;
-use crate::model::{Act, Cardinality, Category};
+use crate::model::{Act, Cardinality, Category, Voice};
 use crate::text::normalize::{Shape, shape};
 use crate::text::vocabulary::{Common, common};
 
+/// The least chance that some slot says what the clause does. Told text is mostly tidy, and wants its slots.
+const SLOTTED: f32 = 0.4;
+const SLOTTED_IF_TOLD: f32 = 0.05;
+/// The least chance of a person's attribute at which a claim may replace their home, name or job, and not only flag it.
+const SURE_TO_RETIRE: f32 = 0.6;
 /// The least chance of an attribute that holds one value, and of one that holds many.
 const SURE_OF_ONE: f32 = 0.5;
 const SURE_OF_MANY: f32 = 0.15;
@@ -28,15 +33,18 @@ pub(super) struct Naming {
     pub words: Option<String>,
     pub alternatives: Vec<String>,
     pub cardinality: Cardinality,
+    /// The attribute is sure enough for the claim to retire what its slot holds.
+    pub may_retire: bool,
 }
 
 pub(super) fn naming(
     window: &Excerpt,
     labels: &Verdicts,
     anchor: &Range<usize>,
-    value: Option<&str>,
     has_subject: bool,
+    voice: Voice,
 ) -> Naming {
+    let value = window.phrase(anchor);
     let worded = |needed: bool| {
         let runs = spans::playing(window, labels, SpanRole::Attribute, anchor, needed);
         (!runs.is_empty()).then(|| {
@@ -62,23 +70,27 @@ pub(super) fn naming(
         None => Cardinality::One,
     };
     let shifts = act.replaces() || act.removes();
-    let is_sure = |name: &str, chance: f32| {
-        chance
-            >= if cardinality(name) == Cardinality::One && act == Act::Assert {
-                SURE_OF_ONE
-            } else {
-                SURE_OF_MANY
-            }
+    // Given that the claim has a slot at all, which is it?
+    let slotted = 1.0 - chance_of(labels, Class::None);
+    let sure = |&(class, chance): &(Class, f32)| {
+        let name = name(class)?;
+        let least = if cardinality(&name) == Cardinality::One && act == Act::Assert {
+            SURE_OF_ONE
+        } else {
+            SURE_OF_MANY
+        };
+        (chance >= least * slotted).then_some((name, chance))
     };
-    let is_verbatim = matches!(labels.category, Category::Instruction | Category::Todo);
-    let (likeliest, chance) = labels.classes[0];
-    let ruled_out = match likeliest {
-        Class::Unsaid => true,
-        Class::None => is_verbatim || chance > 1.0 - SURE_OF_MANY,
-        _ => is_verbatim && chance < SURE_OF_ONE,
-    };
-    let sure = |&(class, chance): &(Class, f32)| name(class).filter(|name| is_sure(name, chance));
-    let attribute = labels.classes.iter().find_map(sure).filter(|_| !ruled_out);
+    let chosen = labels
+        .classes
+        .iter()
+        .find_map(sure)
+        .filter(|_| has_slot(labels, slotted, voice));
+    // An open attribute is spelt out by the sentence, so a slot of that name is the one that it means.
+    let may_retire = chosen.as_ref().is_none_or(|(name, chance)| {
+        !common(name).is_some_and(Common::is_personal) || *chance >= SURE_TO_RETIRE
+    });
+    let attribute = chosen.map(|(name, _)| name);
 
     let words = if attribute == guessed {
         guessed.clone()
@@ -104,19 +116,37 @@ pub(super) fn naming(
         cardinality: cardinality(attribute.as_deref().unwrap_or_default()),
         attribute,
         words,
+        may_retire,
     }
 }
 
+fn chance_of(labels: &Verdicts, wanted: Class) -> f32 {
+    labels
+        .classes
+        .iter()
+        .find(|(class, _)| *class == wanted)
+        .map_or(0.0, |(_, chance)| *chance)
+}
+
+/// Whether the sentence names a slot, given the chance that one would say what its clause does.
+fn has_slot(labels: &Verdicts, slotted: f32, voice: Voice) -> bool {
+    let is_verbatim = matches!(labels.category, Category::Instruction | Category::Todo);
+    let least = if is_verbatim {
+        SURE_TO_RETIRE
+    } else if voice == Voice::Told {
+        SLOTTED_IF_TOLD
+    } else {
+        SLOTTED
+    };
+    labels.classes[0].0 != Class::Unsaid && slotted >= least
+}
+
 /// Whether a value has the shape that the attribute's values have.
-fn suits(attribute: &str, value: Option<&str>) -> bool {
-    match (attribute, value) {
-        ("phone number", Some(value)) => {
-            !value.contains(char::is_alphabetic) || shape(value) == Shape::Phone
-        }
-        ("email", Some(value)) => value.contains('@'),
-        ("location" | "lives in" | "born in", Some(value)) => {
-            !matches!(shape(value), Shape::Date | Shape::Clock)
-        }
+fn suits(attribute: &str, value: &str) -> bool {
+    match attribute {
+        "phone number" => !value.contains(char::is_alphabetic) || shape(value) == Shape::Phone,
+        "email" => value.contains('@'),
+        "location" | "lives in" | "born in" => !matches!(shape(value), Shape::Date | Shape::Clock),
         _ => true,
     }
 }

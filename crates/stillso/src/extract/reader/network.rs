@@ -15,6 +15,7 @@ use crate::model::{Act, Category, Result};
 use crate::providers::{MiniLm, WIDTH, mean};
 
 const LAYERS: usize = 6;
+const EVEN: f32 = 0.5;
 /// The width of what is known of a word beside an anchor.
 const PAIR: usize = 192;
 /// A word's distance from an anchor falls into the first of these that it does not pass.
@@ -147,7 +148,8 @@ pub(super) struct Verdicts {
     pub classes: Vec<(Class, f32)>,
     pub category: Category,
     pub many: bool,
-    pub negated: bool,
+    /// The chance that it denies its value.
+    pub negated: f32,
     pub also: bool,
     /// It takes its meaning from the question.
     pub replies: bool,
@@ -254,8 +256,7 @@ impl Seen {
             .concat();
             let mut claim = net.claim.apply(&pooled);
             gelu(&mut claim);
-            let [many, negated, also, replies] =
-                net.flags.chances(&claim).map(|chance| chance > 0.5);
+            let [many, negated, also, replies] = net.flags.chances(&claim);
             Verdicts {
                 roles: pairs.iter().map(|pair| net.roles.choice(pair)).collect(),
                 clause: pairs
@@ -268,10 +269,10 @@ impl Seen {
                     net.attribute.choice(&claim),
                 ),
                 category: ranked(Category::ALL, net.category.choice(&claim))[0].0,
-                many,
+                many: many > EVEN,
                 negated,
-                also,
-                replies,
+                also: also > EVEN,
+                replies: replies > EVEN,
             }
         };
         anchors.iter().map(label).collect()

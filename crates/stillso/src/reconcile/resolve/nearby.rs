@@ -31,6 +31,8 @@ impl Resolver<'_> {
                 held.iter()
                     .all(|fact| names_value(value, fact) < Likeness::Exact)
             });
+        let is_sole_value =
+            held.len() == 1 && (self.key != USER || common_of(&target.slot).is_none());
         Ok(match self.claim.act {
             Act::Correct
                 if is_new
@@ -40,9 +42,7 @@ impl Resolver<'_> {
             {
                 Target::naming(last.clone())
             }
-            Act::Change if is_new && (swaps() || self.key != USER && held.len() == 1) => {
-                Target::guessing(last.clone())
-            }
+            Act::Change if is_new && (swaps() || is_sole_value) => Target::guessing(last.clone()),
             _ => target,
         })
     }
