@@ -47,7 +47,7 @@ def train(
     for epoch in range(done, args.epochs):
         rng = random.Random(epoch)
         # Slots take more examples than the gate does, and the last epoch leaves the deepest mark.
-        templates = args.templates * (2 if epoch == args.epochs - 1 else 1)
+        templates = args.templates * (3 if epoch == args.epochs - 1 else 1)
         start, turns = time.monotonic(), lessons.epoch(material, rng, doubts, templates)
         found = [window for turn in rng.sample(turns, len(turns)) for window in windows(turn, tokenizer)]
         # A batch of one length would hold one source. Half-batches of two lengths are mixed instead.
@@ -81,7 +81,9 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the folder of public corpora, as README.md lays it out")
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--templates", type=float, default=1.7, help="sentences drawn from each template in an epoch")
-    parser.add_argument("--hold", nargs="*", default=["coding", "support"], help="sources to keep out whole, for validation")
+    parser.add_argument(
+        "--hold", nargs="*", default=["coding", "support"], help="sources to keep out whole, for validation"
+    )
     parser.add_argument("--checkpoint", type=Path, help="save each epoch here, and go on from what is there")
     args = parser.parse_args()
     torch.manual_seed(0)

@@ -43,5 +43,7 @@ def report(network: Network, tokenizer: Tokenizer, turns: list[Turn]) -> None:
     for name, scored in sorted(by_source.items()):
         empty = [max(turn)[0] for turn in scored if turn and not any(lasts for _, lasts in turn)]
         lasting = [chance for turn in scored for chance, lasts in turn if lasts]
-        shares = [[100 * sum(c > gate for c in part) / max(len(part), 1) for part in (empty, lasting)] for gate in GATES]
+        shares = [
+            [100 * sum(c > gate for c in part) / max(len(part), 1) for part in (empty, lasting)] for gate in GATES
+        ]
         print(f"{name:22}{len(empty):6}{len(lasting):6}", *(f"{a:5.1f}/{b:4.0f}" for a, b in shares), flush=True)

@@ -217,3 +217,18 @@ fn setup_merges_and_remove_undoes_it() {
         (settings, servers)
     );
 }
+
+#[test]
+fn the_user_is_told_when_an_older_memory_has_been_mended() {
+    let home = Home::new();
+    let export = include_str!("../../../stillso/tests/fixtures/format-1/misread.json");
+    assert_eq!(home.feed(&["restore", "-"], export).status, 0);
+    let input =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": "1", "prompt": "Hello"});
+    let output: Value = serde_json::from_str(&home.feed(&["hook"], input.to_string()).out).unwrap();
+    assert!(
+        output["systemMessage"].as_str().unwrap().contains("`undo`"),
+        "{output}"
+    );
+    assert!(!output.to_string().contains("Madrid"), "{output}");
+}

@@ -19,17 +19,20 @@ use self::claims::ClaimFinder;
 use self::network::{Framing, Moods, Seen};
 use self::window::Excerpt;
 use super::{Reading, Turn};
-use crate::model::{Frame, Result, Voice};
+use crate::model::{Act, Claim, Frame, Result, Voice};
 use crate::providers::MiniLm;
 use crate::text::sentences::{Sentence, sentences};
 
 /// An overheard sentence is kept from this chance that it lasts. On the validation split, a lower one passed more
 /// junk than facts.
-const GATE: f32 = 0.6;
+const GATE: f32 = 0.88;
+/// From this chance, an overheard sentence may also replace or dispute what is held.
+const CONTESTS: f32 = 0.95;
 /// Rules have few real examples, so the network is less sure of them, and they have a head and a gate of their own.
-const RULE_GATE: f32 = 0.5;
-/// Below this chance that it lasts, a sentence is surely idle. Between this and `SETTLED` it is worth an LLM's time.
+const RULE_GATE: f32 = 0.85;
+/// Below this chance that it lasts, a sentence is surely idle. From here to the gate it is worth an LLM's time.
 const IDLE: f32 = 0.1;
+/// So is one with a claim of whose act or slot the network is less sure than this.
 const SETTLED: f32 = 0.8;
 /// A frame silences the turns after it, so it takes more than an even chance to set one up.
 const FRAMED: f32 = 0.7;
@@ -103,7 +106,7 @@ fn read_window(
         let is_english = moods.foreign < LIKELY && is_in_latin_letters(window.phrase(&words));
         let mut reading = Reading {
             sentence: sentence.range.clone(),
-            unsure: !is_english || (IDLE..SETTLED).contains(&chance_of_passing(&moods, voice)),
+            unsure: !is_english || is_doubtful(&moods, voice),
             idle: is_english && moods.lasts.max(moods.rules) < IDLE,
             ..Reading::default()
         };
@@ -117,12 +120,17 @@ fn read_window(
                 zone,
             };
             let (claims, certainty) = parser.claims(&seen);
-            reading.claims = claims
-                .into_iter()
-                .map(|claim| claim.quoting(&sentence.range))
-                .collect();
+            let is_faint = voice == Voice::Overheard && moods.lasts < CONTESTS;
+            let is_aside =
+                voice == Voice::Overheard && turn.text[sentence.range.clone()].ends_with('?');
+            let placed = |claim: Claim| Claim {
+                quote: sentence.range.clone(),
+                in_passing: is_faint || (is_aside && claim.act == Act::Assert),
+                ..claim
+            };
+            reading.claims = claims.into_iter().map(placed).collect();
             reading.unsure |= certainty < SETTLED;
-            reading.shifts = moods.shifts > LIKELY;
+            reading.shifts = moods.shifts > LIKELY && !is_faint;
         }
         readings.push(reading);
     }
@@ -149,10 +157,10 @@ fn passes(moods: &Moods, voice: Voice) -> bool {
     moods.lasts > GATE || moods.rules > RULE_GATE || (voice == Voice::Told && moods.states > LIKELY)
 }
 
-fn chance_of_passing(moods: &Moods, voice: Voice) -> f32 {
+fn is_doubtful(moods: &Moods, voice: Voice) -> bool {
     match voice {
-        Voice::Told => moods.lasts.max(moods.states),
-        Voice::Overheard => moods.lasts,
+        Voice::Told => (IDLE..SETTLED).contains(&moods.lasts.max(moods.states)),
+        Voice::Overheard => (IDLE..GATE).contains(&moods.lasts),
     }
 }
 

@@ -99,6 +99,8 @@ pub(crate) struct Claim {
     pub valid_to: Option<Time>,
     /// The extractor is not sure enough for the claim to retire anything.
     pub unsure: bool,
+    /// It was overheard in passing, or only just passed the gate. It may fill an empty slot, and contests no value.
+    pub in_passing: bool,
 }
 
 impl Claim {
@@ -108,12 +110,5 @@ impl Claim {
             && self.clause.is_some()
             && !self.act.replaces()
             && !self.act.removes()
-    }
-
-    pub fn quoting(self, quote: &Range<usize>) -> Self {
-        Self {
-            quote: quote.clone(),
-            ..self
-        }
     }
 }

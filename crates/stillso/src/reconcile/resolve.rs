@@ -280,6 +280,13 @@ impl Resolver<'_> {
             })));
         }
         let target = self.placed(sentence, sibling)?;
+        if claim.in_passing
+            && target
+                .as_ref()
+                .map_or(Ok(false), |target| self.contests(target))?
+        {
+            return Ok((!claim.act.removes()).then(|| self.statement()));
+        }
         // What replaces a statement keeps its own slot, or its own words.
         Ok(match (target, &claim.attribute) {
             (Some(target), attribute)

@@ -308,3 +308,34 @@ fn no_claims_at_all_can_break_the_promises() {
     });
     result.unwrap();
 }
+
+#[test]
+fn a_rule_or_a_reworded_value_is_kept_in_the_speakers_words_and_retires_nothing() {
+    scripted(Extractor::Llm, |world, script| {
+        world.set("lives in", "Berlin");
+        script.claims(json!([
+            {"quote": "Ich wohne in München", "category": "profile", "attribute": "lives in", "value": "Munich"},
+            {"quote": "Antworte nie auf Englisch", "category": "instruction", "attribute": "language", "value": "Englisch"},
+        ]));
+        world.say("Ich wohne in München. Antworte nie auf Englisch.");
+        let texts = [
+            "lives in: Berlin",
+            "Ich wohne in München",
+            "Antworte nie auf Englisch",
+        ];
+        assert_eq!(world.list("facts", json!({}), "text"), texts);
+        assert_eq!(
+            world.list("facts", json!({}), "category"),
+            ["profile", "profile", "instruction"]
+        );
+    });
+}
+
+#[test]
+fn a_short_reply_may_take_its_value_from_the_question() {
+    scripted(Extractor::Llm, |world, script| {
+        script.claims(json!([{"quote": "ja", "category": "constraint", "attribute": "diet", "value": "vegan"}]));
+        world.chat("a", &[("assistant", "Bist du vegan?"), ("user", "ja")]);
+        assert_eq!(world.list("facts", json!({}), "text"), ["diet: vegan"]);
+    });
+}

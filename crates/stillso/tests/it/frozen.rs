@@ -74,7 +74,7 @@ fn a_store_of_format_1_opens_verifies_and_takes_writes() {
     // The release that wrote it refuses any other format, and so cannot drop the fields that it does not know.
     let store = rusqlite::Connection::open(world.folder.path().join("store.db")).unwrap();
     let identity = store.query_row(
-        "SELECT value FROM stillso_meta WHERE name = 'identity'",
+        "SELECT value FROM stillso_meta WHERE CAST(name AS TEXT) = 'identity'",
         [],
         |row| row.get(0),
     );

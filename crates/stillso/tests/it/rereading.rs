@@ -6,8 +6,8 @@ use crate::doubles::NONE;
 use crate::furnished::assert_sound;
 use crate::support::{World, column, on_every_store};
 
-/// `Madrid` was in a text to translate and `farmer` in a word problem. `DarkToggle` is junk that its owner has tagged,
-/// and `SnoozeButton` was told.
+/// `Madrid` was in a text to translate and `farmer` in a word problem. `Colette` is junk that its owner has tagged,
+/// and `Trabant` was told.
 fn misread(story: impl Fn(&World)) {
     on_every_store(|world| {
         let page: Value =
@@ -28,8 +28,8 @@ const MENDED: [&str; 6] = [
     "surveyor",
     "Redux",
     "penicillin",
-    "DarkToggle",
-    "SnoozeButton",
+    "Colette",
+    "Trabant",
 ];
 
 #[test]

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
-use crate::model::{Act, Cardinality};
+use crate::model::{Act, Cardinality, Category, Clause};
 use crate::providers::{AnthropicChat, Endpoint, OpenAiChat, Prompt, estimate_tokens};
 
 /// Gives one reply to every prompt.
@@ -89,7 +89,7 @@ fn calls_needed(context_size: usize, turns: &[Turn]) -> usize {
 fn every_field_reaches_the_claim() {
     let claim = only(
         "Hi. At work Ana also won't use Vim for Nano, from May to June.",
-        json!({"turn": 1, "quote": "At work Ana also won't use Vim", "subject": "Ana", "attribute": "editor",
+        json!({"turn": 1, "quote": "At work Ana also won't use Vim", "category": "preference", "subject": "Ana", "attribute": "editor",
             "scope": "at work", "value": "Vim", "old": "Nano", "act": "future", "holds": "also", "negated": true,
             "personal": false, "from": "2022-05-01", "until": "2022-06-30"}),
     );
@@ -98,6 +98,11 @@ fn every_field_reaches_the_claim() {
         attribute: Some("editor".into()),
         scope: Some("at work".into()),
         value: Some("Vim".into()),
+        clause: Some(Clause {
+            text: "At work Ana also won't use Vim".into(),
+            says_more: false,
+        }),
+        category: Some(Category::Preference),
         old: Some("Nano".into()),
         act: Act::Future,
         negated: true,

@@ -87,6 +87,13 @@ pub(super) fn agreed(excerpt: &Excerpt, mut sketches: Vec<Sketch>) -> Vec<Sketch
     for mut sketch in sketches {
         match agreed.last_mut() {
             Some(last)
+                if last.anchor.end == sketch.anchor.start
+                    && last.naming.attribute == sketch.naming.attribute =>
+            {
+                (last.anchor.end, last.clause.end) =
+                    (sketch.anchor.end, last.clause.end.max(sketch.clause.end));
+            }
+            Some(last)
                 if last.shares_its_clause(&sketch)
                     && (last.is_statement() || sketch.is_statement()) =>
             {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::network::{SpanRole, Verdicts, WordTag};
 use super::window::Excerpt;
+use crate::text::terms::term;
 
 /// A word is in an anchor from this chance, or from this share of the sentence's best, if that is less. A sentence
 /// that has passed the gate so has an anchor, even if the network cannot choose among its words.
@@ -14,6 +15,8 @@ const SHARE_OF_BEST: f32 = 0.7;
 /// A word has a role from this chance. An open attribute must have words, so any sign of them will do.
 const PLAYS: f32 = 0.5;
 const PLAYS_AT_ALL: f32 = 0.1;
+/// Added to the log odds that a word is in a clause. A word too many is harmless, and one too few may be a condition.
+const LONGER: f32 = 1.0;
 /// A name may be split at this many small words, as "Bank of England" is.
 const GAP: usize = 2;
 
@@ -126,7 +129,7 @@ pub(super) fn clause(
 ) -> Range<usize> {
     let reach = |words: &mut dyn Iterator<Item = usize>| {
         let sums = words.scan(0.0, |sum, at| {
-            *sum += labels.clause[at];
+            *sum += labels.clause[at] + LONGER;
             Some(*sum)
         });
         (1..)
@@ -142,6 +145,19 @@ pub(super) fn clause(
     }
     let start = anchor.start - reach(&mut (sentence.start..anchor.start).rev());
     let end = anchor.end + reach(&mut (anchor.end..sentence.end));
+    // A clause does not end in mid-air, on an "and" or an "in".
+    let is_loose = |at: usize| {
+        is_word(window, at)
+            && term(window.word(at)).is_none()
+            && is_word(window, at + 1)
+            && at + 1 < sentence.end
+            && !window.is_glued(at)
+    };
+    let end = (anchor.end..end)
+        .rev()
+        .take_while(|&at| is_loose(at))
+        .last()
+        .unwrap_or(end);
     let mut clause = tidy(window, start..end).unwrap_or(start..end);
     // "I'm" and "don't" are three words each, and a clause never parts them.
     let is_apostrophe = |at: usize| ["'", "’"].contains(&window.word(at)) && window.is_glued(at);

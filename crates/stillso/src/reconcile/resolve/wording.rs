@@ -4,7 +4,8 @@
 //! that slot, and it always holds many values, so one statement never displaces another by being there.
 
 use super::{Resolver, Target};
-use crate::model::{Act, Category, Result, Slot, USER, as_text};
+use crate::model::{Act, Cardinality, Category, Result, Slot, USER, as_text};
+use crate::reconcile::matching::{Likeness, names_value};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{is_within, node, term_set};
 use crate::text::wording::denies;
@@ -34,6 +35,19 @@ impl Resolver<'_> {
             personal,
             ..Target::default()
         }
+    }
+
+    /// Whether the claim would replace, end or dispute something in that slot.
+    pub(super) fn contests(&self, target: &Target) -> Result<bool> {
+        let differs = |fact: &Held| {
+            let is_same = self
+                .claim
+                .value
+                .as_ref()
+                .is_some_and(|value| names_value(value, fact) == Likeness::Exact);
+            fact.now.cardinality == Cardinality::One && !is_same
+        };
+        Ok(target.named.is_some() || self.current([Key::slot(&target.slot)])?.iter().any(differs))
     }
 
     /// The fact that already says all that the claim's clause does, as "pet: dog named Rex" does of "my dog".
