@@ -23,13 +23,21 @@ use crate::model::{Act, Claim, Frame, Result, Voice};
 use crate::providers::MiniLm;
 use crate::text::sentences::{Sentence, sentences};
 
-/// An overheard sentence is kept from this chance that it lasts. On the validation split, a lower one passed more
-/// junk than facts.
-const GATE: f32 = 0.88;
+/// An overheard sentence is kept from this chance that it lasts. On the validation split, it leaves junk in
+/// under 2% of the turns that state nothing.
+const GATE: f32 = 0.9;
+/// A sentence that surely reports a change is kept from this lower chance: without it, only the old state is known.
+const CHANGE_GATE: f32 = 0.65;
+const SURELY_SHIFTS: f32 = 0.95;
 /// From this chance, an overheard sentence may also replace or dispute what is held.
-const CONTESTS: f32 = 0.95;
-/// Rules have few real examples, so the network is less sure of them, and they have a head and a gate of their own.
-const RULE_GATE: f32 = 0.85;
+const CONTESTS: f32 = 0.98;
+/// A sentence that looks like a rule must pass a head and a gate of its own too: an order for the task in hand looks
+/// much like one.
+const RULE_GATE: f32 = 0.9;
+/// A told sentence is kept from this chance that it asserts something. Under an even chance it contests nothing.
+const TOLD_AT_ALL: f32 = 0.1;
+/// From this chance that a sentence changes something, it flags the fact that it names, if no claim says how.
+const SHIFTS: f32 = 0.8;
 /// Below this chance that it lasts, a sentence is surely idle. From here to the gate it is worth an LLM's time.
 const IDLE: f32 = 0.1;
 /// So is one with a claim of whose act or slot the network is less sure than this.
@@ -120,7 +128,8 @@ fn read_window(
                 zone,
             };
             let (claims, certainty) = parser.claims(&seen);
-            let is_faint = voice == Voice::Overheard && moods.lasts < CONTESTS;
+            let is_faint =
+                moods.lasts < CONTESTS && (voice == Voice::Overheard || moods.states < LIKELY);
             let is_aside =
                 voice == Voice::Overheard && turn.text[sentence.range.clone()].ends_with('?');
             let placed = |claim: Claim| Claim {
@@ -130,7 +139,7 @@ fn read_window(
             };
             reading.claims = claims.into_iter().map(placed).collect();
             reading.unsure |= certainty < SETTLED;
-            reading.shifts = moods.shifts > LIKELY && !is_faint;
+            reading.shifts = moods.shifts > SHIFTS && !is_faint;
         }
         readings.push(reading);
     }
@@ -154,7 +163,10 @@ fn read_window(
 }
 
 fn passes(moods: &Moods, voice: Voice) -> bool {
-    moods.lasts > GATE || moods.rules > RULE_GATE || (voice == Voice::Told && moods.states > LIKELY)
+    let is_doubtful_rule = (LIKELY..RULE_GATE).contains(&moods.rules);
+    (moods.lasts > GATE && !is_doubtful_rule)
+        || (moods.lasts > CHANGE_GATE && moods.shifts > SURELY_SHIFTS)
+        || (voice == Voice::Told && moods.states > TOLD_AT_ALL)
 }
 
 fn is_doubtful(moods: &Moods, voice: Voice) -> bool {

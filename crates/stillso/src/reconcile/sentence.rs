@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::text::terms::term_set;
 use crate::text::vocabulary::{attribute_key, common, common_of, is_component};
-use crate::text::wording::mentions_speaker;
+use crate::text::wording::involves_speaker;
 
 /// How many facts are looked at under each word of a sentence, which keeps a write's cost flat.
 const FACTS_A_WORD: usize = 8;
@@ -145,7 +145,7 @@ impl<'a> Unfolding<'a> {
 
     /// A change that was read as somebody else's is not a missed one.
     fn is_anothers_change(&self) -> bool {
-        let is_outsider = |name: &str| !is_component(name) && !mentions_speaker(self.sentence());
+        let is_outsider = |name: &str| !is_component(name) && !involves_speaker(self.sentence());
         let is_theirs = |claim: &Claim| {
             claim
                 .subject

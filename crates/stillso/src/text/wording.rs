@@ -20,6 +20,12 @@ pub(crate) fn mentions_speaker(text: &str) -> bool {
         .any(|word| is_first_person(&plain(&text[word])))
 }
 
+/// Whether the speaker is among those who act, and not merely somebody's owner, as in "our competitor".
+pub(crate) fn involves_speaker(text: &str) -> bool {
+    let mut said = words(text).into_iter().map(|word| plain(&text[word]));
+    said.any(|word| is_first_person(&word) && !matches!(&*word, "my" | "mine" | "our"))
+}
+
 /// Whether a clause holds a negation.
 pub(crate) fn denies(clause: &str) -> bool {
     let is_negation = |word: &str| {

@@ -179,7 +179,12 @@ impl ClaimFinder<'_> {
             words.filter(|words| naming.attribute.as_ref() != Some(words))
         };
         let nearly = |at: usize| {
+            let names_the_slot = naming
+                .attribute
+                .as_deref()
+                .is_some_and(|name| name.contains(window.word(at)));
             !anchor.contains(&at)
+                && !names_the_slot
                 && verdicts.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
         };
         let may_be_anothers = subject.is_none() && self.sentence.clone().any(nearly);

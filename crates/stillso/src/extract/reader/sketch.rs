@@ -58,7 +58,10 @@ impl Sketch {
     }
 
     fn shares_its_clause(&self, other: &Self) -> bool {
-        self.clause.contains(&other.anchor.start) || other.clause.contains(&self.anchor.start)
+        let overlaps = self.clause.start < other.clause.end && other.clause.start < self.clause.end;
+        self.clause.contains(&other.anchor.start)
+            || other.clause.contains(&self.anchor.start)
+            || (overlaps && self.is_statement() && other.is_statement())
     }
 }
 
@@ -87,7 +90,7 @@ pub(super) fn agreed(excerpt: &Excerpt, mut sketches: Vec<Sketch>) -> Vec<Sketch
     for mut sketch in sketches {
         match agreed.last_mut() {
             Some(last)
-                if last.anchor.end == sketch.anchor.start
+                if is_one_phrase(excerpt, last, &sketch)
                     && last.naming.attribute == sketch.naming.attribute =>
             {
                 (last.anchor.end, last.clause.end) =
@@ -119,6 +122,11 @@ pub(super) fn agreed(excerpt: &Excerpt, mut sketches: Vec<Sketch>) -> Vec<Sketch
         }
     }
     agreed
+}
+
+/// Whether nothing but an article lies between two anchors.
+fn is_one_phrase(excerpt: &Excerpt, last: &Sketch, next: &Sketch) -> bool {
+    (last.anchor.end..next.anchor.start).all(|at| ["a", "an", "the"].contains(&excerpt.word(at)))
 }
 
 /// Whether a claim about a person follows one about somebody else, with no word of the speaker between them.

@@ -14,7 +14,7 @@ const INSIDE: f32 = 0.5;
 const SHARE_OF_BEST: f32 = 0.7;
 /// A word has a role from this chance. An open attribute must have words, so any sign of them will do.
 const PLAYS: f32 = 0.5;
-const PLAYS_AT_ALL: f32 = 0.1;
+const PLAYS_AT_ALL: f32 = 0.02;
 /// Added to the log odds that a word is in a clause. A word too many is harmless, and one too few may be a condition.
 const LONGER: f32 = 1.0;
 /// A name may be split at this many small words, as "Bank of England" is.
@@ -43,13 +43,24 @@ pub(super) fn anchors(
         }
     }
     let mut whole: Vec<Range<usize>> = Vec::new();
-    for run in runs.into_iter().filter_map(|run| tidy(window, run)) {
+    for run in runs
+        .into_iter()
+        .filter_map(|run| tidy(window, whole_name(window, run, within)))
+    {
         match whole.last_mut() {
             Some(last) if run.start < last.end => last.end = last.end.max(run.end),
             _ => whole.push(run),
         }
     }
     whole
+}
+
+/// Takes in the article of a name that has its own, as "The Hague" does.
+fn whole_name(window: &Excerpt, run: Range<usize>, within: &Range<usize>) -> Range<usize> {
+    let has_article = run.start > within.start + 1
+        && window.word(run.start - 1) == "The"
+        && is_word(window, run.start - 2);
+    run.start - usize::from(has_article)..run.end
 }
 
 /// The runs of words that play `role`. With `needed`, the likeliest are given even if they are not likely.
