@@ -6,6 +6,7 @@
 
 mod claims;
 mod dating;
+mod gate;
 mod naming;
 mod network;
 mod sketch;
@@ -23,23 +24,15 @@ use crate::model::{Act, Claim, Frame, Result, Voice};
 use crate::providers::MiniLm;
 use crate::text::sentences::{Sentence, sentences};
 
-/// An overheard sentence is kept from this chance that it lasts. On the validation split, it leaves junk in
-/// under 2% of the turns that state nothing.
-const GATE: f32 = 0.9;
-/// A sentence that surely reports a change is kept from this lower chance: without it, only the old state is known.
-const CHANGE_GATE: f32 = 0.65;
-const SURELY_SHIFTS: f32 = 0.95;
 /// From this chance, an overheard sentence may also replace or dispute what is held.
 const CONTESTS: f32 = 0.98;
-/// A sentence that looks like a rule must pass a head and a gate of its own too: an order for the task in hand looks
-/// much like one.
-const RULE_GATE: f32 = 0.9;
 /// A told sentence is kept from this chance that it asserts something. Under an even chance it contests nothing.
 const TOLD_AT_ALL: f32 = 0.1;
 /// From this chance that a sentence changes something, it flags the fact that it names, if no claim says how.
 const SHIFTS: f32 = 0.8;
-/// Below this chance that it lasts, a sentence is surely idle. From here to the gate it is worth an LLM's time.
+/// Below this chance that it lasts, a sentence is surely idle. From here to `LASTS` it is worth an LLM's time.
 const IDLE: f32 = 0.1;
+const LASTS: f32 = 0.9;
 /// So is one with a claim of whose act or slot the network is less sure than this.
 const SETTLED: f32 = 0.8;
 /// A frame silences the turns after it, so it takes more than an even chance to set one up.
@@ -123,6 +116,7 @@ fn read_window(
                 window: &window,
                 tags: seen.tags(),
                 sentence: words,
+                moods: &moods,
                 voice,
                 at: turn.at,
                 zone,
@@ -138,7 +132,7 @@ fn read_window(
                 ..claim
             };
             reading.claims = claims.into_iter().map(placed).collect();
-            reading.unsure |= certainty < SETTLED;
+            reading.unsure |= certainty < SETTLED || reading.claims.is_empty();
             reading.shifts = moods.shifts > SHIFTS && !is_faint;
         }
         readings.push(reading);
@@ -163,16 +157,13 @@ fn read_window(
 }
 
 fn passes(moods: &Moods, voice: Voice) -> bool {
-    let is_doubtful_rule = (LIKELY..RULE_GATE).contains(&moods.rules);
-    (moods.lasts > GATE && !is_doubtful_rule)
-        || (moods.lasts > CHANGE_GATE && moods.shifts > SURELY_SHIFTS)
-        || (voice == Voice::Told && moods.states > TOLD_AT_ALL)
+    gate::admits(moods) || (voice == Voice::Told && moods.states > TOLD_AT_ALL)
 }
 
 fn is_doubtful(moods: &Moods, voice: Voice) -> bool {
     match voice {
         Voice::Told => (IDLE..SETTLED).contains(&moods.lasts.max(moods.states)),
-        Voice::Overheard => (IDLE..GATE).contains(&moods.lasts),
+        Voice::Overheard => (IDLE..LASTS).contains(&moods.lasts),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What does a sentence claim, once it has passed the gate?
+//! What does a sentence claim, once the gate has admitted it?
 //!
 //! Each anchor gives a claim: its clause, whom it is about, what it does, and perhaps its slot. A slot stands for the
 //! clause only if it says all that the clause does.
@@ -15,12 +15,13 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::dating::date;
+use super::gate;
 use super::naming::Naming;
-use super::network::{Seen, SpanRole, Verdicts, WordTag};
+use super::network::{Moods, Seen, SpanRole, Verdicts, WordTag};
 use super::sketch::{Sketch, agreed};
 use super::spans;
 use super::window::Excerpt;
-use crate::model::{Act, Category, Claim, Clause, Time, Voice};
+use crate::model::{Act, Claim, Clause, Time, Voice};
 use crate::text::terms::{plain, term, term_set};
 use crate::text::vocabulary::{common, tool};
 use crate::text::wording::denies;
@@ -34,7 +35,7 @@ const DENIAL_WITH_A_NEGATION: f32 = 0.15;
 /// Beside a sentence's best anchor, another counts from this chance. Weaker ones are mostly more words of the first.
 const ALSO_AN_ANCHOR: f32 = 0.65;
 /// Beside the best anchor of an overheard sentence, another counts if its clause has this chance of lasting.
-const ALSO_KEPT: f32 = 0.4;
+const ALSO_KEPT: f32 = 0.6;
 /// The most words beside a value under which its fact can be found.
 const CUES: usize = 3;
 
@@ -43,6 +44,7 @@ pub(super) struct ClaimFinder<'a> {
     pub tags: Vec<WordTag>,
     /// The sentence's words.
     pub sentence: Range<usize>,
+    pub moods: &'a Moods,
     pub voice: Voice,
     pub at: Time,
     pub zone: &'a TimeZone,
@@ -62,15 +64,22 @@ impl ClaimFinder<'_> {
         };
         let sketches = agreed(
             self.window,
+            &self.sentence,
             anchors.into_iter().zip(verdicts).map(sketch).collect(),
         );
         (
             sketches
                 .iter()
+                .filter(|sketch| self.is_kept(sketch))
                 .filter_map(|sketch| self.claim(sketch, &sketches))
                 .collect(),
             certainty,
         )
+    }
+
+    fn is_kept(&self, sketch: &Sketch) -> bool {
+        let anchor = &self.tags[sketch.anchor.clone()];
+        self.voice == Voice::Told || gate::keeps(self.moods, anchor, sketch.verdicts.category)
     }
 
     fn anchors(&self) -> Vec<Range<usize>> {
@@ -188,10 +197,7 @@ impl ClaimFinder<'_> {
                 && verdicts.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
         };
         let may_be_anothers = subject.is_none() && self.sentence.clone().any(nearly);
-        let is_of_person = !matches!(
-            verdicts.category,
-            Category::Instruction | Category::Project | Category::Todo
-        );
+        let is_of_person = !gate::is_of_work(verdicts.category);
         let denial = if denies(window.phrase(&sketch.clause)) {
             DENIAL_WITH_A_NEGATION
         } else {

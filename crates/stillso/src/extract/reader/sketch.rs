@@ -73,7 +73,11 @@ fn with_relation(excerpt: &Excerpt, name: Range<usize>) -> Range<usize> {
 }
 
 /// The sketches of one sentence, in order, made to agree.
-pub(super) fn agreed(excerpt: &Excerpt, mut sketches: Vec<Sketch>) -> Vec<Sketch> {
+pub(super) fn agreed(
+    excerpt: &Excerpt,
+    sentence: &Range<usize>,
+    mut sketches: Vec<Sketch>,
+) -> Vec<Sketch> {
     // Who "my brother Sam" is follows from the subject of what is said about him.
     let subjects: Vec<_> = sketches
         .iter()
@@ -120,6 +124,9 @@ pub(super) fn agreed(excerpt: &Excerpt, mut sketches: Vec<Sketch>) -> Vec<Sketch
             }
             None => agreed.push(sketch),
         }
+    }
+    if let Some(last) = agreed.last_mut() {
+        last.clause = spans::finished(excerpt, last.clause.clone(), sentence);
     }
     agreed
 }

@@ -19,6 +19,10 @@ const PLAYS_AT_ALL: f32 = 0.02;
 const LONGER: f32 = 1.0;
 /// A name may be split at this many small words, as "Bank of England" is.
 const GAP: usize = 2;
+/// A clause that stops this few words short of a pause was cut, and what was cut may be its condition.
+const TAIL: usize = 5;
+/// These begin another clause.
+const CONJUNCTIONS: [&str; 6] = ["and", "but", "or", "so", "because", "which"];
 
 /// The runs among the words `within` that are values, keys, or cues of claims with no value.
 pub(super) fn anchors(
@@ -187,6 +191,28 @@ pub(super) fn clause(
         .into_iter()
         .any(|mark| window.word(clause.end) == mark && is_open(mark));
     clause.start..clause.end + usize::from(closes)
+}
+
+/// Takes in the short tail between a sentence's last clause and the next pause, as in "I work at Acme on Mondays".
+pub(super) fn finished(
+    window: &Excerpt,
+    clause: Range<usize>,
+    sentence: &Range<usize>,
+) -> Range<usize> {
+    let pauses = |at: &usize| {
+        let is_inside_a_word =
+            window.is_glued(*at) && window.is_glued(at + 1) && is_word(window, at + 1);
+        (!is_word(window, *at) && !is_inside_a_word)
+            || CONJUNCTIONS.contains(&window.word(*at).to_lowercase().as_str())
+    };
+    let pause = (clause.end..sentence.end)
+        .find(pauses)
+        .unwrap_or(sentence.end);
+    if pause > clause.end && pause - clause.end <= TAIL && window.word(pause) != "?" {
+        clause.start..pause
+    } else {
+        clause
+    }
 }
 
 fn is_word(window: &Excerpt, at: usize) -> bool {
