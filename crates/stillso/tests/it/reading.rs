@@ -110,6 +110,22 @@ fn a_slot_stands_for_a_clause_only_if_it_says_all_of_it() {
 }
 
 #[test]
+fn the_name_or_age_of_a_thing_is_not_the_speakers() {
+    quickly(|world| {
+        world.set("name", "Odile");
+        world.set("age", "31");
+        for text in [
+            "The project is called Atlas.",
+            "Our product is called Fern.",
+            "We renamed the-importer to hopper.",
+            "The building is 47 years old.",
+        ] {
+            assert_eq!(world.say(text), ["added"], "{text}");
+        }
+    });
+}
+
+#[test]
 fn what_is_told_skips_the_gate() {
     quickly(|world| {
         let text = "The Eiffel Tower was designed by Maurice Koechlin.";

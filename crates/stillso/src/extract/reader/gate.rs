@@ -7,9 +7,9 @@ use super::network::{Moods, WordTag};
 use crate::model::Category;
 
 /// The least chance that a claim lasts and is rightly marked. It leaves junk in under 2% of the turns that state nothing.
-const OF_A_PERSON: f32 = 0.7;
+const OF_A_PERSON: f32 = 0.8;
 /// A claim about work needs more: an order or a remark on the task in hand looks much like a rule or a decision.
-const OF_WORK: f32 = 0.86;
+const OF_WORK: f32 = 0.89;
 /// A sentence that this surely reports a change needs no more. Without it, only the old state would be known.
 const SURELY_SHIFTS: f32 = 0.95;
 const LIKELY: f32 = 0.5;

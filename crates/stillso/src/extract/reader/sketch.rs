@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
-use super::naming::{Naming, naming};
-use super::network::{SpanRole, Verdicts};
+use super::naming::{Naming, is_one_of_a_person, naming};
+use super::network::{Class, SpanRole, Verdicts};
 use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Category, Voice};
-use crate::text::vocabulary::{Common, is_relation};
+use crate::text::terms::{plain, term};
+use crate::text::vocabulary::{Common, attribute_key, common, is_relation};
 use crate::text::wording::mentions_speaker;
 
 /// A claim, as runs of words.
@@ -36,9 +37,12 @@ impl Sketch {
         // Only a subject is carried from one sentence to the next.
         let is_here =
             |run: &Range<usize>| sentence.contains(&run.start) || run.start < excerpt.asked;
-        let subject = span(SpanRole::Subject).map(|run| with_relation(excerpt, run));
+        let clause = spans::clause(excerpt, &verdicts, &anchor, sentence);
+        let subject = span(SpanRole::Subject)
+            .map(|run| with_relation(excerpt, run))
+            .or_else(|| thing_described(excerpt, clause.start..anchor.start, &verdicts));
         Self {
-            clause: spans::clause(excerpt, &verdicts, &anchor, sentence),
+            clause,
             scope: span(SpanRole::Scope).filter(is_here),
             old: span(SpanRole::Old).filter(is_here),
             naming: naming(excerpt, &verdicts, &anchor, subject.is_some(), voice),
@@ -70,6 +74,28 @@ fn with_relation(excerpt: &Excerpt, name: Range<usize>) -> Range<usize> {
     let is_name = excerpt.word(name.start).starts_with(char::is_uppercase);
     let is_related = name.start > 0 && is_relation(&excerpt.word(name.start - 1).to_lowercase());
     name.start - usize::from(is_name && is_related)..name.end
+}
+
+/// In "the barn is 90 years old", the barn. Left unmarked, it would hand its age to the speaker.
+fn thing_described(
+    excerpt: &Excerpt,
+    opening: Range<usize>,
+    verdicts: &Verdicts,
+) -> Option<Range<usize>> {
+    let Class::Common(attribute) = verdicts.classes[0].0 else {
+        return None;
+    };
+    let known = common(attribute).filter(|_| is_one_of_a_person(attribute))?;
+    let is = |at: usize, words: &[&str]| words.contains(&&*plain(excerpt.word(at)));
+    let thing = opening.start + 1..opening.clone().find(|&at| is(at, &["is", "was"]))?;
+    // "The manager is Ines" names the attribute, and no thing.
+    let names_it = |at: usize| {
+        let word = plain(excerpt.word(at));
+        attribute_key(&word) == attribute
+            || term(&word).is_some_and(|term| known.terms.contains(&term))
+    };
+    (is(opening.start, &["the", "our"]) && !thing.is_empty() && !thing.clone().any(names_it))
+        .then_some(thing)
 }
 
 /// The sketches of one sentence, in order, made to agree.

@@ -6,7 +6,7 @@ use super::{FEW, RECENT};
 use crate::model::{Error, Result, Slot, USER};
 use crate::reconcile::{Held, Key, Known, Testimony};
 use crate::text::terms::{name_key, node, terms};
-use crate::text::vocabulary::{attribute_key, common, common_of, core_name, is_relation};
+use crate::text::vocabulary::{Common, attribute_key, common, common_of, core_name, is_relation};
 use crate::text::wording::is_first_person;
 
 /// The subject's name and key. `None` for a pronoun with nothing to stand for.
@@ -45,9 +45,15 @@ pub(super) fn subject(
                 .as_str()
                 .is_some_and(|value| value.split(' ').count() <= 4)
     };
+    let attribute = testimony.claim.attribute.as_deref().map(attribute_key);
+    let is_personal = attribute
+        .and_then(|key| common(&key))
+        .is_some_and(Common::is_personal);
     Ok(match key.strip_prefix("this ").unwrap_or(&key) {
         word if is_first_person(word) => speaker,
-        "you" | "user" | "project" | "repo" | "repository" | "codebase" | "team" => speaker,
+        "you" | "user" => speaker,
+        // A project's facts are kept as its user's, but its name or age is not theirs.
+        "project" | "repo" | "repository" | "codebase" | "team" if !is_personal => speaker,
         "it" | "its" | "that" | "this" if testimony.claim.attribute.is_none() => speaker,
         "it" | "its" | "that" | "this" => recent()?.and_then(|fact| match &fact.slot.subject {
             subject if subject != USER => named(&fact.subject),
