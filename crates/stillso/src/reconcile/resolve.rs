@@ -14,9 +14,11 @@ use serde_json::Value;
 use super::keys::{Key, rule_for, scope_key};
 use super::matching::{Likeness, fits, names_value};
 use super::{Held, Known, Testimony};
-use crate::model::{Act, AttributeRule, Claim, FactRecord, Policy, Result, Slot, Status, USER};
+use crate::model::{
+    Act, AttributeRule, Category, Claim, FactRecord, Policy, Result, Slot, Status, USER,
+};
 use crate::text::terms::{Term, name_key};
-use crate::text::vocabulary::{apart_key, attribute_key, common, common_of, tool};
+use crate::text::vocabulary::{Common, apart_key, attribute_key, common, common_of, tool};
 
 /// How many facts are looked at under any one key, which keeps a write's cost flat.
 const FEW: usize = 32;
@@ -336,6 +338,14 @@ impl Resolver<'_> {
         let Some(value) = &claim.value else {
             return Ok(None);
         };
+        // What is said of a project does not rename or rehouse its user.
+        if claim.category == Some(Category::Project)
+            && claim.clause.is_some()
+            && self.key == USER
+            && common_of(&own.slot).is_some_and(Common::is_one_of_a_person)
+        {
+            return Ok(Some(self.statement()));
+        }
         let filled = !self.current([Key::slot(&own.slot)])?.is_empty();
         if attribute.is_none()
             && let Some(sibling) = sibling.filter(|sibling| !sibling.slot.statement)

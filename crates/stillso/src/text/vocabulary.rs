@@ -24,6 +24,11 @@ impl Common {
         self.traits.contains('p')
     }
 
+    /// Whether a person has one value of it at a time.
+    pub fn is_one_of_a_person(&self) -> bool {
+        self.is_personal() && self.cardinality == Cardinality::One
+    }
+
     /// Whether it says nothing unless a subject is named, as "status" does.
     pub fn needs_subject(&self) -> bool {
         self.traits.contains('s')

@@ -122,6 +122,7 @@ fn the_name_or_age_of_a_thing_is_not_the_speakers() {
         ] {
             assert_eq!(world.say(text), ["added"], "{text}");
         }
+        assert_eq!(world.say("We renamed Atlas to Borealis."), ["superseded"]);
     });
 }
 

@@ -7,7 +7,7 @@ use super::network::{Moods, WordTag};
 use crate::model::Category;
 
 /// The least chance that a claim lasts and is rightly marked. It leaves junk in under 2% of the turns that state nothing.
-const OF_A_PERSON: f32 = 0.8;
+const OF_A_PERSON: f32 = 0.75;
 /// A claim about work needs more: an order or a remark on the task in hand looks much like a rule or a decision.
 const OF_WORK: f32 = 0.89;
 /// A sentence that this surely reports a change needs no more. Without it, only the old state would be known.

@@ -60,12 +60,6 @@ pub(super) fn naming(
         Class::Common(name) if !has_subject && common(name).is_some_and(Common::needs_subject) => {
             guessed.clone()
         }
-        // What is said of a project does not rename or rehouse its user.
-        Class::Common(name)
-            if !has_subject && labels.category == Category::Project && is_one_of_a_person(name) =>
-        {
-            None
-        }
         Class::Common(name) => Some(name.to_owned()).filter(|name| suits(name, value)),
         Class::Open => guessed.clone(),
         Class::Unsaid | Class::None => None,
@@ -124,11 +118,6 @@ pub(super) fn naming(
         words,
         may_retire,
     }
-}
-
-/// Whether a person has one value of this attribute at a time.
-pub(super) fn is_one_of_a_person(attribute: &str) -> bool {
-    common(attribute).is_some_and(|it| it.is_personal() && it.cardinality == Cardinality::One)
 }
 
 fn chance_of(labels: &Verdicts, wanted: Class) -> f32 {

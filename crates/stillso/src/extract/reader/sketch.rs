@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::naming::{Naming, is_one_of_a_person, naming};
+use super::naming::{Naming, naming};
 use super::network::{Class, SpanRole, Verdicts};
 use super::spans;
 use super::window::Excerpt;
@@ -85,7 +85,7 @@ fn thing_described(
     let Class::Common(attribute) = verdicts.classes[0].0 else {
         return None;
     };
-    let known = common(attribute).filter(|_| is_one_of_a_person(attribute))?;
+    let known = common(attribute).filter(|it| it.is_one_of_a_person())?;
     let is = |at: usize, words: &[&str]| words.contains(&&*plain(excerpt.word(at)));
     let thing = opening.start + 1..opening.clone().find(|&at| is(at, &["is", "was"]))?;
     // "The manager is Ines" names the attribute, and no thing.

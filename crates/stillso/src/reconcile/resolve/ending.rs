@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Resolver, Target};
-use crate::model::{Act, FactRecord, Result, Slot, USER, as_text};
+use crate::model::{Act, Category, FactRecord, Result, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
 use crate::reconcile::{Held, Key, member_key};
@@ -47,7 +47,9 @@ impl Resolver<'_> {
             }
             (false, false) => {
                 let same = held.attribute == own.attribute && held.attribute == "name";
-                ((same || !personal(held) && !personal(own)) && self.testimony.speaker.is_none())
+                let is_of_a_thing =
+                    !personal(own) || self.claim.category == Some(Category::Project);
+                ((same || !personal(held) && is_of_a_thing) && self.testimony.speaker.is_none())
                     .then_some(Agreement::Loose)
             }
         }
