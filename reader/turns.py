@@ -108,17 +108,19 @@ def parse(line: str, source: str) -> Turn:
     turn = Turn("", source, question=question)
     if frame := re.match(rf"!({'|'.join(FRAMES)}) ", line):
         turn.frame, line = frame[1], line[frame.end() :]
-    outside, at = [], 0
+    outside: list[tuple[Fact, int, str]] = []
+    at = 0
     for match in FACT.finditer(line):
         turn.text += line[at : match.start()]
         head, *extras = match[1].split(";")
         clause, spans = unmark(match[2])
         fact = replace(parse_head(head), spans=spans, clause=(0, len(clause))).moved(len(turn.text))
-        outside += [(fact, len(turn.text), *extra.strip().split("=", 1)) for extra in extras]
+        outside += [(fact, len(turn.text), extra.strip()) for extra in extras]
         turn.facts.append(fact)
         turn.text, at = turn.text + clause, match.end()
     turn.text += line[at:]
-    for fact, start, mark, words in outside:
+    for fact, start, extra in outside:
+        mark, words = extra.split("=", 1)
         fact.spans[mark] = [nearest(words, turn.text, start, question)]
     if any(not fact.spans.keys() & {"v", "x"} for fact in turn.facts):
         raise ValueError("a fact has no value")

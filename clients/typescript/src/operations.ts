@@ -72,6 +72,12 @@ export abstract class Operations {
     return this.call("undo", request, options);
   }
 
+  /** Read again the turns from which an older release drew facts. What is surely junk becomes void, and what it
+   * displaced comes back. One `undo` reverses it. Needs the role `writer`. */
+  reread(request: types.RereadRequest = {}, options?: CallOptions): Promise<types.Changed> {
+    return this.call("reread", request, options);
+  }
+
   /** List the flags that wait to be accepted or rejected: the user's, or with no user the tenant's. Needs the role
    * `reader`. */
   pending(request: types.PendingRequest = {}, options?: CallOptions): Promise<types.PendingFlagPage> {

@@ -28,6 +28,7 @@ export type Cardinality = "one" | "many";
 /** What a statement does to its slot. */
 export type Act = "assert" | "change" | "correct" | "retract" | "void" | "past" | "future" | "hedged";
 
+/** A fact given field by field, so that no text has to be read. */
 export interface NewFact {
   /** Who or what it is about. By default, the user. */
   subject?: string | null;
@@ -35,6 +36,7 @@ export interface NewFact {
   attribute: string;
   /** A qualifier under which the slot has a value of its own, such as "staging". */
   scope?: string | null;
+  /** Any JSON but null. */
   value: unknown;
   /** `one` replaces the slot's value, and `many` adds to its values. */
   cardinality?: Cardinality | null;
@@ -52,14 +54,16 @@ export interface NewFact {
   valid_from?: string | null;
   /** When it was said, if not at the request's `at`. */
   at?: string | null;
+  /** Labels for filters. */
   tags?: string[];
+  /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
   /** A fact with a key that was seen before is skipped. */
   key?: string | null;
 }
 
 /** How a fact came in. */
-export type Origin = "imported" | "stated" | "extracted" | "agent";
+export type Origin = "stated" | "extracted" | "agent" | "imported";
 
 export interface RememberRequest extends Scope {
   /** Plain words to read facts from. */
@@ -72,7 +76,9 @@ export interface RememberRequest extends Scope {
   cardinality?: Cardinality | null;
   /** Whom a claim is about when it names nobody. By default, the user. */
   subject?: string | null;
+  /** Labels for filters. */
   tags?: string[];
+  /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
   /** When the facts stop being served. */
   expires_at?: string | null;
@@ -117,6 +123,7 @@ export interface RecallRequest extends Scope {
 }
 
 export interface AnswerRequest extends Scope {
+  /** The question, in plain words. */
   query: string;
   /** Also use earlier values. */
   history?: boolean;
@@ -139,14 +146,18 @@ export interface FactsRequest extends Scope {
   known_at?: string | null;
   /** Also list disabled and scheduled facts. */
   all?: boolean;
+  /** Reverse the order. */
   newest_first?: boolean;
   /** Give each fact's source sentence. */
   quotes?: boolean;
 }
 
 export interface HistoryRequest extends Scope {
+  /** Only facts about this. */
   subject?: string | null;
+  /** Only this attribute, such as "lives in". */
   attribute?: string | null;
+  /** Only slots with this qualifier. */
   scope?: string | null;
   /** The slot of this fact. */
   id?: string | null;
@@ -162,9 +173,11 @@ export interface HistoryRequest extends Scope {
   quotes?: boolean;
 }
 
-export type Direction = "both" | "out" | "in";
+/** Which way a fact is followed. */
+export type Direction = "out" | "in" | "both";
 
 export interface RelatedRequest extends Scope {
+  /** The subject or value to start from. */
   entity: string;
   /** Follow only this attribute, such as "depends on". */
   attribute?: string | null;
@@ -239,6 +252,13 @@ export interface UndoRequest extends Scope {
   idempotency_key?: string | null;
 }
 
+export interface RereadRequest extends Scope {
+  /** Only list what would change. */
+  dry_run?: boolean;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
 export interface PendingRequest extends Scope {
   /** The most results. By default, 100. */
   limit?: number | null;
@@ -265,10 +285,15 @@ export interface SettingsRequest extends Scope {
 }
 
 export interface PutRequest extends Scope {
+  /** An exact name: case matters. */
   key: string;
+  /** Any JSON, null included. */
   value: unknown;
+  /** Labels for filters. */
   tags?: string[];
+  /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
+  /** When it stops being served. */
   expires_at?: string | null;
   /** Seconds from now until it expires. */
   ttl?: number | null;
@@ -277,10 +302,12 @@ export interface PutRequest extends Scope {
 }
 
 export interface GetRequest extends Scope {
+  /** As given to `put`. */
   key: string;
 }
 
 export interface DeleteRequest extends Scope {
+  /** As given to `put`. */
   key: string;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -301,6 +328,7 @@ export interface KeysRequest extends Scope {
 export type HistoryMode = "full" | "stateless";
 
 export interface AppendRequest extends Scope {
+  /** The conversation's name. A new name starts one. */
   session: string;
   /** In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
    * */
@@ -330,6 +358,7 @@ export interface AppendRequest extends Scope {
 }
 
 export interface MessagesRequest extends Scope {
+  /** The conversation's name. */
   session: string;
   /** Only the latest so many. The cursor then leads to those before them. */
   last?: number | null;
@@ -347,13 +376,17 @@ export interface SessionsRequest extends Scope {
 }
 
 export interface NoteRequest extends Scope {
+  /** What to keep, word for word. */
   text: string;
+  /** Labels for filters. */
   tags?: string[];
+  /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
   /** The session that it came from. */
   session?: string | null;
   /** When it was written, if not now. */
   at?: string | null;
+  /** When it stops being served. */
   expires_at?: string | null;
   /** Seconds from now until it expires. */
   ttl?: number | null;
@@ -381,17 +414,22 @@ export interface RollupRequest extends Scope {
 
 /** Who may read a document: these users, and keys in these groups. */
 export interface Access {
+  /** Exact names, as in a request's `user`. */
   users?: string[];
+  /** As given to `create_access_key`. */
   groups?: string[];
 }
 
 export interface IngestRequest extends Scope {
+  /** What citations call it. */
   name: string;
   /** Plain text or Markdown. A form feed starts a new page. */
   text: string;
   /** Who may read it. By default, everyone who reads its space. */
   access?: Access | null;
+  /** Labels for filters. */
   tags?: string[];
+  /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -407,6 +445,7 @@ export interface DocumentsRequest extends Scope {
 }
 
 export interface DocumentRequest extends Scope {
+  /** As given to `ingest`. */
   name: string;
 }
 
@@ -446,8 +485,10 @@ export type PromptFormat = "openai" | "anthropic";
 export interface CustomSection {
   /** Letters, digits, spaces, `_` and `-`. */
   name: string;
+  /** What goes into the memory block. */
   text: string;
-  /** Higher goes first. Matching facts have 70, recent turns 60, and so on down to 10 for artifacts. */
+  /** Higher goes first. Instructions and constraints have 80, matching facts 70, recent turns 60, and so on down to
+   * 10 for artifacts. */
   priority?: number;
 }
 
@@ -485,13 +526,15 @@ export interface ContextRequest extends Scope {
   flush?: number | null;
   /** The most recalled turns and notes, and the most passages of documents. The default is 5. */
   recalled?: number | null;
-  /** The most facts that are neither critical nor match the query. The default is 50. */
+  /** The most facts that are not critical, no instruction or constraint, and do not match the query. The default is
+   * 50. */
   max_entries?: number | null;
   /** `system` (the default), or `user` for the last user message, which keeps the history cacheable. */
   memory_in?: MemoryIn;
 }
 
 export interface SummariesRequest extends Scope {
+  /** The conversation's name. */
   session: string;
   /** The most results. By default, 100. */
   limit?: number | null;
@@ -500,10 +543,12 @@ export interface SummariesRequest extends Scope {
 }
 
 export interface StateRequest extends Scope {
+  /** The conversation's name. */
   session: string;
 }
 
 export interface SetStateRequest extends Scope {
+  /** The conversation's name. A new name starts one. */
   session: string;
   /** Objects are merged, null removes a field, and anything else replaces it. */
   patch: Record<string, unknown>;
@@ -514,6 +559,7 @@ export interface SetStateRequest extends Scope {
 }
 
 export interface ArtifactsRequest extends Scope {
+  /** The conversation that holds them. */
   session: string;
   /** The most results. The default is 100. */
   limit?: number | null;
@@ -522,9 +568,11 @@ export interface ArtifactsRequest extends Scope {
 }
 
 export interface CreateArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
   /** Such as `plan.md` or `data/orders.json`. */
   name: string;
+  /** Its whole content. */
   text: string;
   /** Replace an artifact that has this name. */
   overwrite?: boolean;
@@ -533,7 +581,9 @@ export interface CreateArtifactRequest extends Scope {
 }
 
 export interface ReadArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Which artifact. */
   name: string;
   /** The first line, counted from 1. */
   from_line?: number | null;
@@ -546,7 +596,9 @@ export interface ReadArtifactRequest extends Scope {
 }
 
 export interface EditArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Which artifact. */
   name: string;
   /** The new text. */
   text: string;
@@ -561,7 +613,9 @@ export interface EditArtifactRequest extends Scope {
 }
 
 export interface RenameArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Its present name. */
   name: string;
   /** A name that is not in use. */
   to: string;
@@ -570,13 +624,16 @@ export interface RenameArtifactRequest extends Scope {
 }
 
 export interface DeleteArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Which artifact. */
   name: string;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
 
 export interface GrepArtifactsRequest extends Scope {
+  /** The conversation that holds them. */
   session: string;
   /** A regular expression, without look-around or backreferences. `(?i)` ignores case. */
   pattern: string;
@@ -587,14 +644,18 @@ export interface GrepArtifactsRequest extends Scope {
 }
 
 export interface JqArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Which artifact. */
   name: string;
   /** Such as `.orders[] | select(.late) | .id`. */
   program: string;
 }
 
 export interface IndexArtifactRequest extends Scope {
+  /** The conversation that holds it. */
   session: string;
+  /** Which artifact. */
   name: string;
   /** Tags for the note. */
   tags?: string[];
@@ -610,6 +671,7 @@ export interface ToolsRequest extends Scope {
 export interface CallToolRequest extends Scope {
   /** The session whose artifacts the model may use. */
   session: string;
+  /** The tool that the model called. */
   name: string;
   /** As the model gave them: an object, or a string that holds one. */
   arguments?: unknown;
@@ -658,6 +720,7 @@ export interface EraseTenantRequest extends Scope {
 }
 
 export interface UndoImportRequest extends Scope {
+  /** The `batch` that the import was given. */
   batch: string;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -713,19 +776,25 @@ export interface SignedHead {
   space: string;
   /** The number of its last event. */
   seq: number;
+  /** The last link of the log's BLAKE3 chain, in hex. */
   hash: string;
   /** The highest item number given out. */
   items: number;
+  /** When its last event was written. */
   at: string;
+  /** Ed25519 over the other fields, in hex. */
   signature: string;
 }
 
 /** Where each space's log stood at one time. It holds no content and no name. */
 export interface Checkpoint {
+  /** When it was taken. */
   at: string;
   /** `store`, or a keyed hash of the tenant or the user. */
   covers: string;
+  /** One for each space, erased ones included if it covers a tenant or the store. */
   heads: SignedHead[];
+  /** The store's Ed25519 key, in hex. */
   public_key: string;
   /** Covers the whole list, so that no head can be taken off it. */
   signature: string;
@@ -794,10 +863,13 @@ export interface PolicyRequest extends Scope {
   version?: number | null;
 }
 
+/** How the facts of one attribute are treated. */
 export interface AttributeRule {
+  /** The attribute, in any letter case. */
   name: string;
   /** Other names of the same slot. */
   aliases?: string[];
+  /** Whether its slot holds one value or many. */
   cardinality?: Cardinality | null;
   /** Its facts are in every context. */
   critical?: boolean;
@@ -823,9 +895,13 @@ export interface Retention {
   rollup_days?: number | null;
 }
 
+/** A tenant's rules for its facts. The default has none. */
 export interface Policy {
+  /** Rules for particular attributes. Others need no declaring. */
   attributes?: AttributeRule[];
+  /** Who may change whose facts. */
   sources?: Sources;
+  /** How long things are kept. */
   retention?: Retention;
 }
 
@@ -845,14 +921,20 @@ export interface ExportRequest extends Scope {
   cursor?: string | null;
 }
 
+/** Whom a space serves. */
 export type SpaceKind = "user" | "shared" | "control";
 
 /** The exact names of a space. */
 export interface SpaceName {
+  /** The organisation or application that it belongs to. */
   tenant: string;
+  /** Whether it is a user's or the tenant's own. */
   kind: SpaceKind;
+  /** Whose it is. The tenant's own spaces have none. */
   user?: string | null;
+  /** The agent, if it is one agent's memory apart from the user's. */
   agent?: string | null;
+  /** The run, if it is one run's memory apart from the user's. */
   run?: string | null;
 }
 
@@ -861,16 +943,22 @@ export type Kind = "fact" | "message" | "session" | "artifact" | "note" | "docum
   "decision" | "settings" | "actor" | "marker" | "reply" | "policy" | "instructions" | "key";
 
 /** Where an item is in its life. */
-export type State = "active" | "flagged" | "scheduled" | "superseded" | "retracted" | "expired" | "erased" |
-  "queued" | "source";
+export type State = "active" | "flagged" | "scheduled" | "queued" | "superseded" | "retracted" | "expired" |
+  "source" | "erased";
 
+/** One item in the clear, with all that is needed to check it against the log. */
 export interface ExportedItem {
+  /** It keeps this id when it is restored. */
   id: string;
+  /** Goes up with each write to the item. */
   version: number;
+  /** Says which shape `record` has. */
   kind: Kind;
+  /** Whether it is current, waiting or history, as last written. */
   state: State;
   /** The stored record. It is a string of JSON where a JSON library might change it in passing. */
   record: unknown;
+  /** The random bytes in the log's commitment to the record, in hex. */
   salt: string;
   /** Its embeddings, in base64. */
   vectors?: string;
@@ -880,6 +968,7 @@ export interface ExportedItem {
 export interface Chain {
   /** The key that the store says it signs with. An auditor uses their own copy. */
   public_key: string;
+  /** Where the events must lead. */
   head: SignedHead;
   /** The exact JSON of each event, oldest first. */
   events: string[];
@@ -889,7 +978,9 @@ export interface Chain {
 export interface ExportedSpace {
   /** Null for an erased space, which has only its log. */
   name?: SpaceName | null;
+  /** Every item that has not been erased, history included. */
   items: ExportedItem[];
+  /** Its log, against which `restore` checks the items. */
   chain: Chain;
 }
 
@@ -897,10 +988,13 @@ export interface ExportedSpace {
 export interface Exported {
   /** The stored format of its records. */
   format: number;
+  /** Whose spaces these are. They are restored under the same name. */
   tenant: string;
+  /** Each is whole, as it stood at one moment. */
   spaces: ExportedSpace[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
@@ -915,24 +1009,36 @@ export interface RestoreRequest extends Scope {
 export type Action = "added" | "duplicate" | "superseded" | "retracted" | "flagged" | "backfilled" | "scheduled" |
   "amended" | "disabled" | "enabled" | "restored" | "rejected" | "erased";
 
+/** What sort of thing a fact says. */
+export type Category = "instruction" | "constraint" | "profile" | "preference" | "project" | "todo" | "event";
+
+/** Whether a fact is true now, and if not, why not. */
 export type Status = "active" | "flagged" | "scheduled" | "superseded" | "retracted" | "expired";
 
 /** Why a fact is no longer current. */
 export type Ending = "ended" | "void";
 
 /** What accepting a flag would do. */
-export type Proposal = "retract" | "void" | "forget" | "disable" | "enable" | "undo" | "erase" | "set" | "backfill"
-  | "amend";
+export type Proposal = "set" | "backfill" | "retract" | "void" | "forget" | "amend" | "disable" | "enable" | "undo"
+  | "erase";
 
 /** Why a claim was flagged, and not applied. */
 export type Doubt = "hedged" | "unclear" | "source" | "gated";
 
-/** One value of one slot: a subject, an attribute and perhaps a scope. */
+/** One value of one slot: a subject, an attribute and perhaps a scope. A statement has no slot of its own: its
+ * attribute is its category, and its value is the speaker's words. */
 export interface Fact {
+  /** What `edit`, `forget`, `erase` and `check` take. */
   id: string;
+  /** The slot and its value, or the speaker's own words where those say more. */
   text: string;
+  /** What sort of thing it says, which decides its place in a prompt. */
+  category: Category;
+  /** Whom or what it is about: `user` if it names nobody else. */
   subject: string;
+  /** What is said of the subject, such as "lives in". */
   attribute: string;
+  /** A qualifier under which the slot has a value of its own, such as "staging". */
   scope?: string | null;
   /** As it was written. It is null in a flag whose value could not be read. */
   value: unknown;
@@ -942,26 +1048,41 @@ export interface Fact {
   normalized?: unknown;
   /** The key, if `put` wrote it. */
   key?: string | null;
+  /** Whether it is true at the time asked about, which is usually now. */
   status: Status;
+  /** Whether its slot holds one value or many. */
   cardinality: Cardinality;
+  /** How it came in, which a policy may rank. */
   origin: Origin;
+  /** The caller who wrote it. */
   actor: string;
+  /** The project that it holds in. With none, it holds in all. */
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** The writer's labels, which filters can test. */
   tags: string[];
+  /** The writer's own JSON, which filters can test. */
   metadata: Record<string, unknown>;
   /** It is in every context. */
   critical: boolean;
   /** It keeps its slot, but is not served. */
   disabled: boolean;
+  /** When it became, or becomes, true. */
   valid_from: string;
+  /** When it stopped, or stops, being true. */
   valid_to?: string | null;
+  /** When the store first held it. */
   recorded_at: string;
+  /** When it was last stated. */
   confirmed_at: string;
+  /** When it stops being served. */
   expires_at?: string | null;
+  /** Whether it stopped being true, or never was. */
   ending?: Ending | null;
+  /** The fact whose place it took. */
   supersedes?: string | null;
+  /** The fact that took its place. */
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
@@ -975,7 +1096,9 @@ export interface Fact {
   doubt?: Doubt | null;
 }
 
+/** What a write did to one fact. */
 export interface Change {
+  /** What became of the claim or the request. */
   action: Action;
   /** The new fact or flag, or the fact that was confirmed or ended. */
   fact: Fact;
@@ -989,9 +1112,11 @@ export interface Extraction {
   local: number;
   /** Texts that went to the LLM, and the calls that took. */
   llm: number;
+  /** How many calls those took. */
   llm_calls: number;
 }
 
+/** What a text or some facts changed. */
 export interface Remembered {
   /** One for each claim. */
   changes: Change[];
@@ -1003,8 +1128,11 @@ export interface Remembered {
   queued?: number;
   /** How many inputs had a key that was seen before. */
   skipped?: number;
+  /** What read the text, if it was read in this call. */
   extraction?: Extraction | null;
+  /** With `near`, the closest other facts, whose names can be reused. */
   near?: Fact[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
@@ -1012,6 +1140,7 @@ export interface Remembered {
 export interface Outdated {
   /** The retired fact, and its text. */
   fact: string;
+  /** The retired fact's text. */
   was: string;
   /** What its slot holds now, if anything. */
   current?: unknown;
@@ -1019,18 +1148,29 @@ export interface Outdated {
 
 /** A fact, or a passage of a message, a note or a document. A fact's own fields stand beside these. */
 export interface Hit {
+  /** Says which of the other fields it has. */
   kind: HitKind;
+  /** What `edit`, `forget`, `erase` and `check` take. */
   id: string;
+  /** The slot and its value, or the speaker's own words where those say more. */
   text: string;
   /** Comparable within one reply only. */
   score: number;
+  /** The writer's own JSON, which filters can test. */
   metadata: Record<string, unknown>;
+  /** The writer's labels, which filters can test. */
   tags: string[];
+  /** The project that it holds in. With none, it holds in all. */
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** What sort of thing it says, which decides its place in a prompt. */
+  category: Category;
+  /** Whom or what it is about: `user` if it names nobody else. */
   subject?: string;
+  /** What is said of the subject, such as "lives in". */
   attribute?: string;
+  /** A qualifier under which the slot has a value of its own, such as "staging". */
   scope?: string | null;
   /** As it was written. It is null in a flag whose value could not be read. */
   value?: unknown;
@@ -1040,21 +1180,33 @@ export interface Hit {
   normalized?: unknown;
   /** The key, if `put` wrote it. */
   key?: string | null;
+  /** Whether it is true at the time asked about, which is usually now. */
   status?: Status;
+  /** Whether its slot holds one value or many. */
   cardinality?: Cardinality;
+  /** How it came in, which a policy may rank. */
   origin?: Origin;
+  /** The caller who wrote it. */
   actor?: string;
   /** It is in every context. */
   critical?: boolean;
   /** It keeps its slot, but is not served. */
   disabled?: boolean;
+  /** When it became, or becomes, true. */
   valid_from?: string;
+  /** When it stopped, or stops, being true. */
   valid_to?: string | null;
+  /** When the store first held it. */
   recorded_at?: string;
+  /** When it was last stated. */
   confirmed_at?: string;
+  /** When it stops being served. */
   expires_at?: string | null;
+  /** Whether it stopped being true, or never was. */
   ending?: Ending | null;
+  /** The fact whose place it took. */
   supersedes?: string | null;
+  /** The fact that took its place. */
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
@@ -1070,8 +1222,11 @@ export interface Hit {
   path?: Fact[];
   /** When a message was said, or a note written. */
   at?: string | null;
+  /** The conversation that a message or a note came from. */
   session?: string | null;
+  /** A message's place in its session, from 0. */
   position?: number | null;
+  /** A message's role, such as `user` or `assistant`. */
   role?: string | null;
   /** The speaker. */
   name?: string | null;
@@ -1079,6 +1234,7 @@ export interface Hit {
   user?: string | null;
   /** The document's name, and the headings and page or line in it. */
   document?: string | null;
+  /** The headings above a document's passage, and its page or line. */
   place?: string | null;
   /** Values in the text that are no longer so. */
   outdated?: Outdated[];
@@ -1086,6 +1242,7 @@ export interface Hit {
   explain?: Record<string, number>;
 }
 
+/** What memory holds that bears on a question. */
 export interface Recalled {
   /** Best first. */
   results: Hit[];
@@ -1093,39 +1250,53 @@ export interface Recalled {
   broken_chain?: boolean;
   /** How many stored messages have not been read into facts yet. */
   queued?: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** An answer from memory, with what supports it. */
 export interface Answered {
+  /** "I don't know." unless `known`. */
   answer: string;
+  /** Memory held an answer. */
   known: boolean;
   /** The items that support it. */
   citations: string[];
   /** The flags against the facts that it cites. */
   disputed?: Fact[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** One part of a list. */
 export interface FactPage {
+  /** In the order that the operation states. */
   results: Fact[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** One fact on the way out from an entity. */
 export interface Link {
   /** The entity or value at the far end of the fact. */
   entity: string;
+  /** How many facts from the start it is, counting this one. */
   hops: number;
+  /** Which way the fact was followed: `out` or `in`. */
   direction: Direction;
+  /** The last step to `entity`. */
   fact: Fact;
 }
 
+/** The facts that can be reached from an entity. */
 export interface Links {
   /** Nearest first. */
   results: Link[];
   /** There are more than `limit`. */
   truncated: boolean;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
@@ -1134,10 +1305,13 @@ export type Reached = "removed" | "scrubbed";
 
 /** What an erasure reached. It holds no content. */
 export interface Receipt {
+  /** When it was signed, after the erasure. */
   at: string;
+  /** How many items were destroyed. */
   erased: number;
   /** The items that stay, with the erased words taken out. */
   redacted: number;
+  /** Whether the file's bytes were rewritten too. */
   reached: Reached;
   /** Where copies may remain. */
   not_reached: string[];
@@ -1145,35 +1319,49 @@ export interface Receipt {
   review: string[];
   /** The log's event for each space that was changed, as `space:event`. */
   events: string[];
+  /** The store's Ed25519 key, in hex. An auditor uses their own copy. */
   public_key: string;
   /** Ed25519, over "stillso 1 receipt" and then the fields above, in order, as a compact JSON array. */
   signature: string;
 }
 
+/** What a request did to facts. */
 export interface Changed {
+  /** One for each fact that was touched. */
   changes: Change[];
   /** For an erasure that was approved. */
   receipt?: Receipt | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** What was taken out of recall, or would be. */
 export interface Forgotten {
   /** How many items were forgotten. A gated fact is only flagged. */
   forgotten: number;
   /** What was named. */
   results: Hit[];
+  /** What became of the facts among them. */
   changes: Change[];
   /** When `query` named no one fact, the nearest. */
   near?: Hit[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
-/** One value of one slot: a subject, an attribute and perhaps a scope. */
+/** A flag that waits, with what is needed to judge it. */
 export interface PendingFlag {
+  /** What `edit`, `forget`, `erase` and `check` take. */
   id: string;
+  /** The slot and its value, or the speaker's own words where those say more. */
   text: string;
+  /** What sort of thing it says, which decides its place in a prompt. */
+  category: Category;
+  /** Whom or what it is about: `user` if it names nobody else. */
   subject: string;
+  /** What is said of the subject, such as "lives in". */
   attribute: string;
+  /** A qualifier under which the slot has a value of its own, such as "staging". */
   scope?: string | null;
   /** As it was written. It is null in a flag whose value could not be read. */
   value: unknown;
@@ -1183,26 +1371,41 @@ export interface PendingFlag {
   normalized?: unknown;
   /** The key, if `put` wrote it. */
   key?: string | null;
+  /** Whether it is true at the time asked about, which is usually now. */
   status: Status;
+  /** Whether its slot holds one value or many. */
   cardinality: Cardinality;
+  /** How it came in, which a policy may rank. */
   origin: Origin;
+  /** The caller who wrote it. */
   actor: string;
+  /** The project that it holds in. With none, it holds in all. */
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** The writer's labels, which filters can test. */
   tags: string[];
+  /** The writer's own JSON, which filters can test. */
   metadata: Record<string, unknown>;
   /** It is in every context. */
   critical: boolean;
   /** It keeps its slot, but is not served. */
   disabled: boolean;
+  /** When it became, or becomes, true. */
   valid_from: string;
+  /** When it stopped, or stops, being true. */
   valid_to?: string | null;
+  /** When the store first held it. */
   recorded_at: string;
+  /** When it was last stated. */
   confirmed_at: string;
+  /** When it stops being served. */
   expires_at?: string | null;
+  /** Whether it stopped being true, or never was. */
   ending?: Ending | null;
+  /** The fact whose place it took. */
   supersedes?: string | null;
+  /** The fact that took its place. */
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
@@ -1216,29 +1419,41 @@ export interface PendingFlag {
   doubt?: Doubt | null;
   /** The fact that it challenges. */
   current?: Fact | null;
+  /** Where it is. `resolve` must name the same space. */
   space: SpaceName;
 }
 
+/** One part of a list. */
 export interface PendingFlagPage {
+  /** In the order that the operation states. */
   results: PendingFlag[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** A user's settings, as they now stand. */
 export interface SpaceSettings {
+  /** The user's IANA zone, or else the engine's. */
   time_zone: string;
+  /** Capture and recall are off. */
   disabled: boolean;
 }
 
+/** A key's current value, if it has one. */
 export interface Got {
+  /** Tells a missing key from a stored null. */
   found: boolean;
   /** Null if it was not found. */
   value: unknown;
+  /** The fact that holds the value, with its id, labels and times. */
   fact?: Fact | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** What was stored of some messages, and what they changed. */
 export interface Appended {
   /** The stored messages. */
   ids: string[];
@@ -1248,9 +1463,11 @@ export interface Appended {
   queued?: number;
   /** How many messages had a key that was seen before. */
   skipped?: number;
+  /** What read the turns, if they were read in this call. */
   extraction?: Extraction | null;
   /** The state's new version, if `state` was given. */
   state_version?: number | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
@@ -1258,79 +1475,122 @@ export interface Appended {
 export interface Message {
   /** Its id in the store. A field `id` of its own stays as it was given. */
   item: string;
+  /** Its place in the session, from 0. */
   position: number;
+  /** When it was said. */
   at: string;
+  /** The JSON that the caller kept with it. */
   metadata: Record<string, unknown>;
   [field: string]: unknown;
 }
 
+/** One part of a list. */
 export interface MessagePage {
+  /** In the order that the operation states. */
   results: Message[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** A conversation, without its messages. */
 export interface Session {
   /** The name that it was given. */
   id: string;
+  /** The project that it is labelled with. With none, every project sees it. */
   project?: string | null;
+  /** How many it holds. */
   messages: number;
+  /** When it was opened, or its earliest message was said. */
   created_at: string;
+  /** When its latest message was said, or its state was set. */
   updated_at: string;
 }
 
+/** One part of a list. */
 export interface SessionPage {
+  /** In the order that the operation states. */
   results: Session[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** A text that is searched, and never read into facts. */
 export interface Note {
+  /** What `forget` and `erase` take. */
   id: string;
+  /** The words that were kept. */
   text: string;
+  /** The writer's labels, which filters can test. */
   tags: string[];
+  /** The writer's own JSON, which filters can test. */
   metadata: Record<string, unknown>;
+  /** Whose space it was written in. A shared note has none. */
   user?: string | null;
+  /** The session that it came from. */
   session?: string | null;
+  /** The project that it is labelled with. With none, every project sees it. */
   project?: string | null;
+  /** The caller who wrote it. */
   actor: string;
+  /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** When it was written. A rollup has the time of its newest note. */
   created_at: string;
+  /** When it stops being served. */
   expires_at?: string | null;
 }
 
+/** The note that was written, or that others were merged into. */
 export interface Noted {
   /** Null if nothing was written. */
   note?: Note | null;
   /** The notes that were rolled up into it. */
   merged?: string[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** One part of a list. */
 export interface NotePage {
+  /** In the order that the operation states. */
   results: Note[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** A filed text. Only `document` gives the text itself. */
 export interface Document {
+  /** This version's id, for `forget` and `erase`. */
   id: string;
+  /** What `document` takes, and citations show. */
   name: string;
+  /** The project that it is labelled with. With none, every project sees it. */
   project?: string | null;
+  /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** Who may read it. Null is every reader of its space. */
   access?: Access | null;
+  /** The writer's labels, which filters can test. */
   tags: string[];
+  /** The writer's own JSON, which filters can test. */
   metadata: Record<string, unknown>;
+  /** How many passages it was cut into. */
   chunks: number;
+  /** The size of its text, in UTF-8. */
   bytes: number;
+  /** When this version was ingested. */
   created_at: string;
   /** Its whole text, from `document`. */
   text?: string | null;
 }
 
+/** What became of a document that was sent in. */
 export interface Ingested {
   /** Null if nothing was stored. */
   document?: Document | null;
@@ -1338,48 +1598,65 @@ export interface Ingested {
   replaced: boolean;
   /** It was there already, just as given. */
   unchanged: boolean;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** One part of a list. */
 export interface DocumentPage {
+  /** In the order that the operation states. */
   results: Document[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** How far the queues have been read. */
 export interface Drained {
   /** Messages that were read, and those that still wait. */
   processed: number;
+  /** Messages that still wait. */
   remaining: number;
   /** The first thousand changes. */
   changes: Change[];
   /** How many changes there were of each action. */
   actions: Record<string, number>;
+  /** How many calls to the LLM it took. */
   llm_calls: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** How far the change of embedding model has come. */
 export interface Reembedded {
+  /** The embedder that is now in use. */
   model: string;
+  /** How many items this call gave new vectors. */
   reembedded: number;
   /** False if it stopped at `limit`. */
   finished: boolean;
 }
 
+/** What one round of maintenance did. */
 export interface Maintained {
+  /** How many spaces it went through. */
   spaces: number;
   /** Facts and notes whose end the clock had already brought, now moved into history. */
   expired: number;
   /** Notes that were merged. */
   rolled_up: number;
+  /** Items that were destroyed for their age. */
   erased: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
 /** What one part of a prompt took, and what became of its entries or messages. */
 export interface Section {
+  /** A built-in section, such as `history` or `matching_facts`, or one of the request's own. */
   name: string;
+  /** Its share of the prompt's count. */
   tokens: number;
   /** How many are in the prompt. */
   kept: number;
@@ -1387,21 +1664,29 @@ export interface Section {
   pruned: number;
   /** How many are not in the prompt, but are covered by its summary. */
   summarised: number;
+  /** How many are neither in the prompt nor covered by its summary. */
   left_out: number;
 }
 
+/** A prompt that is ready to send, and where its tokens went. */
 export interface BuiltContext {
   /** The system prompt, in Anthropic's shape only. */
   system?: string | null;
+  /** In the shape that `format` asked for. */
   messages: unknown[];
   /** The sum of the sections' tokens. It is at most `budget`. */
   tokens: number;
+  /** As given, or as the model allows. */
   budget: number;
+  /** What each part took, and what it had to leave out. */
   sections: Section[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** What stands in a prompt for some earlier turns. */
 export interface Summary {
+  /** The words that take their place. */
   text: string;
   /** The position of the first message that it covers. */
   position: number;
@@ -1411,34 +1696,51 @@ export interface Summary {
   by_llm: boolean;
 }
 
+/** One part of a list. */
 export interface SummaryPage {
+  /** In the order that the operation states. */
   results: Summary[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** What a session carries from turn to turn. */
 export interface SessionState {
+  /** The whole object, with every patch applied. */
   state: Record<string, unknown>;
+  /** How many patches it has had. Pass it as `expected_version`. */
   version: number;
 }
 
+/** A session's named working text, without the text. */
 export interface Artifact {
+  /** What `erase` takes. Other operations take the name. */
   id: string;
+  /** Unique within its session. */
   name: string;
+  /** The size of its text, in UTF-8. */
   bytes: number;
+  /** The last line that `read_artifact` can give. */
   lines: number;
+  /** When it was last written or renamed. */
   updated_at: string;
 }
 
+/** One part of a list. */
 export interface ArtifactPage {
+  /** In the order that the operation states. */
   results: Artifact[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** The part of an artifact that was read. */
 export interface ArtifactText {
+  /** The lines that were asked for, up to `max_bytes`. */
   text: string;
   /** How many lines the whole artifact has. */
   lines: number;
@@ -1446,33 +1748,43 @@ export interface ArtifactText {
   next_offset?: number | null;
 }
 
+/** A line that matches a pattern. */
 export interface ArtifactLine {
+  /** The artifact that it is in. */
   name: string;
+  /** Its number, from 1. */
   line: number;
   /** The line, or of a long one the part around the match, between ellipses. */
   text: string;
 }
 
+/** What a search of artifacts found. */
 export interface ArtifactLines {
+  /** The first matches, up to `limit`. */
   results: ArtifactLine[];
   /** How many more lines match. */
   left_out: number;
 }
 
+/** What a jq program gave. */
 export interface JqOutputs {
+  /** Each value that it put out, in order. */
   results: unknown[];
 }
 
+/** Where an artifact's text was filed. */
 export interface ArtifactIndexed {
   /** The note. */
   id: string;
 }
 
+/** Tools in a provider's shape, ready to send with a prompt. */
 export interface ToolDefinitions {
   /** Those that the caller's role allows. */
   tools: unknown[];
 }
 
+/** What came of a model's call to a tool. */
 export interface ToolResult {
   /** The text to give back to the model. */
   content: string;
@@ -1480,54 +1792,77 @@ export interface ToolResult {
   is_error: boolean;
 }
 
+/** One version of what a tenant tells all of its agents. */
 export interface Instructions {
+  /** Empty if there are none. */
   text: string;
   /** 0 until they are first set. */
   version: number;
+  /** Who set this version. */
   actor?: string | null;
+  /** When this version was set. */
   at?: string | null;
 }
 
+/** What an erasure destroyed, and the proof of it. */
 export interface Erased {
   /** How many items were destroyed. */
   erased: number;
+  /** Signed, and safe to keep: it holds no content. */
   receipt: Receipt;
   /** The flags that were raised for gated facts, which are not erased until an approver accepts. */
   changes?: Change[];
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** What taking an import back did. */
 export interface ImportUndone {
+  /** How many items were destroyed. */
   erased: number;
   /** The facts that are current again, and the flags raised for gated ones. */
   changes: Change[];
 }
 
+/** An action on record, with what was known when it was taken. */
 export interface Decision {
+  /** What `decisions` and `erase` take. */
   id: string;
+  /** What was done, in the caller's words. */
   action: string;
   /** As they stood then. */
   facts: Fact[];
   /** How many of its facts have been erased since. */
   erased: number;
+  /** The JSON that the caller kept with it. */
   metadata: Record<string, unknown>;
+  /** The project that it is labelled with. With none, every project sees it. */
   project?: string | null;
+  /** The caller who recorded it. */
   actor: string;
+  /** When it was recorded. */
   at: string;
 }
 
+/** One part of a list. */
 export interface DecisionPage {
+  /** In the order that the operation states. */
   results: Decision[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
 /** An item as a write left it. */
 export interface AuditItem {
+  /** Give it to `audit` for all of the item's events. */
   id: string;
+  /** Goes up with each write to the item. */
   version: number;
+  /** What sort of thing was written. */
   kind: Kind;
+  /** As it was then, whatever has happened since. */
   state: State;
 }
 
@@ -1535,17 +1870,23 @@ export interface AuditItem {
 export interface AuditEvent {
   /** Its number in the space's log, from 1. */
   seq: number;
+  /** When it was committed. */
   at: string;
+  /** The operation that made it, such as `remember`. */
   op: string;
   /** Null if the name has been erased. */
   actor?: string | null;
+  /** What it wrote or erased, without the content. */
   items: AuditItem[];
 }
 
+/** One part of a list. */
 export interface AuditEventPage {
+  /** In the order that the operation states. */
   results: AuditEvent[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
@@ -1555,27 +1896,38 @@ export interface Problem {
   space?: string | null;
   /** The space's names, if they can be read. */
   name?: SpaceName | null;
+  /** The item at fault, if it is one item. */
   item?: string | null;
+  /** What is wrong. It quotes no content. */
   message: string;
 }
 
+/** Whether the store is what its logs say. */
 export interface Verified {
+  /** No problem was found. */
   ok: boolean;
+  /** The first thousand things that are wrong. */
   problems: Problem[];
   /** Whether the logs were checked against a checkpoint. */
   anchored: boolean;
   /** How many spaces, events and items were checked. */
   spaces: number;
+  /** How many events their logs hold. */
   events: number;
+  /** How many items with content were checked. */
   items: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
 /** Why a fact is not safe to act on. */
-export type Concern = "too_old" | "just_changed" | "missing" | "not_current" | "flagged" | "disabled" | "queued";
+export type Concern = "missing" | "not_current" | "flagged" | "disabled" | "too_old" | "just_changed" | "queued";
 
+/** Whether to act on a fact, with the evidence. */
 export interface Checked {
+  /** True only if `reasons` is empty. */
   safe: boolean;
+  /** Each thing that speaks against acting. */
   reasons: Concern[];
   /** The facts that were checked. A disabled one is not shown. */
   facts: Fact[];
@@ -1583,100 +1935,146 @@ export interface Checked {
   flags: Fact[];
 }
 
-/** An access key, without its secret. */
+/** A new access key, with the only copy of its secret. */
 export interface CreatedAccessKey {
   /** The bearer token. It is not stored, and cannot be shown again. */
   key: string;
+  /** What `revoke_access_key` takes. */
   id: string;
+  /** The one tenant that it reaches. */
   tenant: string;
   /** The one user that it reaches. */
   user?: string | null;
+  /** The name that the log records for its calls. */
   actor: string;
+  /** What it may do. */
   role: Role;
+  /** The groups through which it may read documents. */
   groups: string[];
+  /** When it was issued. */
   created_at: string;
+  /** It no longer lets anyone in. */
   revoked: boolean;
 }
 
 /** An access key, without its secret. */
 export interface AccessKey {
+  /** What `revoke_access_key` takes. */
   id: string;
+  /** The one tenant that it reaches. */
   tenant: string;
   /** The one user that it reaches. */
   user?: string | null;
+  /** The name that the log records for its calls. */
   actor: string;
+  /** What it may do. */
   role: Role;
+  /** The groups through which it may read documents. */
   groups: string[];
+  /** When it was issued. */
   created_at: string;
+  /** It no longer lets anyone in. */
   revoked: boolean;
 }
 
+/** One part of a list. */
 export interface AccessKeyPage {
+  /** In the order that the operation states. */
   results: AccessKey[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
-/** The exact names of a space. */
+/** One space, and how much it holds. */
 export interface SpaceInfo {
+  /** What `chain` takes, and what checkpoints and receipts call it. */
   id: string;
+  /** The organisation or application that it belongs to. */
   tenant: string;
+  /** Whether it is a user's or the tenant's own. */
   kind: SpaceKind;
+  /** Whose it is. The tenant's own spaces have none. */
   user?: string | null;
+  /** The agent, if it is one agent's memory apart from the user's. */
   agent?: string | null;
+  /** The run, if it is one run's memory apart from the user's. */
   run?: string | null;
   /** Active and scheduled facts. */
   facts: number;
+  /** Proposals that wait for `resolve`. */
   flags: number;
   /** Facts that are no longer current. */
   history: number;
+  /** Conversations, however many messages each has. */
   sessions: number;
+  /** Turns and remembered texts that can be recalled. */
   messages: number;
   /** Messages whose facts have not been drawn yet. */
   queued: number;
+  /** Notes that have not been forgotten, rolled up or moved into history. */
   notes: number;
+  /** Documents, without their earlier versions. */
   documents: number;
+  /** Actions that `decide` recorded. */
   decisions: number;
+  /** How many writes its log records. */
   events: number;
+  /** When it was last written. */
   updated_at: string;
 }
 
+/** One part of a list. */
 export interface SpaceInfoPage {
+  /** In the order that the operation states. */
   results: SpaceInfo[];
   /** Present when there is more: pass it back for the next page. */
   cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
 
+/** Totals over the spaces that the call covers. */
 export interface Stats {
   /** The spaces that `spaces` lists. */
   spaces: number;
   /** Active and scheduled facts. */
   facts: number;
+  /** Proposals that wait for `resolve`. */
   flags: number;
   /** Facts that are no longer current. */
   history: number;
+  /** Conversations, however many messages each has. */
   sessions: number;
+  /** Turns and remembered texts that can be recalled. */
   messages: number;
   /** Messages whose facts have not been drawn yet. */
   queued: number;
+  /** Notes that have not been forgotten, rolled up or moved into history. */
   notes: number;
+  /** Documents, without their earlier versions. */
   documents: number;
+  /** Actions that `decide` recorded. */
   decisions: number;
+  /** How many writes their logs record. With no user, that includes the tenant's control log. */
   events: number;
 }
 
+/** One version of the tenant's policy. */
 export interface PolicyVersion {
+  /** The whole of it, as `set_policy` takes it. */
   policy: Policy;
   /** 0 until a policy is set. */
   version: number;
 }
 
+/** What became of the spaces in a page of an export. */
 export interface Restored {
   /** How many spaces were written. */
   restored: number;
   /** How many an earlier restore had already brought in. */
   already_restored: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }

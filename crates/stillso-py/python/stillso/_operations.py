@@ -46,6 +46,8 @@ class Operations(ABC):
             at: When it was said, if not now.
             cardinality: Whether each slot holds one value or many.
             subject: Whom a claim is about when it names nobody. By default, the user.
+            tags: Labels for filters.
+            metadata: Any JSON to keep with it.
             expires_at: When the facts stop being served.
             ttl: The same, in seconds from now.
             propose: It comes from a tool or another untrusted source, so it may only raise flags.
@@ -107,6 +109,7 @@ class Operations(ABC):
         Needs the role `reader`.
 
         Args:
+            query: The question, in plain words.
             history: Also use earlier values.
             as_of: Answer from what was true at this time.
             filter: A SQL-like condition on what may be used.
@@ -137,6 +140,7 @@ class Operations(ABC):
             as_of: List what was true at this time.
             known_at: List what was believed at this time.
             all: Also list disabled and scheduled facts.
+            newest_first: Reverse the order.
             quotes: Give each fact's source sentence.
         """
         return cast(types.FactPage, self.call(
@@ -161,6 +165,9 @@ class Operations(ABC):
         """List facts of every status, oldest first: how a value changed over time. Needs the role `reader`.
 
         Args:
+            subject: Only facts about this.
+            attribute: Only this attribute, such as \"lives in\".
+            scope: Only slots with this qualifier.
             id: The slot of this fact.
             key: The slot of this key.
             filter: A SQL-like condition.
@@ -187,6 +194,7 @@ class Operations(ABC):
         Needs the role `reader`.
 
         Args:
+            entity: The subject or value to start from.
             attribute: Follow only this attribute, such as \"depends on\".
             direction: `out` follows facts about the entity, and `in` facts whose value it is. By default, both.
             depth: How many hops, up to 16. By default, 1.
@@ -319,6 +327,25 @@ class Operations(ABC):
             "undo", id=id, event=event, idempotency_key=idempotency_key, **whose
         ))
 
+    def reread(
+        self,
+        *,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Changed:
+        """Read again the turns from which an older release drew facts. What is surely junk becomes void, and what
+        it displaced comes back. One `undo` reverses it. Needs the role `writer`.
+
+        Args:
+            dry_run: Only list what would change.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Changed, self.call(
+            "reread", dry_run=dry_run, idempotency_key=idempotency_key, **whose
+        ))
+
     def pending(
         self,
         *,
@@ -393,6 +420,11 @@ class Operations(ABC):
         the role `writer`.
 
         Args:
+            key: An exact name: case matters.
+            value: Any JSON, null included.
+            tags: Labels for filters.
+            metadata: Any JSON to keep with it.
+            expires_at: When it stops being served.
             ttl: Seconds from now until it expires.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -409,6 +441,9 @@ class Operations(ABC):
     ) -> types.Got:
         """Give the current value of a key: the project's, else the user's, else the tenant's. Needs the role
         `reader`.
+
+        Args:
+            key: As given to `put`.
         """
         return cast(types.Got, self.call(
             "get", key=key, **whose
@@ -425,6 +460,7 @@ class Operations(ABC):
         `writer`.
 
         Args:
+            key: As given to `put`.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -475,6 +511,7 @@ class Operations(ABC):
         role `writer`.
 
         Args:
+            session: The conversation's name. A new name starts one.
             messages: In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is
                 taken only once.
             extract: With false, no facts are drawn.
@@ -508,6 +545,7 @@ class Operations(ABC):
         """List a session's messages as they were stored, oldest first. Needs the role `reader`.
 
         Args:
+            session: The conversation's name.
             last: Only the latest so many. The cursor then leads to those before them.
             limit: The most results. By default, 10,000.
             cursor: From the page before.
@@ -550,8 +588,12 @@ class Operations(ABC):
         role `writer`.
 
         Args:
+            text: What to keep, word for word.
+            tags: Labels for filters.
+            metadata: Any JSON to keep with it.
             session: The session that it came from.
             at: When it was written, if not now.
+            expires_at: When it stops being served.
             ttl: Seconds from now until it expires.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -616,8 +658,11 @@ class Operations(ABC):
         `writer`.
 
         Args:
+            name: What citations call it.
             text: Plain text or Markdown. A form feed starts a new page.
             access: Who may read it. By default, everyone who reads its space.
+            tags: Labels for filters.
+            metadata: Any JSON to keep with it.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -651,6 +696,9 @@ class Operations(ABC):
         **whose: Unpack[types.Scope],
     ) -> types.Document:
         """Give a document's whole text. Needs the role `reader`.
+
+        Args:
+            name: As given to `ingest`.
         """
         return cast(types.Document, self.call(
             "document", name=name, **whose
@@ -763,7 +811,8 @@ class Operations(ABC):
                 0.7.
             flush: How many messages leave the prompt for the summary at a time. The default is 20.
             recalled: The most recalled turns and notes, and the most passages of documents. The default is 5.
-            max_entries: The most facts that are neither critical nor match the query. The default is 50.
+            max_entries: The most facts that are not critical, no instruction or constraint, and do not match the
+                query. The default is 50.
             memory_in: `system` (the default), or `user` for the last user message, which keeps the history
                 cacheable.
         """
@@ -785,6 +834,7 @@ class Operations(ABC):
         """List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`.
 
         Args:
+            session: The conversation's name.
             limit: The most results. By default, 100.
             cursor: From the page before.
         """
@@ -798,6 +848,9 @@ class Operations(ABC):
         **whose: Unpack[types.Scope],
     ) -> types.SessionState:
         """Show a session's state: a JSON object that is in every context of the session. Needs the role `reader`.
+
+        Args:
+            session: The conversation's name.
         """
         return cast(types.SessionState, self.call(
             "state", session=session, **whose
@@ -815,6 +868,7 @@ class Operations(ABC):
         """Change a session's state by a JSON merge patch. Needs the role `writer`.
 
         Args:
+            session: The conversation's name. A new name starts one.
             patch: Objects are merged, null removes a field, and anything else replaces it.
             expected_version: Refuse unless this is the current version. A new session's is 0.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
@@ -836,6 +890,7 @@ class Operations(ABC):
         """List a session's artifacts. Needs the role `reader`.
 
         Args:
+            session: The conversation that holds them.
             limit: The most results. The default is 100.
             cursor: The `cursor` of the previous page.
         """
@@ -856,7 +911,9 @@ class Operations(ABC):
         """Create an artifact: a named text that outlives the compaction of its session. Needs the role `writer`.
 
         Args:
+            session: The conversation that holds it.
             name: Such as `plan.md` or `data/orders.json`.
+            text: Its whole content.
             overwrite: Replace an artifact that has this name.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -880,6 +937,8 @@ class Operations(ABC):
         """Read an artifact, or a range of its lines. Needs the role `reader`.
 
         Args:
+            session: The conversation that holds it.
+            name: Which artifact.
             from_line: The first line, counted from 1.
             to_line: The last line.
             offset: Bytes of those lines to skip: the `next_offset` of a read that was cut.
@@ -906,6 +965,8 @@ class Operations(ABC):
         Needs the role `writer`.
 
         Args:
+            session: The conversation that holds it.
+            name: Which artifact.
             text: The new text.
             old: The exact text to replace. It must occur once, unless `all` is set.
             all: Replace every occurrence of `old`.
@@ -930,6 +991,8 @@ class Operations(ABC):
         """Rename an artifact. Needs the role `writer`.
 
         Args:
+            session: The conversation that holds it.
+            name: Its present name.
             to: A name that is not in use.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -949,6 +1012,8 @@ class Operations(ABC):
         """Delete an artifact. Needs the role `writer`.
 
         Args:
+            session: The conversation that holds it.
+            name: Which artifact.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -968,6 +1033,7 @@ class Operations(ABC):
         """Find the lines of artifacts that match a regular expression. Needs the role `reader`.
 
         Args:
+            session: The conversation that holds them.
             pattern: A regular expression, without look-around or backreferences. `(?i)` ignores case.
             name: Search only this artifact.
             limit: The most lines. The default is 30.
@@ -986,6 +1052,8 @@ class Operations(ABC):
         """Run a jq program on an artifact that holds JSON or JSON Lines. Needs the role `reader`.
 
         Args:
+            session: The conversation that holds it.
+            name: Which artifact.
             program: Such as `.orders[] | select(.late) | .id`.
         """
         return cast(types.JqOutputs, self.call(
@@ -1004,6 +1072,8 @@ class Operations(ABC):
         """File an artifact as a note, so that later sessions can recall it. Needs the role `writer`.
 
         Args:
+            session: The conversation that holds it.
+            name: Which artifact.
             tags: Tags for the note.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -1040,6 +1110,7 @@ class Operations(ABC):
 
         Args:
             session: The session whose artifacts the model may use.
+            name: The tool that the model called.
             arguments: As the model gave them: an object, or a string that holds one.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -1144,6 +1215,7 @@ class Operations(ABC):
         """Remove what an import brought, and put back the facts that it replaced. Needs the role `writer`.
 
         Args:
+            batch: The `batch` that the import was given.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -1474,6 +1546,7 @@ class AsyncOperations:
     disable = awaitable(Operations.disable)
     enable = awaitable(Operations.enable)
     undo = awaitable(Operations.undo)
+    reread = awaitable(Operations.reread)
     pending = awaitable(Operations.pending)
     resolve = awaitable(Operations.resolve)
     settings = awaitable(Operations.settings)

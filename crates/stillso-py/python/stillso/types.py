@@ -31,6 +31,7 @@ Act: TypeAlias = Literal["assert", "change", "correct", "retract", "void", "past
 
 
 class NewFact(TypedDict):
+    """A fact given field by field, so that no text has to be read."""
     subject: NotRequired[str | None]
     """Who or what it is about. By default, the user."""
     attribute: str
@@ -38,6 +39,7 @@ class NewFact(TypedDict):
     scope: NotRequired[str | None]
     """A qualifier under which the slot has a value of its own, such as \"staging\"."""
     value: Any
+    """Any JSON but null."""
     cardinality: NotRequired[Cardinality | None]
     """`one` replaces the slot's value, and `many` adds to its values."""
     act: NotRequired[Act | None]
@@ -55,12 +57,14 @@ class NewFact(TypedDict):
     at: NotRequired[str | None]
     """When it was said, if not at the request's `at`."""
     tags: NotRequired[list[str]]
+    """Labels for filters."""
     metadata: NotRequired[dict[str, Any]]
+    """Any JSON to keep with it."""
     key: NotRequired[str | None]
     """A fact with a key that was seen before is skipped."""
 
 
-Origin: TypeAlias = Literal["imported", "stated", "extracted", "agent"]
+Origin: TypeAlias = Literal["stated", "extracted", "agent", "imported"]
 """How a fact came in."""
 
 
@@ -68,7 +72,8 @@ HitKind: TypeAlias = Literal["fact", "message", "note", "document"]
 """The kinds of item that `recall` searches."""
 
 
-Direction: TypeAlias = Literal["both", "out", "in"]
+Direction: TypeAlias = Literal["out", "in", "both"]
+"""Which way a fact is followed."""
 
 
 HistoryMode: TypeAlias = Literal["full", "stateless"]
@@ -78,7 +83,9 @@ HistoryMode: TypeAlias = Literal["full", "stateless"]
 class Access(TypedDict):
     """Who may read a document: these users, and keys in these groups."""
     users: NotRequired[list[str]]
+    """Exact names, as in a request's `user`."""
     groups: NotRequired[list[str]]
+    """As given to `create_access_key`."""
 
 
 PromptFormat: TypeAlias = Literal["openai", "anthropic"]
@@ -90,8 +97,10 @@ class CustomSection(TypedDict):
     name: str
     """Letters, digits, spaces, `_` and `-`."""
     text: str
+    """What goes into the memory block."""
     priority: NotRequired[int]
-    """Higher goes first. Matching facts have 70, recent turns 60, and so on down to 10 for artifacts."""
+    """Higher goes first. Instructions and constraints have 80, matching facts 70, recent turns 60, and so on down
+    to 10 for artifacts."""
 
 
 MemoryIn: TypeAlias = Literal["system", "user"]
@@ -105,19 +114,25 @@ class SignedHead(TypedDict):
     seq: int
     """The number of its last event."""
     hash: str
+    """The last link of the log's BLAKE3 chain, in hex."""
     items: int
     """The highest item number given out."""
     at: str
+    """When its last event was written."""
     signature: str
+    """Ed25519 over the other fields, in hex."""
 
 
 class Checkpoint(TypedDict):
     """Where each space's log stood at one time. It holds no content and no name."""
     at: str
+    """When it was taken."""
     covers: str
     """`store`, or a keyed hash of the tenant or the user."""
     heads: list[SignedHead]
+    """One for each space, erased ones included if it covers a tenant or the store."""
     public_key: str
+    """The store's Ed25519 key, in hex."""
     signature: str
     """Covers the whole list, so that no head can be taken off it."""
 
@@ -127,10 +142,13 @@ Role: TypeAlias = Literal["reader", "writer", "approver", "admin"]
 
 
 class AttributeRule(TypedDict):
+    """How the facts of one attribute are treated."""
     name: str
+    """The attribute, in any letter case."""
     aliases: NotRequired[list[str]]
     """Other names of the same slot."""
     cardinality: NotRequired[Cardinality | None]
+    """Whether its slot holds one value or many."""
     critical: NotRequired[bool]
     """Its facts are in every context."""
     gated: NotRequired[bool]
@@ -156,21 +174,31 @@ class Retention(TypedDict):
 
 
 class Policy(TypedDict):
+    """A tenant's rules for its facts. The default has none."""
     attributes: NotRequired[list[AttributeRule]]
+    """Rules for particular attributes. Others need no declaring."""
     sources: NotRequired[Sources]
+    """Who may change whose facts."""
     retention: NotRequired[Retention]
+    """How long things are kept."""
 
 
 SpaceKind: TypeAlias = Literal["user", "shared", "control"]
+"""Whom a space serves."""
 
 
 class SpaceName(TypedDict):
     """The exact names of a space."""
     tenant: str
+    """The organisation or application that it belongs to."""
     kind: SpaceKind
+    """Whether it is a user's or the tenant's own."""
     user: NotRequired[str | None]
+    """Whose it is. The tenant's own spaces have none."""
     agent: NotRequired[str | None]
+    """The agent, if it is one agent's memory apart from the user's."""
     run: NotRequired[str | None]
+    """The run, if it is one run's memory apart from the user's."""
 
 
 Kind: TypeAlias = (
@@ -181,19 +209,25 @@ Kind: TypeAlias = (
 
 
 State: TypeAlias = (
-    Literal["active", "flagged", "scheduled", "superseded", "retracted", "expired", "erased", "queued", "source"]
+    Literal["active", "flagged", "scheduled", "queued", "superseded", "retracted", "expired", "source", "erased"]
 )
 """Where an item is in its life."""
 
 
 class ExportedItem(TypedDict):
+    """One item in the clear, with all that is needed to check it against the log."""
     id: str
+    """It keeps this id when it is restored."""
     version: int
+    """Goes up with each write to the item."""
     kind: Kind
+    """Says which shape `record` has."""
     state: State
+    """Whether it is current, waiting or history, as last written."""
     record: Any
     """The stored record. It is a string of JSON where a JSON library might change it in passing."""
     salt: str
+    """The random bytes in the log's commitment to the record, in hex."""
     vectors: NotRequired[str]
     """Its embeddings, in base64."""
 
@@ -203,6 +237,7 @@ class Chain(TypedDict):
     public_key: str
     """The key that the store says it signs with. An auditor uses their own copy."""
     head: SignedHead
+    """Where the events must lead."""
     events: list[str]
     """The exact JSON of each event, oldest first."""
 
@@ -212,7 +247,9 @@ class ExportedSpace(TypedDict):
     name: NotRequired[SpaceName | None]
     """Null for an erased space, which has only its log."""
     items: list[ExportedItem]
+    """Every item that has not been erased, history included."""
     chain: Chain
+    """Its log, against which `restore` checks the items."""
 
 
 class Exported(TypedDict):
@@ -220,10 +257,13 @@ class Exported(TypedDict):
     format: int
     """The stored format of its records."""
     tenant: str
+    """Whose spaces these are. They are restored under the same name."""
     spaces: list[ExportedSpace]
+    """Each is whole, as it stood at one moment."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 Action: TypeAlias = (
@@ -233,7 +273,12 @@ Action: TypeAlias = (
 """What a write did about one claim."""
 
 
+Category: TypeAlias = Literal["instruction", "constraint", "profile", "preference", "project", "todo", "event"]
+"""What sort of thing a fact says."""
+
+
 Status: TypeAlias = Literal["active", "flagged", "scheduled", "superseded", "retracted", "expired"]
+"""Whether a fact is true now, and if not, why not."""
 
 
 Ending: TypeAlias = Literal["ended", "void"]
@@ -241,7 +286,7 @@ Ending: TypeAlias = Literal["ended", "void"]
 
 
 Proposal: TypeAlias = (
-    Literal["retract", "void", "forget", "disable", "enable", "undo", "erase", "set", "backfill", "amend"]
+    Literal["set", "backfill", "retract", "void", "forget", "amend", "disable", "enable", "undo", "erase"]
 )
 """What accepting a flag would do."""
 
@@ -251,12 +296,20 @@ Doubt: TypeAlias = Literal["hedged", "unclear", "source", "gated"]
 
 
 class Fact(TypedDict):
-    """One value of one slot: a subject, an attribute and perhaps a scope."""
+    """One value of one slot: a subject, an attribute and perhaps a scope. A statement has no slot of its own: its
+    attribute is its category, and its value is the speaker's words."""
     id: str
+    """What `edit`, `forget`, `erase` and `check` take."""
     text: str
+    """The slot and its value, or the speaker's own words where those say more."""
+    category: Category
+    """What sort of thing it says, which decides its place in a prompt."""
     subject: str
+    """Whom or what it is about: `user` if it names nobody else."""
     attribute: str
+    """What is said of the subject, such as \"lives in\"."""
     scope: NotRequired[str | None]
+    """A qualifier under which the slot has a value of its own, such as \"staging\"."""
     value: Any
     """As it was written. It is null in a flag whose value could not be read."""
     negated: bool
@@ -266,26 +319,41 @@ class Fact(TypedDict):
     key: NotRequired[str | None]
     """The key, if `put` wrote it."""
     status: Status
+    """Whether it is true at the time asked about, which is usually now."""
     cardinality: Cardinality
+    """Whether its slot holds one value or many."""
     origin: Origin
+    """How it came in, which a policy may rank."""
     actor: str
+    """The caller who wrote it."""
     project: NotRequired[str | None]
+    """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
     tags: list[str]
+    """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
+    """The writer's own JSON, which filters can test."""
     critical: bool
     """It is in every context."""
     disabled: bool
     """It keeps its slot, but is not served."""
     valid_from: str
+    """When it became, or becomes, true."""
     valid_to: NotRequired[str | None]
+    """When it stopped, or stops, being true."""
     recorded_at: str
+    """When the store first held it."""
     confirmed_at: str
+    """When it was last stated."""
     expires_at: NotRequired[str | None]
+    """When it stops being served."""
     ending: NotRequired[Ending | None]
+    """Whether it stopped being true, or never was."""
     supersedes: NotRequired[str | None]
+    """The fact whose place it took."""
     superseded_by: NotRequired[str | None]
+    """The fact that took its place."""
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
@@ -299,7 +367,9 @@ class Fact(TypedDict):
 
 
 class Change(TypedDict):
+    """What a write did to one fact."""
     action: Action
+    """What became of the claim or the request."""
     fact: Fact
     """The new fact or flag, or the fact that was confirmed or ended."""
     previous: NotRequired[Fact | None]
@@ -313,9 +383,11 @@ class Extraction(TypedDict):
     llm: int
     """Texts that went to the LLM, and the calls that took."""
     llm_calls: int
+    """How many calls those took."""
 
 
 class Remembered(TypedDict):
+    """What a text or some facts changed."""
     changes: list[Change]
     """One for each claim."""
     unread: list[str]
@@ -327,8 +399,11 @@ class Remembered(TypedDict):
     skipped: NotRequired[int]
     """How many inputs had a key that was seen before."""
     extraction: NotRequired[Extraction | None]
+    """What read the text, if it was read in this call."""
     near: NotRequired[list[Fact]]
+    """With `near`, the closest other facts, whose names can be reused."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Outdated(TypedDict):
@@ -336,6 +411,7 @@ class Outdated(TypedDict):
     fact: str
     """The retired fact, and its text."""
     was: str
+    """The retired fact's text."""
     current: NotRequired[Any]
     """What its slot holds now, if anything."""
 
@@ -343,18 +419,29 @@ class Outdated(TypedDict):
 class Hit(TypedDict):
     """A fact, or a passage of a message, a note or a document. A fact's own fields stand beside these."""
     kind: HitKind
+    """Says which of the other fields it has."""
     id: str
+    """What `edit`, `forget`, `erase` and `check` take."""
     text: str
+    """The slot and its value, or the speaker's own words where those say more."""
     score: float
     """Comparable within one reply only."""
     metadata: dict[str, Any]
+    """The writer's own JSON, which filters can test."""
     tags: list[str]
+    """The writer's labels, which filters can test."""
     project: NotRequired[str | None]
+    """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    category: Category
+    """What sort of thing it says, which decides its place in a prompt."""
     subject: NotRequired[str]
+    """Whom or what it is about: `user` if it names nobody else."""
     attribute: NotRequired[str]
+    """What is said of the subject, such as \"lives in\"."""
     scope: NotRequired[str | None]
+    """A qualifier under which the slot has a value of its own, such as \"staging\"."""
     value: NotRequired[Any]
     """As it was written. It is null in a flag whose value could not be read."""
     negated: NotRequired[bool]
@@ -364,21 +451,33 @@ class Hit(TypedDict):
     key: NotRequired[str | None]
     """The key, if `put` wrote it."""
     status: NotRequired[Status]
+    """Whether it is true at the time asked about, which is usually now."""
     cardinality: NotRequired[Cardinality]
+    """Whether its slot holds one value or many."""
     origin: NotRequired[Origin]
+    """How it came in, which a policy may rank."""
     actor: NotRequired[str]
+    """The caller who wrote it."""
     critical: NotRequired[bool]
     """It is in every context."""
     disabled: NotRequired[bool]
     """It keeps its slot, but is not served."""
     valid_from: NotRequired[str]
+    """When it became, or becomes, true."""
     valid_to: NotRequired[str | None]
+    """When it stopped, or stops, being true."""
     recorded_at: NotRequired[str]
+    """When the store first held it."""
     confirmed_at: NotRequired[str]
+    """When it was last stated."""
     expires_at: NotRequired[str | None]
+    """When it stops being served."""
     ending: NotRequired[Ending | None]
+    """Whether it stopped being true, or never was."""
     supersedes: NotRequired[str | None]
+    """The fact whose place it took."""
     superseded_by: NotRequired[str | None]
+    """The fact that took its place."""
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
@@ -394,8 +493,11 @@ class Hit(TypedDict):
     at: NotRequired[str | None]
     """When a message was said, or a note written."""
     session: NotRequired[str | None]
+    """The conversation that a message or a note came from."""
     position: NotRequired[int | None]
+    """A message's place in its session, from 0."""
     role: NotRequired[str | None]
+    """A message's role, such as `user` or `assistant`."""
     name: NotRequired[str | None]
     """The speaker."""
     user: NotRequired[str | None]
@@ -403,6 +505,7 @@ class Hit(TypedDict):
     document: NotRequired[str | None]
     """The document's name, and the headings and page or line in it."""
     place: NotRequired[str | None]
+    """The headings above a document's passage, and its page or line."""
     outdated: NotRequired[list[Outdated]]
     """Values in the text that are no longer so."""
     explain: NotRequired[dict[str, float]]
@@ -410,6 +513,7 @@ class Hit(TypedDict):
 
 
 class Recalled(TypedDict):
+    """What memory holds that bears on a question."""
     results: list[Hit]
     """Best first."""
     broken_chain: NotRequired[bool]
@@ -417,39 +521,53 @@ class Recalled(TypedDict):
     queued: NotRequired[int]
     """How many stored messages have not been read into facts yet."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Answered(TypedDict):
+    """An answer from memory, with what supports it."""
     answer: str
+    """\"I don't know.\" unless `known`."""
     known: bool
+    """Memory held an answer."""
     citations: list[str]
     """The items that support it."""
     disputed: NotRequired[list[Fact]]
     """The flags against the facts that it cites."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class FactPage(TypedDict):
+    """One part of a list."""
     results: list[Fact]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Link(TypedDict):
+    """One fact on the way out from an entity."""
     entity: str
     """The entity or value at the far end of the fact."""
     hops: int
+    """How many facts from the start it is, counting this one."""
     direction: Direction
+    """Which way the fact was followed: `out` or `in`."""
     fact: Fact
+    """The last step to `entity`."""
 
 
 class Links(TypedDict):
+    """The facts that can be reached from an entity."""
     results: list[Link]
     """Nearest first."""
     truncated: bool
     """There are more than `limit`."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 Reached: TypeAlias = Literal["removed", "scrubbed"]
@@ -459,10 +577,13 @@ Reached: TypeAlias = Literal["removed", "scrubbed"]
 class Receipt(TypedDict):
     """What an erasure reached. It holds no content."""
     at: str
+    """When it was signed, after the erasure."""
     erased: int
+    """How many items were destroyed."""
     redacted: int
     """The items that stay, with the erased words taken out."""
     reached: Reached
+    """Whether the file's bytes were rewritten too."""
     not_reached: list[str]
     """Where copies may remain."""
     review: list[str]
@@ -470,35 +591,49 @@ class Receipt(TypedDict):
     events: list[str]
     """The log's event for each space that was changed, as `space:event`."""
     public_key: str
+    """The store's Ed25519 key, in hex. An auditor uses their own copy."""
     signature: str
     """Ed25519, over \"stillso 1 receipt\" and then the fields above, in order, as a compact JSON array."""
 
 
 class Changed(TypedDict):
+    """What a request did to facts."""
     changes: list[Change]
+    """One for each fact that was touched."""
     receipt: NotRequired[Receipt | None]
     """For an erasure that was approved."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Forgotten(TypedDict):
+    """What was taken out of recall, or would be."""
     forgotten: int
     """How many items were forgotten. A gated fact is only flagged."""
     results: list[Hit]
     """What was named."""
     changes: list[Change]
+    """What became of the facts among them."""
     near: NotRequired[list[Hit]]
     """When `query` named no one fact, the nearest."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class PendingFlag(TypedDict):
-    """One value of one slot: a subject, an attribute and perhaps a scope."""
+    """A flag that waits, with what is needed to judge it."""
     id: str
+    """What `edit`, `forget`, `erase` and `check` take."""
     text: str
+    """The slot and its value, or the speaker's own words where those say more."""
+    category: Category
+    """What sort of thing it says, which decides its place in a prompt."""
     subject: str
+    """Whom or what it is about: `user` if it names nobody else."""
     attribute: str
+    """What is said of the subject, such as \"lives in\"."""
     scope: NotRequired[str | None]
+    """A qualifier under which the slot has a value of its own, such as \"staging\"."""
     value: Any
     """As it was written. It is null in a flag whose value could not be read."""
     negated: bool
@@ -508,26 +643,41 @@ class PendingFlag(TypedDict):
     key: NotRequired[str | None]
     """The key, if `put` wrote it."""
     status: Status
+    """Whether it is true at the time asked about, which is usually now."""
     cardinality: Cardinality
+    """Whether its slot holds one value or many."""
     origin: Origin
+    """How it came in, which a policy may rank."""
     actor: str
+    """The caller who wrote it."""
     project: NotRequired[str | None]
+    """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
     tags: list[str]
+    """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
+    """The writer's own JSON, which filters can test."""
     critical: bool
     """It is in every context."""
     disabled: bool
     """It keeps its slot, but is not served."""
     valid_from: str
+    """When it became, or becomes, true."""
     valid_to: NotRequired[str | None]
+    """When it stopped, or stops, being true."""
     recorded_at: str
+    """When the store first held it."""
     confirmed_at: str
+    """When it was last stated."""
     expires_at: NotRequired[str | None]
+    """When it stops being served."""
     ending: NotRequired[Ending | None]
+    """Whether it stopped being true, or never was."""
     supersedes: NotRequired[str | None]
+    """The fact whose place it took."""
     superseded_by: NotRequired[str | None]
+    """The fact that took its place."""
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
@@ -541,29 +691,41 @@ class PendingFlag(TypedDict):
     current: NotRequired[Fact | None]
     """The fact that it challenges."""
     space: SpaceName
+    """Where it is. `resolve` must name the same space."""
 
 
 class PendingFlagPage(TypedDict):
+    """One part of a list."""
     results: list[PendingFlag]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class SpaceSettings(TypedDict):
+    """A user's settings, as they now stand."""
     time_zone: str
+    """The user's IANA zone, or else the engine's."""
     disabled: bool
+    """Capture and recall are off."""
 
 
 class Got(TypedDict):
+    """A key's current value, if it has one."""
     found: bool
+    """Tells a missing key from a stored null."""
     value: Any
     """Null if it was not found."""
     fact: NotRequired[Fact | None]
+    """The fact that holds the value, with its id, labels and times."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Appended(TypedDict):
+    """What was stored of some messages, and what they changed."""
     ids: list[str]
     """The stored messages."""
     changes: list[Change]
@@ -573,9 +735,11 @@ class Appended(TypedDict):
     skipped: NotRequired[int]
     """How many messages had a key that was seen before."""
     extraction: NotRequired[Extraction | None]
+    """What read the turns, if they were read in this call."""
     state_version: NotRequired[int | None]
     """The state's new version, if `state` was given."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 Message: TypeAlias = dict[str, Any]
@@ -583,73 +747,113 @@ Message: TypeAlias = dict[str, Any]
 
 
 class MessagePage(TypedDict):
+    """One part of a list."""
     results: list[Message]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Session(TypedDict):
+    """A conversation, without its messages."""
     id: str
     """The name that it was given."""
     project: NotRequired[str | None]
+    """The project that it is labelled with. With none, every project sees it."""
     messages: int
+    """How many it holds."""
     created_at: str
+    """When it was opened, or its earliest message was said."""
     updated_at: str
+    """When its latest message was said, or its state was set."""
 
 
 class SessionPage(TypedDict):
+    """One part of a list."""
     results: list[Session]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Note(TypedDict):
+    """A text that is searched, and never read into facts."""
     id: str
+    """What `forget` and `erase` take."""
     text: str
+    """The words that were kept."""
     tags: list[str]
+    """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
+    """The writer's own JSON, which filters can test."""
     user: NotRequired[str | None]
+    """Whose space it was written in. A shared note has none."""
     session: NotRequired[str | None]
+    """The session that it came from."""
     project: NotRequired[str | None]
+    """The project that it is labelled with. With none, every project sees it."""
     actor: str
+    """The caller who wrote it."""
     shared: bool
+    """It is the tenant's, and not the user's."""
     created_at: str
+    """When it was written. A rollup has the time of its newest note."""
     expires_at: NotRequired[str | None]
+    """When it stops being served."""
 
 
 class Noted(TypedDict):
+    """The note that was written, or that others were merged into."""
     note: NotRequired[Note | None]
     """Null if nothing was written."""
     merged: NotRequired[list[str]]
     """The notes that were rolled up into it."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class NotePage(TypedDict):
+    """One part of a list."""
     results: list[Note]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Document(TypedDict):
+    """A filed text. Only `document` gives the text itself."""
     id: str
+    """This version's id, for `forget` and `erase`."""
     name: str
+    """What `document` takes, and citations show."""
     project: NotRequired[str | None]
+    """The project that it is labelled with. With none, every project sees it."""
     shared: bool
+    """It is the tenant's, and not the user's."""
     access: NotRequired[Access | None]
+    """Who may read it. Null is every reader of its space."""
     tags: list[str]
+    """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
+    """The writer's own JSON, which filters can test."""
     chunks: int
+    """How many passages it was cut into."""
     bytes: int
+    """The size of its text, in UTF-8."""
     created_at: str
+    """When this version was ingested."""
     text: NotRequired[str | None]
     """Its whole text, from `document`."""
 
 
 class Ingested(TypedDict):
+    """What became of a document that was sent in."""
     document: NotRequired[Document | None]
     """Null if nothing was stored."""
     replaced: bool
@@ -657,48 +861,65 @@ class Ingested(TypedDict):
     unchanged: bool
     """It was there already, just as given."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class DocumentPage(TypedDict):
+    """One part of a list."""
     results: list[Document]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Drained(TypedDict):
+    """How far the queues have been read."""
     processed: int
     """Messages that were read, and those that still wait."""
     remaining: int
+    """Messages that still wait."""
     changes: list[Change]
     """The first thousand changes."""
     actions: dict[str, int]
     """How many changes there were of each action."""
     llm_calls: int
+    """How many calls to the LLM it took."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Reembedded(TypedDict):
+    """How far the change of embedding model has come."""
     model: str
+    """The embedder that is now in use."""
     reembedded: int
+    """How many items this call gave new vectors."""
     finished: bool
     """False if it stopped at `limit`."""
 
 
 class Maintained(TypedDict):
+    """What one round of maintenance did."""
     spaces: int
+    """How many spaces it went through."""
     expired: int
     """Facts and notes whose end the clock had already brought, now moved into history."""
     rolled_up: int
     """Notes that were merged."""
     erased: int
+    """Items that were destroyed for their age."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Section(TypedDict):
     """What one part of a prompt took, and what became of its entries or messages."""
     name: str
+    """A built-in section, such as `history` or `matching_facts`, or one of the request's own."""
     tokens: int
+    """Its share of the prompt's count."""
     kept: int
     """How many are in the prompt."""
     pruned: int
@@ -706,21 +927,29 @@ class Section(TypedDict):
     summarised: int
     """How many are not in the prompt, but are covered by its summary."""
     left_out: int
+    """How many are neither in the prompt nor covered by its summary."""
 
 
 class BuiltContext(TypedDict):
+    """A prompt that is ready to send, and where its tokens went."""
     system: NotRequired[str | None]
     """The system prompt, in Anthropic's shape only."""
     messages: list[Any]
+    """In the shape that `format` asked for."""
     tokens: int
     """The sum of the sections' tokens. It is at most `budget`."""
     budget: int
+    """As given, or as the model allows."""
     sections: list[Section]
+    """What each part took, and what it had to leave out."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Summary(TypedDict):
+    """What stands in a prompt for some earlier turns."""
     text: str
+    """The words that take their place."""
     position: int
     """The position of the first message that it covers."""
     messages: int
@@ -730,34 +959,51 @@ class Summary(TypedDict):
 
 
 class SummaryPage(TypedDict):
+    """One part of a list."""
     results: list[Summary]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class SessionState(TypedDict):
+    """What a session carries from turn to turn."""
     state: dict[str, Any]
+    """The whole object, with every patch applied."""
     version: int
+    """How many patches it has had. Pass it as `expected_version`."""
 
 
 class Artifact(TypedDict):
+    """A session's named working text, without the text."""
     id: str
+    """What `erase` takes. Other operations take the name."""
     name: str
+    """Unique within its session."""
     bytes: int
+    """The size of its text, in UTF-8."""
     lines: int
+    """The last line that `read_artifact` can give."""
     updated_at: str
+    """When it was last written or renamed."""
 
 
 class ArtifactPage(TypedDict):
+    """One part of a list."""
     results: list[Artifact]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class ArtifactText(TypedDict):
+    """The part of an artifact that was read."""
     text: str
+    """The lines that were asked for, up to `max_bytes`."""
     lines: int
     """How many lines the whole artifact has."""
     next_offset: NotRequired[int | None]
@@ -765,33 +1011,43 @@ class ArtifactText(TypedDict):
 
 
 class ArtifactLine(TypedDict):
+    """A line that matches a pattern."""
     name: str
+    """The artifact that it is in."""
     line: int
+    """Its number, from 1."""
     text: str
     """The line, or of a long one the part around the match, between ellipses."""
 
 
 class ArtifactLines(TypedDict):
+    """What a search of artifacts found."""
     results: list[ArtifactLine]
+    """The first matches, up to `limit`."""
     left_out: int
     """How many more lines match."""
 
 
 class JqOutputs(TypedDict):
+    """What a jq program gave."""
     results: list[Any]
+    """Each value that it put out, in order."""
 
 
 class ArtifactIndexed(TypedDict):
+    """Where an artifact's text was filed."""
     id: str
     """The note."""
 
 
 class ToolDefinitions(TypedDict):
+    """Tools in a provider's shape, ready to send with a prompt."""
     tools: list[Any]
     """Those that the caller's role allows."""
 
 
 class ToolResult(TypedDict):
+    """What came of a model's call to a tool."""
     content: str
     """The text to give back to the model."""
     is_error: bool
@@ -799,54 +1055,77 @@ class ToolResult(TypedDict):
 
 
 class Instructions(TypedDict):
+    """One version of what a tenant tells all of its agents."""
     text: str
+    """Empty if there are none."""
     version: int
     """0 until they are first set."""
     actor: NotRequired[str | None]
+    """Who set this version."""
     at: NotRequired[str | None]
+    """When this version was set."""
 
 
 class Erased(TypedDict):
+    """What an erasure destroyed, and the proof of it."""
     erased: int
     """How many items were destroyed."""
     receipt: Receipt
+    """Signed, and safe to keep: it holds no content."""
     changes: NotRequired[list[Change]]
     """The flags that were raised for gated facts, which are not erased until an approver accepts."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class ImportUndone(TypedDict):
+    """What taking an import back did."""
     erased: int
+    """How many items were destroyed."""
     changes: list[Change]
     """The facts that are current again, and the flags raised for gated ones."""
 
 
 class Decision(TypedDict):
+    """An action on record, with what was known when it was taken."""
     id: str
+    """What `decisions` and `erase` take."""
     action: str
+    """What was done, in the caller's words."""
     facts: list[Fact]
     """As they stood then."""
     erased: int
     """How many of its facts have been erased since."""
     metadata: dict[str, Any]
+    """The JSON that the caller kept with it."""
     project: NotRequired[str | None]
+    """The project that it is labelled with. With none, every project sees it."""
     actor: str
+    """The caller who recorded it."""
     at: str
+    """When it was recorded."""
 
 
 class DecisionPage(TypedDict):
+    """One part of a list."""
     results: list[Decision]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class AuditItem(TypedDict):
     """An item as a write left it."""
     id: str
+    """Give it to `audit` for all of the item's events."""
     version: int
+    """Goes up with each write to the item."""
     kind: Kind
+    """What sort of thing was written."""
     state: State
+    """As it was then, whatever has happened since."""
 
 
 class AuditEvent(TypedDict):
@@ -854,17 +1133,23 @@ class AuditEvent(TypedDict):
     seq: int
     """Its number in the space's log, from 1."""
     at: str
+    """When it was committed."""
     op: str
+    """The operation that made it, such as `remember`."""
     actor: NotRequired[str | None]
     """Null if the name has been erased."""
     items: list[AuditItem]
+    """What it wrote or erased, without the content."""
 
 
 class AuditEventPage(TypedDict):
+    """One part of a list."""
     results: list[AuditEvent]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Problem(TypedDict):
@@ -874,28 +1159,39 @@ class Problem(TypedDict):
     name: NotRequired[SpaceName | None]
     """The space's names, if they can be read."""
     item: NotRequired[str | None]
+    """The item at fault, if it is one item."""
     message: str
+    """What is wrong. It quotes no content."""
 
 
 class Verified(TypedDict):
+    """Whether the store is what its logs say."""
     ok: bool
+    """No problem was found."""
     problems: list[Problem]
+    """The first thousand things that are wrong."""
     anchored: bool
     """Whether the logs were checked against a checkpoint."""
     spaces: int
     """How many spaces, events and items were checked."""
     events: int
+    """How many events their logs hold."""
     items: int
+    """How many items with content were checked."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
-Concern: TypeAlias = Literal["too_old", "just_changed", "missing", "not_current", "flagged", "disabled", "queued"]
+Concern: TypeAlias = Literal["missing", "not_current", "flagged", "disabled", "too_old", "just_changed", "queued"]
 """Why a fact is not safe to act on."""
 
 
 class Checked(TypedDict):
+    """Whether to act on a fact, with the evidence."""
     safe: bool
+    """True only if `reasons` is empty."""
     reasons: list[Concern]
+    """Each thing that speaks against acting."""
     facts: list[Fact]
     """The facts that were checked. A disabled one is not shown."""
     flags: list[Fact]
@@ -903,98 +1199,144 @@ class Checked(TypedDict):
 
 
 class CreatedAccessKey(TypedDict):
-    """An access key, without its secret."""
+    """A new access key, with the only copy of its secret."""
     key: str
     """The bearer token. It is not stored, and cannot be shown again."""
     id: str
+    """What `revoke_access_key` takes."""
     tenant: str
+    """The one tenant that it reaches."""
     user: NotRequired[str | None]
     """The one user that it reaches."""
     actor: str
+    """The name that the log records for its calls."""
     role: Role
+    """What it may do."""
     groups: list[str]
+    """The groups through which it may read documents."""
     created_at: str
+    """When it was issued."""
     revoked: bool
+    """It no longer lets anyone in."""
 
 
 class AccessKey(TypedDict):
     """An access key, without its secret."""
     id: str
+    """What `revoke_access_key` takes."""
     tenant: str
+    """The one tenant that it reaches."""
     user: NotRequired[str | None]
     """The one user that it reaches."""
     actor: str
+    """The name that the log records for its calls."""
     role: Role
+    """What it may do."""
     groups: list[str]
+    """The groups through which it may read documents."""
     created_at: str
+    """When it was issued."""
     revoked: bool
+    """It no longer lets anyone in."""
 
 
 class AccessKeyPage(TypedDict):
+    """One part of a list."""
     results: list[AccessKey]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class SpaceInfo(TypedDict):
-    """The exact names of a space."""
+    """One space, and how much it holds."""
     id: str
+    """What `chain` takes, and what checkpoints and receipts call it."""
     tenant: str
+    """The organisation or application that it belongs to."""
     kind: SpaceKind
+    """Whether it is a user's or the tenant's own."""
     user: NotRequired[str | None]
+    """Whose it is. The tenant's own spaces have none."""
     agent: NotRequired[str | None]
+    """The agent, if it is one agent's memory apart from the user's."""
     run: NotRequired[str | None]
+    """The run, if it is one run's memory apart from the user's."""
     facts: int
     """Active and scheduled facts."""
     flags: int
+    """Proposals that wait for `resolve`."""
     history: int
     """Facts that are no longer current."""
     sessions: int
+    """Conversations, however many messages each has."""
     messages: int
+    """Turns and remembered texts that can be recalled."""
     queued: int
     """Messages whose facts have not been drawn yet."""
     notes: int
+    """Notes that have not been forgotten, rolled up or moved into history."""
     documents: int
+    """Documents, without their earlier versions."""
     decisions: int
+    """Actions that `decide` recorded."""
     events: int
+    """How many writes its log records."""
     updated_at: str
+    """When it was last written."""
 
 
 class SpaceInfoPage(TypedDict):
+    """One part of a list."""
     results: list[SpaceInfo]
+    """In the order that the operation states."""
     cursor: NotRequired[str | None]
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Stats(TypedDict):
+    """Totals over the spaces that the call covers."""
     spaces: int
     """The spaces that `spaces` lists."""
     facts: int
     """Active and scheduled facts."""
     flags: int
+    """Proposals that wait for `resolve`."""
     history: int
     """Facts that are no longer current."""
     sessions: int
+    """Conversations, however many messages each has."""
     messages: int
+    """Turns and remembered texts that can be recalled."""
     queued: int
     """Messages whose facts have not been drawn yet."""
     notes: int
+    """Notes that have not been forgotten, rolled up or moved into history."""
     documents: int
+    """Documents, without their earlier versions."""
     decisions: int
+    """Actions that `decide` recorded."""
     events: int
+    """How many writes their logs record. With no user, that includes the tenant's control log."""
 
 
 class PolicyVersion(TypedDict):
+    """One version of the tenant's policy."""
     policy: Policy
+    """The whole of it, as `set_policy` takes it."""
     version: int
     """0 until a policy is set."""
 
 
 class Restored(TypedDict):
+    """What became of the spaces in a page of an export."""
     restored: int
     """How many spaces were written."""
     already_restored: int
     """How many an earlier restore had already brought in."""
     notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
