@@ -97,6 +97,15 @@ fn a_rule_is_kept_verbatim_and_apart_from_the_request_beside_it() {
 }
 
 #[test]
+fn a_short_rule_is_kept_though_no_word_of_it_is_plainly_its_key() {
+    quickly(|world| {
+        for rule in ["Always answer in French", "Never push to main"] {
+            assert_eq!(overheard(world, rule)[0]["text"], rule);
+        }
+    });
+}
+
+#[test]
 fn a_slot_stands_for_a_clause_only_if_it_says_all_of_it() {
     quickly(|world| {
         assert_eq!(

@@ -21,7 +21,7 @@ use super::network::{Moods, Seen, SpanRole, Verdicts, WordTag};
 use super::sketch::{Sketch, agreed};
 use super::spans;
 use super::window::Excerpt;
-use crate::model::{Act, Claim, Clause, Time, Voice};
+use crate::model::{Act, Category, Claim, Clause, Time, Voice};
 use crate::text::terms::{plain, term, term_set};
 use crate::text::vocabulary::{common, tool};
 use crate::text::wording::denies;
@@ -62,15 +62,15 @@ impl ClaimFinder<'_> {
         let sketch = |(anchor, verdicts)| {
             Sketch::new(self.window, &self.sentence, anchor, verdicts, self.voice)
         };
-        let sketches = agreed(
+        let mut sketches = agreed(
             self.window,
             &self.sentence,
             anchors.into_iter().zip(verdicts).map(sketch).collect(),
         );
+        sketches.retain(|sketch| self.is_kept(sketch));
         (
             sketches
                 .iter()
-                .filter(|sketch| self.is_kept(sketch))
                 .filter_map(|sketch| self.claim(sketch, &sketches))
                 .collect(),
             certainty,
@@ -197,7 +197,10 @@ impl ClaimFinder<'_> {
                 && verdicts.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
         };
         let may_be_anothers = subject.is_none() && self.sentence.clone().any(nearly);
-        let is_of_person = !gate::is_of_work(verdicts.category);
+        let is_of_person = !matches!(
+            verdicts.category,
+            Category::Instruction | Category::Project | Category::Todo
+        );
         let denial = if denies(window.phrase(&sketch.clause)) {
             DENIAL_WITH_A_NEGATION
         } else {

@@ -8,8 +8,10 @@ use crate::model::Category;
 
 /// The least chance that a claim lasts and is rightly marked. It leaves junk in under 2% of the turns that state nothing.
 const OF_A_PERSON: f32 = 0.75;
-/// A claim about work needs more: an order or a remark on the task in hand looks much like a rule or a decision.
+/// A claim about work needs more: a remark on the task in hand looks much like a decision.
 const OF_WORK: f32 = 0.89;
+/// So does an order for the task in hand look much like a rule.
+const OF_A_RULE: f32 = 0.95;
 /// A sentence that this surely reports a change needs no more. Without it, only the old state would be known.
 const SURELY_SHIFTS: f32 = 0.95;
 const LIKELY: f32 = 0.5;
@@ -22,18 +24,15 @@ pub(super) fn admits(moods: &Moods) -> bool {
 /// Whether to keep the claim whose anchor has these words, in a sentence that was admitted.
 pub(super) fn keeps(moods: &Moods, anchor: &[WordTag], category: Category) -> bool {
     let best = |chance: fn(&WordTag) -> f32| anchor.iter().map(chance).fold(0.0, f32::max);
-    let chance = moods.lasts.max(best(|tag| tag.kept)) * best(|tag| tag.inside);
-    let least = if is_of_work(category) {
-        OF_WORK
-    } else {
-        OF_A_PERSON
+    let (lasts, marked) = (
+        moods.lasts.max(best(|tag| tag.kept)),
+        best(|tag| tag.inside),
+    );
+    let is_likely = match category {
+        // A rule is kept verbatim, so it matters little which of its words is the key.
+        Category::Instruction => lasts > OF_A_RULE,
+        Category::Project | Category::Todo => moods.lasts * marked > OF_WORK,
+        _ => lasts * marked > OF_A_PERSON,
     };
-    chance > least || moods.shifts > SURELY_SHIFTS
-}
-
-pub(super) fn is_of_work(category: Category) -> bool {
-    matches!(
-        category,
-        Category::Instruction | Category::Project | Category::Todo
-    )
+    is_likely || moods.shifts > SURELY_SHIFTS
 }
