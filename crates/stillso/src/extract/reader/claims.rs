@@ -67,7 +67,9 @@ impl ClaimFinder<'_> {
             &self.sentence,
             anchors.into_iter().zip(verdicts).map(sketch).collect(),
         );
-        sketches.retain(|sketch| self.is_kept(sketch));
+        if self.voice == Voice::Overheard {
+            sketches.retain(|sketch| gate::keeps(self.moods, sketch, &self.tags));
+        }
         (
             sketches
                 .iter()
@@ -75,11 +77,6 @@ impl ClaimFinder<'_> {
                 .collect(),
             certainty,
         )
-    }
-
-    fn is_kept(&self, sketch: &Sketch) -> bool {
-        let anchor = &self.tags[sketch.anchor.clone()];
-        self.voice == Voice::Told || gate::keeps(self.moods, anchor, sketch.verdicts.category)
     }
 
     fn anchors(&self) -> Vec<Range<usize>> {

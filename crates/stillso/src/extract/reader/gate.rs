@@ -4,7 +4,9 @@
 //! build, and never push to main" keeps the rule alone. The thresholds were chosen on the validation split.
 
 use super::network::{Moods, WordTag};
+use super::sketch::Sketch;
 use crate::model::Category;
+use crate::text::vocabulary::Common;
 
 /// The least chance that a claim lasts and is rightly marked. It leaves junk in under 2% of the turns that state nothing.
 const OF_A_PERSON: f32 = 0.75;
@@ -21,17 +23,24 @@ pub(super) fn admits(moods: &Moods) -> bool {
     moods.lasts > LIKELY
 }
 
-/// Whether to keep the claim whose anchor has these words, in a sentence that was admitted.
-pub(super) fn keeps(moods: &Moods, anchor: &[WordTag], category: Category) -> bool {
+/// Whether to keep a claim of a sentence that was admitted.
+pub(super) fn keeps(moods: &Moods, sketch: &Sketch, tags: &[WordTag]) -> bool {
+    let anchor = &tags[sketch.anchor.clone()];
     let best = |chance: fn(&WordTag) -> f32| anchor.iter().map(chance).fold(0.0, f32::max);
     let (lasts, marked) = (
         moods.lasts.max(best(|tag| tag.kept)),
         best(|tag| tag.inside),
     );
-    let is_likely = match category {
+    let is_likely = match sketch.verdicts.category {
         // A rule is kept verbatim, so it matters little which of its words is the key.
         Category::Instruction => lasts > OF_A_RULE,
         Category::Project | Category::Todo => moods.lasts * marked > OF_WORK,
+        // To be sure of a home or a job is as good as to be sure of the words that name it.
+        _ if sketch.naming.may_retire
+            && sketch.naming.common.is_some_and(Common::is_one_of_a_person) =>
+        {
+            lasts > OF_A_PERSON
+        }
         _ => lasts * marked > OF_A_PERSON,
     };
     is_likely || moods.shifts > SURELY_SHIFTS
