@@ -13,11 +13,13 @@ mod sketch;
 mod spans;
 mod window;
 
+use std::cell::LazyCell;
+
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
 use self::claims::ClaimFinder;
-use self::network::{Framing, Moods, Seen};
+use self::network::{Framing, LIKELY, Moods, Seen};
 use self::window::Excerpt;
 use super::{Reading, Turn};
 use crate::model::{Act, Claim, Frame, Result, Voice};
@@ -37,7 +39,6 @@ const LASTS: f32 = 0.9;
 const SETTLED: f32 = 0.8;
 /// A frame silences the turns after it, so it takes more than an even chance to set one up.
 const FRAMED: f32 = 0.7;
-const LIKELY: f32 = 0.5;
 /// An overheard turn of more windows than this, about 8 KB, was pasted. People type before and after what they
 /// paste, so its ends are read.
 const TYPED: usize = 16;
@@ -97,6 +98,7 @@ fn read_window(
         return Ok(Read::default());
     }
     let seen = Seen::new(model, &window)?;
+    let tags = LazyCell::new(|| seen.tags());
     let mut readings = Vec::new();
     for sentence in sentences.iter().filter(|sentence| sentence.spoken) {
         let words = window.words_of(&sentence.range);
@@ -114,7 +116,7 @@ fn read_window(
         if is_english && passes(&moods, voice) {
             let parser = ClaimFinder {
                 window: &window,
-                tags: seen.tags(),
+                tags: &tags,
                 sentence: words,
                 moods: &moods,
                 voice,

@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::dating::date;
 use super::gate;
 use super::naming::Naming;
-use super::network::{Moods, Seen, SpanRole, Verdicts, WordTag};
+use super::network::{Moods, Seen, SpanRole, Verdicts, WordTag, best};
 use super::sketch::{Sketch, agreed};
 use super::spans;
 use super::window::Excerpt;
@@ -41,7 +41,7 @@ const CUES: usize = 3;
 
 pub(super) struct ClaimFinder<'a> {
     pub window: &'a Excerpt,
-    pub tags: Vec<WordTag>,
+    pub tags: &'a [WordTag],
     /// The sentence's words.
     pub sentence: Range<usize>,
     pub moods: &'a Moods,
@@ -68,7 +68,7 @@ impl ClaimFinder<'_> {
             anchors.into_iter().zip(verdicts).map(sketch).collect(),
         );
         if self.voice == Voice::Overheard {
-            sketches.retain(|sketch| gate::keeps(self.moods, sketch, &self.tags));
+            sketches.retain(|sketch| gate::keeps(self.moods, sketch, self.tags));
         }
         (
             sketches
@@ -86,7 +86,7 @@ impl ClaimFinder<'_> {
         } else {
             self.sentence.start
         };
-        let mut anchors = spans::anchors(self.window, &self.tags, &(start..self.sentence.end));
+        let mut anchors = spans::anchors(self.window, self.tags, &(start..self.sentence.end));
         if anchors
             .iter()
             .any(|anchor| self.sentence.contains(&anchor.start))
@@ -107,14 +107,9 @@ impl ClaimFinder<'_> {
         chance: fn(&WordTag) -> f32,
         least: f32,
     ) {
-        let best = |anchor: &Range<usize>| {
-            self.tags[anchor.clone()]
-                .iter()
-                .map(chance)
-                .fold(0.0, f32::max)
-        };
-        let least = anchors.iter().map(best).fold(0.0, f32::max).min(least);
-        anchors.retain(|anchor| best(anchor) >= least);
+        let of = |anchor: &Range<usize>| best(&self.tags[anchor.clone()], chance);
+        let least = anchors.iter().map(of).fold(0.0, f32::max).min(least);
+        anchors.retain(|anchor| of(anchor) >= least);
     }
 
     /// The claim of one of the sentence's sketches.

@@ -1,9 +1,9 @@
 //! Is what was overheard worth keeping?
 //!
 //! A sentence must be likelier than not to matter next week. Then each of its claims is judged by itself, so "Fix the
-//! build, and never push to main" keeps the rule alone. The thresholds were chosen on the validation split.
+//! build, and never push to main" keeps the rule alone. `docs/reader.md` says how the thresholds fare.
 
-use super::network::{Moods, WordTag};
+use super::network::{LIKELY, Moods, WordTag, best};
 use super::sketch::Sketch;
 use crate::model::Category;
 use crate::text::vocabulary::Common;
@@ -16,7 +16,6 @@ const OF_WORK: f32 = 0.89;
 const OF_A_RULE: f32 = 0.95;
 /// A sentence that this surely reports a change needs no more. Without it, only the old state would be known.
 const SURELY_SHIFTS: f32 = 0.95;
-const LIKELY: f32 = 0.5;
 
 /// Whether a sentence's claims are worth a look.
 pub(super) fn admits(moods: &Moods) -> bool {
@@ -26,11 +25,8 @@ pub(super) fn admits(moods: &Moods) -> bool {
 /// Whether to keep a claim of a sentence that was admitted.
 pub(super) fn keeps(moods: &Moods, sketch: &Sketch, tags: &[WordTag]) -> bool {
     let anchor = &tags[sketch.anchor.clone()];
-    let best = |chance: fn(&WordTag) -> f32| anchor.iter().map(chance).fold(0.0, f32::max);
-    let (lasts, marked) = (
-        moods.lasts.max(best(|tag| tag.kept)),
-        best(|tag| tag.inside),
-    );
+    let lasts = moods.lasts.max(best(anchor, |tag| tag.kept));
+    let marked = best(anchor, |tag| tag.inside);
     let is_likely = match sketch.verdicts.category {
         // A rule is kept verbatim, so it matters little which of its words is the key.
         Category::Instruction => lasts > OF_A_RULE,

@@ -84,6 +84,9 @@ impl Network {
     }
 }
 
+/// An even chance.
+pub(super) const LIKELY: f32 = 0.5;
+
 /// The chances that a sentence does each of these.
 pub(super) struct Moods {
     /// It states something worth keeping.
@@ -114,6 +117,11 @@ pub(super) struct WordTag {
     pub is_value: bool,
     /// It is in a clause that is worth keeping.
     pub kept: f32,
+}
+
+/// The greatest of some chance among a run's words.
+pub(super) fn best(run: &[WordTag], chance: fn(&WordTag) -> f32) -> f32 {
+    run.iter().map(chance).fold(0.0, f32::max)
 }
 
 /// The part that a word plays in a claim, beside being its value.
