@@ -105,7 +105,8 @@ def test_no_acknowledged_write_is_lost_when_a_server_and_the_database_die(
             write.result()
         list(pool.map(clients.check, range(SPACES)))
         assert home.call("verify", tenant="acme")["ok"]
-        assert set(clients.failures) == {"no connection", "unavailable"}
+        # PgBouncer may hold its clients until the database is back, and then none is told that it was away.
+        assert set(clients.failures) - {"unavailable"} == {"no connection"}
         print(f"{total} writes to {SPACES} spaces in {time.monotonic() - start:.0f} s; {Counter(clients.failures)}")
 
 
