@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..lab import Lab
 from ..report import Report
-from . import context, history, hub, imports, latency, quality, server, spaces, start
+from . import context, erasure, flood, history, hub, imports, latency, quality, server, spaces, start
 
 PARTS: dict[str, Callable[[Lab], Report]] = {
     "latency": latency.run,
@@ -15,5 +15,7 @@ PARTS: dict[str, Callable[[Lab], Report]] = {
     "hub": hub.run,
     "context": context.run,
     "server": server.run,
+    "flood": flood.run,
+    "erasure": erasure.run,
     "quality": quality.run,
 }

@@ -45,6 +45,8 @@ def targets(recall: Timings, write: Timings, floor: dict[str, Timing], middle: i
     embedding = replace(one, p50=one.p50 - get.p50, cpu=one.cpu - get.cpu)
     yield ratio(f"Recall at {middle:,} ÷ embedding the query", ours, embedding, "at most", 1.5)
     yield ratio(f"Recall at {large:,} ÷ recall at {middle:,}", recall[large, NAME], ours, "at most", 2.5)
+    small = min(size for size, _ in write)
+    yield ratio(f"A write at {large:,} ÷ a write at {small:,}", write[large, NAME], write[small, NAME], "at most", 1.5)
 
 
 def table(work: str, timings: Timings) -> Table:

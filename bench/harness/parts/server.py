@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any
 
@@ -27,9 +28,13 @@ class Client:
     def __init__(self, port: int, key: str, user: str, size: int) -> None:
         self.connection, self.key, self.user = HTTPConnection("127.0.0.1", port, timeout=120), key, user
         self.asked, self.changes, self.counter = workload.asked(size), workload.changes(size), itertools.count()
-        self.post("remember", facts=[fact.fields() for fact in workload.facts(size)])
+        self.size = size
+
+    def fill(self) -> "Client":
+        self.post("remember", facts=[fact.fields() for fact in workload.facts(self.size)])
         self.put()
         self.recall()
+        return self
 
     def post(self, op: str, **fields: Any) -> Json:
         body = json.dumps({"user": self.user, **fields}).encode()
@@ -62,13 +67,23 @@ def is_healthy(port: int) -> bool:
             return False
 
 
+@dataclass
+class Server:
+    pid: int
+    port: int
+    # Makes a writer's key for a tenant.
+    key: Callable[[str], str]
+
+
 @contextmanager
-def serving(lab: Lab, **settings: str) -> Iterator[tuple[int, list[Client]]]:
-    """A server's process id, and its clients with their spaces filled."""
+def serving(lab: Lab, **settings: str) -> Iterator[Server]:
     home, port = lab.folder(), postgres.unused_port()
     settings["STILLSO_KEYRING"] = str(home / "keyring.json")
     product.command(lab, home, "init", **settings)
-    key = product.command(lab, home, "key", "create", "--role", "writer", **settings).strip()
+
+    def key(tenant: str) -> str:
+        return product.command(lab, home, "key", "create", "--tenant", tenant, "--role", "writer", **settings).strip()
+
     command = [str(lab.binary), "serve", "--listen", f"127.0.0.1:{port}", "--rate-limit", "0", "--quiet"]
     with subprocess.Popen(command, env=product.environment(home, **settings)) as server:
         try:
@@ -77,7 +92,7 @@ def serving(lab: Lab, **settings: str) -> Iterator[tuple[int, list[Client]]]:
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise Failed("the server did not start")
                 time.sleep(0.05)
-            yield server.pid, [Client(port, key, f"user {n}", lab.size(1_000)) for n in range(CLIENTS)]
+            yield Server(server.pid, port, key)
         finally:
             server.kill()
 
@@ -99,7 +114,9 @@ def load(pid: int, clients: list[Client], request: Callable[[Client], bool], sec
 
 def measure(lab: Lab, store: str, **settings: str) -> list[list[Cell]]:
     requests, seconds = (Client.get, Client.put, Client.recall, Client.remember), 0.5 if lab.tiny else 4
-    with serving(lab, **settings) as (pid, clients):
+    with serving(lab, **settings) as server:
+        pid, key = server.pid, server.key("default")
+        clients = [Client(server.port, key, f"user {n}", lab.size(1_000)).fill() for n in range(CLIENTS)]
         return [[store, f"`{request.__name__}`", *load(pid, clients, request, seconds)] for request in requests]
 
 

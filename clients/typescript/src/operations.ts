@@ -56,7 +56,8 @@ export abstract class Operations {
     return this.call("forget", request, options);
   }
 
-  /** Stop serving a fact, or stop all capture and recall for a user. The data stays. Needs the role `writer`. */
+  /** Stop serving a fact, or stop all capture and recall for a user, their agents and their runs. The data stays.
+   * Needs the role `writer`. */
   disable(request: types.DisableRequest = {}, options?: CallOptions): Promise<types.Changed> {
     return this.call("disable", request, options);
   }
@@ -144,14 +145,14 @@ export abstract class Operations {
     return this.call("notes", request, options);
   }
 
-  /** Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first expiry.
-   * Needs the role `writer`. */
+  /** Merge old notes that have the same tags and metadata into one, and remove the originals. Notes that expire are
+   * merged apart, with the first expiry. Needs the role `writer`. */
   rollup(request: types.RollupRequest = {}, options?: CallOptions): Promise<types.Noted> {
     return this.call("rollup", request, options);
   }
 
-  /** File a text as a document, in cited chunks. Ingesting the same name again replaces it. Needs the role
-   * `writer`. */
+  /** File a text as a document, in cited chunks. Ingesting the same name again replaces its text. Its access list,
+   * tags and metadata stay, unless they are given. Needs the role `writer`. */
   ingest(request: types.IngestRequest, options?: CallOptions): Promise<types.Ingested> {
     return this.call("ingest", request, options);
   }
@@ -277,6 +278,17 @@ export abstract class Operations {
     return this.call("erase", request, options);
   }
 
+  /** List the texts that an erasure withheld, because they may still tell what was erased. Erase or release each.
+   * Needs the role `writer`. */
+  withheld(request: types.WithheldRequest = {}, options?: CallOptions): Promise<types.WithheldTextPage> {
+    return this.call("withheld", request, options);
+  }
+
+  /** Serve withheld texts again. Needs the role `writer`. */
+  release(request: types.ReleaseRequest, options?: CallOptions): Promise<types.Released> {
+    return this.call("release", request, options);
+  }
+
   /** Destroy every space of the tenant, with its policy and its access keys. Needs the role `admin`. */
   eraseTenant(request: types.EraseTenantRequest = {}, options?: CallOptions): Promise<types.Erased> {
     return this.call("erase_tenant", request, options);
@@ -372,7 +384,8 @@ export abstract class Operations {
   }
 
   /** Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin, or a
-   * key that is bound to the user. Needs the role `reader`. */
+   * key that is bound to the user. With `project`, each space gives only that project's items, under a new id and
+   * log. Needs the role `reader`. */
   export(request: types.ExportRequest = {}, options?: CallOptions): Promise<types.Exported> {
     return this.call("export", request, options);
   }

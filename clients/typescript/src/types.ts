@@ -228,7 +228,7 @@ export interface ForgetRequest extends Scope {
 export interface DisableRequest extends Scope {
   /** One fact. */
   id?: string | null;
-  /** The user's whole memory. */
+  /** The user's whole memory, or with `project` that project's part. */
   all?: boolean;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -237,7 +237,7 @@ export interface DisableRequest extends Scope {
 export interface EnableRequest extends Scope {
   /** One fact. */
   id?: string | null;
-  /** The user's whole memory. */
+  /** The user's whole memory, or with `project` that project's part. */
   all?: boolean;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
@@ -431,6 +431,10 @@ export interface IngestRequest extends Scope {
   tags?: string[];
   /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
+  /** Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads it. */
+  reset?: boolean;
+  /** The file or address that it was read from. Only an admin is shown it. */
+  source?: string | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -696,16 +700,31 @@ export interface SetInstructionsRequest extends Scope {
 export interface EraseRequest extends Scope {
   /** One item. */
   id?: string | null;
-  /** The facts, messages, notes and documents, history included, that meet a SQL-like condition. */
+  /** The facts, messages, notes and documents, history included, that meet a SQL-like condition. Those of the
+   * user's agents and runs count too. */
   filter?: string | null;
   /** What `filter` applies to. By default, all four. */
   kinds?: HitKind[] | null;
   /** A session, with its messages, state, artifacts and the facts that only it stated. */
   session?: string | null;
-  /** The user's whole memory, with that of their agents and runs. */
+  /** The user's whole memory, with that of their agents and runs. Their access keys are revoked. */
   all?: boolean;
   /** With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it. */
   scrub?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
+export interface WithheldRequest extends Scope {
+  /** The most results. By default, 100. */
+  limit?: number | null;
+  /** From the page before. */
+  cursor?: string | null;
+}
+
+export interface ReleaseRequest extends Scope {
+  /** From `withheld`, or from a receipt's `review`. */
+  ids: string[];
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -944,7 +963,7 @@ export type Kind = "fact" | "message" | "session" | "artifact" | "note" | "docum
 
 /** Where an item is in its life. */
 export type State = "active" | "flagged" | "scheduled" | "queued" | "superseded" | "retracted" | "expired" |
-  "source" | "erased";
+  "source" | "withheld" | "erased";
 
 /** One item in the clear, with all that is needed to check it against the log. */
 export interface ExportedItem {
@@ -1001,6 +1020,8 @@ export interface Exported {
 export interface RestoreRequest extends Scope {
   /** A reply of `export`, unchanged. */
   page: Exported;
+  /** Let its access keys work again. By default they arrive revoked, as some may have been revoked since. */
+  keys?: boolean;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1315,7 +1336,7 @@ export interface Receipt {
   reached: Reached;
   /** Where copies may remain. */
   not_reached: string[];
-  /** Items that may say the same in other words, for a person to look at. */
+  /** Items that may still tell what was erased. The texts among them are withheld until somebody releases them. */
   review: string[];
   /** The log's event for each space that was changed, as `space:event`. */
   events: string[];
@@ -1586,6 +1607,8 @@ export interface Document {
   bytes: number;
   /** When this version was ingested. */
   created_at: string;
+  /** Where it was read from, for an admin. */
+  source?: string | null;
   /** Its whole text, from `document`. */
   text?: string | null;
 }
@@ -1712,6 +1735,8 @@ export interface SessionState {
   state: Record<string, unknown>;
   /** How many patches it has had. Pass it as `expected_version`. */
   version: number;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
 }
 
 /** A session's named working text, without the text. */
@@ -1726,6 +1751,8 @@ export interface Artifact {
   lines: number;
   /** When it was last written or renamed. */
   updated_at: string;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
 }
 
 /** One part of a list. */
@@ -1776,6 +1803,8 @@ export interface JqOutputs {
 export interface ArtifactIndexed {
   /** The note. */
   id: string;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
 }
 
 /** Tools in a provider's shape, ready to send with a prompt. */
@@ -1802,6 +1831,8 @@ export interface Instructions {
   actor?: string | null;
   /** When this version was set. */
   at?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
 }
 
 /** What an erasure destroyed, and the proof of it. */
@@ -1814,6 +1845,32 @@ export interface Erased {
   changes?: Change[];
   /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
+}
+
+/** A text that is kept, and not served. */
+export interface WithheldText {
+  /** What `release` and `erase` take. */
+  id: string;
+  /** A message, a note, an artifact, a decision, or a chunk of a document. */
+  kind: Kind;
+  /** Its words, without what was redacted. */
+  text: string;
+}
+
+/** One part of a list. */
+export interface WithheldTextPage {
+  /** In the order that the operation states. */
+  results: WithheldText[];
+  /** Present when there is more: pass it back for the next page. */
+  cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
+/** What was released. */
+export interface Released {
+  /** How many of the items had been withheld. */
+  released: number;
 }
 
 /** What taking an import back did. */
@@ -1842,6 +1899,8 @@ export interface Decision {
   actor: string;
   /** When it was recorded. */
   at: string;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
 }
 
 /** One part of a list. */

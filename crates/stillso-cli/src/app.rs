@@ -5,6 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use clap::ArgMatches;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 use stillso::ops::Operation;
 use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
@@ -54,6 +55,19 @@ impl App {
         self.engine
             .get_or_init(|| self.config()?.open().map(Arc::new))
             .clone()
+    }
+
+    /// The user's time zone. Until the store is open, or if it fails, the machine's.
+    pub fn zone(&self) -> TimeZone {
+        let own = self.engine.get().and_then(|engine| {
+            engine
+                .as_ref()
+                .ok()?
+                .time_zone(&self.caller, &self.scope)
+                .ok()
+        });
+        own.or_else(|| TimeZone::get(&self.config().ok()?.time_zone).ok())
+            .unwrap_or(TimeZone::UTC)
     }
 
     /// Runs a request in the space that the global flags name.

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use serde_json::json;
-use stillso::{Caller, Error, ErrorCode, Result};
+use stillso::{Caller, Error, Result};
 use stillso_host::config::Config;
 use stillso_host::jq::JqProcess;
 use stillso_host::terminal::report_reading;
@@ -56,14 +56,7 @@ impl Engine {
 
 impl Engine {
     fn answer(&self, op: &str, request: &[u8]) -> Result<String> {
-        // Python wrote this JSON, so only its depth or a number's size can be at fault.
-        let request = serde_json::from_slice(request).map_err(|cause| {
-            Error::new(
-                ErrorCode::TooLarge,
-                format!("the request cannot be read: {cause}"),
-                "Flatten or shorten it.",
-            )
-        })?;
+        let request = stillso_host::json::parse("the request", request)?;
         let queued = queued_in(&request);
         let reply = self.engine.call(&self.caller, op, request)?;
         if let Some(space) = queued {

@@ -71,5 +71,7 @@ pub use model::{
     Ending, Error, ErrorCode, Fact, Id, Kind, Origin, Policy, Proposal, Result, Retention, Role,
     Scope, Sources, SpaceKind, SpaceName, State, Status, Time, limits,
 };
+#[doc(hidden)]
+pub use store::Conninfo;
 pub use store::Location;
-pub use text::secrets::redact_secrets;
+pub use text::secrets::{redact_json, redact_secrets};

@@ -81,7 +81,7 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         return inspector::command::demo(app, flags, scratch(app)?);
     }
     let mut stage = Stage {
-        renderer: Renderer::new(&app.config()?.time_zone),
+        renderer: Renderer::new(app.zone()),
         engine: Engine::open(scratch(app)?)?,
         json: app.json,
         gap: "",

@@ -264,7 +264,7 @@ impl Field {
 
 /// A number that JSON would rewrite, such as the version 1.10, stays text.
 fn json_or_text(text: String) -> Value {
-    match serde_json::from_str(&text) {
+    match input::json("the value", &text) {
         Ok(Value::Number(number)) if number.to_string() != text.trim() => text.into(),
         Ok(value) => value,
         Err(_) => text.into(),

@@ -2,12 +2,13 @@
 //!
 //! A file that cannot be read is named, and the rest go in.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
-use stillso::ops::Ingested;
-use stillso::{Error, ErrorCode, Result};
+use stillso::ops::{Documents, Ingested};
+use stillso::{Error, ErrorCode, Result, limits};
 use stillso_host::terminal;
 
 use super::{input, operation};
@@ -16,7 +17,7 @@ use crate::files;
 use crate::render::counted;
 
 /// The fields of the operation that this command fills itself.
-const FILLED: [&str; 4] = ["name", "text", "access", "idempotency_key"];
+const FILLED: [&str; 5] = ["name", "text", "source", "access", "idempotency_key"];
 
 pub(super) fn command() -> Command {
     let names = |name, help| {
@@ -32,7 +33,7 @@ pub(super) fn command() -> Command {
         .required(true)
         .value_parser(value_parser!(PathBuf));
     operation::describe(Command::new("ingest"), "ingest", &FILLED)
-        .about("Store Markdown, text, HTML and PDF files as searchable documents. Ingesting one again replaces it.")
+        .about("Store Markdown, text, HTML and PDF files as searchable documents. Ingesting one again replaces its text.")
         .after_help("With --shared, they are the tenant's knowledge. The status is 1 if any file could not be read.")
         .args([
             paths.help("Files and folders. `-` reads standard input, and needs --name."),
@@ -47,12 +48,29 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let (documents, request) = (named_documents(flags)?, request(flags)?);
-    app.engine()?;
+    let (mut filed, is_named) = (Filed::in_space(app)?, flags.contains_id("name"));
     let bar = terminal::bar("ingesting", documents.len() as u64, "{pos}/{len} files");
     let (mut stored, mut failed) = (Vec::new(), Vec::new());
     for (name, path) in documents {
         bar.set_message(terminal::escape(&name));
-        match path.and_then(|path| store(app, &name, &path, request.clone())) {
+        let file = |path: PathBuf| {
+            let (mut request, source) = (
+                request.clone(),
+                path.canonicalize().ok().filter(|_| path != Path::new("-")),
+            );
+            let source = source.and_then(|path| {
+                path.to_str()
+                    .filter(|it| it.len() <= limits::NAME)
+                    .map(String::from)
+            });
+            let name = source
+                .as_ref()
+                .filter(|_| !is_named)
+                .map_or(name.clone(), |source| filed.name_for(&name, source));
+            request["source"] = json!(source);
+            store(app, &name, &path, request)
+        };
+        match path.and_then(file) {
             Ok(reply) => stored.push(reply),
             Err(error) if !is_about_the_file(&error) => return Err(error),
             Err(error) => {
@@ -69,6 +87,51 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         summarise(&stored, failed.len())?;
     }
     Ok((!failed.is_empty()).into())
+}
+
+/// The file that each document was read from, by the document's name.
+struct Filed(HashMap<String, String>);
+
+impl Filed {
+    fn in_space(app: &App) -> Result<Self> {
+        let (mut sources, mut request) = (HashMap::new(), Documents::default());
+        request.limit = Some(limits::BATCH);
+        loop {
+            let page = app.run(&request)?;
+            let ours = page
+                .results
+                .into_iter()
+                .filter(|it| it.shared == app.scope.shared && it.project == app.scope.project);
+            sources.extend(ours.filter_map(|document| Some((document.name, document.source?))));
+            request.cursor = page.cursor;
+            if request.cursor.is_none() {
+                return Ok(Self(sources));
+            }
+        }
+    }
+
+    /// The usual name, with as many of its folders as keep it apart from another file's. A file that is gone has moved.
+    fn name_for(&mut self, usual: &str, source: &str) -> String {
+        let folders = source
+            .rmatch_indices(['/', '\\'])
+            .map(|(at, _)| source[at + 1..].replace('\\', "/"));
+        let mut names = [usual.to_owned()]
+            .into_iter()
+            .chain(folders.filter(|name| name.len() > usual.len()));
+        let own = names
+            .clone()
+            .find(|name| self.0.get(name).is_some_and(|file| file == source));
+        let is_free = |name: &String| {
+            self.0
+                .get(name)
+                .is_none_or(|file| !Path::new(file).exists())
+        };
+        let name = own
+            .or_else(|| names.find(is_free))
+            .unwrap_or_else(|| source.into());
+        self.0.insert(name.clone(), source.into());
+        name
+    }
 }
 
 fn named_documents(flags: &ArgMatches) -> Result<Vec<(String, Result<PathBuf>)>> {

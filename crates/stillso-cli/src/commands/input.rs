@@ -3,7 +3,7 @@
 //! Standard input, JSON files and a person's consent. No error here quotes what was read.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches};
@@ -13,7 +13,7 @@ use stillso::{Error, ErrorCode, Result, limits};
 use crate::files;
 
 /// Bytes in a request: room for the largest document, with its escapes.
-pub(super) const MOST: u64 = 4 * limits::DOCUMENT as u64;
+const MOST: u64 = 4 * limits::DOCUMENT as u64;
 
 fn bounded(name: &Path, source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -63,16 +63,29 @@ pub(super) fn json_file(path: &Path) -> Result<Value> {
 }
 
 pub(super) fn json(what: &str, text: &str) -> Result<Value> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}').trim_end()).map_err(|cause| {
-        if cause.to_string().starts_with("recursion limit") {
-            let message = format!("{what} is nested more than {} deep", limits::DEPTH);
-            return Error::new(ErrorCode::TooLarge, message, "Flatten it.");
+    stillso_host::json::parse(what, text.as_bytes())
+}
+
+/// The next line that is not blank, or an error in its place if it is too long.
+pub(crate) fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
+    let mut line = Vec::new();
+    while line.trim_ascii().is_empty() {
+        line.clear();
+        let length = input.take(MOST + 1).read_until(b'\n', &mut line)? as u64;
+        if length == 0 {
+            return Ok(None);
         }
-        Error::invalid(
-            format!("{what} is not JSON: {cause}"),
-            "Check its quotes and brackets.",
-        )
-    })
+        if length > MOST && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            let message = format!("the line is longer than {} MiB", MOST >> 20);
+            return Ok(Some(Err(Error::new(
+                ErrorCode::TooLarge,
+                message,
+                "Split the request.",
+            ))));
+        }
+    }
+    Ok(Some(Ok(line)))
 }
 
 /// A flag that takes no value.

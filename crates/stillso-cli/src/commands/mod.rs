@@ -48,6 +48,7 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     (ingest::command, ingest::run),
     (transfer::export_command, transfer::export),
     (transfer::restore_command, transfer::restore),
+    (transfer::restore_backup_command, transfer::restore_backup),
     (transfer::verify_chain_command, transfer::verify_chain),
     (install::init_command, install::init),
     (install::paths_command, install::paths),

@@ -115,6 +115,11 @@ pub(super) fn request(op: &str, flags: &ArgMatches, except: &[&str]) -> Result<V
 /// Runs the operation, and shows its reply. The status is 1 if the reply's answer is no.
 pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
     let mut request = request(op, flags, &[])?;
+    // There is nothing to read, remove or copy in a store that is not there.
+    let info = operation(op)?;
+    if info.effect != Effect::Write || info.reach == Reach::Store {
+        app.config()?.require_store()?;
+    }
     if let Some(deed) = grave_deed(app, op, &request) {
         input::confirm(flags, &deed)?;
     }
@@ -142,17 +147,9 @@ fn run_named(app: &App, op: &str, request: Value) -> Result<u8> {
 
 /// For a reply that holds a `Hit`, which does not come back whole from JSON.
 fn run_typed<O: Operation<Reply: Drawn>>(app: &App, request: Value) -> Result<u8> {
-    let mut fields = request.as_object().cloned().unwrap_or_default();
-    fields.retain(|_, value| !value.is_null());
-    let mut scope = app.scope.clone();
-    if let Some(Value::String(key)) = fields.shift_remove("idempotency_key") {
-        scope.idempotency_key = Some(key);
-    }
-    let Ok(typed) = serde_json::from_value::<O>(fields.into()) else {
-        // The engine refuses it too, and says which field is wrong without quoting it.
-        return run_named(app, O::NAME, request);
-    };
-    let reply = app.engine()?.run(&app.caller, &scope, &typed)?;
+    let engine = app.engine()?;
+    let (scope, typed) = engine.parse::<O>(&app.caller, app.scoped(request))?;
+    let reply = engine.run(&app.caller, &scope, &typed)?;
     render::draw(app, &reply).map(|()| 0)
 }
 

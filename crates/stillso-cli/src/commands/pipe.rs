@@ -2,16 +2,16 @@
 //!
 //! Every line that is not blank gets exactly one line back, in order, whatever is wrong with it.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
-use stillso::{Error, ErrorCode, Result};
+use stillso::{Error, Result};
 use stillso_host::terminal;
 use stillso_host::worker::{Worker, queued_in};
 
-use super::input::{self, MOST};
+use super::input::next_line;
 use crate::app::App;
 
 pub(super) fn command() -> Command {
@@ -26,9 +26,6 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
     while let Some(line) =
         next_line(&mut input).map_err(|cause| Error::io(Path::new("standard input"), &cause))?
     {
-        if line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()) {
-            continue;
-        }
         let reply = line.and_then(|line| answer(app, &line, &mut worker));
         let reply = reply.unwrap_or_else(|error| json!({"error": error}));
         if !terminal::written(
@@ -43,23 +40,8 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
     app.engine().map(|_| 0)
 }
 
-fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>>>> {
-    let mut line = Vec::new();
-    let length = input.take(MOST + 1).read_until(b'\n', &mut line)? as u64;
-    if length > MOST && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
-        let message = format!("the line is longer than {} MiB", MOST >> 20);
-        return Ok(Some(Err(Error::new(
-            ErrorCode::TooLarge,
-            message,
-            "Split the request.",
-        ))));
-    }
-    Ok((length > 0).then_some(Ok(line)))
-}
-
 fn answer(app: &App, line: &[u8], worker: &mut Option<Worker>) -> Result<Value> {
-    let mut request = app.scoped(parse(line)?);
+    let mut request = app.scoped(stillso_host::json::parse("the line", line)?);
     let Some(Value::String(op)) = request
         .as_object_mut()
         .and_then(|fields| fields.shift_remove("op"))
@@ -79,14 +61,4 @@ fn answer(app: &App, line: &[u8], worker: &mut Option<Worker>) -> Result<Value> 
             .wake(&space);
     }
     Ok(reply)
-}
-
-fn parse(line: &[u8]) -> Result<Value> {
-    let text = str::from_utf8(line).map_err(|cause| {
-        Error::invalid(
-            format!("byte {} of the line is not UTF-8", cause.valid_up_to() + 1),
-            "Send UTF-8.",
-        )
-    })?;
-    input::json("the line", text)
 }

@@ -27,10 +27,10 @@ const TOPICS: &[(&str, &[&str])] = &[
     ("Connect", &["import", "undo-import batch", "setup", "hook", "mcp", "serve", "pipe", "openapi"]),
     ("Gate, prove and erase", &[
         "policy", "set-policy policy", "check attribute", "decide action", "decisions", "audit id", "audit-tenant",
-        "verify", "checkpoint", "chain", "verify-chain", "erase id", "erase-tenant",
+        "verify", "checkpoint", "chain", "verify-chain", "erase id", "withheld", "release ids", "erase-tenant",
     ]),
     ("Run a store", &[
-        "init", "paths", "doctor", "key", "spaces", "stats", "export", "restore", "backup path", "rotate",
+        "init", "paths", "doctor", "key", "spaces", "stats", "export", "restore", "backup path", "restore-backup", "rotate",
         "destroy-old-keys", "maintain", "drain", "reembed", "completions",
     ]),
 ];

@@ -1,4 +1,4 @@
-//! How do exports and logs travel as files? `export`, `restore` and `verify-chain`.
+//! How do exports, backups and logs travel as files? `export`, `restore`, `restore-backup` and `verify-chain`.
 //!
 //! An export is one page a line. Every page but the last has a cursor, so a file that was cut short shows it.
 
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
 use stillso::ops::{Chain, Export, Operation, Restore};
-use stillso::{Error, ErrorCode, Result};
+use stillso::{Engine, Error, ErrorCode, Result};
 use stillso_host::terminal;
 
 use super::input;
@@ -38,6 +38,7 @@ pub(super) fn export_command() -> Command {
 }
 
 pub(super) fn export(app: &App, flags: &ArgMatches) -> Result<u8> {
+    app.config()?.require_store()?;
     let Some(path) = named(flags) else {
         return pages(app, |page| {
             terminal::written(writeln!(io::stdout().lock(), "{page}"))
@@ -91,6 +92,7 @@ pub(super) fn restore_command() -> Command {
     Command::new("restore")
         .about("Restore an export into spaces that are empty, with the same ids, history and logs. Running it again finishes it.")
         .arg(file("What `stillso export` wrote. `-` reads standard input.").required(true))
+        .arg(input::switch("keys", "Let its access keys work again. By default they arrive revoked."))
 }
 
 pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
@@ -111,7 +113,10 @@ pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
         whole = page["cursor"].is_null();
         // By name, so that the engine says what is wrong with a page that is none.
         let reply = app
-            .call(Restore::NAME, json!({"page": page}))
+            .call(
+                Restore::NAME,
+                json!({"page": page, "keys": flags.get_flag("keys")}),
+            )
             .and_then(reply_of::<Restore>)
             .map_err(|error| {
                 Error::new(
@@ -138,6 +143,27 @@ pub(super) fn restore(app: &App, flags: &ArgMatches) -> Result<u8> {
         app,
         "restore",
         &json!({"restored": restored, "already_restored": already}),
+    )
+    .map(|()| 0)
+}
+
+pub(super) fn restore_backup_command() -> Command {
+    Command::new("restore-backup")
+        .about("Replace the SQLite store by a backup, once that has verified. The store may be in use, damaged or gone.")
+        .args([file("What `stillso backup` wrote.").required(true), input::yes()])
+}
+
+pub(super) fn restore_backup(app: &App, flags: &ArgMatches) -> Result<u8> {
+    let (config, backup) = (app.config()?, named(flags).unwrap_or(Path::new("-")));
+    input::confirm(flags, &format!("replace all that is in {}", config.store))?;
+    let found = Engine::restore_backup(&config.options()?, backup)?;
+    terminal::notice(
+        "Whatever was erased or revoked since that backup is back. Erase or revoke it again.",
+    );
+    render::show(
+        app,
+        "restore-backup",
+        &json!({"spaces": found.spaces, "events": found.events}),
     )
     .map(|()| 0)
 }

@@ -28,7 +28,7 @@ pub(crate) fn serve_command() -> Command {
             flag(
                 "max-concurrent",
                 "N",
-                "The most requests worked on at once. Others wait",
+                "The most requests worked on at once, of which one tenant gets at most half. Others wait",
             )
             .value_parser(value_parser!(u16).range(1..))
             .default_value(usual.max_concurrent.to_string()),
@@ -52,6 +52,9 @@ pub(crate) fn serve_command() -> Command {
             )
             .value_parser(period)
             .default_value(format!("{}s", usual.grace.as_secs())),
+            flag("header-timeout", "DURATION", "How long a connection may be idle, or take over a request's headers")
+                .value_parser(period)
+                .default_value(format!("{}s", usual.header_timeout.as_secs())),
             switch(
                 "all-tools",
                 "Offer every operation on a user's memory at /mcp",
@@ -89,6 +92,10 @@ pub(crate) fn serve(app: &App, flags: &ArgMatches) -> Result<u8> {
             .unwrap_or(usual.rate_limit),
         maintain_every: flags.get_one("maintain-every").copied(),
         grace: flags.get_one("grace").copied().unwrap_or(usual.grace),
+        header_timeout: flags
+            .get_one("header-timeout")
+            .copied()
+            .unwrap_or(usual.header_timeout),
         all_tools: flags.get_flag("all-tools"),
         quiet: flags.get_flag("quiet"),
         ..usual

@@ -33,9 +33,12 @@ async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
 
     let (parts, body) = request.into_parts();
     let bytes = visit.bytes(body).await?;
+    let bytes = visit
+        .work(move |_, _| stillso_host::json::mended("the body", &bytes))
+        .await?;
     let connection = connect(&visit, &parts.headers)?;
     let opens =
-        serde_json::from_slice(&bytes).is_ok_and(|message: Message| message.method == "initialize");
+        serde_json::from_str(&bytes).is_ok_and(|message: Message| message.method == "initialize");
     // A page that rebinds a host name has no key, so any host name will do.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -90,7 +93,10 @@ fn connect(visit: &Visit, headers: &HeaderMap) -> Result<Connection> {
     }
     let session = header_text(headers, "X-Stillso-Session")?.or(header_text(headers, SESSION_ID)?);
     let (session, held) = (session.unwrap_or_else(|| "mcp".into()), visit.clone());
-    let call = move |caller: &_, op: &str, request| held.server.engine.call(caller, op, request);
+    let call = move |caller: &_, op: &str, request| {
+        held.seat
+            .run(|| held.server.engine.call(caller, op, request))
+    };
     Ok(Connection::new(
         call,
         visit.caller.clone(),

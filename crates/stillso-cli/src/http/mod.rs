@@ -7,12 +7,14 @@
 mod chores;
 pub(crate) mod command;
 mod failure;
+mod listen;
 mod mcp;
 mod observe;
 mod openapi;
 mod operations;
 mod origin;
 mod rate;
+mod seats;
 mod visit;
 
 use std::net::TcpListener;
@@ -21,10 +23,11 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::http::{StatusCode, Uri};
-use axum::serve::ListenerExt;
 pub(crate) use failure::Failure;
+pub(crate) use seats::Seat;
+use seats::Seats;
 use stillso::{Caller, Engine, Error, ErrorCode, Result};
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 pub(crate) use visit::{Visit, header_scope, header_text};
 
 /// How a server behaves.
@@ -37,6 +40,8 @@ pub(crate) struct Settings {
     pub maintain_every: Option<Duration>,
     /// How long requests may take to finish once the server is told to stop.
     pub grace: Duration,
+    /// How long a connection may be idle, or take over a request's headers.
+    pub header_timeout: Duration,
     /// Whether `/mcp` offers every operation.
     pub all_tools: bool,
     /// Whether to log failures of the server alone.
@@ -51,10 +56,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             max_body: 2 * stillso::limits::DOCUMENT,
-            max_concurrent: 64,
+            max_concurrent: 128,
             rate_limit: 60_000,
             maintain_every: None,
             grace: Duration::from_secs(25),
+            header_timeout: Duration::from_secs(30),
             all_tools: false,
             quiet: false,
             local_key: None,
@@ -67,9 +73,11 @@ impl Default for Settings {
 pub(crate) struct Server {
     pub settings: Settings,
     engine: Arc<Engine>,
-    room: Arc<Semaphore>,
+    /// Bounds the keys that are being checked, which belong to no tenant yet.
+    doorway: Arc<Semaphore>,
+    room: Arc<Seats>,
     /// The part of the room that requests which wait for a provider may fill.
-    long_stays: Arc<Semaphore>,
+    long_stays: Arc<Seats>,
     rates: rate::Rates,
     observations: observe::Observations,
     chores: chores::Chores,
@@ -139,10 +147,9 @@ pub(crate) fn serve(
 ) -> Result<()> {
     observe::start_log(settings.quiet);
     let server = Arc::new(Server {
-        room: Arc::new(Semaphore::new(settings.max_concurrent.into())),
-        long_stays: Arc::new(Semaphore::new(
-            (usize::from(settings.max_concurrent) * 3 / 4).max(1),
-        )),
+        doorway: Arc::new(Semaphore::new(settings.max_concurrent.into())),
+        room: Seats::new(settings.max_concurrent.into()),
+        long_stays: Seats::new((usize::from(settings.max_concurrent) * 3 / 4).max(1)),
         rates: rate::Rates::new(settings.rate_limit),
         observations: observe::Observations::default(),
         chores: chores::Chores::start(&engine, settings.maintain_every),
@@ -157,56 +164,11 @@ pub(crate) fn serve(
         )
     };
     let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
-    let result = runtime.block_on(accept(
+    let result = runtime.block_on(listen::accept(
         listener,
         router(server.clone(), more),
-        server.settings.grace,
+        &server.settings,
     ));
     runtime.shutdown_timeout(Duration::from_secs(1));
     result.map_err(failed)
-}
-
-async fn accept(listener: TcpListener, router: Router, grace: Duration) -> std::io::Result<()> {
-    let (stop, address, stopping) = (
-        stop_signal()?,
-        listener.local_addr()?,
-        Arc::new(Notify::new()),
-    );
-    listener.set_nonblocking(true)?;
-    let listener = tokio::net::TcpListener::from_std(listener)?
-        .tap_io(|stream| drop(stream.set_nodelay(true)));
-    tracing::info!("listening on http://{address}");
-    let serving =
-        axum::serve(listener, router).with_graceful_shutdown(stopping.clone().notified_owned());
-    let deadline = async {
-        stop.await;
-        stopping.notify_one();
-        tracing::info!("stopping");
-        tokio::time::sleep(grace).await;
-        tracing::warn!("stopped with requests unfinished");
-    };
-    tokio::select! {
-        result = serving => result,
-        () = deadline => Ok(()),
-    }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -23,6 +23,9 @@ use tracing_subscriber::prelude::*;
 use super::{Failure, Server};
 use crate::system::off_runtime;
 
+/// The status that is logged for a request whose client left first, as nginx has it.
+const HUNG_UP: u16 = 499;
+
 /// The upper bounds of the histogram of durations, in seconds.
 const BOUNDS: [f64; 12] = [
     0.001,
@@ -87,10 +90,18 @@ pub(super) async fn watch(
     request: Request,
     next: Next,
 ) -> Response {
-    let (start, path) = (
-        Instant::now(),
-        request.extensions().get::<MatchedPath>().cloned(),
-    );
+    let route = request
+        .extensions()
+        .get::<MatchedPath>()
+        .map_or("unknown", MatchedPath::as_str)
+        .to_owned();
+    let mut passage = Passage {
+        server,
+        route,
+        start: Instant::now(),
+        status: HUNG_UP,
+        error: None,
+    };
     let mut response = next.run(request).await;
     response
         .headers_mut()
@@ -100,24 +111,41 @@ pub(super) async fn watch(
         header::X_CONTENT_TYPE_OPTIONS,
         HeaderValue::from_static("nosniff"),
     );
-
-    let (route, status) = (
-        path.as_ref().map_or("unknown", MatchedPath::as_str),
+    (passage.status, passage.error) = (
         response.status().as_u16(),
+        response.extensions().get().cloned(),
     );
-    let seconds = start.elapsed().as_secs_f64();
-    server.observations.count(route, status, seconds);
-    let ms = (seconds * 1e4).round() / 10.0;
-    match response.extensions().get::<Error>() {
-        // The message of a 4xx may repeat a field's name, which the client chose.
-        Some(error) if status >= 500 => {
-            tracing::warn!(route, status, ms, code = %error.code, cause = error.message)
-        }
-        Some(error) => tracing::info!(route, status, ms, code = %error.code),
-        None if matches!(route, "/health" | "/metrics") => {}
-        None => tracing::info!(route, status, ms),
-    }
     response
+}
+
+/// A request under way. It is counted and logged when it is dropped, as it also is if its client hangs up.
+struct Passage {
+    server: Arc<Server>,
+    route: String,
+    start: Instant,
+    status: u16,
+    error: Option<Error>,
+}
+
+impl Drop for Passage {
+    fn drop(&mut self) {
+        let (route, status, seconds) = (
+            self.route.as_str(),
+            self.status,
+            self.start.elapsed().as_secs_f64(),
+        );
+        self.server.observations.count(route, status, seconds);
+        let ms = (seconds * 1e4).round() / 10.0;
+        match &self.error {
+            // The message of a 4xx may repeat a field's name, which the client chose.
+            Some(error) if status >= 500 => {
+                tracing::warn!(route, status, ms, code = %error.code, cause = error.message)
+            }
+            Some(error) => tracing::info!(route, status, ms, code = %error.code),
+            None if matches!(route, "/health" | "/metrics") => {}
+            None => tracing::info!(route, status, ms),
+        }
+    }
 }
 
 impl Observations {
@@ -186,7 +214,7 @@ impl Observations {
 
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
     let mut text = String::new();
-    let in_flight = usize::from(server.settings.max_concurrent) - server.room.available_permits();
+    let in_flight = server.room.taken();
     server
         .observations
         .write(&mut text, in_flight)

@@ -1,7 +1,7 @@
 //! Who is asking, and may they come in now?
 //!
 //! A handler that takes a [`Visit`] runs only for a valid key that is within its rate, and only while the
-//! server has room. The body is read after that, so a stranger costs no memory.
+//! server has room for its tenant. The body is read after that, so a stranger costs no memory.
 
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -16,23 +16,24 @@ use serde_json::{Map, Value};
 use stillso::ops::{Append, Appended};
 use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
 use stillso_host::worker::queued_in;
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
-use super::{Failure, Server};
+use super::{Failure, Seat, Server};
 use crate::system::off_runtime;
 
 /// How long a request waits for room.
 const QUEUE_TIME: Duration = Duration::from_secs(10);
 /// How long a body may take to arrive.
 const BODY_TIME: Duration = Duration::from_secs(60);
+/// A body of more bytes takes long enough to parse that it counts as work.
+const LARGE_BODY: usize = 64 << 10;
 
 /// An admitted request. It counts against `--max-concurrent` until its last clone is dropped.
 #[derive(Clone)]
 pub(crate) struct Visit {
     pub caller: Caller,
     pub server: Arc<Server>,
-    _room: Arc<OwnedSemaphorePermit>,
+    pub(super) seat: Arc<Seat>,
 }
 
 impl FromRequestParts<Arc<Server>> for Visit {
@@ -47,20 +48,22 @@ impl FromRequestParts<Arc<Server>> for Visit {
                 hint,
             )
         })?;
-        let Ok(Ok(room)) = timeout(QUEUE_TIME, server.room.clone().acquire_owned()).await else {
-            let hint = "Try again, or raise --max-concurrent.";
-            return Err(Failure::new(
+        let busy = || {
+            Error::new(
                 ErrorCode::Unavailable,
                 "the server is too busy",
-                hint,
-            ));
+                "Try again, or raise --max-concurrent.",
+            )
         };
-        let (room, key) = (Arc::new(room), blake3::hash(token.as_bytes()));
+        let key = blake3::hash(token.as_bytes());
         let caller = match &server.settings.local_key {
             Some((local, caller)) if *local == key => caller.clone(),
             _ => {
-                let (engine, token, held) = (server.engine.clone(), token.to_owned(), room.clone());
-                off_runtime(move || (engine.authenticate(&token), held).0).await?
+                let turn = timeout(QUEUE_TIME, server.doorway.clone().acquire_owned())
+                    .await
+                    .map_err(|_| busy())?;
+                let (engine, token) = (server.engine.clone(), token.to_owned());
+                off_runtime(move || (engine.authenticate(&token), turn).0).await?
             }
         };
         server
@@ -74,18 +77,21 @@ impl FromRequestParts<Arc<Server>> for Visit {
                     "Wait for Retry-After.",
                 )
             })?;
+        let seat = timeout(QUEUE_TIME, server.room.take(tenant(&caller)))
+            .await
+            .map_err(|_| busy())?;
         Ok(Self {
             caller,
             server: server.clone(),
-            _room: room,
+            seat: Arc::new(seat),
         })
     }
 }
 
 impl Visit {
     /// Leave to wait for a provider. Some room is always kept from such requests, for the quick ones.
-    pub fn long_stay(&self) -> Result<OwnedSemaphorePermit> {
-        let full = |_| {
+    pub fn long_stay(&self) -> Result<Seat> {
+        let full = || {
             Error::new(
                 ErrorCode::Unavailable,
                 "too many chats are under way",
@@ -94,9 +100,8 @@ impl Visit {
         };
         self.server
             .long_stays
-            .clone()
-            .try_acquire_owned()
-            .map_err(full)
+            .try_take(tenant(&self.caller))
+            .ok_or_else(full)
     }
 
     /// Runs blocking work. It keeps its room even if the client hangs up.
@@ -105,7 +110,7 @@ impl Visit {
         work: impl FnOnce(&Engine, &Caller) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let visit = self.clone();
-        off_runtime(move || work(&visit.server.engine, &visit.caller)).await
+        off_runtime(move || visit.seat.run(|| work(&visit.server.engine, &visit.caller))).await
     }
 
     /// Runs an operation as this caller, and wakes the worker if it left work in the queue.
@@ -174,20 +179,29 @@ impl Visit {
     /// Reads a body that is a JSON object, whatever its declared type. No body is `{}`.
     pub async fn json(&self, body: Body) -> Result<Map<String, Value>, Failure> {
         let bytes = self.bytes(body).await?;
-        let wrong = |message| {
-            Failure::new(
-                ErrorCode::InvalidRequest,
-                message,
+        let is_large = bytes.len() > LARGE_BODY;
+        let parse = move || {
+            stillso_host::json::parse("the body", if bytes.is_empty() { b"{}" } else { &bytes })
+        };
+        // A large body would hold up every connection that shares this thread.
+        let json = if is_large {
+            self.work(move |_, _| parse()).await?
+        } else {
+            parse()?
+        };
+        match json {
+            Value::Object(fields) => Ok(fields),
+            _ => Err(Error::invalid(
+                "the body is not a JSON object",
                 "Send a JSON object in UTF-8.",
             )
-        };
-        match serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }) {
-            Ok(Value::Object(fields)) => Ok(fields),
-            Ok(_) => Err(wrong("the body is not a JSON object".into())),
-            // A syntax error gives a position, and quotes nothing.
-            Err(cause) => Err(wrong(format!("the body is not JSON: {cause}"))),
+            .into()),
         }
     }
+}
+
+fn tenant(caller: &Caller) -> &str {
+    caller.tenant.as_deref().unwrap_or_default()
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {

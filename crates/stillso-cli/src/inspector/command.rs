@@ -2,7 +2,8 @@
 //!
 //! It listens on the loopback address alone, and answers only to that address's names.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::json;
 use stillso::{Engine, Error, Options, Result, Scope};
 use stillso_host::terminal;
+use tempfile::NamedTempFile;
 
 use super::link::Link;
 use super::story;
@@ -35,6 +37,7 @@ pub(crate) fn flags() -> [Arg; 2] {
 }
 
 pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
+    app.config()?.require_store()?;
     inspect(app, flags, app.engine()?, app.scope.clone())
 }
 
@@ -73,9 +76,11 @@ fn inspect(app: &App, flags: &ArgMatches, engine: Arc<Engine>, start: Scope) -> 
     } else {
         url.clone()
     })?;
-    if std::io::stdout().is_terminal() && !flags.get_flag("no-open") {
-        open_browser(&url);
-    }
+    let opens = std::io::stdout().is_terminal() && !flags.get_flag("no-open");
+    let page = opens
+        .then(|| forwarding_page(&app.config().ok()?.data, &url))
+        .flatten();
+    page.iter().for_each(|page| open_browser(page.path()));
     http::serve(
         engine,
         listener,
@@ -85,8 +90,16 @@ fn inspect(app: &App, flags: &ArgMatches, engine: Arc<Engine>, start: Scope) -> 
     .map(|()| 0)
 }
 
+/// A page that only its owner can read, and that leads to the link. Any account can read a process's arguments.
+fn forwarding_page(folder: &Path, url: &str) -> Option<NamedTempFile> {
+    std::fs::create_dir_all(folder).ok()?;
+    let mut page = NamedTempFile::with_suffix_in(".html", folder).ok()?;
+    write!(page, r#"<!doctype html><meta http-equiv="refresh" content="0;url={url}"><a href="{url}">Open the inspector</a>"#).ok()?;
+    Some(page)
+}
+
 /// The link has been printed, so it is no failure if nothing opens.
-fn open_browser(url: &str) {
+fn open_browser(page: &Path) {
     let (program, before): (_, &[&str]) = match std::env::consts::OS {
         "macos" => ("open", &[]),
         "windows" => ("cmd", &["/c", "start", ""]),
@@ -103,7 +116,7 @@ fn open_browser(url: &str) {
     let mut opener = std::process::Command::new(program);
     opener
         .args(before)
-        .arg(url)
+        .arg(page)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());

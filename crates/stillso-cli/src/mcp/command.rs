@@ -9,6 +9,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use stillso::{Error, ErrorCode, Result, Role, Scope};
 
+use super::lines::Lines;
 use super::{Connection, new_session};
 use crate::app::App;
 use crate::commands::input::switch;
@@ -72,13 +73,12 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         .build()
         .map_err(|cause| failed(&cause))?;
     let result = runtime.block_on(converse(connection));
-    // A read of standard input cannot be cancelled.
     runtime.shutdown_background();
     result.map(|()| 0)
 }
 
 async fn converse(connection: Connection) -> Result<()> {
-    match connection.serve(rmcp::transport::stdio()).await {
+    match connection.serve(Lines::open()).await {
         Ok(running) => running
             .waiting()
             .await

@@ -4,6 +4,7 @@
 //! call is a tool result with a hint, so that the model can put it right.
 
 pub(crate) mod command;
+mod lines;
 mod tools;
 
 use std::sync::Arc;
@@ -86,9 +87,10 @@ impl ServerHandler for Connection {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let allowed = offers(self.all_tools)
-            .iter()
-            .filter(|offer| offer.operation().role <= self.caller.role);
+        let allowed = offers(self.all_tools).iter().filter(|offer| {
+            offer.operation().role <= self.caller.role
+                && offer.operation().cannot_take(&self.scope).is_none()
+        });
         Ok(ListToolsResult::with_all_items(
             allowed.map(listed).collect(),
         ))

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use rmcp::model::ToolAnnotations;
-use stillso::ops::{Effect, OPERATIONS, Reach, Tool, operation};
+use stillso::ops::{Effect, OPERATIONS, Operation, Reach, Release, Tool, Withheld, operation};
 
 /// The default tools, and the fields that each shows.
 const DEFAULT: &[(&str, &[&str])] = &[
@@ -45,11 +45,12 @@ static FEW: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         .collect()
 });
 
-/// A connection is one user's, so it cannot reach a tenant or the store.
+/// A connection is one user's, so it cannot reach a tenant or the store. What an erasure withheld is for people alone.
 static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let reachable = OPERATIONS
         .iter()
-        .filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces));
+        .filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces))
+        .filter(|op| ![Withheld::NAME, Release::NAME].contains(&op.name));
     reachable.map(|op| Tool::mcp(op, None)).collect()
 });
 

@@ -16,7 +16,9 @@ pub(super) struct Mark {
 
 impl Mark {
     pub fn of(message: &Value) -> Self {
-        let message = &storable(message);
+        let mut message = storable(message);
+        // What is stored has lost its secrets.
+        stillso::redact_json(&mut message);
         let parts = message["content"].as_array().into_iter().flatten();
         let attachments: Vec<_> = parts
             .filter(|part| part.get("text").is_none() && message["role"] == "user")
@@ -25,7 +27,7 @@ impl Mark {
         let calls: Vec<_> = calls
             .map(|call| [&call["id"], &call["function"]["name"]])
             .collect();
-        let text = text_of(message);
+        let text = text_of(&message);
         // Clients often drop a reply's reasoning.
         let text = text.rsplit("</think>").next().unwrap_or_default().trim();
         let identity = json!([

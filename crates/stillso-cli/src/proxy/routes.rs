@@ -15,13 +15,13 @@ use axum::routing::{get, post};
 use serde_json::{Value, json};
 use stillso::providers::Relayed;
 use stillso::{Error, ErrorCode, Result, Role, Scope};
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::Upstream;
 use super::reply::{self, DONE};
 use super::turn::{Belonging, Memory, Turn};
-use crate::http::{Failure, Server, Visit, header_scope, header_text};
+use crate::http::{Failure, Seat, Server, Visit, header_scope, header_text};
 
 const SESSION: &str = "x-stillso-session";
 const NOTICE: &str = "x-stillso-notice";
@@ -151,7 +151,7 @@ struct Recorder {
     visit: Visit,
     scope: Scope,
     turn: Turn,
-    _seat: OwnedSemaphorePermit,
+    _seat: Seat,
 }
 
 impl Recorder {

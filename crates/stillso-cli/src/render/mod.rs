@@ -45,7 +45,7 @@ pub(crate) fn show(app: &App, name: &str, reply: &Value) -> Result<()> {
 }
 
 fn renderer(app: &App) -> Renderer {
-    Renderer::new(app.config().map_or("UTC", |config| &config.time_zone))
+    Renderer::new(app.zone())
 }
 
 /// The drawing of a reply whose type has its own. `recall` and `forget` are not here: a `Hit` does not come back

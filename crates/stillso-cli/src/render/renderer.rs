@@ -17,8 +17,7 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(zone: &str) -> Self {
-        let zone = TimeZone::get(zone).unwrap_or(TimeZone::UTC);
+    pub fn new(zone: TimeZone) -> Self {
         Self {
             ink: Ink::of(&std::io::stdout()),
             today: zone.to_datetime(Timestamp::now()).date(),

@@ -10,4 +10,6 @@ mod pipe;
 mod processes;
 mod serve;
 mod served;
+mod slips;
+mod stalls;
 mod support;

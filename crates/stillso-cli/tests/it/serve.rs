@@ -74,7 +74,7 @@ fn every_refusal_has_its_status_and_the_usual_shape() {
             400,
             "invalid_request",
         ),
-        ("POST", "/v1/facts", &[b'['; 1000], 400, "invalid_request"),
+        ("POST", "/v1/facts", &[b'['; 1000], 413, "too_large"),
         (
             "POST",
             "/v1/facts",

@@ -60,6 +60,14 @@ impl Home {
         self
     }
 
+    /// The same store, by a URL that leaves the password to be found elsewhere.
+    pub fn without_password(mut self) -> Self {
+        self.variables
+            .iter_mut()
+            .for_each(|(_, value)| *value = value.replace(":stillso@", "@"));
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

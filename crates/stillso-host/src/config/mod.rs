@@ -4,6 +4,7 @@
 //! and only the file turns a provider on.
 
 mod file;
+mod libpq;
 mod models;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +37,14 @@ pub const VARIABLES: &[(&str, &str)] = &[
     ("HF_HOME", "By default, `~/.cache/huggingface`."),
     ("HF_ENDPOINT", "A mirror to download models from."),
     ("HF_HUB_OFFLINE", "`1` downloads nothing."),
+    (
+        "HTTPS_PROXY",
+        "The HTTP proxy for `https://` addresses. `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY` count too.",
+    ),
+    (
+        "PGSSLMODE",
+        "With libpq's other variables and `~/.pgpass`, it fills in what a PostgreSQL URL leaves out.",
+    ),
     ("NO_COLOR", "Any value turns colour off."),
     (
         "CLICOLOR_FORCE",
@@ -121,7 +130,11 @@ impl Config {
 
     /// What [`Self::open`] gives the engine.
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options::new(self.store.clone(), self.models.clone());
+        let store = match &self.store {
+            Location::Postgres(url) => Location::Postgres(libpq::completed(url)?),
+            other => other.clone(),
+        };
+        let mut options = Options::new(store, self.models.clone());
         options.keyring = self
             .keyring
             .clone()
@@ -139,6 +152,20 @@ impl Config {
         options.jq = self.jq.clone().map(|jq| std::sync::Arc::new(jq) as _);
         models::connect(&self.file, &mut options)?;
         Ok(options)
+    }
+
+    /// Refuses a store that was named by a path at which there is none. A read would take a slip for an empty memory.
+    pub fn require_store(&self) -> Result<()> {
+        match &self.store {
+            Location::File(path) if *path != self.data.join("store.db") && !path.exists() => {
+                Err(Error::new(
+                    ErrorCode::NotAStore,
+                    format!("there is no store at {}", path.display()),
+                    "Check STILLSO_STORE and `store` in the configuration, or make one there with `stillso init`.",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Opens the store, and makes it if it is new.

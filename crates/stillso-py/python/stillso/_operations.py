@@ -274,11 +274,12 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
-        """Stop serving a fact, or stop all capture and recall for a user. The data stays. Needs the role `writer`.
+        """Stop serving a fact, or stop all capture and recall for a user, their agents and their runs. The data
+        stays. Needs the role `writer`.
 
         Args:
             id: One fact.
-            all: The user's whole memory.
+            all: The user's whole memory, or with `project` that project's part.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -298,7 +299,7 @@ class Operations(ABC):
 
         Args:
             id: One fact.
-            all: The user's whole memory.
+            all: The user's whole memory, or with `project` that project's part.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
@@ -630,8 +631,8 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
-        """Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first
-        expiry. Needs the role `writer`.
+        """Merge old notes that have the same tags and metadata into one, and remove the originals. Notes that
+        expire are merged apart, with the first expiry. Needs the role `writer`.
 
         Args:
             before: The notes that were written before this time.
@@ -651,11 +652,13 @@ class Operations(ABC):
         access: types.Access | None = None,
         tags: list[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        reset: bool | None = None,
+        source: str | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Ingested:
-        """File a text as a document, in cited chunks. Ingesting the same name again replaces it. Needs the role
-        `writer`.
+        """File a text as a document, in cited chunks. Ingesting the same name again replaces its text. Its access
+        list, tags and metadata stay, unless they are given. Needs the role `writer`.
 
         Args:
             name: What citations call it.
@@ -663,11 +666,14 @@ class Operations(ABC):
             access: Who may read it. By default, everyone who reads its space.
             tags: Labels for filters.
             metadata: Any JSON to keep with it.
+            reset: Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads
+                it.
+            source: The file or address that it was read from. Only an admin is shown it.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Ingested, self.call(
-            "ingest", name=name, text=text, access=access, tags=tags, metadata=metadata,
+            "ingest", name=name, text=text, access=access, tags=tags, metadata=metadata, reset=reset, source=source,
             idempotency_key=idempotency_key, **whose
         ))
 
@@ -1173,9 +1179,10 @@ class Operations(ABC):
         Args:
             id: One item.
             filter: The facts, messages, notes and documents, history included, that meet a SQL-like condition.
+                Those of the user's agents and runs count too.
             kinds: What `filter` applies to. By default, all four.
             session: A session, with its messages, state, artifacts and the facts that only it stated.
-            all: The user's whole memory, with that of their agents and runs.
+            all: The user's whole memory, with that of their agents and runs. Their access keys are revoked.
             scrub: With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
@@ -1183,6 +1190,42 @@ class Operations(ABC):
         return cast(types.Erased, self.call(
             "erase", id=id, filter=filter, kinds=kinds, session=session, all=all, scrub=scrub,
             idempotency_key=idempotency_key, **whose
+        ))
+
+    def withheld(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.WithheldTextPage:
+        """List the texts that an erasure withheld, because they may still tell what was erased. Erase or release
+        each. Needs the role `writer`.
+
+        Args:
+            limit: The most results. By default, 100.
+            cursor: From the page before.
+        """
+        return cast(types.WithheldTextPage, self.call(
+            "withheld", limit=limit, cursor=cursor, **whose
+        ))
+
+    def release(
+        self,
+        ids: list[str],
+        *,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Released:
+        """Serve withheld texts again. Needs the role `writer`.
+
+        Args:
+            ids: From `withheld`, or from a receipt's `review`.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Released, self.call(
+            "release", ids=ids, idempotency_key=idempotency_key, **whose
         ))
 
     def erase_tenant(
@@ -1504,7 +1547,8 @@ class Operations(ABC):
         **whose: Unpack[types.Scope],
     ) -> types.Exported:
         """Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin,
-        or a key that is bound to the user. Needs the role `reader`.
+        or a key that is bound to the user. With `project`, each space gives only that project's items, under a new
+        id and log. Needs the role `reader`.
 
         Args:
             limit: The most spaces in a page.
@@ -1518,6 +1562,7 @@ class Operations(ABC):
         self,
         page: types.Exported,
         *,
+        keys: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Restored:
@@ -1526,11 +1571,13 @@ class Operations(ABC):
 
         Args:
             page: A reply of `export`, unchanged.
+            keys: Let its access keys work again. By default they arrive revoked, as some may have been revoked
+                since.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Restored, self.call(
-            "restore", page=page, idempotency_key=idempotency_key, **whose
+            "restore", page=page, keys=keys, idempotency_key=idempotency_key, **whose
         ))
 
 
@@ -1584,6 +1631,8 @@ class AsyncOperations:
     instructions = awaitable(Operations.instructions)
     set_instructions = awaitable(Operations.set_instructions)
     erase = awaitable(Operations.erase)
+    withheld = awaitable(Operations.withheld)
+    release = awaitable(Operations.release)
     erase_tenant = awaitable(Operations.erase_tenant)
     undo_import = awaitable(Operations.undo_import)
     decide = awaitable(Operations.decide)

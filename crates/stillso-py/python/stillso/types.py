@@ -209,7 +209,8 @@ Kind: TypeAlias = (
 
 
 State: TypeAlias = (
-    Literal["active", "flagged", "scheduled", "queued", "superseded", "retracted", "expired", "source", "erased"]
+    Literal["active", "flagged", "scheduled", "queued", "superseded", "retracted", "expired", "source", "withheld",
+    "erased"]
 )
 """Where an item is in its life."""
 
@@ -587,7 +588,7 @@ class Receipt(TypedDict):
     not_reached: list[str]
     """Where copies may remain."""
     review: list[str]
-    """Items that may say the same in other words, for a person to look at."""
+    """Items that may still tell what was erased. The texts among them are withheld until somebody releases them."""
     events: list[str]
     """The log's event for each space that was changed, as `space:event`."""
     public_key: str
@@ -848,6 +849,8 @@ class Document(TypedDict):
     """The size of its text, in UTF-8."""
     created_at: str
     """When this version was ingested."""
+    source: NotRequired[str | None]
+    """Where it was read from, for an admin."""
     text: NotRequired[str | None]
     """Its whole text, from `document`."""
 
@@ -974,6 +977,8 @@ class SessionState(TypedDict):
     """The whole object, with every patch applied."""
     version: int
     """How many patches it has had. Pass it as `expected_version`."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Artifact(TypedDict):
@@ -988,6 +993,8 @@ class Artifact(TypedDict):
     """The last line that `read_artifact` can give."""
     updated_at: str
     """When it was last written or renamed."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class ArtifactPage(TypedDict):
@@ -1038,6 +1045,8 @@ class ArtifactIndexed(TypedDict):
     """Where an artifact's text was filed."""
     id: str
     """The note."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class ToolDefinitions(TypedDict):
@@ -1064,6 +1073,8 @@ class Instructions(TypedDict):
     """Who set this version."""
     at: NotRequired[str | None]
     """When this version was set."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class Erased(TypedDict):
@@ -1076,6 +1087,32 @@ class Erased(TypedDict):
     """The flags that were raised for gated facts, which are not erased until an approver accepts."""
     notices: NotRequired[list[str]]
     """What the caller should know, such as anything that was skipped or put off."""
+
+
+class WithheldText(TypedDict):
+    """A text that is kept, and not served."""
+    id: str
+    """What `release` and `erase` take."""
+    kind: Kind
+    """A message, a note, an artifact, a decision, or a chunk of a document."""
+    text: str
+    """Its words, without what was redacted."""
+
+
+class WithheldTextPage(TypedDict):
+    """One part of a list."""
+    results: list[WithheldText]
+    """In the order that the operation states."""
+    cursor: NotRequired[str | None]
+    """Present when there is more: pass it back for the next page."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
+class Released(TypedDict):
+    """What was released."""
+    released: int
+    """How many of the items had been withheld."""
 
 
 class ImportUndone(TypedDict):
@@ -1104,6 +1141,8 @@ class Decision(TypedDict):
     """The caller who recorded it."""
     at: str
     """When it was recorded."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
 
 
 class DecisionPage(TypedDict):

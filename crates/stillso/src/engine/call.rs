@@ -3,7 +3,9 @@
 //! A [`Call`] exists only once the caller's role, tenant and user have been checked against the request, and
 //! operations reach spaces only through it. They hand on to the folders below only the parts that those need.
 
-use super::{Commits, Effect, Embeddings, Engine, OperationInfo, Reach};
+use jiff::tz::TimeZone;
+
+use super::{Commits, Effect, Embeddings, Engine, OperationInfo, Reach, Switches};
 use crate::ledger::{Ledger, Space, View};
 use crate::model::{
     Caller, Error, Notices, Policy, Result, Role, Scope, SpaceKind, SpaceName, limits,
@@ -20,7 +22,12 @@ pub(crate) struct Call<'a> {
     pub commits: Commits<'a>,
     pub embeddings: Embeddings<'a>,
     pub notices: Notices,
+    /// It serves memory, and the user has switched theirs off.
+    pub is_blind: bool,
 }
+
+const SWITCHED_OFF: &str =
+    "This user's memory is disabled, so nothing was captured or recalled. `enable` turns it on.";
 
 impl<'a> Call<'a> {
     pub fn new(
@@ -32,6 +39,12 @@ impl<'a> Call<'a> {
         scope.validate()?;
         limits::name("the actor", &caller.actor)?;
         caller.require(op.role, &format!("`{}`", op.name))?;
+        if let Some(field) = op.cannot_take(scope) {
+            return Err(Error::invalid(
+                format!("`{}` cannot be narrowed by `{field}`", op.name),
+                format!("Leave `{field}` out, to run it on the whole."),
+            ));
+        }
         let bound =
             |what: &str, fixed: &Option<String>, asked: &Option<String>| match (fixed, asked) {
                 (Some(fixed), Some(asked)) if fixed != asked => Err(Error::forbidden(
@@ -41,13 +54,20 @@ impl<'a> Call<'a> {
                 _ => Ok(fixed.clone().or(asked.clone())),
             };
         let tenant = bound("tenant", &caller.tenant, &scope.tenant)?;
-        let scope = Scope {
+        let mut scope = Scope {
             tenant,
             user: bound("user", &caller.user, &scope.user)?,
             ..scope.clone()
         };
         let name = Self::space_for(caller, &scope, op)?;
+        let mut is_blind = false;
+        if op.serves && name.kind == SpaceKind::User {
+            let switches = Switches::of(&engine.ledger, &name)?;
+            is_blind = switches.stop(&scope.project);
+            scope.hidden = switches.projects_off.into_iter().collect();
+        }
         Ok(Self {
+            is_blind,
             engine,
             caller,
             commits: Commits::new(
@@ -115,7 +135,30 @@ impl<'a> Call<'a> {
     }
 
     pub fn space(&self) -> Result<Space<'a>> {
-        self.ledger().space(&self.name)
+        self.served(self.ledger().space(&self.name)?)
+    }
+
+    /// The call's own space, or an empty one if that is switched off. Every read comes by here.
+    fn served(&self, space: Space<'a>) -> Result<Space<'a>> {
+        if !self.is_blind {
+            return Ok(space);
+        }
+        self.notices.add(SWITCHED_OFF);
+        space.emptied()
+    }
+
+    /// Whether capture is off for this call. If so, the caller is told.
+    pub fn is_off(&self) -> Result<bool> {
+        let is_off = Switches::of(self.ledger(), &self.name)?.stop(&self.scope.project);
+        if is_off {
+            self.notices.add(SWITCHED_OFF);
+        }
+        Ok(is_off)
+    }
+
+    /// The user's time zone, or else the engine's.
+    pub fn zone(&self) -> Result<TimeZone> {
+        self.ledger().space(&self.name)?.zone(&self.engine.zone)
     }
 
     pub fn control(&self) -> Result<Space<'a>> {
@@ -124,9 +167,18 @@ impl<'a> Call<'a> {
     }
 
     pub fn view(&self) -> Result<View<'a>> {
+        let view = self.view_of(&self.name)?;
+        Ok(View {
+            own: self.served(view.own)?,
+            ..view
+        })
+    }
+
+    /// What a space sees, whether or not it is switched off.
+    pub fn view_of(&self, name: &SpaceName) -> Result<View<'a>> {
         let [shared, control] = [SpaceKind::Shared, SpaceKind::Control]
             .map(|k| SpaceName::of_tenant(&self.name.tenant, k));
-        let [own, shared, control] = self.ledger().spaces([&self.name, &shared, &control])?;
+        let [own, shared, control] = self.ledger().spaces([name, &shared, &control])?;
         Ok(View {
             shared: Some(shared).filter(|shared| shared.exists() && !own.is_shared()),
             own,
@@ -134,26 +186,59 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// The spaces that a wider operation covers: the tenant's, or its user's if it has one.
+    /// The spaces that a wider operation covers: the tenant's, or its user's if it has one, as far as it
+    /// is narrowed.
     pub fn directory(&self) -> Spaces {
         let (ledger, tenant) = (self.ledger(), &self.name.tenant);
         let person = self
             .scope
             .user
             .as_ref()
+            .filter(|_| !self.scope.shared || self.caller.user.is_some())
             .map(|user| ledger.person_hash(tenant, user));
         Spaces {
             tenant: Some(ledger.tenant_hash(tenant)),
             person,
+            ..self.narrowed()
+        }
+    }
+
+    /// The whole store's spaces, but for those that the call's `agent`, `run` or `shared` leaves out.
+    pub fn narrowed(&self) -> Spaces {
+        let hash = |name: &Option<String>| Some(self.ledger().part_hash(name.as_ref()?));
+        Spaces {
+            agent: hash(&self.scope.agent),
+            run: hash(&self.scope.run),
+            shared: self.scope.shared,
             ..Spaces::default()
         }
+    }
+
+    /// The call's space, and those of its agents and runs.
+    pub fn covered_names(&self) -> Result<Vec<SpaceName>> {
+        let (ledger, name, mut names) = (self.ledger(), &self.name, Vec::new());
+        let person = name
+            .user
+            .as_ref()
+            .map(|user| ledger.person_hash(&name.tenant, user));
+        ledger.walk_spaces(
+            Spaces {
+                person,
+                ..self.directory()
+            },
+            |space| {
+                names.extend(name.covers(space.name()).then(|| space.name().clone()));
+                Ok(true)
+            },
+        )?;
+        Ok(names)
     }
 
     /// The spaces of the call, or with `all` those of the whole store.
     pub fn directory_or_all(&self, all: bool) -> Result<Spaces> {
         match (all, &self.caller.tenant, &self.caller.user) {
             (false, ..) => Ok(self.directory()),
-            (true, None, None) => Ok(Spaces::default()),
+            (true, None, None) => Ok(self.narrowed()),
             _ => Err(Error::forbidden(
                 "`all` reaches the whole store",
                 "Leave it out, or use the command line.",

@@ -8,6 +8,7 @@ mod commits;
 mod embeddings;
 mod operation;
 mod options;
+mod switches;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,13 +19,14 @@ pub(crate) use self::call::Call;
 pub(crate) use self::commits::Commits;
 use self::commits::WriteLocks;
 pub(crate) use self::embeddings::Embeddings;
-pub use self::operation::{Effect, OperationInfo, Reach};
+pub use self::operation::{Effect, Grain, OperationInfo, Reach};
 pub use self::options::{Extractor, JqRunner, Options};
+pub(crate) use self::switches::Switches;
 use crate::ledger::Ledger;
 use crate::model::{Error, ErrorCode, Result, zone};
 use crate::providers::{Embedder, MiniLm};
 use crate::search::{AttributeStates, Indexes};
-use crate::store::Store;
+use crate::store::{Location, Store, file};
 use crate::vault::Keyring;
 
 /// A store and its models. One engine serves any number of threads, and keeps nothing between calls but caches.
@@ -42,6 +44,11 @@ pub struct Engine {
 impl Engine {
     /// Opens the store, and makes it if it is new. Models load when they are first needed.
     pub fn open(options: Options) -> Result<Self> {
+        if let (Location::File(path), Some(keyring)) = (&options.store, &options.keyring) {
+            file::require_bytes(path, || {
+                Ok(Keyring::read(keyring)?.is_some_and(|keyring| keyring.has_stores()))
+            })?;
+        }
         Self::on(Store::open(&options.store, options.connections)?, options)
     }
 

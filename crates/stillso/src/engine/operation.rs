@@ -6,7 +6,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::Role;
+use crate::model::{Role, Scope};
 
 /// What an operation can do to the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,6 +36,20 @@ pub enum Reach {
     Store,
 }
 
+/// The narrowest thing that an operation can keep to. It refuses a request that names something narrower, and so
+/// ignores none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Grain {
+    /// A `project`, and so an `agent` or a `run` too.
+    Project,
+    /// An `agent`, a `run` or the `shared` space, with all of its projects.
+    Space,
+    /// Nothing less than its reach.
+    Whole,
+}
+
 /// One row of the table.
 #[non_exhaustive]
 pub struct OperationInfo {
@@ -48,11 +62,29 @@ pub struct OperationInfo {
     pub effect: Effect,
     /// Whether it covers one space, or more.
     pub reach: Reach,
+    /// Which of `project`, `agent`, `run` and `shared` it takes.
+    pub grain: Grain,
+    /// It is a read that serves memory, and so gives nothing that is switched off. Other reads show the record.
+    pub serves: bool,
     pub(crate) request: fn() -> Value,
     pub(crate) reply: fn() -> Value,
 }
 
 impl OperationInfo {
+    /// A field of `scope` that would narrow the operation further than it can be, if there is one.
+    pub fn cannot_take(&self, scope: &Scope) -> Option<&'static str> {
+        let given = [
+            ("project", scope.project.is_some(), Grain::Project),
+            ("agent", scope.agent.is_some(), Grain::Space),
+            ("run", scope.run.is_some(), Grain::Space),
+            ("shared", scope.shared, Grain::Space),
+        ];
+        let refused = given
+            .into_iter()
+            .find(|&(_, is_given, grain)| is_given && grain < self.grain);
+        refused.map(|(name, ..)| name)
+    }
+
     /// The JSON Schema of the request's own fields. Its `description` describes the operation.
     pub fn request_schema(&self) -> Value {
         (self.request)()

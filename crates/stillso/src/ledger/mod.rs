@@ -7,6 +7,7 @@ pub(crate) mod chain;
 mod draft;
 mod inspect;
 mod log;
+mod part;
 mod raw;
 mod rotate;
 mod space;
@@ -85,11 +86,48 @@ impl Ledger {
             // The list only guards `destroy_old_keys`, which cannot change a read-only keyring either.
             drop(vault.list_store());
         }
-        Ok(Self {
+        let ledger = Self {
             store,
             vault,
             clock,
-        })
+        };
+        if !ledger.finds_its_spaces()? {
+            let message = format!(
+                "the `lookup` key in {} is not this store's",
+                path.unwrap_or(Path::new("")).display()
+            );
+            return Err(Error::new(
+                ErrorCode::WrongKey,
+                message,
+                "The file is damaged. Put back your copy of it.",
+            ));
+        }
+        Ok(ledger)
+    }
+
+    /// With another lookup key, no name would lead to its space, and every memory would seem empty.
+    fn finds_its_spaces(&self) -> Result<bool> {
+        /// One row may itself be damaged, so a few are tried.
+        const TRIED: usize = 3;
+        let rows = self.store.spaces(
+            Spaces {
+                due: Some(Time::MAX),
+                ..Spaces::default()
+            },
+            TRIED,
+        )?;
+        let is_found = |row: &SpaceRow| {
+            let name = self
+                .vault
+                .unwrap(row.head.space, row.secret.as_ref()?)
+                .ok()?
+                .name;
+            Some(
+                row.tenant == self.tenant_hash(&name.tenant)
+                    || row.name == Some(self.name_hash(&name)),
+            )
+        };
+        Ok(rows.iter().filter_map(is_found).max().unwrap_or(true))
     }
 
     pub fn tenant_hash(&self, tenant: &str) -> Lookup {
@@ -99,6 +137,26 @@ impl Ledger {
     pub fn person_hash(&self, tenant: &str, user: &str) -> Lookup {
         self.vault
             .lookup(&[b"user", tenant.as_bytes(), user.as_bytes()])
+    }
+
+    /// Stands for an agent's or a run's name in a choice of [`Spaces`].
+    pub fn part_hash(&self, name: &str) -> Lookup {
+        self.vault.lookup(&[b"part", name.as_bytes()])
+    }
+
+    /// Whether a row is of the agent, the run or the shared space that `which` names. A damaged one may be.
+    pub fn is_among(&self, which: &Spaces, row: &SpaceRow) -> bool {
+        let fits = |wanted: Option<Lookup>, part: &Option<String>| {
+            wanted.is_none() || wanted == part.as_ref().map(|part| self.part_hash(part))
+        };
+        let is_named = |space: Space| {
+            let name = space.name();
+            fits(which.agent, &name.agent)
+                && fits(which.run, &name.run)
+                && (!which.shared || space.is_shared())
+        };
+        !which.is_narrowed()
+            || Space::open(self, row.clone()).map_or(true, |space| space.is_some_and(is_named))
     }
 
     fn name_hash(&self, name: &SpaceName) -> Lookup {
@@ -158,7 +216,7 @@ impl Ledger {
                 .get(PAGE - 1)
                 .and_then(|last| last.head.space.checked_add(1));
             for row in rows {
-                if !visit(row)? {
+                if self.is_among(&which, &row) && !visit(row)? {
                     return Ok(());
                 }
             }

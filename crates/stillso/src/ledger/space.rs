@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 
 use super::{Ledger, Raw};
 use crate::model::{
-    Error, Event, Fact, FactRecord, Hash, Head, Id, Item, Kind, Notices, Number, Place, Record,
-    Result, SettingsRecord, Single, SpaceId, SpaceKind, SpaceName, State, Time,
+    Error, Event, Fact, FactRecord, Hash, Head, Id, Item, Kind, MessageRecord, Notices, Number,
+    Place, Record, Result, SettingsRecord, Single, SpaceId, SpaceKind, SpaceName, State, Time,
 };
 use crate::store::{ItemRow, Scan, SpaceRow};
 use crate::vault::{Keys, Lookup, SpaceSecret};
@@ -69,6 +69,11 @@ impl<'l> Space<'l> {
         })
     }
 
+    /// A space of the same name that holds nothing.
+    pub fn emptied(self) -> Result<Self> {
+        Self::empty(self.ledger, self.secret.name, self.head.space)
+    }
+
     pub fn name(&self) -> &SpaceName {
         &self.secret.name
     }
@@ -128,6 +133,23 @@ impl<'l> Space<'l> {
         Ok(self.many(&[number])?.pop())
     }
 
+    /// The fact that an id means where a fact is wanted: itself, or the one fact that a text stated.
+    pub fn fact_meant(&self, id: Id) -> Result<Id> {
+        let Some(text) = self.raw(id)?.filter(|raw| raw.kind == Kind::Message) else {
+            return Ok(id);
+        };
+        match text.record::<MessageRecord>()?.stated().collect::<Vec<_>>()[..] {
+            [only] => Ok(self.id(only)),
+            ref facts => Err(Error::invalid(
+                format!(
+                    "that is the id of a text, which stated {} facts",
+                    facts.len()
+                ),
+                "Give the id of one fact, from `changes` or `facts`.",
+            )),
+        }
+    }
+
     /// The live item that is this member of its group.
     pub fn at<T: Record>(&self, place: &Place) -> Result<Option<Item<T>>> {
         let (true, (Some(group), Some(member))) = (self.exists(), self.hashes(place)) else {
@@ -156,15 +178,6 @@ impl<'l> Space<'l> {
     /// The user's time zone, or else `usual`.
     pub fn zone(&self, usual: &TimeZone) -> Result<TimeZone> {
         self.single::<SettingsRecord>()?.zone(usual)
-    }
-
-    /// Whether capture and recall are off here. If so, the caller is told.
-    pub fn is_disabled(&self, notices: &Notices) -> Result<bool> {
-        let disabled = self.single::<SettingsRecord>()?.disabled;
-        if disabled {
-            notices.add("This user's memory is disabled, so nothing was captured or recalled. `enable` turns it on.");
-        }
-        Ok(disabled)
     }
 
     /// Counts the messages whose facts a read cannot show yet, and tells the caller of them.

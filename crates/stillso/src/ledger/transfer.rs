@@ -82,7 +82,7 @@ fn travels(value: &Value, room: usize) -> bool {
 }
 
 impl ExportedItem {
-    fn new(space: SpaceId, raw: Raw) -> Self {
+    pub(super) fn new(space: SpaceId, raw: Raw) -> Self {
         let text = String::from_utf8_lossy(&raw.json);
         let parsed = serde_json::from_str(&text).ok();
         let exact = |record: &Value| serde_json::to_vec(record).is_ok_and(|json| json == raw.json);
@@ -210,7 +210,7 @@ impl Arrival {
             .map(|raw| raw.clone().typed())
     }
 
-    fn record_restore(&mut self, actor: &str, now: Time) -> Result<()> {
+    fn record_restore(&mut self, actor: &str, now: Time, keeps_keys: bool) -> Result<()> {
         let (seq, at) = (
             self.head.seq + 1,
             now.max(Time::from_micros(self.head.at.micros() + 1)),
@@ -232,6 +232,13 @@ impl Arrival {
             })?;
             items.push(raw.entry());
             self.items.push((raw.clone(), raw.place()?, seq));
+        }
+        for (raw, place, written) in &mut self.items {
+            if raw.kind == Kind::Key && raw.state.is_live() && !keeps_keys {
+                (raw.version, raw.state) = (raw.version + 1, State::Retracted);
+                (place.member, *written) = (None, seq);
+                items.push(raw.entry());
+            }
         }
         let event = Event {
             seq,
@@ -290,7 +297,13 @@ impl Ledger {
     }
 
     /// Writes the space in one commit, under new keys. False, with nothing written, if its id or name is taken.
-    pub fn restore(&self, tenant: &str, mut arrival: Arrival, actor: &str) -> Result<bool> {
+    pub fn restore(
+        &self,
+        tenant: &str,
+        mut arrival: Arrival,
+        actor: &str,
+        keeps_keys: bool,
+    ) -> Result<bool> {
         let Some(name) = arrival.name.take() else {
             let (head, tenant) = (arrival.head, self.tenant_hash(tenant));
             let signature = self.vault.sign(&head.signed_bytes());
@@ -310,7 +323,7 @@ impl Ledger {
             });
         };
         let space = Space::empty(self, name, arrival.head.space)?;
-        arrival.record_restore(actor, space.now)?;
+        arrival.record_restore(actor, space.now, keeps_keys)?;
         let items = arrival
             .items
             .iter()

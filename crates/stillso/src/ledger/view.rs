@@ -22,6 +22,11 @@ impl<'a> View<'a> {
         Ok(self.control.single::<PolicyRecord>()?.policy)
     }
 
+    pub fn fact_meant(&self, id: Id) -> Result<Id> {
+        self.holding(id)
+            .map_or(Ok(id), |space| space.fact_meant(id))
+    }
+
     /// The space that `id` is in, if this read sees it.
     pub fn holding(&self, id: Id) -> Option<&Space<'a>> {
         self.spaces().find(|space| space.head.space == id.space)

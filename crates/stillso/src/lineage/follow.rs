@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::sought::Sought;
 use crate::ledger::Space;
 use crate::model::{
     ArtifactRecord, ChunkRecord, DocumentRecord, ErrorCode, Item, Kind, MessageRecord, NoteRecord,
@@ -77,7 +78,7 @@ pub(super) fn parts(space: &Space, doomed: &mut Doomed) -> Result<()> {
 
 /// Every version of a document.
 pub(super) fn versions(space: &Space, doomed: &mut Doomed) -> Result<()> {
-    let mut names = Vec::new();
+    let mut names = HashSet::new();
     each(space, |document: Item<DocumentRecord>| {
         names.extend(
             doomed
@@ -130,14 +131,6 @@ pub(super) fn notes(space: &Space, doomed: &mut Doomed) -> Result<Vec<String>> {
         .collect())
 }
 
-/// The facts that a message stated as true, and did not merely echo or recall.
-fn stated(message: &MessageRecord) -> impl Iterator<Item = Number> {
-    let mentions = message.mentions.iter();
-    mentions
-        .filter(|mention| mention.stated && !mention.past)
-        .map(|mention| mention.fact)
-}
-
 /// The facts that are stated by the messages which `picks` chooses.
 pub(crate) fn stated_by(
     space: &Space,
@@ -145,7 +138,7 @@ pub(crate) fn stated_by(
 ) -> Result<HashSet<Number>> {
     let mut facts = HashSet::new();
     each(space, |message: Item<MessageRecord>| {
-        facts.extend(stated(&message).filter(|_| picks(&message)));
+        facts.extend(message.stated().filter(|_| picks(&message)));
         Ok(())
     })?;
     Ok(facts)
@@ -157,9 +150,9 @@ pub(super) fn facts(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSe
     let (mut stated_here, mut stated_elsewhere) = (HashSet::new(), HashSet::new());
     each(space, |message: Item<MessageRecord>| {
         if doomed.contains_key(&message.number) {
-            stated_here.extend(stated(&message));
+            stated_here.extend(message.stated());
         } else {
-            stated_elsewhere.extend(stated(&message));
+            stated_elsewhere.extend(message.stated());
         }
         Ok(())
     })?;
@@ -190,4 +183,24 @@ pub(super) fn facts(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSe
         Ok(())
     })?;
     Ok((facts, orphans))
+}
+
+/// The other statements that say one of the erased facts again, as "my diabetes is under control" does.
+pub(super) fn restating(
+    space: &Space,
+    sought: &Sought,
+    erased: &HashSet<Number>,
+) -> Result<Vec<Held>> {
+    let mut facts = Vec::new();
+    each(space, |fact: Held| {
+        let clause = fact
+            .value
+            .as_str()
+            .filter(|_| fact.slot.statement && !erased.contains(&fact.number));
+        if clause.is_some_and(|clause| sought.is_restated(&fact, clause)) {
+            facts.push(fact);
+        }
+        Ok(())
+    })?;
+    Ok(facts)
 }

@@ -9,17 +9,19 @@
 //! ```
 //!
 //! Erasing the fact takes its rows and flags whole, and takes those sentences out of the two messages,
-//! which stay. Erasing the message takes the fact too, unless another message also stated it.
+//! which stay, though the reply is withheld. Erasing the message takes the fact too, unless another message also stated it.
 
 mod follow;
 mod redact;
 mod rewrite;
+mod sought;
 mod stale;
 mod sweep;
 mod swept;
+mod withhold;
 
 pub(crate) use follow::stated_by;
 pub use stale::Outdated;
-pub(crate) use stale::{quote, stale, without};
+pub(crate) use stale::{as_served, quote, stale, without};
 pub(crate) use sweep::{is_content, remove, remove_facts, sweep};
-pub(crate) use swept::Swept;
+pub(crate) use withhold::release;

@@ -3,7 +3,7 @@
 //! Texts are redacted and indexed again, and caches are dropped.
 
 use super::follow::{Doomed, each};
-use super::redact::Redactor;
+use super::redact::{Edits, Redactor};
 use super::swept::Swept;
 use crate::engine::Embeddings;
 use crate::ledger::Draft;
@@ -30,14 +30,14 @@ pub(super) fn messages(
     let space = draft.space;
     each(space, |mut message: Item<MessageRecord>| {
         let (before, old) = (message.record.clone(), message.text());
-        let replaced = redactor.sentences(&old, &message.mentions);
-        redactor.fields(&mut message.record.message, &replaced);
-        redactor.data(&mut message.record.metadata, &replaced);
+        let edits = redactor.edits(&old, &message.mentions);
+        redactor.fields(&mut message.record.message, &edits);
+        redactor.data(&mut message.record.metadata, &edits);
         if doomed.contains_key(&message.number) || message.record == before {
             return Ok(());
         }
         let new = message.text();
-        message.mentions = redactor.moved(&before.mentions, (&old, &new), &replaced);
+        message.mentions = redactor.moved(&before.mentions, (&old, &new), &edits);
         swept.redacted.push(message.number);
         if message.session.is_none() && !new.replace(ERASED, "").contains(char::is_alphanumeric) {
             draft.erase_item(&message);
@@ -64,38 +64,37 @@ pub(super) fn messages(
     })
 }
 
+/// `rolled_up` are the sentences of the erased notes that went into rollups.
 pub(super) fn notes(
     embeddings: &Embeddings,
     draft: &mut Draft,
     doomed: &Doomed,
+    rolled_up: &[String],
     redactor: &Redactor,
     swept: &mut Swept,
 ) -> Result<()> {
     let space = draft.space;
     each(space, |mut note: Item<NoteRecord>| {
         let before = note.record.clone();
-        let replaced = redactor.sentences(&before.text, &before.mentions);
-        note.text = redactor.text(&before.text, &replaced);
-        redactor.data(&mut note.record.labels.metadata, &replaced);
+        let edits = redactor.edits(&before.text, &before.mentions);
+        note.text = redactor.text(&before.text, &edits);
+        redactor.data(&mut note.record.labels.metadata, &edits);
         note.labels
             .tags
             .iter_mut()
-            .for_each(|tag| *tag = redactor.text(tag, &[]));
+            .for_each(|tag| *tag = redactor.text(tag, &edits));
         if doomed.contains_key(&note.number) {
             return Ok(());
         }
         // An LLM may have put an erased note into other words.
-        swept.review.extend(
-            before
-                .derived_from
-                .iter()
-                .any(|n| doomed.contains_key(n))
-                .then(|| space.id(note.number)),
-        );
+        let is_derived = before.derived_from.iter().any(|n| doomed.contains_key(n));
+        if is_derived && !rolled_up.iter().all(|it| before.text.contains(it)) {
+            swept.review.insert(note.number);
+        }
         if note.record == before {
             return Ok(());
         }
-        note.mentions = redactor.moved(&before.mentions, (&before.text, &note.text), &replaced);
+        note.mentions = redactor.moved(&before.mentions, (&before.text, &note.text), &edits);
         note.passages = passages(&note.text, PASSAGE);
         note.vectors = embed(embeddings, &note.record);
         swept.redacted.push(note.number);
@@ -134,10 +133,10 @@ pub(super) fn records(
     }
     let (done, space) = (&mut swept.redacted, draft.space.head.space);
     rewrite(draft, doomed, done, |artifact: &mut ArtifactRecord| {
-        artifact.text = redactor.text(&artifact.text, &[])
+        artifact.text = redactor.text(&artifact.text, &Edits::default())
     })?;
     rewrite(draft, doomed, done, |session: &mut SessionRecord| {
-        redactor.data(&mut session.state, &[])
+        redactor.data(&mut session.state, &Edits::THOROUGH)
     })?;
     rewrite(draft, doomed, done, |decision: &mut DecisionRecord| {
         let count = decision.facts.len();
@@ -145,8 +144,8 @@ pub(super) fn records(
             .facts
             .retain(|fact| fact.id.space != space || !doomed.contains_key(&fact.id.number));
         decision.erased += count - decision.facts.len();
-        decision.action = redactor.text(&decision.action, &[]);
-        redactor.data(&mut decision.metadata, &[]);
+        decision.action = redactor.text(&decision.action, &Edits::default());
+        redactor.data(&mut decision.metadata, &Edits::default());
     })?;
     rewrite(draft, doomed, &mut Vec::new(), |reply: &mut ReplyRecord| {
         reply.reply = serde_json::Value::Null

@@ -3,18 +3,22 @@
 //! A text records its mentions when it is written. A read looks each one's fact up, so retiring, forgetting
 //! or disabling a fact rewrites no text, and undoing that needs none rewritten back.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::ledger::Space;
 use crate::model::{
-    Cardinality, Fact, FactRecord, Id, Mention, MessageRecord, Number, Result, Status,
+    Cardinality, Fact, FactRecord, Id, Mention, MessageRecord, Number, Result, Status, each_string,
 };
 use crate::reconcile::{Held, has_come_to_pass};
 use crate::store::Scan;
+
+/// What stands in a prompt's history for a sentence that may not be served.
+const FORGOTTEN: &str = "[forgotten]";
 
 /// A sentence that should not be served as it stands.
 pub(crate) struct Stale {
@@ -22,6 +26,8 @@ pub(crate) struct Stale {
     pub fact: Number,
     /// `None` if its fact was forgotten, disabled or has aged out, so that it is not served at all.
     pub outdated: Option<Outdated>,
+    /// Somebody asked that its fact not be served.
+    is_withdrawn: bool,
 }
 
 /// A value that a text holds, and that is no longer so.
@@ -47,6 +53,7 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         sentence: mention.sentence.clone(),
         fact: mention.fact,
         outdated: None,
+        is_withdrawn: false,
     };
     let mut found: Vec<_> = mentions.iter().filter(gone).map(unserved).collect();
     for mentioned in facts {
@@ -87,6 +94,7 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
                     sentence: mention.sentence.clone(),
                     fact: fact.number,
                     outdated: (!hidden).then(|| outdated.clone()),
+                    is_withdrawn: hidden,
                 }),
         );
     }
@@ -135,6 +143,25 @@ pub(crate) fn without<'r>(
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// A message as a prompt may hold it: without the sentences of facts that were forgotten or disabled.
+pub(crate) fn as_served<'m>(
+    space: &Space,
+    message: &'m MessageRecord,
+) -> Result<Cow<'m, Map<String, Value>>> {
+    let (mut served, text) = (Cow::Borrowed(&message.message), message.text());
+    for stale in stale(space, &message.mentions)? {
+        let sentence = text.get(stale.sentence).filter(|_| stale.is_withdrawn);
+        if let Some((sentence, content)) =
+            sentence.and_then(|it| Some((it, served.to_mut().get_mut("content")?)))
+        {
+            each_string(content, &mut |part| {
+                *part = part.replace(sentence, FORGOTTEN)
+            });
+        }
+    }
+    Ok(served)
 }
 
 /// Fills in the sentence that stated each fact.

@@ -4,9 +4,9 @@
 //!
 //! 1. Follow the targets to their versions, parts, rollups and facts.
 //! 2. Take the facts off their timelines. One that the caller may not erase gets a flag, and stays.
-//! 3. Find the values that can be taken out wherever they stand.
+//! 3. Find the values to look for, and the facts that hold them in their own right.
 //! 4. Destroy the items, and rewrite the messages, notes and records that stay.
-//! 5. List for review whatever still holds one of the values.
+//! 5. Withhold the replies, the paraphrases and whatever still holds one of the values.
 //!
 //! All of it is one draft, so it is committed whole or not at all.
 
@@ -14,25 +14,21 @@ use std::collections::HashSet;
 
 use super::follow::{self, Doomed, doom, each};
 use super::redact::Redactor;
-use super::rewrite;
+use super::sought::Sought;
 use super::swept::Swept;
+use super::{rewrite, withhold};
+use crate::engine::Embeddings;
 use crate::ledger::Draft;
-use crate::model::{
-    Change, FactRecord, Id, Kind, MessageRecord, Number, Policy, Proposal, Result, each_string,
-};
+use crate::model::{Change, FactRecord, Kind, MessageRecord, Number, Policy, Proposal, Result};
 use crate::reconcile::Held;
-use crate::store::Scan;
-use crate::text::terms::{name_key, occurrences};
+use crate::search::embedded_text;
 use crate::write::sessions::leave_session;
 use crate::write::{FactsWriter, Writing};
 
-/// A value of so many bytes is a text, and is not looked for as a phrase.
-const TOO_LONG_TO_SEEK: usize = 1000;
-/// The fewest bytes of a value that could not stand in a text by chance: with letters, and without.
-const DISTINCTIVE_WORD: usize = 4;
-const DISTINCTIVE_NUMBER: usize = 7;
-/// The fewest bytes of a value whose holders are listed. It is lower, as listing destroys nothing.
-const WORTH_REVIEW: usize = 3;
+/// Each search for paraphrases costs an embedding, so only so many facts get one.
+const SEARCHED: usize = 64;
+/// The most paraphrases that are withheld for each.
+const PARAPHRASES: usize = 5;
 
 pub(crate) fn is_content(kind: Kind) -> bool {
     !matches!(
@@ -73,72 +69,122 @@ fn destroy(draft: &mut Draft, doomed: &Doomed) -> Result<u64> {
         .count() as u64)
 }
 
-/// Erases items, and all that holds their content. A gated fact is only flagged unless `approved`.
+/// Erases items, and all that holds their content. A gated fact is only flagged unless `approved`. `like` gives the
+/// texts that are close to some words, the closest first.
 pub(crate) fn sweep(
     writing: Writing,
     draft: &mut Draft,
     policy: &Policy,
     targets: &[Number],
     approved: bool,
+    like: &dyn Fn(&str) -> Vec<Number>,
 ) -> Result<Swept> {
-    let space = draft.space;
-    let (mut swept, mut redactor) = (Swept::default(), Redactor::default());
+    let (space, mut swept) = (draft.space, Swept::default());
     let mut doomed = follow::standing(space, targets)?;
     if doomed.is_empty() {
         return Ok(swept);
     }
     follow::versions(space, &mut doomed)?;
     follow::parts(space, &mut doomed)?;
-    redactor.phrases = follow::notes(space, &mut doomed)?;
+    let rolled_up = follow::notes(space, &mut doomed)?;
     let named = doomed.clone();
     let (mut facts, orphans) = follow::facts(space, &doomed)?;
-    swept.changes = FactsWriter::within(writing, draft, policy, |writer| {
+    // Nobody asked to erase what an erased message merely said, or the rival value of a flag that goes with its fact.
+    let is_asked = |fact: &&Held| {
+        named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none()
+    };
+    let numbers: HashSet<_> = facts.iter().map(|fact| fact.number).collect();
+    // Each of these is doomed again below, unless the caller may not erase it.
+    doomed.retain(|number, _| !numbers.contains(number));
+    swept.changes = take_off(writing, draft, policy, &mut facts, &named, approved)?;
+    let asked: Vec<_> = facts.iter().filter(is_asked).cloned().collect();
+    let mut sought = Sought::of(asked.iter());
+    let mut restating = follow::restating(space, &sought, &numbers)?;
+    swept.changes.extend(take_off(
+        writing,
+        draft,
+        policy,
+        &mut restating,
+        &named,
+        approved,
+    )?);
+    facts.extend(restating);
+
+    facts.iter().for_each(|fact| doom(&mut doomed, fact));
+    spare_the_rest(writing.embeddings, draft, &doomed, &mut sought)?;
+    rolled_up
+        .iter()
+        .for_each(|sentence| sought.add_sentence(sentence));
+    let values = facts
+        .iter()
+        .map(|fact| (fact.number, fact.gist().into_owned()));
+    let redactor = Redactor {
+        facts: values.collect(),
+        sought,
+    };
+
+    swept.erased = destroy(draft, &doomed)?;
+    rewrite::messages(writing.embeddings, draft, &doomed, &redactor, &mut swept)?;
+    rewrite::notes(
+        writing.embeddings,
+        draft,
+        &doomed,
+        &rolled_up,
+        &redactor,
+        &mut swept,
+    )?;
+    rewrite::records(draft, &doomed, &redactor, &mut swept)?;
+
+    swept.review.extend(withhold::replies(
+        space,
+        &asked.iter().map(|fact| fact.number).collect(),
+    )?);
+    swept
+        .review
+        .extend(withhold::still_holding(draft, &redactor)?);
+    if asked.len() > SEARCHED {
+        writing.notices.add(format!(
+            "Paraphrases were looked for only of the first {SEARCHED} erased facts."
+        ));
+    }
+    for fact in asked.iter().take(SEARCHED) {
+        let is_untouched = |number: &Number| draft.raw(*number).is_none();
+        for number in like(&fact.text())
+            .into_iter()
+            .filter(is_untouched)
+            .take(PARAPHRASES)
+        {
+            swept
+                .review
+                .extend((!withhold::is_apart(draft, number, fact)?).then_some(number));
+        }
+    }
+    swept.review.retain(|number| !doomed.contains_key(number));
+    swept
+        .review
+        .iter()
+        .try_for_each(|&number| withhold::withhold(draft, number))?;
+    Ok(swept)
+}
+
+/// Takes facts off their timelines. Those that the caller may not erase leave the list, and get flags.
+fn take_off(
+    writing: Writing,
+    draft: &mut Draft,
+    policy: &Policy,
+    facts: &mut Vec<Held>,
+    named: &Doomed,
+    approved: bool,
+) -> Result<Vec<Change>> {
+    FactsWriter::within(writing, draft, policy, |writer| {
         let guarded: Vec<_> = facts
             .extract_if(.., |fact| !approved && writer.objection(fact).is_some())
             .collect();
         facts
             .iter()
             .try_for_each(|fact| writer.withdraw(fact.number))?;
-        doomed.retain(|number, _| guarded.iter().all(|fact| fact.number != *number));
-        propose_erasure(writer, &guarded, &named)
-    })?;
-    facts.iter().for_each(|fact| doom(&mut doomed, fact));
-    redactor.facts = facts
-        .iter()
-        .map(|fact| (fact.number, fact.gist().into_owned()))
-        .collect();
-    swept.said = facts
-        .iter()
-        .filter(|fact| fact.flag.is_none())
-        .map(|fact| fact.text())
-        .collect();
-    let values = asked_values(&facts, &named, &orphans);
-    redactor
-        .phrases
-        .extend(free_values(draft, &doomed, &values)?);
-    swept.erased = destroy(draft, &doomed)?;
-    rewrite::messages(writing.embeddings, draft, &doomed, &redactor, &mut swept)?;
-    rewrite::notes(writing.embeddings, draft, &doomed, &redactor, &mut swept)?;
-    rewrite::records(draft, &doomed, &redactor, &mut swept)?;
-    swept.review.extend(still_holding(draft, &values)?);
-    Ok(swept)
-}
-
-/// The values to look for in other texts. Nobody asked to erase what an erased message merely said,
-/// or the rival value of a flag that goes with its fact.
-fn asked_values(facts: &[Held], named: &Doomed, orphans: &HashSet<Number>) -> Vec<String> {
-    let asked = |fact: &&Held| {
-        named.contains_key(&fact.number) || !orphans.contains(&fact.number) && fact.flag.is_none()
-    };
-    let worded = facts
-        .iter()
-        .filter(asked)
-        .filter(|fact| fact.value.is_string());
-    let mut values: Vec<_> = worded.map(|fact| name_key(&fact.gist())).collect();
-    values.retain(|value| value.len() < TOO_LONG_TO_SEEK);
-    values.sort();
-    values.dedup();
-    values
+        propose_erasure(writer, &guarded, named)
+    })
 }
 
 /// Raises a flag for each fact that the caller may not erase. One value's own flags go with it, and need none.
@@ -147,13 +193,10 @@ fn propose_erasure(
     guarded: &[Held],
     named: &Doomed,
 ) -> Result<Vec<Change>> {
-    let covered = |flag: &Held| {
-        let carries = |fact: &Held| fact.slot == flag.slot && fact.member == flag.member;
-        flag.value.is_null()
-            || guarded
-                .iter()
-                .any(|fact| fact.flag.is_none() && carries(fact))
-    };
+    let facts = guarded.iter().filter(|fact| fact.flag.is_none());
+    let values: HashSet<_> = facts.map(|fact| (&fact.slot, &fact.member)).collect();
+    let covered =
+        |flag: &Held| flag.value.is_null() || values.contains(&(&flag.slot, &flag.member));
     let asked = |fact: &Held| {
         named.contains_key(&fact.number) || fact.source.is_some_and(|n| named.contains_key(&n))
     };
@@ -165,80 +208,31 @@ fn propose_erasure(
         .collect()
 }
 
-/// The values that are taken out wherever they stand: those that no other fact holds, and that could not be
-/// there by chance. Other facts lose the cues that would tell of one.
-fn free_values(draft: &mut Draft, doomed: &Doomed, values: &[String]) -> Result<Vec<String>> {
-    let distinctive = |value: &&String| {
-        let least = if value.contains(char::is_alphabetic) {
-            DISTINCTIVE_WORD
-        } else {
-            DISTINCTIVE_NUMBER
-        };
-        value.len() >= least
-    };
-    let values = values.iter().filter(distinctive).collect::<Vec<_>>();
-    let mut still_held = HashSet::new();
-    each(draft.space, |fact: Held| {
-        if doomed.contains_key(&fact.number) {
+/// Takes note of the facts that stay. Each loses the cues and the wording that would tell of an erased one.
+fn spare_the_rest(
+    embeddings: &Embeddings,
+    draft: &mut Draft,
+    doomed: &Doomed,
+    sought: &mut Sought,
+) -> Result<()> {
+    each(draft.space, |mut fact: Held| {
+        if doomed.contains_key(&fact.number) || sought.is_empty() {
             return Ok(());
         }
-        let text = fact.text();
-        still_held.extend(
-            values
-                .iter()
-                .filter(|value| !occurrences(&text, value).is_empty())
-                .copied(),
-        );
-        let tells = |cue: &String| {
-            values
-                .iter()
-                .any(|value| !occurrences(value, cue).is_empty())
-        };
-        if fact.cues.iter().any(tells)
-            && let Some(mut fact) = draft.get::<FactRecord>(fact.number)?
-        {
+        let tells = |cue: &String| sought.has_word(cue);
+        let restates = fact
+            .wording
+            .as_ref()
+            .is_some_and(|clause| sought.is_restated(&fact, clause));
+        if restates || fact.cues.iter().any(tells) {
+            fact = draft.get::<FactRecord>(fact.number)?.unwrap_or(fact);
             fact.cues.retain(|cue| !tells(cue));
-            draft.put(fact)?;
+            if fact.wording.take_if(|_| restates).is_some() {
+                fact.vectors = embeddings.of(&[embedded_text(&fact)]).unwrap_or_default();
+            }
+            draft.put(fact.clone())?;
         }
+        sought.spare(&fact);
         Ok(())
-    })?;
-    Ok(values
-        .into_iter()
-        .filter(|value| !still_held.contains(value))
-        .cloned()
-        .collect())
-}
-
-/// The items that, as the draft leaves them, still have one of the values in some text or name.
-fn still_holding(draft: &Draft, values: &[String]) -> Result<Vec<Id>> {
-    let values: Vec<_> = values
-        .iter()
-        .filter(|value| value.len() >= WORTH_REVIEW)
-        .collect();
-    if values.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (space, mut ids) = (draft.space, Vec::new());
-    space.walk_rows(Scan::kept(), |row| {
-        let Some(raw) = draft
-            .raw(row.number)
-            .cloned()
-            .or_else(|| space.unseal(&row).ok())
-        else {
-            return Ok(true);
-        };
-        let mut record = serde_json::from_slice(&raw.json).unwrap_or_default();
-        let mut holds = false;
-        each_string(&mut record, &mut |text| {
-            holds |= values
-                .iter()
-                .any(|value| !occurrences(text, value).is_empty())
-        });
-        ids.extend(
-            (holds && (is_content(raw.kind) || raw.kind == Kind::Chunk))
-                .then(|| space.id(raw.number)),
-        );
-        Ok(true)
-    })?;
-    Ok(ids)
+    })
 }

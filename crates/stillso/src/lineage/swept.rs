@@ -1,15 +1,15 @@
 //! What did an erasure do?
 //!
-//! It destroyed some items, redacted others, and left for review those that still hold a value.
+//! It destroyed some items, redacted others, and withheld for review those that may still tell of it.
 
-use crate::model::{Change, Id, Number};
+use std::collections::BTreeSet;
+
+use crate::model::{Change, Number};
 
 #[derive(Default)]
 pub(crate) struct Swept {
     pub erased: u64,
     pub redacted: Vec<Number>,
-    pub review: Vec<Id>,
-    /// The texts of the erased facts, to look for paraphrases of.
-    pub said: Vec<String>,
+    pub review: BTreeSet<Number>,
     pub changes: Vec<Change>,
 }

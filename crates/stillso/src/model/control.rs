@@ -3,6 +3,8 @@
 //! As items like any other, so that they are sealed, logged and erased in the same way. Settings,
 //! the policy and the instructions are each [`Single`]: a space has one that is current.
 
+use std::collections::BTreeSet;
+
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -42,6 +44,9 @@ single!(PolicyRecord => Policy, InstructionsRecord => Instructions);
 pub(crate) struct SettingsRecord {
     /// Capture and recall are off.
     pub disabled: bool,
+    /// They are off in these projects.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled_projects: BTreeSet<String>,
     pub time_zone: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub rereading: Option<Rereading>,

@@ -15,6 +15,9 @@ use super::{Cardinality, Kind, Labels, Number, Origin, Place, Record, State, Tim
 /// What stands in a text for erased words.
 pub(crate) const ERASED: &str = "[erased]";
 
+/// What stands in a text for a secret that was never stored.
+pub(crate) const REDACTED: &str = "[redacted]";
+
 /// The roles that a message may have.
 pub(crate) const ROLES: [&str; 6] = [
     "user",
@@ -91,6 +94,9 @@ pub(crate) struct Job {
     pub labels: Labels,
     /// What it says may only raise flags.
     pub proposes: bool,
+    /// It was imported with no time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undated: bool,
     /// Only echoes are looked for.
     pub echoes_only: bool,
     pub attempts: u32,
@@ -122,6 +128,9 @@ pub(crate) struct MessageRecord {
     /// Who did that job. A message of format 1 does not say.
     #[serde(skip_serializing_if = "is_default")]
     pub reader: Option<Reader>,
+    /// An agent wrote it, so it is not the user's own word whatever its role.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_agent: bool,
     /// The frame that holds after it.
     #[serde(skip_serializing_if = "is_default")]
     pub frame: Option<Frame>,
@@ -163,6 +172,14 @@ impl MessageRecord {
             }
             _ => String::new(),
         }
+    }
+
+    /// The facts that it stated as true, and did not merely echo or recall.
+    pub fn stated(&self) -> impl Iterator<Item = Number> {
+        let mentions = self.mentions.iter();
+        mentions
+            .filter(|mention| mention.stated && !mention.past)
+            .map(|mention| mention.fact)
     }
 
     pub fn group(session: &str) -> String {
@@ -226,6 +243,8 @@ pub(crate) struct ArtifactRecord {
     pub name: String,
     pub text: String,
     pub updated_at: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub project: Option<String>,
     /// The tool result that it holds.
     pub source: Option<Number>,
 }

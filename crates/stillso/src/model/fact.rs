@@ -103,7 +103,7 @@ pub enum Doubt {
     Hedged,
     /// It is not clear what the words change.
     Unclear,
-    /// Its source may only propose, or ranks below the fact's.
+    /// Its source has no say over the fact: it may only propose, or it ranks lower.
     Source,
     /// The policy wants an approver.
     Gated,
@@ -257,6 +257,9 @@ pub(crate) struct FactRecord {
     pub valid_from: Time,
     /// The `at` of its latest statement.
     pub confirmed_at: Time,
+    /// Only imports with no time have stated it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undated: bool,
     pub now: Standing,
     /// What `now` was before, oldest first.
     #[serde(skip_serializing_if = "is_default")]
@@ -332,6 +335,13 @@ impl FactRecord {
         self.now
             .ended_at
             .map_or(self.confirmed_at, |ended| ended.max(self.confirmed_at))
+    }
+
+    /// Whether nobody knows when it was said. Format 1 gave such an import the time of its own event.
+    pub fn is_undated(&self) -> bool {
+        let came_so = self.undated
+            || self.origin == Origin::Imported && self.confirmed_at == self.recorded_at();
+        came_so && self.now.ended_at.is_none_or(|_| self.now.batch.is_some())
     }
 
     /// What was believed of it at `time`, if it was known by then.

@@ -84,6 +84,8 @@ numbered! {
         Expired = 12,
         /// A text that is kept only as the source of its facts.
         Source = 13,
+        /// A text that may tell what was erased. It is not served until somebody releases it.
+        Withheld = 14,
         /// Its content is destroyed, and only its number stays.
         Erased = 20,
     }

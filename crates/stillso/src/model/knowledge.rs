@@ -80,6 +80,8 @@ pub(crate) struct DocumentRecord {
     pub bytes: usize,
     /// Tells whether an ingest brings anything new.
     pub digest: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<String>,
     pub created_at: Time,
     /// When it was replaced or forgotten.
     pub ended_at: Option<Time>,

@@ -30,8 +30,8 @@ pub(crate) use control::{
     ReplyRecord, SettingsRecord, Single,
 };
 pub(crate) use conversation::{
-    ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, ROLES, Reader, SessionRecord,
-    SummaryRecord, Voice,
+    ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, REDACTED, ROLES, Reader,
+    SessionRecord, SummaryRecord, Voice,
 };
 pub use error::{Error, ErrorCode, Result};
 pub(crate) use event::{ERASE_SPACE, Entry, Event, Hash, Head};

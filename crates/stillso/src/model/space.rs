@@ -51,6 +51,9 @@ pub struct Scope {
     pub shared: bool,
     /// A write repeated with the same key within a day gets its first reply, and is not done again.
     pub idempotency_key: Option<String>,
+    /// The projects that are switched off, once a read has been let in.
+    #[serde(skip)]
+    pub(crate) hidden: Vec<String>,
 }
 
 impl Scope {
@@ -59,7 +62,11 @@ impl Scope {
 
     /// Whether an item with this project label is in sight.
     pub(crate) fn sees(&self, project: &Option<String>) -> bool {
-        project.is_none() || self.project.is_none() || *project == self.project
+        match (project, &self.project) {
+            (None, _) => true,
+            (Some(label), None) => !self.hidden.contains(label),
+            (label, named) => label == named,
+        }
     }
 
     pub(crate) const FIELDS: [&str; 7] = [
@@ -87,8 +94,8 @@ impl Scope {
             agent,
             run,
             project,
-            shared: _,
             idempotency_key,
+            ..
         } = self;
         limits::optional_name("`tenant`", tenant)?;
         limits::optional_name("`user`", user)?;
@@ -171,6 +178,27 @@ pub enum SpaceKind {
 }
 
 impl SpaceName {
+    /// Whether `other` is this space, or that of one of its agents or runs.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        other.and_those_around().contains(self)
+    }
+
+    /// This name, and each that leaves out its agent or its run.
+    pub(crate) fn and_those_around(&self) -> Vec<Self> {
+        let mut names = Vec::new();
+        for agent in [&self.agent, &None] {
+            for run in [&self.run, &None] {
+                let name = Self {
+                    agent: agent.clone(),
+                    run: run.clone(),
+                    ..self.clone()
+                };
+                names.extend((!names.contains(&name)).then_some(name));
+            }
+        }
+        names
+    }
+
     pub(crate) fn of_tenant(tenant: &str, kind: SpaceKind) -> Self {
         Self {
             tenant: tenant.into(),

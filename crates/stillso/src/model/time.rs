@@ -49,6 +49,15 @@ impl Time {
         (self.0 - earlier.0) / MICROS_PER_SECOND
     }
 
+    /// The day, if `text` is a date with no time.
+    pub(crate) fn bare_date(text: &str) -> Option<civil::Date> {
+        (text.len() == "2026-03-01".len()).then(|| text.parse().ok())?
+    }
+
+    pub(crate) fn start_of(day: civil::Date, zone: &TimeZone) -> Self {
+        zone.to_timestamp(day.into()).map_or(Self::MAX, Self::from)
+    }
+
     pub(crate) fn date(self, zone: &TimeZone) -> civil::Date {
         zone.to_datetime(self.into()).date()
     }

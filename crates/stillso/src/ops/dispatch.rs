@@ -1,6 +1,6 @@
 //! What happens around every operation?
 //!
-//! Its request is parsed, its caller is checked, a repeat gets the first reply, and a fault inside
+//! Its request is parsed, its caller is checked, its secrets are taken out, a repeat gets the first reply, and a fault inside
 //! Stillso becomes an error and not the end of the process.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::door;
 use crate::engine::{Call, Effect, Engine, OperationInfo};
 use crate::model::{Caller, Error, ReplyRecord, Result, Scope, limits};
 
@@ -42,11 +43,12 @@ pub(super) mod private {
     pub trait Listed {}
 }
 
-pub(super) fn from_json<O: Operation>(
+pub(super) fn typed<O: Operation>(
     engine: &Engine,
     caller: &Caller,
+    info: &OperationInfo,
     request: Value,
-) -> Result<Value> {
+) -> Result<(Scope, O)> {
     limits::shallow(&request)?;
     let Value::Object(fields) = request else {
         return Err(Error::invalid(
@@ -58,10 +60,11 @@ pub(super) fn from_json<O: Operation>(
     let given = fields
         .into_iter()
         .filter(|(name, value)| !value.is_null() || name == "value");
-    let (scope, own): (Map<_, _>, Map<_, _>) =
+    let (scope, mut own): (Map<_, _>, Map<_, _>) =
         given.partition(|(name, _)| Scope::FIELDS.contains(&name.as_str()));
-    let reply = parse::<O>(own, O::NAME)?.execute(engine, caller, &parse(scope, O::NAME)?)?;
-    serde_json::to_value(reply).map_err(Error::internal)
+    let scope = parse(scope, O::NAME)?;
+    door::localise(&mut own, || Call::new(engine, caller, &scope, info)?.zone())?;
+    Ok((scope, parse(own, O::NAME)?))
 }
 
 fn parse<T: DeserializeOwned>(fields: Map<String, Value>, op: &str) -> Result<T> {
@@ -92,13 +95,20 @@ pub(super) fn execute<O: Operation>(
     run: impl Fn(&O, &Call) -> Result<O::Reply>,
 ) -> Result<O::Reply> {
     let call = Call::new(engine, caller, scope, info)?;
-    let work = || match &call.scope.idempotency_key {
-        _ if info.effect == Effect::Read => match run(request, &call) {
+    let write = |request: &O| match &call.scope.idempotency_key {
+        Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, &run),
+        _ => run(request, &call),
+    };
+    let work = || match info.effect {
+        Effect::Read => match run(request, &call) {
             Err(error) if error.is_stale() => run(request, &call),
             result => result,
         },
-        Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, &run),
-        _ => run(request, &call),
+        Effect::Remove => write(request),
+        Effect::Write => match door::without_secrets(request, caller)? {
+            Some(clean) => write(&clean).and_then(door::with_notice),
+            None => write(request),
+        },
     };
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Error::internal(format!("`{}` failed", O::NAME))))

@@ -5,13 +5,15 @@
 use serde_json::{Map, Value};
 
 use crate::engine::Call;
-use crate::model::{Error, Labels, Origin, Result, Role, Time, limits};
+use crate::model::{DAY, Error, Labels, Origin, Result, Role, Time, limits};
 use crate::retrieve::HitKind;
 use crate::search::filter::Filter;
-use crate::write::secrets::plain_labels;
 
 /// The most tags that one request may put on an item.
 const MOST_TAGS: usize = 256;
+
+/// A time up to so many seconds ahead comes from a wrong clock or zone, and counts as now.
+const CLOCK_ERROR: i64 = 2 * DAY;
 
 /// The origin of a write, given what its request says. Only an admin can claim a more trusted one.
 pub(super) fn origin(call: &Call, asked: Option<Origin>, usual: Origin) -> Result<Origin> {
@@ -60,13 +62,29 @@ pub(super) fn labels(
     }
     let expires_at =
         expires_at.or(ttl.map(|ttl| call.ledger().clock.now().plus_seconds(ttl.into())));
-    let labels = Labels {
+    Ok(Labels {
         tags: tags.into(),
         metadata: metadata.clone(),
         critical: false,
         expires_at,
-    };
-    Ok(plain_labels(origin(call, None, Origin::Stated)?, labels))
+    })
+}
+
+/// When something was said, by its caller's word. It is never after `now`.
+pub(super) fn said_at(at: Option<Time>, now: Time) -> Result<Time> {
+    match at {
+        Some(at) if at.seconds_since(now) > CLOCK_ERROR => Err(Error::invalid(
+            "`at` is in the future",
+            "`at` is when it was said. For a fact that starts later, give `valid_from`.",
+        )),
+        at => Ok(at.map_or(now, |at| at.min(now))),
+    }
+}
+
+/// A request's filter, whose bare dates are the user's days.
+pub(super) fn filter(call: &Call, text: &Option<String>) -> Result<Option<Filter>> {
+    let parse = |text| Ok(Filter::parse(text)?.in_zone(call.zone()?));
+    text.as_deref().map(parse).transpose()
 }
 
 pub(super) fn check_value(value: &Value) -> Result<()> {

@@ -4,6 +4,7 @@
 //! the transaction, and leaves the work to the folders below.
 
 mod dispatch;
+mod door;
 #[cfg(test)]
 mod faults;
 mod given;
@@ -31,7 +32,10 @@ pub use audit::{
     Decision, Decisions, GetChain, TakeCheckpoint, Verified, Verify,
 };
 pub use dispatch::Operation;
-pub use erase::{Erase, EraseTenant, Erased, ImportUndone, Reached, Receipt, UndoImport};
+pub use erase::{
+    Erase, EraseTenant, Erased, ImportUndone, Reached, Receipt, Release, Released, UndoImport,
+    Withheld, WithheldText,
+};
 pub use facts::{
     Changed, Delete, Direction, Disable, Edit, Enable, Facts, Forget, Forgotten, Get, Got, History,
     Keys, Link, Links, NewFact, Pending, PendingFlag, Put, Related, Remember, Remembered, Reread,
@@ -55,7 +59,7 @@ pub use sessions::{
 pub use table::{OPERATIONS, operation};
 
 pub use crate::context::{MemoryBlock, MemoryIn, ModelLimits, PromptFormat, Section};
-pub use crate::engine::{Effect, JqRunner, OperationInfo, Reach};
+pub use crate::engine::{Effect, Grain, JqRunner, OperationInfo, Reach};
 pub use crate::ledger::chain::{Chain, SignedHead};
 pub use crate::ledger::{ExportedItem, ExportedSpace, Problem};
 pub use crate::lineage::Outdated;

@@ -3,6 +3,7 @@
 //! Each is defined once, here: a name, a request, a reply and the role that it needs. The command line,
 //! `pipe`, HTTP, OpenAPI, MCP and the clients are all derived from this table.
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
@@ -20,13 +21,13 @@ use super::{
     GetStats, Got, GrepArtifacts, History, ImportUndone, IndexArtifact, Ingest, Ingested,
     Instructions, JqArtifact, JqOutputs, Keys, Links, ListArtifacts, ListSpaces, Maintain,
     Maintained, Message, Messages, Note, Noted, Notes, Pending, PendingFlag, PolicyVersion, Put,
-    ReadArtifact, ReadDocument, Recall, Recalled, Reembed, Reembedded, Related, Remember,
-    Remembered, RenameArtifact, Reread, Resolve, Restore, Restored, RevokeAccessKey, Rollup,
-    Rotate, Rotated, Session, SessionState, Sessions, SetInstructions, SetPolicy, SetState,
+    ReadArtifact, ReadDocument, Recall, Recalled, Reembed, Reembedded, Related, Release, Released,
+    Remember, Remembered, RenameArtifact, Reread, Resolve, Restore, Restored, RevokeAccessKey,
+    Rollup, Rotate, Rotated, Session, SessionState, Sessions, SetInstructions, SetPolicy, SetState,
     Settings, SpaceInfo, SpaceSettings, Stats, Summaries, Summary, TakeCheckpoint, ToolDefinitions,
-    ToolResult, Tools, Undo, UndoImport, Verified, Verify, WriteNote,
+    ToolResult, Tools, Undo, UndoImport, Verified, Verify, Withheld, WithheldText, WriteNote,
 };
-use crate::engine::{Effect, Engine, OperationInfo, Reach};
+use crate::engine::{Call, Effect, Engine, Grain, OperationInfo, Reach};
 use crate::ledger::chain::Chain;
 use crate::model::{Caller, Error, ErrorCode, Fact, Result, Role, Scope};
 use crate::retrieve::prompt::{BuiltContext, Context};
@@ -45,6 +46,18 @@ impl Engine {
     /// Runs the operation `name`. `request` holds its fields and those of [`Scope`].
     pub fn call(&self, caller: &Caller, name: &str, request: Value) -> Result<Value> {
         from_json(name)?(self, caller, request)
+    }
+
+    /// The time zone of the scope's user.
+    #[doc(hidden)]
+    pub fn time_zone(&self, caller: &Caller, scope: &Scope) -> Result<TimeZone> {
+        Call::new(self, caller, scope, operation(Facts::NAME)?)?.zone()
+    }
+
+    /// Reads a request as [`Self::call`] does, for [`Self::run`] to take.
+    #[doc(hidden)]
+    pub fn parse<O: Operation>(&self, caller: &Caller, request: Value) -> Result<(Scope, O)> {
+        dispatch::typed(self, caller, operation(O::NAME)?, request)
     }
 }
 
@@ -78,13 +91,25 @@ fn unknown() -> Error {
     )
 }
 
+/// `Read` serves memory. `Record` is a read too, of what is kept on record or of a session's working files.
+macro_rules! effect {
+    (Record) => {
+        Effect::Read
+    };
+    ($effect:ident) => {
+        Effect::$effect
+    };
+}
+
 macro_rules! operations {
-    ($($name:literal: $request:ty => $reply:ty, $role:ident, $effect:ident, $reach:ident $(, $more:expr)?;)*) => {
+    ($($name:literal: $request:ty => $reply:ty, $role:ident, $effect:ident, $reach:ident, $grain:ident $(, $more:expr)?;)*) => {
         /// Every operation.
         pub static OPERATIONS: &[OperationInfo] = &[$(OperationInfo {
             name: $name,
             role: Role::$role,
-            effect: Effect::$effect,
+            effect: effect!($effect),
+            serves: matches!(stringify!($effect).as_bytes(), b"Read"),
+            grain: Grain::$grain,
             reach: Reach::$reach,
             request: schema::<$request>,
             reply: schema::<$reply>,
@@ -92,7 +117,10 @@ macro_rules! operations {
 
         fn from_json(name: &str) -> Result<fn(&Engine, &Caller, Value) -> Result<Value>> {
             match name {
-                $($name => Ok(dispatch::from_json::<$request>),)*
+                $($name => Ok(|engine, caller, request| {
+                    let (scope, request) = engine.parse::<$request>(caller, request)?;
+                    serde_json::to_value(request.execute(engine, caller, &scope)?).map_err(Error::internal)
+                }),)*
                 _ => Err(unknown()),
             }
         }
@@ -111,86 +139,90 @@ macro_rules! operations {
 }
 
 operations! {
+    // The name: the request => its reply, the least role, the effect, the reach, the grain.
+
     // Facts
-    "remember": Remember => Remembered, Writer, Write, Space;
-    "recall": Recall => Recalled, Reader, Read, Space;
-    "answer": Answer => Answered, Reader, Read, Space;
-    "facts": Facts => Page<Fact>, Reader, Read, Space;
-    "history": History => Page<Fact>, Reader, Read, Space;
-    "related": Related => Links, Reader, Read, Space;
-    "edit": Edit => Changed, Writer, Write, Space;
-    "forget": Forget => Forgotten, Writer, Remove, Space;
-    "disable": Disable => Changed, Writer, Write, Space;
-    "enable": Enable => Changed, Writer, Write, Space;
-    "undo": Undo => Changed, Writer, Write, Space;
-    "reread": Reread => Changed, Writer, Write, Space;
-    "pending": Pending => Page<PendingFlag>, Reader, Read, Spaces;
-    "resolve": Resolve => Changed, Writer, Write, Space;
-    "settings": Settings => SpaceSettings, Writer, Write, Space;
-    "put": Put => Changed, Writer, Write, Space;
-    "get": Get => Got, Reader, Read, Space;
-    "delete": Delete => Changed, Writer, Remove, Space;
-    "keys": Keys => Page<Fact>, Reader, Read, Space;
+    "remember": Remember => Remembered, Writer, Write, Space, Project;
+    "recall": Recall => Recalled, Reader, Read, Space, Project;
+    "answer": Answer => Answered, Reader, Read, Space, Project;
+    "facts": Facts => Page<Fact>, Reader, Read, Space, Project;
+    "history": History => Page<Fact>, Reader, Record, Space, Project;
+    "related": Related => Links, Reader, Read, Space, Project;
+    "edit": Edit => Changed, Writer, Write, Space, Project;
+    "forget": Forget => Forgotten, Writer, Remove, Space, Project;
+    "disable": Disable => Changed, Writer, Write, Space, Project;
+    "enable": Enable => Changed, Writer, Write, Space, Project;
+    "undo": Undo => Changed, Writer, Write, Space, Project;
+    "reread": Reread => Changed, Writer, Write, Space, Project;
+    "pending": Pending => Page<PendingFlag>, Reader, Record, Spaces, Project;
+    "resolve": Resolve => Changed, Writer, Write, Space, Project;
+    "settings": Settings => SpaceSettings, Writer, Write, Space, Project;
+    "put": Put => Changed, Writer, Write, Space, Project;
+    "get": Get => Got, Reader, Read, Space, Project;
+    "delete": Delete => Changed, Writer, Remove, Space, Project;
+    "keys": Keys => Page<Fact>, Reader, Read, Space, Project;
 
     // Conversations, notes and documents
-    "append": Append => Appended, Writer, Write, Space;
-    "messages": Messages => Page<Message>, Reader, Read, Space;
-    "sessions": Sessions => Page<Session>, Reader, Read, Space;
-    "note": WriteNote => Noted, Writer, Write, Space;
-    "notes": Notes => Page<Note>, Reader, Read, Space;
-    "rollup": Rollup => Noted, Writer, Write, Space;
-    "ingest": Ingest => Ingested, Writer, Write, Space;
-    "documents": Documents => Page<Document>, Reader, Read, Space;
-    "document": ReadDocument => Document, Reader, Read, Space;
-    "drain": Drain => Drained, Writer, Write, Spaces;
-    "reembed": Reembed => Reembedded, Admin, Write, Spaces;
-    "maintain": Maintain => Maintained, Admin, Remove, Spaces;
+    "append": Append => Appended, Writer, Write, Space, Project;
+    "messages": Messages => Page<Message>, Reader, Read, Space, Project;
+    "sessions": Sessions => Page<Session>, Reader, Read, Space, Project;
+    "note": WriteNote => Noted, Writer, Write, Space, Project;
+    "notes": Notes => Page<Note>, Reader, Read, Space, Project;
+    "rollup": Rollup => Noted, Writer, Write, Space, Project;
+    "ingest": Ingest => Ingested, Writer, Write, Space, Project;
+    "documents": Documents => Page<Document>, Reader, Read, Space, Project;
+    "document": ReadDocument => Document, Reader, Read, Space, Project;
+    "drain": Drain => Drained, Writer, Write, Spaces, Project;
+    "reembed": Reembed => Reembedded, Admin, Write, Spaces, Space;
+    "maintain": Maintain => Maintained, Admin, Remove, Spaces, Space;
 
     // Prompts
-    "context": Context => BuiltContext, Reader, Read, Space;
-    "summaries": Summaries => Page<Summary>, Reader, Read, Space;
-    "state": GetState => SessionState, Reader, Read, Space;
-    "set_state": SetState => SessionState, Writer, Write, Space;
-    "artifacts": ListArtifacts => Page<Artifact>, Reader, Read, Space;
-    "create_artifact": CreateArtifact => Artifact, Writer, Write, Space;
-    "read_artifact": ReadArtifact => ArtifactText, Reader, Read, Space;
-    "edit_artifact": EditArtifact => Artifact, Writer, Write, Space;
-    "rename_artifact": RenameArtifact => Artifact, Writer, Write, Space;
-    "delete_artifact": DeleteArtifact => Artifact, Writer, Remove, Space;
-    "grep_artifacts": GrepArtifacts => ArtifactLines, Reader, Read, Space;
-    "jq_artifact": JqArtifact => JqOutputs, Reader, Read, Space;
-    "index_artifact": IndexArtifact => ArtifactIndexed, Writer, Write, Space;
-    "tools": Tools => ToolDefinitions, Reader, Read, Spaces, TABLE;
-    "call_tool": CallTool => ToolResult, Reader, Remove, Space, TABLE;
-    "instructions": GetInstructions => Instructions, Reader, Read, Spaces;
-    "set_instructions": SetInstructions => Instructions, Admin, Write, Tenant;
+    "context": Context => BuiltContext, Reader, Read, Space, Project;
+    "summaries": Summaries => Page<Summary>, Reader, Read, Space, Project;
+    "state": GetState => SessionState, Reader, Record, Space, Project;
+    "set_state": SetState => SessionState, Writer, Write, Space, Project;
+    "artifacts": ListArtifacts => Page<Artifact>, Reader, Record, Space, Project;
+    "create_artifact": CreateArtifact => Artifact, Writer, Write, Space, Project;
+    "read_artifact": ReadArtifact => ArtifactText, Reader, Record, Space, Project;
+    "edit_artifact": EditArtifact => Artifact, Writer, Write, Space, Project;
+    "rename_artifact": RenameArtifact => Artifact, Writer, Write, Space, Project;
+    "delete_artifact": DeleteArtifact => Artifact, Writer, Remove, Space, Project;
+    "grep_artifacts": GrepArtifacts => ArtifactLines, Reader, Record, Space, Project;
+    "jq_artifact": JqArtifact => JqOutputs, Reader, Record, Space, Project;
+    "index_artifact": IndexArtifact => ArtifactIndexed, Writer, Write, Space, Project;
+    "tools": Tools => ToolDefinitions, Reader, Record, Spaces, Project, TABLE;
+    "call_tool": CallTool => ToolResult, Reader, Remove, Space, Project, TABLE;
+    "instructions": GetInstructions => Instructions, Reader, Record, Spaces, Project;
+    "set_instructions": SetInstructions => Instructions, Admin, Write, Tenant, Whole;
 
     // Erasure
-    "erase": Erase => Erased, Writer, Remove, Space;
-    "erase_tenant": EraseTenant => Erased, Admin, Remove, Tenant;
-    "undo_import": UndoImport => ImportUndone, Writer, Remove, Space;
+    "erase": Erase => Erased, Writer, Remove, Space, Project;
+    "withheld": Withheld => Page<WithheldText>, Writer, Record, Space, Project;
+    "release": Release => Released, Writer, Write, Space, Project;
+    "erase_tenant": EraseTenant => Erased, Admin, Remove, Tenant, Whole;
+    "undo_import": UndoImport => ImportUndone, Writer, Remove, Space, Project;
 
     // The audit trail
-    "decide": Decide => Decision, Writer, Write, Space;
-    "decisions": Decisions => Page<Decision>, Reader, Read, Space;
-    "audit": Audit => Page<AuditEvent>, Reader, Read, Space;
-    "audit_tenant": AuditTenant => Page<AuditEvent>, Admin, Read, Tenant;
-    "chain": GetChain => Chain, Reader, Read, Spaces;
-    "checkpoint": TakeCheckpoint => Checkpoint, Reader, Read, Spaces;
-    "verify": Verify => Verified, Reader, Read, Spaces;
-    "check": Check => Checked, Reader, Read, Space;
+    "decide": Decide => Decision, Writer, Write, Space, Project;
+    "decisions": Decisions => Page<Decision>, Reader, Record, Space, Project;
+    "audit": Audit => Page<AuditEvent>, Reader, Record, Space, Space;
+    "audit_tenant": AuditTenant => Page<AuditEvent>, Admin, Record, Tenant, Whole;
+    "chain": GetChain => Chain, Reader, Record, Spaces, Space;
+    "checkpoint": TakeCheckpoint => Checkpoint, Reader, Record, Spaces, Whole;
+    "verify": Verify => Verified, Reader, Record, Spaces, Space;
+    "check": Check => Checked, Reader, Record, Space, Project;
 
     // Tenants and stores
-    "create_access_key": CreateAccessKey => CreatedAccessKey, Admin, Write, Tenant;
-    "access_keys": AccessKeys => Page<AccessKey>, Admin, Read, Tenant;
-    "revoke_access_key": RevokeAccessKey => AccessKey, Admin, Remove, Tenant;
-    "spaces": ListSpaces => Page<SpaceInfo>, Reader, Read, Spaces;
-    "stats": GetStats => Stats, Reader, Read, Spaces;
-    "policy": GetPolicy => PolicyVersion, Reader, Read, Spaces;
-    "set_policy": SetPolicy => PolicyVersion, Admin, Write, Tenant;
-    "export": Export => Exported, Reader, Read, Spaces;
-    "restore": Restore => Restored, Admin, Write, Tenant;
-    "backup": Backup => BackedUp, Admin, Write, Store;
-    "rotate": Rotate => Rotated, Admin, Write, Store;
-    "destroy_old_keys": DestroyOldKeys => DestroyedKeys, Admin, Remove, Store;
+    "create_access_key": CreateAccessKey => CreatedAccessKey, Admin, Write, Tenant, Whole;
+    "access_keys": AccessKeys => Page<AccessKey>, Admin, Record, Tenant, Whole;
+    "revoke_access_key": RevokeAccessKey => AccessKey, Admin, Remove, Tenant, Whole;
+    "spaces": ListSpaces => Page<SpaceInfo>, Reader, Record, Spaces, Space;
+    "stats": GetStats => Stats, Reader, Record, Spaces, Space;
+    "policy": GetPolicy => PolicyVersion, Reader, Record, Spaces, Project;
+    "set_policy": SetPolicy => PolicyVersion, Admin, Write, Tenant, Whole;
+    "export": Export => Exported, Reader, Record, Spaces, Project;
+    "restore": Restore => Restored, Admin, Write, Tenant, Whole;
+    "backup": Backup => BackedUp, Admin, Write, Store, Whole;
+    "rotate": Rotate => Rotated, Admin, Write, Store, Whole;
+    "destroy_old_keys": DestroyOldKeys => DestroyedKeys, Admin, Remove, Store, Whole;
 }

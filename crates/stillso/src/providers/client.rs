@@ -131,14 +131,15 @@ impl Client {
         address: &Address,
         time: Duration,
     ) -> Result<RequestBuilder<B>> {
-        let config = request.config().max_redirects(0).timeout_global(Some(time));
         // What is meant for a model on this machine must not leave it through a proxy.
-        let mut request = if address.is_loopback() {
-            config.proxy(None)
-        } else {
-            config
-        }
-        .build();
+        let far = request.uri_ref().filter(|_| !address.is_loopback());
+        let proxy = far.map(super::http::proxy_for).transpose()?.flatten();
+        let mut request = request
+            .config()
+            .max_redirects(0)
+            .timeout_global(Some(time))
+            .proxy(proxy)
+            .build();
         if self.protocol == Protocol::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
         }

@@ -126,8 +126,12 @@ impl ModelSource {
             file.revision,
             file.path
         );
+        let proxy = super::http::proxy_for(&url.parse().map_err(|cause| failed(&cause))?)?;
         let reply = super::http::agent(DOWNLOAD)
             .get(url)
+            .config()
+            .proxy(proxy)
+            .build()
             .call()
             .map_err(|cause| failed(&cause))?;
         if !reply.status().is_success() {

@@ -2,6 +2,8 @@
 //!
 //! Nothing is retired on a guess, by a late statement, or by a source that may not.
 
+use super::authority::is_beyond_talk;
+use super::matching::is_recased;
 use super::{Held, Target, Testimony};
 use crate::model::{Act, Cardinality, Doubt, Number, Policy, Proposal, Time};
 
@@ -16,8 +18,10 @@ pub(crate) struct Situation<'a> {
     pub active: &'a [Held],
     /// The active fact, or else the scheduled one, that has the claim's value.
     pub same: Option<&'a Held>,
-    /// The `at` of the slot's last statement. In a many-valued slot, the last about this value.
-    pub last_stated: Option<Time>,
+    /// The slot has been spoken of since. In a many-valued slot, this value has.
+    pub is_overtaken: bool,
+    /// An agent would set or end a standing rule, and no turn of the user's bears it out.
+    pub is_agents_own: bool,
     pub now: Time,
 }
 
@@ -78,12 +82,9 @@ pub(crate) fn decide(situation: &Situation) -> Ruling {
 
 impl Situation<'_> {
     fn is_late(&self) -> bool {
-        let named = self.target.named.as_ref().map(|fact| fact.confirmed_at);
+        let named = self.target.named.as_ref();
         !self.testimony.approved
-            && self
-                .last_stated
-                .max(named)
-                .is_some_and(|last| self.testimony.at < last)
+            && (self.is_overtaken || named.is_some_and(|fact| self.testimony.precedes(fact)))
     }
 
     /// Why the statement may not do as it says, given the facts that it would end.
@@ -97,9 +98,13 @@ impl Situation<'_> {
             },
             sources,
         ) = (self.testimony, &self.policy.sources);
-        let outranks =
-            |fact: &&Held| sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor);
-        let proposes = self.testimony.proposes || sources.only_proposes(*origin, actor);
+        let outranks = |fact: &&Held| {
+            sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor)
+                || is_beyond_talk(self.testimony, fact)
+                || self.testimony.undated && !fact.is_undated()
+        };
+        let proposes =
+            self.testimony.proposes || self.is_agents_own || sources.only_proposes(*origin, actor);
         [
             (self.gated, Doubt::Gated),
             (proposes || ends.iter().any(outranks), Doubt::Source),
@@ -153,7 +158,8 @@ impl Situation<'_> {
             .same
             .filter(|fact| fact.negated == claim.negated && stands(fact));
         let same = same
-            .filter(|fact| !self.testimony.respells || claim.value.as_ref() == Some(&fact.value));
+            .filter(|fact| !self.testimony.respells || claim.value.as_ref() == Some(&fact.value))
+            .filter(|fact| !is_recased(claim, fact));
         let mut rivals: Vec<&Held> = match self.cardinality {
             Cardinality::One => self.active.iter().collect(),
             Cardinality::Many => self.same.filter(stands).into_iter().collect(),

@@ -37,6 +37,10 @@ pub(crate) struct Testimony {
     pub actor: String,
     /// It came from a tool's output.
     pub proposes: bool,
+    /// It was said in a conversation, and not told to the memory.
+    pub overheard: bool,
+    /// It was imported with no time, so `at` is only when it came in.
+    pub undated: bool,
     /// An approver has accepted it.
     pub approved: bool,
     /// Another spelling of the held value replaces it, and is no duplicate.
@@ -51,5 +55,10 @@ impl Testimony {
     /// Whether it was read from a text. If not, a caller gave its fields.
     pub fn is_read(&self) -> bool {
         self.sentence.is_some()
+    }
+
+    /// Whether the fact was last spoken of after this. A text with no date is older than anything with one.
+    pub fn precedes(&self, fact: &FactRecord) -> bool {
+        self.at < fact.last_stated() || self.undated && self.is_read() && !fact.is_undated()
     }
 }

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::keys::{member_key, signature};
-use crate::model::{Category, FactRecord, USER, as_text};
+use crate::model::{Category, Claim, FactRecord, USER, as_text};
 use crate::text::normalize::{Shape, shape};
 use crate::text::terms::{Term, is_within, occurrences, term_set};
 use crate::text::vocabulary::{common, common_of, core_name, tool};
@@ -52,6 +52,28 @@ pub(super) fn names_value(named: &Value, fact: &FactRecord) -> Likeness {
         (false, true) => Likeness::Wider,
         (false, false) => Likeness::None,
     }
+}
+
+/// Whether the claim changes nothing but the case of a code's letters, which makes it another code: "aBcD12" and
+/// "AbCd12". Nobody means that by "lisbon" or "POSTGRES".
+pub(super) fn is_recased(claim: &Claim, fact: &FactRecord) -> bool {
+    let (Some(Value::String(new)), Value::String(old)) = (&claim.value, &fact.value) else {
+        return false;
+    };
+    let is_mixed = |word: &str| {
+        word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase)
+    };
+    let has_digit = new.contains(|c: char| c.is_ascii_digit());
+    let are_codes = if claim.act.replaces() {
+        has_digit || is_mixed(new) && is_mixed(old)
+    } else {
+        has_digit && is_mixed(new) && is_mixed(old)
+    };
+    are_codes
+        && new != old
+        && new.eq_ignore_ascii_case(old)
+        && !new.contains(' ')
+        && tool(new).is_none()
 }
 
 /// Whether one value could take the other's place, if their kinds or shapes tell.

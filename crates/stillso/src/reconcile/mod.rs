@@ -3,6 +3,7 @@
 //! Extractors only propose. [`resolve`] finds the slot that a claim is about, and [`decide`] rules on it.
 //! Both are pure: they read through [`Known`], and write nothing.
 
+mod authority;
 mod decide;
 mod keys;
 mod known;
@@ -14,6 +15,7 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use authority::{says_rule, speaks_of};
 pub(crate) use decide::{Ruling, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};
 pub(crate) use known::{Held, Known, Testimony};

@@ -7,7 +7,7 @@ use super::matching::{Pointing, seems_changed};
 use super::people::introduced;
 use super::{Held, Key, Known, Target, Testimony, resolve};
 use crate::model::{
-    Act, Action, Cardinality, Change, Claim, ERASED, Policy, Result, Status, as_text,
+    Act, Action, Cardinality, Change, Claim, ERASED, Policy, REDACTED, Result, Status, as_text,
 };
 use crate::text::terms::term_set;
 use crate::text::vocabulary::{attribute_key, common, common_of, is_component};
@@ -43,10 +43,15 @@ impl<'a> Unfolding<'a> {
 
     /// The claims to rule on, in order.
     pub fn claims(&self, known: &dyn Known) -> Result<Vec<Claim>> {
-        // A queued text can be redacted before it is read, and the mark that this leaves is no value.
-        let holds_mark = |value: &_| as_text(value).contains(ERASED.trim_matches(['[', ']']));
+        // What is left of a secret, or of a text that was erased before it was read, states nothing.
         let is_mark = |claim: &&Claim| {
-            self.sentence().contains(ERASED) && claim.value.as_ref().is_none_or(holds_mark)
+            let value = claim.value.as_ref().map(as_text);
+            let clause = claim.clause.as_ref().map_or("", |clause| &clause.text);
+            [ERASED, REDACTED].into_iter().any(|mark| {
+                let holds = |text: &str| text.contains(mark.trim_matches(['[', ']']));
+                self.sentence().contains(mark)
+                    && (holds(clause) || value.as_deref().is_none_or(holds))
+            })
         };
         let mut claims = Vec::new();
         for claim in self.claims.iter().filter(|claim| !is_mark(claim)) {
@@ -127,7 +132,7 @@ impl<'a> Unfolding<'a> {
                     .speaker
                     .as_ref()
                     .is_none_or(|speaker| *speaker == fact.subject);
-                let is_earlier = fact.source != base.source && fact.confirmed_at <= base.at;
+                let is_earlier = fact.source != base.source && !base.precedes(&fact);
                 let is_open = is_ours
                     && is_speakers
                     && is_earlier

@@ -194,7 +194,8 @@ impl Case {
             cardinality: self.cardinality,
             active: &self.active,
             same: self.active.iter().find(|fact| Some(&fact.value) == value),
-            last_stated: self.active.iter().map(|fact| fact.confirmed_at).max(),
+            is_overtaken: self.active.iter().any(|fact| self.testimony.precedes(fact)),
+            is_agents_own: false,
             now: day(TODAY),
         })
     }

@@ -92,12 +92,7 @@ impl Searcher<'_> {
             limit: limits::page(question.limit, USUAL_LIMIT)?,
             now: view.own.now,
         };
-        let disabled = view.own.is_disabled(self.notices)?;
-        let spaces: Vec<_> = view
-            .spaces()
-            .skip(disabled.into())
-            .filter(|space| space.exists())
-            .collect();
+        let spaces: Vec<_> = view.spaces().filter(|space| space.exists()).collect();
         if spaces.is_empty() {
             return Ok(Findings::default());
         }
@@ -170,7 +165,7 @@ impl Search<'_> {
         self.question.as_of.or(self.question.known_at).is_some()
     }
 
-    fn sight(&self) -> Sight {
+    fn sight(&self) -> Sight<'_> {
         self.searcher.sight(self.now)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::ledger::Space;
 use crate::lineage::{self, Outdated};
@@ -88,6 +88,9 @@ pub struct Hit {
     pub explain: BTreeMap<String, f32>,
     #[serde(skip)]
     current: Option<String>,
+    /// The further fields that a list of its kind prints, so that a filter can test whatever a person has seen.
+    #[serde(skip)]
+    listed: Value,
     /// The question named its subject and attribute, or led to it along a path.
     #[serde(skip)]
     pub(crate) answers: bool,
@@ -115,11 +118,12 @@ impl Hit {
     fn new(kind: HitKind, id: Id, shared: bool, text: String) -> Self {
         let (score, metadata, tags, project, fact, path, at, session, position, role) =
             Default::default();
-        let (name, user, document, place, outdated, explain, current, answers) = Default::default();
+        let (name, user, document, place, outdated, explain, current, listed, answers) =
+            Default::default();
         #[rustfmt::skip]
         return Self {
             kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
-            user, document, place, outdated, explain, current, answers,
+            user, document, place, outdated, explain, current, listed, answers,
         };
     }
 
@@ -175,14 +179,16 @@ impl Hit {
     /// What a filter is matched against.
     pub(crate) fn fields(&self) -> Value {
         let mut fields = serde_json::to_value(self).unwrap_or_default();
+        if self.kind == HitKind::Message {
+            fields["content"] = self.text.as_str().into();
+        }
         let created = self.fact.as_ref().map(|fact| fact.recorded_at).or(self.at);
-        fields
-            .as_object_mut()
-            .into_iter()
-            .zip(created)
-            .for_each(|(fields, at)| {
-                drop(fields.insert("created_at".into(), at.to_string().into()))
-            });
+        if let Value::Object(fields) = &mut fields {
+            fields.extend(created.map(|at| ("created_at".into(), at.to_string().into())));
+            for (name, value) in self.listed.as_object().into_iter().flatten() {
+                fields.entry(name).or_insert_with(|| value.clone());
+            }
+        }
         fields
     }
 }
@@ -210,6 +216,7 @@ impl Shown for MessageRecord {
             session: message.session.clone(),
             position: message.session.is_some().then_some(message.position),
             role: Some(message.role().into()),
+            listed: json!({"item": space.id(message.number), "actor": message.actor}),
             name: message.field("name").map(Into::into),
             ..Hit::of_text(
                 HitKind::Message,
@@ -231,6 +238,7 @@ impl Shown for NoteRecord {
             at: Some(note.created_at),
             session: note.session.clone(),
             user: note.user.clone(),
+            listed: json!({"actor": note.actor, "expires_at": note.labels.expires_at}),
             ..Hit::of_text(
                 HitKind::Note,
                 space,
@@ -273,6 +281,12 @@ impl Hit {
             project: document.project.clone(),
             at: Some(document.created_at),
             document: Some(document.name.clone()),
+            listed: json!({
+                "name": document.name,
+                "access": document.access,
+                "chunks": document.chunks,
+                "bytes": document.bytes,
+            }),
             ..Self::new(
                 HitKind::Document,
                 space.id(document.number),

@@ -18,6 +18,8 @@ use crate::text::vocabulary::{attribute_key, common};
 /// How many near facts are suggested when words name none.
 const SUGGESTED: usize = 5;
 
+pub(crate) const NO_MATCH: &str = "The filter matched nothing.";
+
 /// An item as a hit, if it is of a kind that can be forgotten and the call sees it.
 pub(crate) fn as_hit(searcher: &Searcher, space: &Space, raw: Raw) -> Result<Option<Hit>> {
     let hit = match raw.kind {
@@ -75,16 +77,16 @@ pub(crate) fn matching(
                     };
                     let mut fields = hit.fields();
                     if kind == Kind::Document {
-                        fields["text"] = whole_text(space, &raw.typed()?)?.into();
+                        let document = raw.typed()?;
+                        fields["text"] = whole_text(space, &document)?.into();
+                        let is_shown = searcher.caller.role == Role::Admin;
+                        fields["source"] = document.record.source.filter(|_| is_shown).into();
                     }
                     hits.extend(filter.matches(&fields).then_some(hit));
                     Ok(true)
                 },
             )?;
         }
-    }
-    if hits.is_empty() {
-        searcher.notices.add("The filter matched nothing.");
     }
     Ok(hits)
 }

@@ -34,8 +34,8 @@ impl Searcher<'_> {
         self.indexes.of(space, self.notices)
     }
 
-    pub fn sight(&self, now: Time) -> Sight {
-        Sight::new(now, &self.scope.project)
+    pub fn sight(&self, now: Time) -> Sight<'_> {
+        Sight::of(now, self.scope)
     }
 
     /// Whether the caller may read a document with that access list. An admin who manages the shared space may.

@@ -87,7 +87,6 @@ pub(crate) struct Unasked {
 
 pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<Unasked> {
     let policy = view.policy()?;
-    let disabled = view.own.is_disabled(searcher.notices)?;
     let declared = |attribute: &str| {
         let slot = Slot {
             subject: USER.into(),
@@ -97,7 +96,7 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
         rule_for(&policy, &slot).is_some_and(|rule| rule.critical)
     };
     let mut unasked = Unasked::default();
-    for space in view.spaces().skip(disabled.into()) {
+    for space in view.spaces() {
         let index = searcher.index::<FactIndex>(space)?;
         let own = space.head.space == view.own.head.space;
         let index = index.read();

@@ -11,8 +11,8 @@ use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
 use crate::ledger::Raw;
 use crate::model::{
-    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Slot, Status, Time, USER,
-    Vectors, as_text,
+    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Scope, Slot, Status, Time,
+    USER, Vectors, as_text,
 };
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, hash, node, term_set, terms};
@@ -69,21 +69,32 @@ pub(super) struct Attribute {
 
 /// Which facts a read may see.
 #[derive(Clone, Copy)]
-pub(crate) struct Sight {
+pub(crate) struct Sight<'a> {
     now: Time,
     project: Option<Term>,
+    /// The projects that are switched off.
+    hidden: &'a [String],
 }
 
-impl Sight {
+impl<'a> Sight<'a> {
     pub fn new(now: Time, project: &Option<String>) -> Self {
         Self {
             now,
             project: project.as_ref().map(|project| hash([project])),
+            hidden: &[],
+        }
+    }
+
+    pub fn of(now: Time, scope: &'a Scope) -> Self {
+        Self {
+            hidden: &scope.hidden,
+            ..Self::new(now, &scope.project)
         }
     }
 
     pub(super) fn sees_project(&self, label: Term) -> bool {
-        label == 0 || self.project.is_none_or(|project| project == label)
+        let is_on = || self.hidden.iter().all(|project| hash([project]) != label);
+        label == 0 || self.project.map_or_else(is_on, |project| project == label)
     }
 
     pub(super) fn sees(&self, entry: &FactEntry) -> bool {

@@ -20,7 +20,7 @@ pub(super) type Edge = (usize, usize);
 /// The facts of the spaces that a read sees, as one graph.
 pub(crate) struct Graph<'a> {
     pub indexes: Vec<&'a FactIndex>,
-    pub sight: Sight,
+    pub sight: Sight<'a>,
 }
 
 impl Graph<'_> {

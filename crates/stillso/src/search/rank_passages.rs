@@ -94,7 +94,7 @@ fn without_speakers(question: &str, speakers: &[String]) -> (String, Vec<u32>) {
 }
 
 pub(crate) struct Surroundings<'a> {
-    pub sight: Sight,
+    pub sight: Sight<'a>,
     pub now: Time,
     pub zone: &'a TimeZone,
     pub admits: &'a dyn Fn(&Access) -> bool,

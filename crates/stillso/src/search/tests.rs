@@ -21,7 +21,7 @@ fn day(day: i64) -> Time {
     Time::default().plus_seconds(day * DAY)
 }
 
-fn today() -> Sight {
+fn today() -> Sight<'static> {
     Sight::new(day(0), &None)
 }
 

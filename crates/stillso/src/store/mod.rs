@@ -5,6 +5,8 @@
 
 mod backend;
 mod commit;
+mod conninfo;
+pub(crate) mod file;
 mod postgres;
 mod read;
 mod sqlite;
@@ -16,6 +18,7 @@ pub(crate) use backend::Backend;
 #[cfg(test)]
 pub(crate) use backend::{Cell, Cells, Statement};
 pub(crate) use commit::Commit;
+pub use conninfo::Conninfo;
 pub(crate) use read::{Scan, Spaces, States};
 
 use crate::model::{Hash, Head, Number, Result};
@@ -29,16 +32,16 @@ pub enum Location {
     Memory,
     /// A SQLite file.
     File(PathBuf),
-    /// A `postgres://` URL.
+    /// A `postgres://` URL, or libpq's list of `keyword=value`.
     Postgres(String),
 }
 
 impl From<&str> for Location {
-    /// Reads `:memory:`, a `postgres://` or `postgresql://` URL, or a path.
+    /// Reads `:memory:`, a connection string of PostgreSQL's, or a path.
     fn from(text: &str) -> Self {
-        match text.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Self::Postgres(text.into()),
-            _ if text == ":memory:" => Self::Memory,
+        match text {
+            ":memory:" => Self::Memory,
+            _ if Conninfo::is_one(text) => Self::Postgres(text.into()),
             _ => Self::File(text.into()),
         }
     }
@@ -50,20 +53,10 @@ impl std::fmt::Display for Location {
         match self {
             Self::Memory => f.write_str(":memory:"),
             Self::File(path) => path.display().fmt(f),
-            Self::Postgres(url) => {
-                let address = url
-                    .split('?')
-                    .next()
-                    .and_then(|address| address.split_once("://"));
-                let shown = address.filter(|(_, rest)| rest.contains('@') || !url.contains('@'));
-                write!(
-                    f,
-                    "postgres://{}",
-                    shown
-                        .and_then(|(_, rest)| rest.rsplit('@').next())
-                        .unwrap_or("…")
-                )
-            }
+            Self::Postgres(url) => match Conninfo::parse(url) {
+                Ok(connection) => connection.fmt(f),
+                Err(_) => f.write_str("postgres://…"),
+            },
         }
     }
 }

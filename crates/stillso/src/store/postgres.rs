@@ -14,9 +14,22 @@ use postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::backend::{Backend, Cell, Cells, Statement, schema};
-use super::tls;
+use super::{Conninfo, tls};
 use crate::model::{Error, ErrorCode, Result};
 
+/// Where libpq looks for a server that is not named: the usual folders of its socket.
+const LOCAL: &str = if cfg!(unix) {
+    "/var/run/postgresql,/tmp"
+} else {
+    "localhost"
+};
+/// libpq's keywords that change nothing here. Any other that the driver does not know is refused.
+const PASSED_OVER: [&str; 4] = [
+    "client_encoding",
+    "fallback_application_name",
+    "sslcompression",
+    "sslsni",
+];
 /// How long connecting may take, unless the URL says.
 const CONNECT: Duration = Duration::from_secs(5);
 /// After so long a silence a connection is probed or given up, so that a lost server hangs no call.
@@ -60,15 +73,28 @@ impl r2d2::ManageConnection for Connector {
 
 impl Postgres {
     pub fn open(url: &str, connections: u32) -> Result<Self> {
-        let (url, tls) = tls::configure(url)?;
-        let mut config: Config = url.parse().map_err(|_| {
-            let hint = "Write it like postgres://user:password@host/database?sslmode=verify-full.";
-            Error::new(
-                ErrorCode::InvalidConfig,
-                "the store's URL is not valid",
-                hint,
-            )
-        })?;
+        let mut given = Conninfo::parse(url)?;
+        if given.get("hostaddr").is_none() {
+            given.fill("host", LOCAL);
+        }
+        let tls = tls::configure(&mut given)?;
+        for keyword in PASSED_OVER {
+            given.take(keyword);
+        }
+        let mut config: Config = given
+            .spelt_out()
+            .parse()
+            .map_err(|cause: postgres::Error| {
+                // The driver names the keyword, and not its value.
+                let cause = std::error::Error::source(&cause)
+                    .map(ToString::to_string)
+                    .unwrap_or_default();
+                Error::new(
+                    ErrorCode::InvalidConfig,
+                    format!("the store's URL is not valid: {cause}"),
+                    "Correct it, or leave it out.",
+                )
+            })?;
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(CONNECT);
         }

@@ -20,6 +20,10 @@ const ITEMS: &str =
 pub(crate) struct Spaces {
     pub tenant: Option<Lookup>,
     pub person: Option<Lookup>,
+    /// These three are sealed in a space's row, so the ledger applies them and the store does not.
+    pub agent: Option<Lookup>,
+    pub run: Option<Lookup>,
+    pub shared: bool,
     /// Only those with flagged or with queued items.
     pub waiting: Option<State>,
     /// Only those due for maintenance by then.
@@ -28,11 +32,17 @@ pub(crate) struct Spaces {
     pub from: SpaceId,
 }
 
+impl Spaces {
+    pub fn is_narrowed(&self) -> bool {
+        self.agent.is_some() || self.run.is_some() || self.shared
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum States {
     #[default]
     Live,
-    /// Flagged or queued.
+    /// Flagged, queued or withheld.
     Waiting(State),
     /// Live or in history.
     Kept,

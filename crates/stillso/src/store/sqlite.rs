@@ -13,6 +13,7 @@ use rusqlite::types::{Assign, ToSql, ValueRef};
 use rusqlite::{Connection, ErrorCode as Code, OpenFlags, TransactionBehavior, params_from_iter};
 
 use super::backend::{Backend, Cell, Cells, Statement, schema};
+use super::file::{BACKUP, require_own_log};
 use crate::model::{Error, ErrorCode, Result};
 
 /// How long another process's lock is waited for.
@@ -37,7 +38,9 @@ pub(super) struct Sqlite {
 impl Sqlite {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let mut writer = match path {
-            Some(path) => create(path).and_then(|()| connect(path))?,
+            Some(path) => require_own_log(path)
+                .and_then(|()| create(path))
+                .and_then(|()| connect(path))?,
             None => Connection::open_in_memory()?,
         };
         // Switching to WAL takes a lock without waiting for it, so processes that start at once must retry.
@@ -55,6 +58,20 @@ impl Sqlite {
             readers,
             waiting,
         })
+    }
+
+    /// Makes the database at `to` the same as this one, in one transaction.
+    pub fn copy_over(&self, to: &Path) -> Result<()> {
+        let mut copy = connect(to)?;
+        // One step copies one snapshot, however busy the writers are.
+        match self.reading(|connection| Ok(Backup::new(connection, &mut copy)?.step(-1)?))? {
+            StepResult::Done => Ok(()),
+            _ => Err(Error::new(
+                ErrorCode::Unavailable,
+                "the store is locked",
+                "Try again.",
+            )),
+        }
     }
 
     fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
@@ -100,6 +117,9 @@ fn prepare(connection: &mut Connection) -> Result<()> {
         && connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? == "wal"
     {
         return Ok(());
+    }
+    if connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0))? == BACKUP {
+        connection.pragma_update(None, "user_version", 0)?;
     }
     connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -221,16 +241,10 @@ impl Backend for Sqlite {
 
     fn backup(&self, to: &Path) -> Result<()> {
         create(to)?;
-        let mut copy = connect(to)?;
-        // One step copies one snapshot, however busy the writers are.
-        match self.reading(|connection| Ok(Backup::new(connection, &mut copy)?.step(-1)?))? {
-            StepResult::Done => Ok(()),
-            _ => Err(Error::new(
-                ErrorCode::Unavailable,
-                "the store is locked",
-                "Try again.",
-            )),
-        }
+        self.copy_over(to)?;
+        let copy = connect(to)?;
+        copy.query_row("PRAGMA journal_mode = DELETE", [], |_| Ok(()))?;
+        Ok(copy.pragma_update(None, "user_version", BACKUP)?)
     }
 
     fn is_postgres(&self) -> bool {

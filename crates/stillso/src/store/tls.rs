@@ -5,33 +5,47 @@
 
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{
     WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature,
 };
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::BuilderVerifierExt;
 
+use super::Conninfo;
 use crate::model::{Error, ErrorCode, Result};
 
-/// The URL without the options that the driver does not know, and the TLS that they ask for.
-pub(super) fn configure(url: &str) -> Result<(String, Arc<ClientConfig>)> {
-    let (address, query) = url.split_once('?').unwrap_or((url, ""));
-    let (mut kept, mut verify, mut root) = (Vec::new(), false, None);
-    for option in query.split('&').filter(|option| !option.is_empty()) {
-        match option.split_once('=') {
-            Some(("sslmode", "verify-ca" | "verify-full")) => verify = true,
-            Some(("sslrootcert", "system")) => verify = true,
-            Some(("sslrootcert", path)) => {
-                root = Some(percent_decode_str(path).decode_utf8().map_err(wrong)?)
-            }
-            _ => kept.push(option),
-        }
+/// Takes out the parameters that the driver does not know, and gives the TLS that they ask for.
+pub(super) fn configure(given: &mut Conninfo) -> Result<Arc<ClientConfig>> {
+    let (mode, root) = (
+        given.take("sslmode").unwrap_or_default(),
+        given.take("sslrootcert"),
+    );
+    let verify = mode.starts_with("verify-") || root.as_deref() == Some("system");
+    let root = root.filter(|root| root != "system");
+    let is_local = given.get("hostaddr").is_none()
+        && given
+            .get("host")
+            .is_some_and(|hosts| hosts.split(',').all(|host| host.starts_with('/')));
+    given.fill(
+        "sslmode",
+        match mode.as_str() {
+            // A server offers no TLS on its socket.
+            _ if is_local => "disable",
+            "verify-ca" | "verify-full" => "require",
+            _ if verify => "require",
+            "" | "allow" => "prefer",
+            other => other,
+        },
+    );
+    if given
+        .take("gssencmode")
+        .is_some_and(|mode| mode == "require")
+    {
+        return Err(wrong("GSSAPI encryption is not supported"));
     }
-    kept.extend(verify.then_some("sslmode=require"));
     #[allow(
         deprecated,
         reason = "its successor needs a heavier build, and adds only post-quantum key exchange"
@@ -48,12 +62,20 @@ pub(super) fn configure(url: &str) -> Result<(String, Arc<ClientConfig>)> {
             .dangerous()
             .with_custom_certificate_verifier(unchecked),
     };
-    let url = if kept.is_empty() {
-        address.into()
-    } else {
-        format!("{address}?{}", kept.join("&"))
-    };
-    Ok((url, Arc::new(builder.with_no_client_auth())))
+    Ok(Arc::new(
+        match (given.take("sslcert"), given.take("sslkey")) {
+            (None, None) => builder.with_no_client_auth(),
+            (Some(certificate), Some(key)) => {
+                let chain = CertificateDer::pem_file_iter(certificate)
+                    .and_then(Iterator::collect)
+                    .map_err(wrong)?;
+                builder
+                    .with_client_auth_cert(chain, PrivateKeyDer::from_pem_file(key).map_err(wrong)?)
+                    .map_err(wrong)?
+            }
+            _ => return Err(wrong("`sslcert` and `sslkey` go together")),
+        },
+    ))
 }
 
 fn roots(path: &str) -> Result<RootCertStore> {
@@ -68,7 +90,7 @@ fn wrong(cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorCode::InvalidConfig,
         format!("TLS could not be set up: {cause}"),
-        "Check `sslrootcert` in the URL.",
+        "Check the `ssl` parameters of the store's URL, and the PGSSL variables.",
     )
 }
 

@@ -9,6 +9,9 @@ pub(crate) mod chunks;
 pub(crate) mod dates;
 pub(crate) mod normalize;
 mod numbers;
+pub(crate) mod pattern;
+#[cfg(test)]
+mod properties;
 mod scan;
 pub(crate) mod secrets;
 pub(crate) mod sentences;

@@ -1,51 +1,32 @@
 //! Does this text hold a credential that should never be stored?
 //!
-//! A secret is known by its issuer's prefix, by the name that it is assigned to, or by looking random.
-//! Bare hexadecimal is left alone, because that is what commit hashes and UUIDs look like.
+//! A secret is known by its issuer's rule or prefix, by the name that it is assigned to, by the flag that it follows or
+//! by its checksum. What merely looks random is left alone, because that is what ids and commit hashes look like.
+
+mod accounts;
+mod issued;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use serde_json::Value;
 
-const REDACTED: &str = "[redacted]";
+use crate::model::REDACTED;
 
-/// Prefixes that issuers put on their keys.
-const PREFIXES: &[&str] = &[
-    "sso_",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "rk_test_",
-    "whsec_",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "xoxa-",
-    "xoxs-",
-    "xapp-",
-    "AKIA",
-    "ASIA",
-    "AIza",
-    "ya29.",
-    "hf_",
-    "npm_",
-    "pypi-",
-    "gsk_",
-    "xai-",
-    "SG.",
-    "shpat_",
-    "dop_v1_",
-    "eyJ",
-];
+/// The fewest bytes of a key that an issuer's rule may know. A text with no such word needs no rules loaded.
+const SHORTEST_KEY: usize = 16;
+/// How many bytes before a value may say what it is.
+const LABEL: usize = 40;
+/// A part of any name that a credential goes by.
+const CREDENTIALS: [&str; 5] = ["pass", "pwd", "secret", "token", "key"];
+/// What a token is called if it only marks a place in a list.
+const BOOKMARKS: [&str; 5] = ["page", "next", "cursor", "continuation", "sync"];
+
+/// Prefixes of keys that turn up in an agent's work. They are known even when cut short, which no issuer's rule allows.
+const PREFIXES: &str = "sso_ sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
+    xoxb- xoxp- xoxa- xoxs- xapp- AKIA ASIA AIza ya29. hf_ npm_ pypi- gsk_ xai- SG. shpat_ dop_v1_ eyJ";
 
 /// Each pattern's first group is the secret. They are compiled only for a text that holds their cue.
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
@@ -56,6 +37,14 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"://[^\s:/@]*:([^\s/]+)@"));
 static AUTHORIZATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?i)(?:\bbearer|authorization["']?: *["']?(?:basic|token)) +([\w.~+/=-]{8,})"#)
+});
+/// A password among a command's arguments.
+static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"(?:\b(?:mysql\w*|mariadb[\w-]*)(?:\s[^\n|;&]*?)?\s-p|\b(?:sshpass|(?:docker|podman) login[^\n|;&]*?) -p ?"#,
+        r#"|\bredis-cli[^\n|;&]*? -a |\bcurl\b[^|;&]*?\s(?:-u ?|--user[ =])["']?[^\s:"']*:|\s--pass(?:word)? )"#,
+        r#"["']?([^\s"'-][^\s"']*)"#,
+    ))
 });
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -70,7 +59,7 @@ fn pattern(source: &str) -> Regex {
         .expect("the patterns are constants, and the tests compile each")
 }
 
-/// Replaces whatever looks like a key, a token, a private key or a password by `[redacted]`.
+/// Replaces whatever looks like a key, a token, a password, a card number or an IBAN by `[redacted]`.
 pub fn redact_secrets(text: &str) -> Cow<'_, str> {
     let mut secrets = find(text);
     if secrets.is_empty() {
@@ -90,6 +79,66 @@ pub fn redact_secrets(text: &str) -> Cow<'_, str> {
     Cow::Owned(clean)
 }
 
+/// Does what [`redact_secrets`] does to every text in some JSON, and says whether it found any. A field's name may
+/// show its value to be a secret. Ids and encoded data stay as they are.
+pub fn redact_json(json: &mut Value) -> bool {
+    redact_field("", json)
+}
+
+fn redact_field(name: &str, value: &mut Value) -> bool {
+    let clean = match value {
+        Value::Array(items) => {
+            return items
+                .iter_mut()
+                .fold(false, |found, it| redact_field(name, it) | found);
+        }
+        Value::Object(fields) => {
+            // A fact's value goes by its attribute.
+            let attribute = fields
+                .get("attribute")
+                .and_then(Value::as_str)
+                .map(String::from);
+            return fields.iter_mut().fold(false, |found, (name, value)| {
+                let name = attribute
+                    .as_ref()
+                    .filter(|_| name == "value")
+                    .unwrap_or(name);
+                redact_field(name, value) | found
+            });
+        }
+        Value::String(text) if is_opaque(name, text) => None,
+        Value::String(text) => {
+            match serde_json::from_str::<Value>(if name == "arguments" { text } else { "" }) {
+                // A tool's arguments must stay JSON.
+                Ok(mut inner) => redact_json(&mut inner).then(|| inner.to_string()),
+                Err(_) => redacted_under(name, text),
+            }
+        }
+        Value::Number(number) if !is_opaque(name, "") => redacted_under(name, &number.to_string()),
+        _ => None,
+    };
+    clean.map(|clean| *value = clean.into()).is_some()
+}
+
+fn is_opaque(name: &str, text: &str) -> bool {
+    let is_id = ["id", "signature", "file_data", "encrypted_content"].contains(&name)
+        || name.ends_with("_id")
+        || name.ends_with("Id");
+    let is_encoded = || text.starts_with("data:") || name == "data" && text.len() > 256;
+    (is_id || is_encoded()) && !text.contains(' ')
+}
+
+fn redacted_under(name: &str, text: &str) -> Option<String> {
+    if let Cow::Owned(clean) = redact_secrets(text) {
+        return Some(clean);
+    }
+    let lower = name.to_ascii_lowercase();
+    let may_tell = CREDENTIALS.iter().any(|cue| lower.contains(cue));
+    let labelled = may_tell.then(|| format!("{name}: {text}"))?;
+    let clean = redact_secrets(&labelled);
+    Some(clean.strip_prefix(name)?.strip_prefix(": ")?.to_owned()).filter(|clean| clean != text)
+}
+
 /// Every range begins and ends beside an ASCII character or an end of the text, so on a character boundary.
 fn find(text: &str) -> Vec<Range<usize>> {
     let lower = text.to_ascii_lowercase();
@@ -101,6 +150,18 @@ fn find(text: &str) -> Vec<Range<usize>> {
             .collect()
     };
     let mut secrets = keys(text);
+    secrets.extend(accounts::find(text));
+    let may_be_key = |word: &str| word.len() >= SHORTEST_KEY && is_mixed(word);
+    if text
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
+        .any(may_be_key)
+    {
+        secrets.extend(issued::find(text));
+    }
+    if mentions(&[" -p", " -a ", " -u", " --user", " --pass"]) {
+        let given = groups(&ARGUMENT).into_iter();
+        secrets.extend(given.filter(|range| is_argument(text, range)));
+    }
     if mentions(&["private key"]) && mentions(&["-----begin"]) {
         secrets.extend(groups(&PRIVATE_KEY));
     }
@@ -118,7 +179,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
                 .filter(|range| is_mixed(&text[range.clone()])),
         );
     }
-    if mentions(&["pass", "pwd", "secret", "token", "key"]) {
+    if mentions(&CREDENTIALS) {
         secrets.extend(
             ASSIGNMENT
                 .captures_iter(text.as_bytes())
@@ -126,7 +187,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
                     let part = |name| found.name(name).map(|part| part.range());
                     assigned(
                         text,
-                        &lower[part("name")?],
+                        (label(&lower, part("name")?.start), &lower[part("name")?]),
                         &text[part("link")?],
                         part("value")?,
                     )
@@ -136,7 +197,20 @@ fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Words that are secrets wherever they stand.
+/// The few words before `at`.
+fn label(text: &str, at: usize) -> &str {
+    &text[text.ceil_char_boundary(at.saturating_sub(LABEL))..at]
+}
+
+/// "Use --password to log in" speaks of the flag, and gives it nothing.
+fn is_argument(text: &str, range: &Range<usize>) -> bool {
+    let value = &text[range.clone()];
+    let is_prose = text[..range.start].ends_with("--password ")
+        && value.bytes().all(|b| b.is_ascii_lowercase());
+    !is_placeholder(value) && !is_prose
+}
+
+/// Words that are secrets by their prefix, or that look random and are called a key.
 fn keys(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut end = 0;
@@ -151,7 +225,7 @@ fn keys(text: &str) -> Vec<Range<usize>> {
         }
         let word = text[start..start + run.len()].trim_end_matches('.');
         let is_issued = PREFIXES
-            .iter()
+            .split_whitespace()
             .filter_map(|prefix| word.strip_prefix(prefix))
             .any(|body| {
                 // A long unbroken run tells a key from a name such as "sk-learn-tutorial-part-2".
@@ -162,7 +236,13 @@ fn keys(text: &str) -> Vec<Range<usize>> {
         // In a path, a random word is the id of a page; beside "+" or "/", it is a piece of encoded data.
         let is_apart = !text[..start].ends_with(['/', '+'])
             && !text[start + run.len()..].starts_with(['/', '+']);
-        if is_issued || (is_apart && word.len() >= 32 && !word.contains('.') && is_random(word)) {
+        let is_called_one = || {
+            let label = label(text, start).to_ascii_lowercase();
+            CREDENTIALS.iter().any(|cue| label.contains(cue))
+                && !BOOKMARKS.iter().any(|cue| label.contains(cue))
+        };
+        let looks_like_one = is_apart && word.len() >= 32 && !word.contains('.') && is_random(word);
+        if is_issued || looks_like_one && is_called_one() {
             found.push(start..start + word.len());
         }
     }
@@ -170,7 +250,12 @@ fn keys(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The secret in `name`, `link`, `value`, unless that reads as prose or as code that fetches one.
-fn assigned(text: &str, name: &str, link: &str, value: Range<usize>) -> Option<Range<usize>> {
+fn assigned(
+    text: &str,
+    (before, name): (&str, &str),
+    link: &str,
+    value: Range<usize>,
+) -> Option<Range<usize>> {
     let raw = &text[value.clone()];
     let is_quoted = raw.starts_with(['"', '\'', '`']);
     let (start, secret) = match is_quoted {
@@ -193,16 +278,36 @@ fn assigned(text: &str, name: &str, link: &str, value: Range<usize>) -> Option<R
             .next()
             .is_none_or(|next| matches!(next, '\n' | '\r'));
         let is_word = secret.chars().all(|c| c.is_alphabetic() || c == '-') && !is_mixed(secret);
+        // "My password is swordfish." gives one away. "My password is expired." does not.
+        let is_stated = (before.ends_with("my ") || before.ends_with("our "))
+            && link.contains(" is")
+            && (ends_line || secret.len() < raw.len())
+            && !describes_one(secret);
         is_quoted
+            || is_stated
             || link.contains('=')
             || (link.contains(':') && ends_line)
             || (!is_word && secret.len() >= 4)
     } else {
-        secret.len() >= 8
+        let called = before.trim_end_matches(['_', '-', ' ']);
+        !BOOKMARKS.iter().any(|cue| called.ends_with(cue))
+            && secret.len() >= 8
             && !secret.contains(' ')
             && (is_mixed(secret) || (is_quoted && secret.len() >= 16))
     };
     is_secret.then_some(start..start + secret.len())
+}
+
+/// Whether a word says how a password is, and not what it is.
+fn describes_one(word: &str) -> bool {
+    const STATES: &str = "blank broken correct empty fine gone incorrect insecure invalid long lost new okay right safe \
+        secure short strong weak wrong";
+    word.len() < 4
+        || word.ends_with("ed")
+        || word.ends_with("ing")
+        || STATES
+            .split_whitespace()
+            .any(|state| word.eq_ignore_ascii_case(state))
 }
 
 fn is_placeholder(value: &str) -> bool {
@@ -258,7 +363,7 @@ mod tests {
             format!("ghp_{body}"),
             format!("AKIA{}", "QWERTYUI".repeat(2)),
             format!("eyJ{body}.eyJ{body}.{body}"),
-            format!("{body}{body}"),
+            format!("lin_api_{body}{body}"),
             format!(
                 "-----BEGIN RSA {0}-----\n{body}\n-----END RSA {0}-----",
                 "PRIVATE KEY"
@@ -284,6 +389,15 @@ mod tests {
             "aws_secret_access_key = |abc/DEF+123456|",
             "postgres://kit:|p@ss|@localhost/db",
             "Authorization: Bearer |abc123def456|",
+            "my password is |swordfish|. Why can't I log in?",
+            "mysql -u root -p|swordfish| shop",
+            "curl -s -u kit:|swordfish| localhost",
+            "deploy --password |Tr0ub4dor| --yes",
+            "here is the key you need, |a1B2c3D4e5F6g7H8i9J0a1B2c3D4e5F6g7H8|",
+            "Charge |4111 1111 1111 1111|, please",
+            "my card for the order is |378282246310005|.",
+            "Send it to |DE89 3704 0044 0532 0130 00| when you can",
+            "iban |gb82west12345698765432|",
         ] {
             let parts: Vec<_> = case.split('|').collect();
             let clean = [parts[0], REDACTED, parts[2]].concat();
@@ -302,10 +416,25 @@ mod tests {
             "max_tokens = 4096, token: expired, the bearer certificate",
             "password = os.environ[\"DB\"] or PASSWORD=$DB_PASSWORD",
             "see sk-learn-tutorial-part-2 and AbstractSingletonProxyFactoryBean2Test",
+            "My password is wrong. Use --password to set it, or mysql -u root -p shop",
+            "order 4111111111111111, parcel 4111 1111 1111 1112, 0.4111111111111111",
+            "the sheet a1B2c3D4e5F6g7H8i9J0a1B2c3D4e5F6g7H8, and \"nextPageToken\": \"CiAKGjBpNDd2Nmp2\"",
             "https://example.org:8080/a?to=kit@example.org",
         ] {
             assert!(matches!(redact_secrets(text), Cow::Borrowed(_)), "{text}");
         }
+    }
+
+    #[test]
+    fn json_loses_its_secrets_and_keeps_its_shape() {
+        let with = |card: Value, password: &str| {
+            let arguments = serde_json::json!({"card": card, "order_id": 4111111111111111_u64});
+            serde_json::json!({"arguments": arguments.to_string(), "login": [{"password": password}], "tokens": 7})
+        };
+        let mut json = with(4111111111111111_u64.into(), "swordfish");
+        assert!(redact_json(&mut json));
+        assert_eq!(json, with(REDACTED.into(), REDACTED));
+        assert!(!redact_json(&mut json));
     }
 
     proptest! {

@@ -108,6 +108,10 @@ impl Keyring {
         )
     }
 
+    pub fn has_stores(&self) -> bool {
+        !self.stores.is_empty()
+    }
+
     pub fn public_key(&self) -> String {
         hex::encode(self.signing_key().verifying_key())
     }

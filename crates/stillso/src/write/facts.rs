@@ -8,6 +8,7 @@ mod cap;
 mod direct;
 mod flags;
 mod timeline;
+mod vouching;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -90,7 +91,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
     /// The fact that a caller names, if it is in this space and in sight.
     pub fn named(&self, id: Id) -> Result<Held> {
         let fact = if id.space == self.draft.space.head.space {
-            self.get(id.number)?
+            self.get(self.draft.space.fact_meant(id)?.number)?
         } else {
             None
         };

@@ -15,8 +15,8 @@ use crate::engine::Commits;
 use crate::extract::Reading;
 use crate::ledger::{Draft, Space};
 use crate::model::{
-    Act, Action, Change, ErrorCode, FactRecord, Item, Mention, MessageRecord, Number, Policy,
-    Proposal, Result, Voice,
+    Act, Action, Change, ErrorCode, FactRecord, Item, Mention, MessageRecord, Number, Origin,
+    Policy, Proposal, Result, Voice,
 };
 use crate::reconcile::{Known, Testimony, Unfolding};
 use crate::search::Searchable;
@@ -187,8 +187,11 @@ fn absorb_one(
 fn provenance(message: &mut Item<MessageRecord>, understood: &Understood) -> Testimony {
     let job = message.job.take().unwrap_or_default();
     (message.reader, message.frame) = (Some(understood.reader), understood.frame);
+    message.by_agent = job.origin == Origin::Agent;
     Testimony {
         at: message.at,
+        overheard: message.voice() == Voice::Overheard,
+        undated: job.undated,
         speaker: job.subject.or(message.field("name").map(Into::into)),
         project: message.project.clone(),
         cardinality: job.cardinality,

@@ -16,7 +16,6 @@ pub(crate) mod knowledge;
 pub(crate) mod once;
 pub(crate) mod queue;
 pub(crate) mod reread;
-pub(crate) mod secrets;
 pub(crate) mod sessions;
 mod understand;
 mod writing;

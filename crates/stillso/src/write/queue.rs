@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::understand::{Readings, Understood};
 use super::{Intake, reread};
-use crate::engine::Extractor;
+use crate::engine::{Extractor, Switches};
 use crate::ledger::{Raw, Space};
 use crate::model::{
     Change, Error, ErrorCode, Item, Kind, MessageRecord, Number, Result, SpaceName, State, Time,
@@ -98,7 +98,7 @@ impl Draining<'_> {
             return Ok(false);
         };
         if (!self.retry && job.retry_at.is_some_and(|at| at > space.now))
-            || space.is_disabled(notices)?
+            || Switches::of(space.ledger, name)?.all_off
         {
             return Ok(false);
         }

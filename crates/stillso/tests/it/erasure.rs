@@ -56,6 +56,7 @@ fn erasing_a_condition_takes_the_word_from_everywhere_and_leaves_the_city() {
         let erased = world.call("erase", json!({"id": id(condition)}));
         assert!(!format!("{}{erased}", everything(world, "diabetes")).contains("diabetes"));
         assert_eq!(world.active(), ["Oslo"]);
+        world.call("release", json!({"ids": erased["receipt"]["review"]}));
         let left = [
             "I live in Oslo and I have [erased]",
             "[erased] Oslo is lovely.",
@@ -246,10 +247,11 @@ fn undoing_an_import_removes_it_and_puts_back_what_it_replaced() {
             {"attribute": "editor", "value": "Emacs", "key": "2"},
             {"attribute": "desk", "value": "B", "valid_from": "2026-03-12", "key": "3"},
         ]);
+        world.pass_days(1);
         let import = || {
             world.call(
                 "remember",
-                json!({"facts": facts, "origin": "imported", "batch": "b"}),
+                json!({"facts": facts, "origin": "imported", "batch": "b", "at": "2026-03-11"}),
             )
         };
         import();

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 use stillso::{Kind, Location};
 use tempfile::TempDir;
@@ -84,10 +85,74 @@ fn a_store_of_format_1_opens_verifies_and_takes_writes() {
     );
 }
 
+/// Both databases hold the same cells, so the file's rows are what that release wrote to PostgreSQL too.
+#[test]
+fn the_rows_of_format_1_open_whole_on_postgresql() {
+    let Some(world) = World::postgres(|_| {}) else {
+        return;
+    };
+    let Location::Postgres(url) = &world.options.store else {
+        unreachable!()
+    };
+    let mut client = postgres::Client::connect(url, postgres::NoTls).unwrap();
+    let folder = TempDir::new().unwrap();
+    std::fs::copy(fixture("store.sqlite"), folder.path().join("store.db")).unwrap();
+    std::fs::copy(
+        fixture("test-keyring.json"),
+        folder.path().join("keyring.json"),
+    )
+    .unwrap();
+    let file = rusqlite::Connection::open(folder.path().join("store.db")).unwrap();
+    for table in [
+        "stillso_meta",
+        "stillso_spaces",
+        "stillso_events",
+        "stillso_items",
+    ] {
+        let mut select = file.prepare(&format!("SELECT * FROM {table}")).unwrap();
+        let columns = select.column_count();
+        let mut rows = select.query([]).unwrap();
+        let mut sql = format!("DELETE FROM {table};");
+        while let Some(row) = rows.next().unwrap() {
+            let cells: Vec<_> = (0..columns)
+                .map(|at| row.get_ref(at).unwrap())
+                .map(as_literal)
+                .collect();
+            sql += &format!("INSERT INTO {table} VALUES ({});", cells.join(", "));
+        }
+        client.batch_execute(&sql).unwrap();
+    }
+    let (world, expected) = (
+        World::at(world.options.store.clone(), folder, |_| {}),
+        expected(),
+    );
+    let verified = world.call("verify", json!({"checkpoint": expected["checkpoint"]}));
+    assert_eq!(
+        (&verified["problems"], &verified["anchored"]),
+        (&json!([]), &json!(true))
+    );
+    assert_eq!(
+        export(&world, 100)[0]["spaces"],
+        expected["export"]["spaces"]
+    );
+    assert_usable(&world);
+}
+
+fn as_literal(cell: ValueRef) -> String {
+    match cell {
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Blob(bytes) => format!("'\\x{}'", hex::encode(bytes)),
+        _ => "NULL".into(),
+    }
+}
+
 #[test]
 fn an_export_of_format_1_restores() {
     on_every_store(|world| {
-        world.call("restore", json!({"page": expected()["export"]}));
+        world.call(
+            "restore",
+            json!({"page": expected()["export"], "keys": true}),
+        );
         assert_usable(world);
     });
 }

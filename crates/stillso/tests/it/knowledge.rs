@@ -26,7 +26,7 @@ fn a_note_is_stamped_and_found_by_meaning() {
         assert_eq!(
             world.list(
                 "notes",
-                json!({"filter": "created_at > '2026-03-10'"}),
+                json!({"filter": "created_at = '2026-03-10'"}),
                 "session"
             ),
             ["call"]
@@ -38,7 +38,11 @@ fn a_note_is_stamped_and_found_by_meaning() {
 fn a_rollup_keeps_each_sentence_once_and_the_earliest_expiry() {
     quickly(|world| {
         world.call("note", json!({"text": "Buy rope. Oil the winch.", "tags": ["boat"], "expires_at": "2026-04-01"}));
-        world.call("note", json!({"text": "buy rope. Call the yard.", "tags": ["calls"], "expires_at": "2026-05-01"}));
+        world.call("note", json!({"text": "buy rope. Call the yard.", "tags": ["boat"], "expires_at": "2026-05-01"}));
+        world.call(
+            "note",
+            json!({"text": "For staff.", "tags": ["staff"], "expires_at": "2026-05-01"}),
+        );
         world.call("note", json!({"text": "For good."}));
         world.call(
             "note",
@@ -49,13 +53,14 @@ fn a_rollup_keeps_each_sentence_once_and_the_earliest_expiry() {
         let note = &world.call("rollup", json!({"before": "2026-03-11"}))["note"];
         assert_eq!(
             [&note["tags"], &note["expires_at"]],
-            [&json!(["boat", "calls"]), &json!("2026-04-01T00:00:00Z")]
+            [&json!(["boat"]), &json!("2026-04-01T00:00:00Z")]
         );
         let left = [
             "Buy rope.\nOil the winch.\nCall the yard.",
             "Too new.",
             "Renew the domain.",
             "For good.",
+            "For staff.",
         ];
         assert_eq!(world.list("notes", json!({}), "text"), left);
         assert_eq!(

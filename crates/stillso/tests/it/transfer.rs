@@ -42,7 +42,10 @@ fn a_tenant_moves_to_another_store_and_back_with_nothing_lost() {
     on_every_store(|target| {
         for counted in ["restored", "already_restored"] {
             pages.iter().for_each(|page| {
-                assert_eq!(target.call("restore", json!({"page": page}))[counted], 1)
+                assert_eq!(
+                    target.call("restore", json!({"page": page, "keys": true}))[counted],
+                    1
+                )
             });
         }
         assert_sound(target);

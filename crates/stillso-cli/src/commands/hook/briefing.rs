@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::json;
 use stillso::ops::{Facts, History, Hit, HitKind, MemoryBlock, Recall, Settings};
 use stillso::{Change, Fact, Id, Result, Status, Time, limits};
@@ -30,6 +30,7 @@ const ENDED_A_PROMPT: usize = 100;
 pub(super) struct Briefing<'a> {
     app: &'a App,
     seen: &'a mut Seen,
+    zone: TimeZone,
     block: MemoryBlock,
     heading: &'static str,
     /// What this block holds, or the prompt has just said.
@@ -41,20 +42,19 @@ fn id(fact: &Fact) -> String {
     fact.id.to_string()
 }
 
-/// The date in UTC.
-fn day(time: Time) -> String {
-    Timestamp::from(time).strftime("%Y-%m-%d").to_string()
+fn day(time: Time, zone: &TimeZone) -> String {
+    zone.to_datetime(time.into()).date().to_string()
 }
 
 /// Who said a passage or where it is filed, and when.
-fn provenance(hit: &Hit) -> String {
+fn provenance(hit: &Hit, zone: &TimeZone) -> String {
     let kind = json!(hit.kind);
     let source = hit
         .role
         .as_deref()
         .or(hit.document.as_deref())
         .or(kind.as_str());
-    let day = hit.at.map(day).unwrap_or_default();
+    let day = hit.at.map(|at| day(at, zone)).unwrap_or_default();
     format!("{} {day}", source.unwrap_or_default())
         .trim()
         .into()
@@ -65,6 +65,7 @@ impl<'a> Briefing<'a> {
         Self {
             app,
             seen,
+            zone: app.zone(),
             block: MemoryBlock::default(),
             heading: "",
             told: BTreeSet::new(),
@@ -138,7 +139,7 @@ impl<'a> Briefing<'a> {
                     "Said or filed earlier:",
                     hit.id,
                     &hit.text,
-                    &provenance(hit),
+                    &provenance(hit, &self.zone),
                 );
             }
         }
@@ -167,7 +168,7 @@ impl<'a> Briefing<'a> {
     fn fact(&mut self, heading: &'static str, fact: &Fact) {
         let mut remarks = vec![match fact.status {
             Status::Flagged => "unconfirmed, and may dispute a fact".into(),
-            _ => format!("since {}", day(fact.valid_from)),
+            _ => format!("since {}", day(fact.valid_from, &self.zone)),
         }];
         remarks.extend(fact.shared.then(|| "the organisation's".into()));
         remarks.extend(

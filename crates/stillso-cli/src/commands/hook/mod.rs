@@ -15,7 +15,7 @@ use clap::{ArgMatches, Command};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use stillso::ops::Append;
-use stillso::{Change, Error, ErrorCode, Extractor, Result, redact_secrets};
+use stillso::{Change, Error, ErrorCode, Extractor, Result};
 use stillso_host::terminal;
 use stillso_host::worker::{self, Failed};
 
@@ -124,6 +124,7 @@ fn handle(app: &App, event: &Event, to_user: &mpsc::Sender<String>) -> Result<Op
         let engine = app.engine()?;
         return worker::drain(&engine, &app.caller, &app.scope, Failed::Wait, drop).map(|()| None);
     }
+    app.engine()?;
     let mut seen = Seen::load(app, &session)?;
     let mut briefing = Briefing::new(app, &mut seen);
     if event.hook_event_name == "SessionStart" {
@@ -149,8 +150,7 @@ fn record(
     text: &Option<String>,
     to_user: &mpsc::Sender<String>,
 ) -> Result<(String, Vec<Change>)> {
-    let said =
-        redact_secrets(&strip_harness_tags(text.as_deref().unwrap_or_default())).into_owned();
+    let said = strip_harness_tags(text.as_deref().unwrap_or_default()).to_string();
     if said.is_empty() || event.agent_id.is_some() {
         return Ok((said, Vec::new()));
     }

@@ -2,8 +2,11 @@
 //!
 //! A record that the engine refuses is reported and skipped, and never takes others with it.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
+use jiff::civil;
+use jiff::tz::TimeZone;
 use serde_json::{Map, Value, json};
 use stillso::ops::{Append, Appended, NewFact, Operation, Remember, Remembered};
 use stillso::{Act, Change, Error, ErrorCode, Origin, Result, Time};
@@ -66,8 +69,9 @@ struct Around {
 
 pub(super) struct Writer<'a> {
     app: &'a App,
-    /// Facts that have yet to be sent.
-    facts: Vec<NewFact>,
+    /// Facts that have yet to be sent, each with its place in its file.
+    facts: Vec<(NewFact, String)>,
+    zone: OnceCell<TimeZone>,
     around: Around,
     /// The one user of the source whose records are taken, and whether that was asked for or is just the first.
     owner: Option<(String, bool)>,
@@ -81,6 +85,7 @@ impl<'a> Writer<'a> {
         Self {
             app,
             facts: Vec::new(),
+            zone: OnceCell::new(),
             around: Around::default(),
             owner,
             tally: Tally {
@@ -105,8 +110,11 @@ impl<'a> Writer<'a> {
                 session,
                 title,
                 folder,
-                turns,
+                mut turns,
             } => {
+                turns
+                    .iter_mut()
+                    .for_each(|turn| turn.at = self.local(turn.at));
                 // A repository that is gone keeps its path, so that its facts do not spread to every project.
                 let named = |folder: String| {
                     if Path::new(&folder).is_dir() {
@@ -126,6 +134,7 @@ impl<'a> Writer<'a> {
                 })
             }
             Record::Statement {
+                place,
                 key,
                 text,
                 subject,
@@ -133,13 +142,21 @@ impl<'a> Writer<'a> {
                 expires_at,
                 metadata,
             } => {
+                let project = metadata
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case("project"));
+                let project = project
+                    .and_then(|(_, name)| name.as_str().map(String::from))
+                    .filter(|_| self.app.scope.project.is_none());
                 let mut request = Remember::text(text);
                 (request.key, request.subject) = (Some(key), subject);
-                (request.at, request.expires_at) = (at, expires_at);
+                (request.at, request.expires_at) = (self.local(at), self.local(expires_at));
                 (request.metadata, request.wait) = (metadata, Some(false));
-                self.attempt(None, request, 1).map(drop)
+                self.attempt(project.as_deref(), request, Some(&place))
+                    .map(drop)
             }
             Record::Fact {
+                place,
                 key,
                 subject,
                 attribute,
@@ -170,7 +187,7 @@ impl<'a> Writer<'a> {
                 let project = project.filter(|_| self.app.scope.project.is_none());
                 let around = Around {
                     project,
-                    expires_at: until.filter(|_| !over),
+                    expires_at: self.local(until).filter(|_| !over),
                 };
                 if around != self.around {
                     self.flush()?;
@@ -179,11 +196,11 @@ impl<'a> Writer<'a> {
                 let mut fact = NewFact::new(attribute, value);
                 (fact.key, fact.subject, fact.scope) = (Some(key), subject, scope);
                 (fact.act, fact.cardinality) = (Some(act), cardinality);
-                (fact.at, fact.valid_from) = (at, valid_from);
+                (fact.at, fact.valid_from) = (self.local(at), self.local(valid_from));
                 (fact.tags, fact.metadata) = (tags, metadata);
                 (fact.negated, fact.critical) = (negated, critical);
                 fact.replaces = replaces.filter(|value| !value.is_null());
-                self.facts.push(fact);
+                self.facts.push((fact, place));
                 if self.facts.len() < FACTS {
                     Ok(())
                 } else {
@@ -192,6 +209,23 @@ impl<'a> Writer<'a> {
             }
             Record::Skipped { .. } => Ok(()),
         }
+    }
+
+    /// A file's date with no time is read as midnight in UTC. It means that day where the user is.
+    fn local(&self, time: Option<Time>) -> Option<Time> {
+        let read = TimeZone::UTC.to_datetime(time?.into());
+        if read.time() != civil::Time::midnight()
+            || self.tally.batch.is_none()
+            || self.app.engine().is_err()
+        {
+            return time;
+        }
+        self.zone
+            .get_or_init(|| self.app.zone())
+            .to_timestamp(read)
+            .ok()
+            .map(Time::from)
+            .or(time)
     }
 
     /// Several people's memories must not land in one space, where each would replace another's.
@@ -240,23 +274,24 @@ impl<'a> Writer<'a> {
     fn send<T: Clone, O: Storing>(
         &mut self,
         project: Option<&str>,
-        items: Vec<T>,
+        items: Vec<(T, String)>,
         request: impl Fn(Vec<T>) -> O,
     ) -> Result<()> {
-        if !self.attempt(project, request(items.clone()), items.len())? && items.len() > 1 {
-            for item in items {
-                self.attempt(project, request(vec![item]), 1)?;
+        let together = items.iter().map(|(item, _)| item.clone()).collect();
+        if !self.attempt(project, request(together), None)? {
+            for (item, place) in items {
+                self.attempt(project, request(vec![item]), Some(&place))?;
             }
         }
         Ok(())
     }
 
-    /// Whether the engine took a request of `size` records.
+    /// Whether the engine took a request. One that holds a single record comes with its `place`.
     fn attempt<O: Storing>(
         &mut self,
         project: Option<&str>,
         mut request: O,
-        size: usize,
+        place: Option<&str>,
     ) -> Result<bool> {
         let Some(batch) = &self.tally.batch else {
             return Ok(true);
@@ -278,8 +313,8 @@ impl<'a> Writer<'a> {
                 Ok(true)
             }
             Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::TooLarge) => {
-                if size == 1 {
-                    self.tally.damage("a record was refused", &error.message, 1);
+                if let Some(place) = place {
+                    self.tally.damage(place, &error.message, 1);
                 }
                 Ok(false)
             }
@@ -289,7 +324,7 @@ impl<'a> Writer<'a> {
 }
 
 /// A turn with no time takes its neighbour's: dated today, an old statement would replace newer ones.
-fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Map<String, Value>> {
+fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<(Map<String, Value>, String)> {
     let mut at = turns.iter().find_map(|turn| turn.at);
     let metadata = title.map(|title| json!({"title": title}));
     let message = |turn: Turn| {
@@ -302,11 +337,13 @@ fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<Map<String, Value>> 
             ("at", json!(at)),
             ("metadata", json!(metadata)),
         ];
-        fields
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| (name.to_owned(), value))
-            .collect()
+        let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+        (
+            given
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+            turn.place,
+        )
     };
     turns.into_iter().map(message).collect()
 }

@@ -74,6 +74,7 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
         &[slot[0], &attribute, slot[1], &written, &stamp(at), &deed],
     );
     Ok(sink.emit(Record::Fact {
+        place: sink.place(),
         key,
         subject,
         attribute,

@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Deserializer;
 use stillso::Result;
 use stillso::providers::mend_surrogates;
+use stillso_host::json::quote_long_integers;
 
 use super::fields::{Row, is_among};
 use super::reader::Event;
@@ -267,22 +268,12 @@ impl From<serde_json::Error> for Flaw {
 
 /// Takes one value from the start of `text`.
 fn value<T: DeserializeOwned>(text: &mut &[u8]) -> Parsed<T> {
-    fn first<T: DeserializeOwned>(text: &[u8]) -> Option<(serde_json::Result<T>, usize)> {
-        let mut values = Deserializer::from_slice(text).into_iter();
-        Some((values.next()?, values.byte_offset()))
-    }
-    let (value, length) = match first(text).ok_or(Flaw::Unfinished)? {
-        // JavaScript writes half a surrogate pair when it cuts a string, which serde refuses.
-        (Err(error), _) if error.to_string().contains("hex escape") => {
-            let (whole, length) = first::<IgnoredAny>(text).ok_or(Flaw::Unfinished)?;
-            let whole = whole
-                .map(|_| str::from_utf8(&text[..length]))?
-                .map_err(|_| error)?;
-            (serde_json::from_str(&mend_surrogates(whole))?, length)
-        }
-        (value, length) => (value?, length),
-    };
-    *text = &text[length..];
+    let mut values = Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+    values.next().ok_or(Flaw::Unfinished)??;
+    let (whole, rest) = text.split_at(values.byte_offset());
+    let whole = str::from_utf8(whole).map_err(<serde_json::Error as serde::de::Error>::custom)?;
+    let value = serde_json::from_str(&mend_surrogates(&quote_long_integers(whole)))?;
+    *text = rest;
     Ok(value)
 }
 

@@ -40,6 +40,7 @@ pub(super) fn mem0(row: &Row, sink: &mut Sink) -> Outcome {
         &["expiration_date"],
     ];
     Ok(sink.emit(Record::Statement {
+        place: sink.place(),
         key,
         text,
         subject: None,
@@ -98,6 +99,7 @@ fn entity(row: &Row, sink: &mut Sink) -> Outcome {
         let outcome = sentence(Some(observation), "observation").and_then(|text| {
             let (key, subject) = (hashed_key(Format::Mcp, &[&name, &text]), spelled(&name));
             Ok(sink.emit(Record::Statement {
+                place: sink.place(),
                 key,
                 text,
                 subject,
@@ -114,6 +116,7 @@ fn entity(row: &Row, sink: &mut Sink) -> Outcome {
 /// The graph is a set with no times, so no link replaces another.
 fn link(from: &str, attribute: String, to: String, sink: &mut Sink) -> Outcome {
     Ok(sink.emit(Record::Fact {
+        place: sink.place(),
         key: hashed_key(Format::Mcp, &[from, &attribute, &to]),
         subject: spelled(from),
         attribute,

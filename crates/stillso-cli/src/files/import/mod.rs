@@ -13,6 +13,8 @@ mod format;
 mod json;
 mod memories;
 mod messages;
+#[cfg(test)]
+mod properties;
 mod reader;
 mod record;
 mod sink;

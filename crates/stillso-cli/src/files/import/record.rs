@@ -20,6 +20,9 @@ pub enum Record {
     },
     /// A sentence that another tool remembered.
     Statement {
+        /// The file and the line, for a report that the engine refused it.
+        #[serde(skip)]
+        place: String,
         key: String,
         text: String,
         subject: Option<String>,
@@ -28,6 +31,9 @@ pub enum Record {
         metadata: Map<String, Value>,
     },
     Fact {
+        /// The file and the line, for a report that the engine refused it.
+        #[serde(skip)]
+        place: String,
         key: String,
         subject: Option<String>,
         attribute: String,
@@ -65,6 +71,9 @@ pub struct Terms {
 /// What a person or an assistant said.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Turn {
+    /// The file and the line, for a report that the engine refused it.
+    #[serde(skip)]
+    pub place: String,
     pub key: String,
     /// `user` or `assistant`.
     pub role: String,

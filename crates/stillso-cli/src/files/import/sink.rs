@@ -159,7 +159,8 @@ pub(super) struct Session {
     pub folder: Option<String>,
     /// Fixed when the first turns are passed on.
     name: Option<String>,
-    waiting: Vec<Said>,
+    /// Each with its place in the file.
+    waiting: Vec<(Said, String)>,
     bytes: usize,
 }
 
@@ -178,7 +179,7 @@ impl Session {
 
     pub fn push(&mut self, said: Said, sink: &mut Sink) -> Result<()> {
         self.bytes += said.text.len();
-        self.waiting.push(said);
+        self.waiting.push((said, sink.place()));
         if self.waiting.len() >= BATCH.0 || self.bytes >= BATCH.1 {
             self.flush(sink)
         } else {
@@ -194,7 +195,7 @@ impl Session {
         self.name = Some(session.clone());
         self.bytes = 0;
         let mut turns = Vec::new();
-        for said in std::mem::take(&mut self.waiting) {
+        for (said, place) in std::mem::take(&mut self.waiting) {
             let key = match &said.id {
                 // A resumed coding session repeats earlier lines under their old ids.
                 Some(id) if self.format == Format::ClaudeCode && id.len() >= 32 => {
@@ -206,7 +207,7 @@ impl Session {
                     &[&session, said.role, &said.text, &stamp(said.at)],
                 ),
             };
-            split(key, &said, &mut turns);
+            split(key, &said, &place, &mut turns);
         }
         sink.emit(Record::Conversation {
             session,
@@ -225,7 +226,7 @@ impl Session {
             .waiting
             .iter()
             .take(2)
-            .map(|said| stamp(said.at) + &said.text)
+            .map(|(said, _)| stamp(said.at) + &said.text)
             .collect();
         hashed_key(
             self.format,
@@ -235,7 +236,7 @@ impl Session {
 }
 
 /// Adds `said` as one turn, or as several if it is longer than a message may be.
-fn split(key: String, said: &Said, turns: &mut Vec<Turn>) {
+fn split(key: String, said: &Said, place: &str, turns: &mut Vec<Turn>) {
     let (mut rest, mut part) = (said.text.as_str(), 1);
     while !rest.is_empty() {
         let mut end = rest.floor_char_boundary(limits::TEXT / 2);
@@ -251,6 +252,7 @@ fn split(key: String, said: &Said, turns: &mut Vec<Turn>) {
             format!("{key}#{part}")
         };
         turns.push(Turn {
+            place: place.into(),
             key,
             role: said.role.into(),
             name: said.name.clone(),

@@ -19,7 +19,15 @@ fn import_with(bytes: &[u8], options: Options) -> Result<(Vec<Format>, Vec<Recor
 
 fn import_path(path: &std::path::Path, options: Options) -> Result<(Vec<Format>, Vec<Record>)> {
     let (mut records, progress, mut last) = (Vec::new(), ProgressBar::hidden(), 0);
-    let mut keep = |record| {
+    let mut keep = |mut record| {
+        // Files that hold the same records have them in different places.
+        match &mut record {
+            Record::Conversation { turns, .. } => {
+                turns.iter_mut().for_each(|turn| turn.place.clear())
+            }
+            Record::Statement { place, .. } | Record::Fact { place, .. } => place.clear(),
+            Record::Skipped { .. } => {}
+        }
         let done = progress.position();
         assert!(std::mem::replace(&mut last, done) <= done && Some(done) <= progress.length());
         records.push(record);

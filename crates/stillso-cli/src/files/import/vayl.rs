@@ -16,6 +16,7 @@ use crate::files::too_large;
 
 struct Entry {
     id: i64,
+    position: (usize, Option<usize>),
     /// The attribute and the scope.
     slot: (String, Option<String>),
     value: Value,
@@ -32,7 +33,7 @@ pub(super) struct Export {
 }
 
 impl Reader for Export {
-    fn row(&mut self, row: &Row, _: &mut Sink) -> Outcome {
+    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
         let id = row
             .text(&["id"])
             .and_then(|id| id.trim_end_matches(".0").parse().ok());
@@ -76,6 +77,7 @@ impl Reader for Export {
         }
         self.entries.push(Entry {
             id,
+            position: sink.position,
             slot,
             value,
             act,
@@ -110,7 +112,9 @@ impl Reader for Export {
             } else {
                 ""
             };
+            sink.position = entry.position;
             sink.emit(Record::Fact {
+                place: sink.place(),
                 key: hashed_key(
                     Format::Vayl,
                     &[

@@ -129,17 +129,6 @@ impl CreateAccessKey {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<CreatedAccessKey> {
-        if call.scope.agent.is_some()
-            || call.scope.run.is_some()
-            || call.scope.project.is_some()
-            || call.scope.shared
-        {
-            let message = "a key can be bound to a tenant and a user, and to nothing narrower";
-            return Err(Error::invalid(
-                message,
-                "Leave out `agent`, `run`, `project` and `shared`.",
-            ));
-        }
         limits::optional_name("`actor`", &self.actor)?;
         limits::within("`groups`", self.groups.len(), MOST_GROUPS)?;
         self.groups

@@ -89,7 +89,7 @@ pub struct Stats {
 /// The spaces that a wide read covers. The store's owner, naming no tenant and no user, covers them all.
 pub(in crate::ops) fn covered(call: &Call) -> Spaces {
     if call.scope.tenant.is_none() && call.scope.user.is_none() {
-        Spaces::default()
+        call.narrowed()
     } else {
         call.directory()
     }
@@ -170,11 +170,14 @@ impl ListSpaces {
 impl GetStats {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Stats> {
         let which = covered(call);
-        let mut stats = Stats {
-            counts: Counts::of(call.ledger().store.counts(None, which)?),
-            ..Stats::default()
-        };
+        let (store, mut stats, mut rows) = (&call.ledger().store, Stats::default(), Vec::new());
+        if !which.is_narrowed() {
+            rows = store.counts(None, which)?;
+        }
         call.ledger().walk(which, |row| {
+            if which.is_narrowed() {
+                rows.extend(store.counts(Some(row.head.space), which)?);
+            }
             // Only a space with no user needs opening, to tell a shared space from a control space.
             let listed = row.person.is_some()
                 || Space::open(call.ledger(), row.clone())?.is_some_and(|s| s.is_shared());
@@ -184,6 +187,9 @@ impl GetStats {
                 .saturating_add(row.head.seq.try_into().unwrap_or(0));
             Ok(true)
         })?;
-        Ok(stats)
+        Ok(Stats {
+            counts: Counts::of(rows),
+            ..stats
+        })
     }
 }

@@ -18,7 +18,7 @@ use crate::vault::random_id;
 const PAGE_BYTES: usize = 4 << 20;
 
 /// Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin,
-/// or a key that is bound to the user.
+/// or a key that is bound to the user. With `project`, each space gives only that project's items, under a new id and log.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -93,7 +93,12 @@ impl Export {
                 space: row.head.space,
                 number: 0,
             });
-            let space = ledger.export(row)?;
+            let whole = ledger.export(row)?;
+            let space = match &call.scope.project {
+                Some(project) => ledger.part_of(&whole, project)?,
+                None => Some(whole),
+            };
+            let Some(space) = space else { return Ok(true) };
             respect_access_lists(call, &space)?;
             bytes += serde_json::to_vec(&space).map_err(Error::internal)?.len();
             page.spaces.push(space);

@@ -6,6 +6,7 @@ mod access_keys;
 mod directory;
 mod export;
 mod policy;
+mod put_back;
 mod restore;
 mod rotate;
 mod upkeep;

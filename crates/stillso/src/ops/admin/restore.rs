@@ -24,6 +24,9 @@ use crate::model::{
 pub struct Restore {
     /// A reply of `export`, unchanged.
     pub page: Exported,
+    /// Let its access keys work again. By default they arrive revoked, as some may have been revoked since.
+    #[serde(default)]
+    pub keys: bool,
 }
 
 /// What became of the spaces in a page of an export.
@@ -49,7 +52,7 @@ enum Stage {
 impl Restore {
     /// Restores one reply of [`Export`](crate::ops::Export).
     pub fn new(page: Exported) -> Self {
-        Self { page }
+        Self { page, keys: false }
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Restored> {
@@ -61,11 +64,22 @@ impl Restore {
             .collect::<Result<Vec<_>>>()?;
         for (arrival, step) in arrivals.into_iter().zip(steps) {
             let space = arrival.head.space;
+            if matches!(step, Stage::Write)
+                && !self.keys
+                && arrival.live::<KeyRecord>().next().is_some()
+            {
+                call.notices.add("The exported access keys were restored as revoked. Make new ones, or restore into an empty store with `keys`.");
+            }
             match step {
                 Stage::Skip => reply.already_restored += 1,
                 Stage::CarryOver => carry_over(call, &self.page.tenant, &arrival)?,
                 Stage::Write
-                    if ledger.restore(&self.page.tenant, arrival, &call.caller.actor)? =>
+                    if ledger.restore(
+                        &self.page.tenant,
+                        arrival,
+                        &call.caller.actor,
+                        self.keys,
+                    )? =>
                 {
                     reply.restored += 1
                 }

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Call;
 use crate::ledger::View;
 use crate::model::{
-    Cardinality, Error, Fact, FactRecord, Id, Result, SettingsRecord, Standing, Status, Time,
-    limits,
+    Cardinality, Error, Fact, FactRecord, Id, Result, Standing, Status, Time, limits,
 };
 use crate::retrieve::slots::current;
 use crate::store::Scan;
@@ -94,7 +93,9 @@ impl Check {
         let view = call.view()?;
         let mut checked = Checked::default();
         let ids = match (self.id, &self.attribute) {
-            (Some(id), None) if self.subject.is_none() && self.scope.is_none() => vec![id],
+            (Some(id), None) if self.subject.is_none() && self.scope.is_none() => {
+                vec![view.fact_meant(id)?]
+            }
             (None, Some(attribute)) => {
                 let found = current(
                     &call.scope.project,
@@ -112,7 +113,7 @@ impl Check {
                 ));
             }
         };
-        if view.own.single::<SettingsRecord>()?.disabled {
+        if call.is_off()? {
             return Ok(Checked {
                 reasons: vec![Concern::Disabled],
                 ..checked

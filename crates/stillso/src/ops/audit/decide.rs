@@ -67,6 +67,9 @@ pub struct Decision {
     pub actor: String,
     /// When it was recorded.
     pub at: Time,
+    /// What the caller should know, such as anything that was skipped or put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 /// `fact` with the words of `record`, and the labels of `standing`.
@@ -133,6 +136,7 @@ fn show(view: &View, id: Id, record: DecisionRecord) -> Result<Decision> {
         project,
         actor,
         at,
+        notices: Vec::new(),
     })
 }
 
@@ -160,7 +164,7 @@ impl Decide {
             let facts = self
                 .facts
                 .iter()
-                .map(|&id| snapshot(call, &view, id))
+                .map(|&id| snapshot(call, &view, view.fact_meant(id)?))
                 .collect::<Result<_>>()?;
             let (action, metadata) = (self.action.clone(), self.metadata.clone());
             let (project, actor) = (call.scope.project.clone(), call.caller.actor.clone());

@@ -176,6 +176,7 @@ impl GetChain {
                 let reached = |row: &SpaceRow| {
                     which.tenant.is_none_or(|tenant| tenant == row.tenant)
                         && which.person.is_none_or(|person| Some(person) == row.person)
+                        && ledger.is_among(&which, row)
                 };
                 parse_space(id)
                     .map_or(Ok(None), |id| ledger.store.space(id))?

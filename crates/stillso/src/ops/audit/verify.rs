@@ -209,8 +209,8 @@ impl Verify {
             .as_ref()
             .map(|given| (given.checked(&call.ledger().vault.public_key()), given));
         let anchors = match heads {
-            Some((Some(_), given)) if given.covers != coverage(&which) => {
-                let hint = "Name the same tenant and user as when the checkpoint was taken.";
+            Some((Some(_), given)) if given.covers != coverage(&which) || which.is_narrowed() => {
+                let hint = "Name the same tenant and user as when the checkpoint was taken, and no agent or run.";
                 return Err(Error::invalid(
                     "the checkpoint covers other spaces than this call",
                     hint,

@@ -8,27 +8,24 @@ use serde::{Deserialize, Serialize};
 
 use super::receipt::Receipt;
 use crate::engine::Call;
-use crate::ledger::{Draft, Space};
-use crate::lineage::Swept;
+use crate::ledger::{Draft, Space, View};
 use crate::lineage::is_content;
 use crate::lineage::sweep;
 use crate::model::{
-    ArtifactRecord, Change, Error, ErrorCode, Id, Item, KeyRecord, Kind, MessageRecord, NoteRecord,
-    Number, Result, Role, SessionRecord, SpaceKind, SpaceName, limits,
+    ArtifactRecord, Change, ERASED, Error, ErrorCode, Id, Item, KeyRecord, Kind, MessageRecord,
+    NoteRecord, Number, Result, Role, SessionRecord, SpaceKind, SpaceName, State, limits,
 };
+use crate::ops::given;
 use crate::ops::given::check_kinds;
 use crate::retrieve::HitKind;
 use crate::retrieve::Question;
 use crate::retrieve::items::as_hit;
-use crate::retrieve::items::matching;
-use crate::search::filter::Filter;
+use crate::retrieve::items::{NO_MATCH, matching};
 use crate::store::{Scan, Spaces, States};
 
-/// Each search for paraphrases costs an embedding.
-const REVIEWED: usize = 64;
-/// How many passages are suggested for each erased fact.
-const PARAPHRASES: usize = 5;
-/// The score above which a passage may be a paraphrase. It is only listed for review, never erased.
+/// How many of the texts that are closest to an erased fact are looked at. Its own turns are among them.
+const CLOSEST: usize = 20;
+/// The score above which a passage may be a paraphrase. It is only withheld, never erased.
 const LIKE: f32 = 0.45;
 
 /// Destroy an item, what a filter picks, a session, or all of a user's memory, with whatever was derived from it.
@@ -38,13 +35,13 @@ const LIKE: f32 = 0.45;
 pub struct Erase {
     /// One item.
     pub id: Option<Id>,
-    /// The facts, messages, notes and documents, history included, that meet a SQL-like condition.
+    /// The facts, messages, notes and documents, history included, that meet a SQL-like condition. Those of the user's agents and runs count too.
     pub filter: Option<String>,
     /// What `filter` applies to. By default, all four.
     pub kinds: Option<Vec<HitKind>>,
     /// A session, with its messages, state, artifacts and the facts that only it stated.
     pub session: Option<String>,
-    /// The user's whole memory, with that of their agents and runs.
+    /// The user's whole memory, with that of their agents and runs. Their access keys are revoked.
     pub all: bool,
     /// With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
     pub scrub: Option<bool>,
@@ -131,7 +128,7 @@ impl Erase {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Erased> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         limits::optional_name("`session`", &self.session)?;
         check_kinds(&self.kinds, &filter)?;
         let targets = [
@@ -155,7 +152,11 @@ impl Erase {
             HitKind::Note,
             HitKind::Document,
         ];
-        erase_items(call, self.scrub, false, |space| {
+        let names = match filter {
+            Some(_) => call.covered_names()?,
+            None => vec![call.name.clone()],
+        };
+        erase_items(call, &names, self.scrub, false, |space| {
             match (self.id, &filter, &self.session) {
                 (Some(id), ..) => one(call, space, id).map(|number| vec![number]),
                 (_, Some(filter), _) => {
@@ -184,44 +185,32 @@ impl Erase {
             call.caller
                 .require(Role::Admin, "erasing a memory that may hold gated facts")?;
         }
-        let (name, mut names) = (&call.name, Vec::new());
-        let person = name
-            .user
-            .as_ref()
-            .map(|user| call.ledger().person_hash(&name.tenant, user));
-        call.ledger().walk_spaces(
-            Spaces {
-                person,
-                ..call.directory()
-            },
-            |space| {
-                let other = space.name();
-                let within = |ours: &Option<String>, theirs: &Option<String>| {
-                    ours.is_none() || ours == theirs
-                };
-                names.extend(
-                    (other.kind == name.kind
-                        && within(&name.agent, &other.agent)
-                        && within(&name.run, &other.run))
-                    .then(|| other.clone()),
-                );
-                Ok(true)
-            },
-        )?;
-        let mut receipt = Receipt::default();
-        let bound = |key: &Item<KeyRecord>| key.user.is_some() && key.user == name.user;
-        if call
-            .control()?
-            .list::<KeyRecord>(Scan::kept())?
-            .iter()
-            .any(bound)
+        let receipt = erase_spaces(call, &call.covered_names()?)?;
+        // The keys go last, so that an erasure which is cut short can be asked for again.
+        if let SpaceName {
+            user: Some(user),
+            agent: None,
+            run: None,
+            ..
+        } = &call.name
         {
-            receipt.not_reached.push(
-                "the access keys that are bound to the user, which hold the user's name".into(),
-            );
+            revoke_keys(call, user)?;
         }
-        erase_spaces(call, &names, receipt, self.scrub)
+        sealed(call, receipt, Vec::new(), self.scrub)
     }
+}
+
+/// Revokes the keys that are bound to a user, and takes the user's name out of them.
+fn revoke_keys(call: &Call, user: &str) -> Result<()> {
+    call.commits.write_to(call.control()?.name(), |draft| {
+        for mut key in draft.space.list::<KeyRecord>(Scan::kept())? {
+            if key.user.as_deref() == Some(user) {
+                (key.user, key.actor) = (Some(ERASED.into()), ERASED.into());
+                draft.put_as(State::Retracted, key)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 impl EraseTenant {
@@ -247,16 +236,12 @@ impl EraseTenant {
         })?;
         // The keys go last, so that an erasure which is cut short can be asked for again.
         names.sort_by_key(|name| name.kind == SpaceKind::Control);
-        erase_spaces(call, &names, Receipt::default(), self.scrub)
+        sealed(call, erase_spaces(call, &names)?, Vec::new(), self.scrub)
     }
 }
 
-fn erase_spaces(
-    call: &Call,
-    names: &[SpaceName],
-    mut receipt: Receipt,
-    scrub: Option<bool>,
-) -> Result<Erased> {
+fn erase_spaces(call: &Call, names: &[SpaceName]) -> Result<Receipt> {
+    let mut receipt = Receipt::default();
     for name in names {
         let (id, seq, count) = call.commits.contend(name, |space| {
             let counts = call
@@ -275,87 +260,94 @@ fn erase_spaces(
         receipt.erased += count;
         receipt.events.push(format!("{id:016x}:{seq}"));
     }
+    Ok(receipt)
+}
+
+fn sealed(
+    call: &Call,
+    receipt: Receipt,
+    changes: Vec<Change>,
+    scrub: Option<bool>,
+) -> Result<Erased> {
     Ok(Erased {
         erased: receipt.erased,
         receipt: receipt.seal(call, scrub)?,
-        changes: Vec::new(),
+        changes,
         notices: call.notices.all(),
     })
 }
 
 /// Erases facts whose erasure an approver has accepted.
 pub(in crate::ops) fn approved(call: &Call, numbers: Vec<Number>) -> Result<Receipt> {
-    Ok(erase_items(call, None, true, |_| Ok(numbers.clone()))?.receipt)
+    Ok(
+        erase_items(call, std::slice::from_ref(&call.name), None, true, |_| {
+            Ok(numbers.clone())
+        })?
+        .receipt,
+    )
 }
 
 fn erase_items(
     call: &Call,
+    names: &[SpaceName],
     scrub: Option<bool>,
     approved: bool,
     targets: impl Fn(&Space) -> Result<Vec<Number>>,
 ) -> Result<Erased> {
-    let policy = call.policy()?;
-    let (id, seq, swept) = call.commits.write(|draft| {
-        let swept = sweep(
-            call.writing(),
-            draft,
-            &policy,
-            &targets(draft.space)?,
-            approved,
-        )?;
-        Ok((
-            draft.space.head.space,
-            (!draft.is_empty()).then_some(draft.seq),
-            swept,
-        ))
-    })?;
-    call.engine.indexes.evict(id);
-    let Swept {
-        erased,
-        redacted,
-        mut review,
-        said,
-        changes,
-    } = swept;
-    if said.len() > REVIEWED {
-        call.notices.add(format!(
-            "Paraphrases were looked for only of the first {REVIEWED} erased facts."
-        ));
+    let (policy, mut receipt, mut changes) = (call.policy()?, Receipt::default(), Vec::new());
+    for name in names {
+        let (space, seq, swept) = call.commits.write_to(name, |draft| {
+            let like = |text: &str| paraphrases(call, name, text).unwrap_or_default();
+            let swept = sweep(
+                call.writing(),
+                draft,
+                &policy,
+                &targets(draft.space)?,
+                approved,
+                &like,
+            )?;
+            Ok((
+                draft.space.head.space,
+                (!draft.is_empty()).then_some(draft.seq),
+                swept,
+            ))
+        })?;
+        call.engine.indexes.evict(space);
+        receipt.erased += swept.erased;
+        receipt.redacted += swept.redacted.len() as u64;
+        receipt
+            .review
+            .extend(swept.review.iter().map(|&number| Id { space, number }));
+        receipt
+            .events
+            .extend(seq.map(|seq| format!("{space:016x}:{seq}")));
+        changes.extend(swept.changes);
     }
-    for text in said.iter().take(REVIEWED) {
-        let question = Question::of_kinds(
-            text,
-            &[HitKind::Message, HitKind::Note, HitKind::Document],
-            PARAPHRASES,
-        );
-        // With no model at hand there are no suggestions, and the erasure stands.
-        let hits = call
-            .view()
-            .and_then(|view| call.searcher().find(&view, &question))
-            .unwrap_or_default()
-            .hits;
-        review.extend(
-            hits.iter()
-                .filter(|hit| hit.score > LIKE && hit.id.space == id)
-                .map(|hit| hit.id),
-        );
+    if receipt.events.is_empty() {
+        call.notices.add(NO_MATCH);
     }
-    review.sort();
-    review.dedup();
-    let events = seq.iter().map(|seq| format!("{id:016x}:{seq}")).collect();
-    let receipt = Receipt {
-        erased,
-        redacted: redacted.len() as u64,
-        review,
-        events,
-        ..Receipt::default()
+    if !receipt.review.is_empty() {
+        call.notices.add("The texts in `review` may still tell what was erased, and are not served. `withheld` shows them: `erase` or `release` each.");
+    }
+    sealed(call, receipt, changes, scrub)
+}
+
+/// A space's texts that may say the same in other words. With no model at hand this fails, and the erasure stands.
+fn paraphrases(call: &Call, name: &SpaceName, text: &str) -> Result<Vec<Number>> {
+    let kinds = [HitKind::Message, HitKind::Note, HitKind::Document];
+    let view = View {
+        shared: None,
+        ..call.view_of(name)?
     };
-    Ok(Erased {
-        erased,
-        receipt: receipt.seal(call, scrub)?,
-        changes,
-        notices: call.notices.all(),
-    })
+    let hits = call
+        .searcher()
+        .find(&view, &Question::of_kinds(text, &kinds, CLOSEST))?
+        .hits;
+    Ok(hits
+        .iter()
+        .filter(|hit| hit.score > LIKE)
+        .map(|hit| hit.id.number)
+        .collect())
 }
 
 fn one(call: &Call, space: &Space, id: Id) -> Result<Number> {

@@ -5,8 +5,10 @@
 mod destroy;
 mod receipt;
 mod undo_import;
+mod withheld;
 
 pub(super) use destroy::approved;
 pub use destroy::{Erase, EraseTenant, Erased};
 pub use receipt::{Reached, Receipt};
 pub use undo_import::{ImportUndone, UndoImport};
+pub use withheld::{Release, Released, Withheld, WithheldText};

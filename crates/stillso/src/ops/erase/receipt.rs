@@ -35,7 +35,7 @@ pub struct Receipt {
     pub reached: Reached,
     /// Where copies may remain.
     pub not_reached: Vec<String>,
-    /// Items that may say the same in other words, for a person to look at.
+    /// Items that may still tell what was erased. The texts among them are withheld until somebody releases them.
     pub review: Vec<Id>,
     /// The log's event for each space that was changed, as `space:event`.
     pub events: Vec<String>,

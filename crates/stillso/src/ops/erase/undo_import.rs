@@ -71,6 +71,15 @@ impl UndoImport {
             let mut facts = picked(draft.space, |fact: &FactRecord| {
                 self.is(&fact.first().batch) || self.is(&fact.now.batch)
             })?;
+            let mut labels = messages.iter().map(|message| &message.project);
+            if !labels.all(|it| call.scope.sees(it))
+                || !facts.iter().all(|it| call.scope.sees(&it.slot.project))
+            {
+                return Err(Error::conflict(
+                    "the import reached other projects too",
+                    "Leave `project` out, to take all of it back.",
+                ));
+            }
             let restated = stated_by(draft.space, |message| !self.is(&message.batch))?;
             facts.retain(|fact| !(self.is(&fact.first().batch) && restated.contains(&fact.number)));
             let numbers: Vec<_> = markers

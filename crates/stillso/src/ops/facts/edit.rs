@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::engine::Call;
+use crate::engine::{Call, Switches};
 use crate::model::{
     Act, Change, Claim, Error, FactRecord, Id, Kind, Labels, Origin, Proposal, Result, Role,
     SettingsRecord, Single, Status, Time, is_default, zone,
@@ -19,7 +19,6 @@ use crate::ops::given::labels;
 use crate::ops::given::origin;
 use crate::reconcile::{Known, Target, Testimony};
 use crate::write::FactsWriter;
-use crate::write::secrets::value_without_secrets;
 
 /// How far back a bare `undo` looks. An older change must be named by its fact or its event.
 const RECENT_EVENTS: usize = 256;
@@ -107,7 +106,7 @@ impl Edit {
                 expires_at,
                 ..new
             };
-            let Some(mut value) = self.value.clone().filter(|value| *value != fact.value) else {
+            let Some(value) = self.value.clone().filter(|value| *value != fact.value) else {
                 if labels == *old && self.value.is_none() {
                     return Err(Error::invalid(
                         "the edit changes nothing",
@@ -126,7 +125,6 @@ impl Edit {
                 ));
             }
             let origin = origin(call, None, Origin::Stated)?;
-            value_without_secrets(origin, &fact.attribute, &mut value);
             let claim = Claim {
                 value: Some(value),
                 act: Act::Correct,
@@ -169,7 +167,7 @@ macro_rules! switch {
         pub struct $name {
             /// One fact.
             pub id: Option<Id>,
-            /// The user's whole memory.
+            /// The user's whole memory, or with `project` that project's part.
             pub all: bool,
         }
 
@@ -192,7 +190,7 @@ macro_rules! switch {
 }
 
 switch! {
-    /// Stop serving a fact, or stop all capture and recall for a user. The data stays.
+    /// Stop serving a fact, or stop all capture and recall for a user, their agents and their runs. The data stays.
     Disable, Disable, true
 }
 
@@ -221,14 +219,30 @@ fn switch(
                 call.caller
                     .require(Role::Admin, "disabling a memory that may hold gated facts")?;
             }
-            change_settings(call, |settings| settings.disabled = disabled)?;
-            let state = if disabled {
-                "disabled: capture and recall have stopped, and the data stays"
+            let project = &call.scope.project;
+            change_settings(call, |settings| match project {
+                Some(project) if disabled => {
+                    settings.disabled_projects.insert(project.clone());
+                }
+                Some(project) => settings.disabled_projects.retain(|it| it != project),
+                None if disabled => settings.disabled = true,
+                None => (settings.disabled, settings.disabled_projects) = Default::default(),
+            })?;
+            let state = match (
+                disabled,
+                Switches::of(call.ledger(), &call.name)?.stop(project),
+            ) {
+                (true, _) => "disabled: capture and recall have stopped, and the data stays",
+                (false, true) => "still disabled, as the user's whole memory is",
+                (false, false) => "enabled",
+            };
+            let part = if project.is_some() {
+                " of this project"
             } else {
-                "enabled"
+                ""
             };
             Ok(Changed {
-                notices: vec![format!("This user's memory is {state}.")],
+                notices: vec![format!("This user's memory{part} is {state}.")],
                 ..Changed::default()
             })
         }
@@ -276,6 +290,12 @@ pub struct SpaceSettings {
 impl Settings {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<SpaceSettings> {
         self.time_zone.as_deref().map(zone).transpose()?;
+        if self.time_zone.is_some() && call.scope.project.is_some() {
+            return Err(Error::invalid(
+                "a time zone holds in every project",
+                "Leave `project` out.",
+            ));
+        }
         let set = change_settings(call, |settings| {
             settings.time_zone = self.time_zone.clone().or(settings.time_zone.take())
         })?;
@@ -283,7 +303,7 @@ impl Settings {
             time_zone: set
                 .time_zone
                 .unwrap_or_else(|| call.engine.options.time_zone.clone()),
-            disabled: set.disabled,
+            disabled: call.is_off()?,
         })
     }
 }

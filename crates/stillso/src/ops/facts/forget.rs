@@ -7,18 +7,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Call;
-use crate::ledger::Draft;
+use crate::ledger::{Draft, Space};
+use crate::model::FactRecord;
 use crate::model::{
     Action, Change, Error, Fact, Id, Kind, Labels, MessageRecord, NoteRecord, Policy, Proposal,
     Result, State, Status, is_default,
 };
+use crate::ops::given;
 use crate::ops::given::check_kinds;
 use crate::retrieve::Hit;
 use crate::retrieve::HitKind;
 use crate::retrieve::items::as_hit;
-use crate::retrieve::items::matching;
 use crate::retrieve::items::named_fact;
-use crate::search::filter::Filter;
+use crate::retrieve::items::{NO_MATCH, matching};
 use crate::store::States;
 use crate::write::FactsWriter;
 use crate::write::knowledge::retire;
@@ -88,7 +89,7 @@ impl Forget {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Forgotten> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let policy = call.policy()?;
         check_kinds(&self.kinds, &filter)?;
         let (id, near) = match (self.id, &self.query, &filter) {
@@ -117,17 +118,18 @@ impl Forget {
                 .kinds
                 .as_deref()
                 .unwrap_or(&[HitKind::Fact, HitKind::Note]);
-            let results = match (id, &filter) {
+            let results: Vec<Hit> = match (id, &filter) {
                 (Some(id), _) => {
-                    let raw = space
-                        .raw(id)?
-                        .filter(|raw| raw.state.is_live() || raw.kind == Kind::Fact);
-                    vec![
-                        raw.map(|raw| as_hit(&call.searcher(), space, raw))
-                            .transpose()?
-                            .flatten()
-                            .ok_or_else(|| Error::not_found("item"))?,
-                    ]
+                    let raw = space.raw(id)?.filter(|raw| {
+                        raw.state.is_live() || raw.state == State::Source || raw.kind == Kind::Fact
+                    });
+                    let hit = raw
+                        .map(|raw| as_hit(&call.searcher(), space, raw))
+                        .transpose()?
+                        .flatten();
+                    let hit = hit.ok_or_else(|| Error::not_found("item"))?;
+                    let facts = told_by(space, &hit)?;
+                    [hit].into_iter().chain(facts).collect()
                 }
                 (None, filter) => {
                     let hits = filter
@@ -144,6 +146,9 @@ impl Forget {
                         .collect()
                 }
             };
+            if results.is_empty() {
+                call.notices.add(NO_MATCH);
+            }
             if self.dry_run {
                 return Ok(Forgotten {
                     results,
@@ -205,4 +210,22 @@ impl Forget {
                 .collect()
         })
     }
+}
+
+/// The current facts that came of a text given to `remember`. It was told for their sake, so they go with it.
+fn told_by(space: &Space, hit: &Hit) -> Result<Vec<Hit>> {
+    let told = space
+        .get::<MessageRecord>(hit.id.number)?
+        .filter(|text| text.session.is_none());
+    let mut facts = space.many::<FactRecord>(
+        &told
+            .iter()
+            .flat_map(|text| text.stated())
+            .collect::<Vec<_>>(),
+    )?;
+    facts.retain(|fact| fact.state.is_live() && fact.flag.is_none());
+    Ok(facts
+        .iter()
+        .map(|fact| Hit::of_fact(space.view(fact.number, fact)))
+        .collect())
 }

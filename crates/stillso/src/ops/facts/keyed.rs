@@ -15,14 +15,13 @@ use crate::model::{
     Claim, Fact, FactRecord, Id, Labels, Origin, Place, Proposal, Result, Slot, Status, Time, USER,
     is_default, limits,
 };
+use crate::ops::given;
 use crate::ops::given::labels;
 use crate::ops::given::origin;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::reconcile::{Held, Key, Known, Target, Testimony};
-use crate::search::filter::Filter;
 use crate::store::Scan;
-use crate::write::secrets::without_secrets;
 
 /// How many of a key's live facts `delete` looks through, newest first. Flags share the slot with
 /// its one value.
@@ -86,8 +85,6 @@ impl Put {
             self.ttl,
         )?;
         let origin = origin(call, None, Origin::Stated)?;
-        let mut value = self.value.clone();
-        without_secrets(origin, &mut value);
         let slot = Slot::of_key(call.scope.project.clone(), &self.key);
         let target = Target {
             slot,
@@ -96,7 +93,7 @@ impl Put {
             ..Target::default()
         };
         let claim = Claim {
-            value: Some(value),
+            value: Some(self.value.clone()),
             ..Claim::default()
         };
         let testimony = Testimony {
@@ -106,17 +103,15 @@ impl Put {
             actor: call.caller.actor.clone(),
             ..Testimony::default()
         };
-        change_facts(call, |writer| {
-            match writer.draft.space.is_disabled(&call.notices)? {
-                true => Ok(Vec::new()),
-                false => Ok(vec![writer.state(
-                    &Testimony {
-                        at: writer.now(),
-                        ..testimony.clone()
-                    },
-                    &target,
-                )?]),
-            }
+        change_facts(call, |writer| match call.is_off()? {
+            true => Ok(Vec::new()),
+            false => Ok(vec![writer.state(
+                &Testimony {
+                    at: writer.now(),
+                    ..testimony.clone()
+                },
+                &target,
+            )?]),
         })
     }
 }
@@ -162,10 +157,7 @@ impl Get {
         let view = call.view()?;
         let mut projects = vec![call.scope.project.clone(), None];
         projects.dedup();
-        for space in view
-            .spaces()
-            .skip(view.own.is_disabled(&call.notices)?.into())
-        {
+        for space in view.spaces() {
             for project in &projects {
                 let stored = space.at::<FactRecord>(&Place::member(
                     Slot::of_key(project.clone(), &self.key).group(),
@@ -235,13 +227,10 @@ pub struct Keys {
 
 impl Keys {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Fact>> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let view = call.view()?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
-        for space in view
-            .spaces()
-            .skip(view.own.is_disabled(&call.notices)?.into())
-        {
+        for space in view.spaces() {
             pager.fill(space, Scan::default(), |fact: Held| {
                 let named = fact.slot.keyed
                     && fact

@@ -10,9 +10,8 @@ use crate::engine::Call;
 use crate::ledger::Space;
 use crate::ledger::View;
 use crate::lineage::quote;
-use crate::model::{
-    Error, Fact, FactRecord, Id, Result, SettingsRecord, Slot, Status, Time, is_default, limits,
-};
+use crate::model::{Error, Fact, FactRecord, Id, Result, Slot, Status, Time, is_default, limits};
+use crate::ops::given;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::reconcile::{Held, scope_key};
@@ -67,13 +66,15 @@ fn finish(call: &Call, view: &View, pager: Pager<Fact>, quotes: bool) -> Result<
 
 impl Facts {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Fact>> {
-        let filter = Filter::optional(&self.filter)?;
-        let view = call.view()?;
-        let mut pager = Pager::new(self.limit, self.cursor)?;
-        if view.own.single::<SettingsRecord>()?.disabled {
+        let filter = given::filter(call, &self.filter)?;
+        let view = if self.all && call.is_blind {
             call.notices
                 .add("This user's memory is disabled: these facts are kept, but not recalled.");
-        }
+            call.view_of(&call.name)?
+        } else {
+            call.view()?
+        };
+        let mut pager = Pager::new(self.limit, self.cursor)?;
         let wanted = |fact: &Fact| call.scope.sees(&fact.project) && passes(&filter, fact);
         if let Some(time) = self.as_of.or(self.known_at) {
             let mut facts = Vec::new();
@@ -154,7 +155,7 @@ impl History {
         for name in [&self.subject, &self.attribute, &self.scope, &self.key] {
             limits::optional_name("a name", name)?;
         }
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let view = call.view()?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
         let policy = view.policy()?;
@@ -165,6 +166,7 @@ impl History {
             .as_ref()
             .map(|name| [attribute_keys(&policy, name), vec![name.clone()]].concat());
         let of_id = self.id.map(|id| {
+            let id = view.fact_meant(id)?;
             let fact = view
                 .holding(id)
                 .map(|space| space.get::<FactRecord>(id.number))
@@ -284,10 +286,7 @@ impl Related {
                 format!("Ask for 1 to {MOST_HOPS} hops."),
             ));
         }
-        let spaces: Vec<&Space> = view
-            .spaces()
-            .skip(view.own.is_disabled(&call.notices)?.into())
-            .collect();
+        let spaces: Vec<&Space> = view.spaces().collect();
         let handles = spaces
             .iter()
             .map(|space| call.searcher().index::<FactIndex>(space))
@@ -295,7 +294,7 @@ impl Related {
         let indexes: Vec<_> = handles.iter().map(Handle::read).collect();
         let graph = Graph {
             indexes: indexes.iter().map(|index| &**index).collect(),
-            sight: Sight::new(view.own.now, &call.scope.project),
+            sight: Sight::of(view.own.now, &call.scope),
         };
         let directions: &[bool] = match self.direction.unwrap_or_default() {
             Direction::Out => &[false],

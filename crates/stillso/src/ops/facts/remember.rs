@@ -7,13 +7,14 @@ use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::engine::Call;
 use crate::model::{
     Act, Cardinality, Change, Claim, Error, Fact, Id, Job, Labels, MessageRecord, Origin, Result,
-    SettingsRecord, Time, is_default, limits,
+    Time, is_default, limits,
 };
+use crate::ops::given;
 use crate::ops::given::check_value;
 use crate::ops::given::labels;
 use crate::ops::given::origin;
@@ -22,9 +23,6 @@ use crate::write::Extraction;
 use crate::write::FactsWriter;
 use crate::write::once::seen;
 use crate::write::reread::before_writing;
-use crate::write::secrets::plain_labels;
-use crate::write::secrets::value_without_secrets;
-use crate::write::secrets::without_secrets;
 
 /// How many other facts `near` lists.
 const NEAR: usize = 5;
@@ -217,16 +215,16 @@ impl Remember {
     fn read(&self, call: &Call, text: &str, labels: Labels) -> Result<Remembered> {
         limits::text("`text`", text, limits::TEXT)?;
         let origin = origin(call, self.origin, Origin::Extracted)?;
-        let mut content = json!(text);
-        without_secrets(origin, &mut content);
         let view = call.view()?;
-        let labels = plain_labels(origin, labels);
         let subject = self.subject.clone();
         let cardinality = self.cardinality;
         let proposes = self.propose;
         let message = MessageRecord {
-            message: Map::from_iter([("role".into(), "user".into()), ("content".into(), content)]),
-            at: self.at.map_or(view.own.now, |at| at.min(view.own.now)),
+            message: Map::from_iter([
+                ("role".into(), "user".into()),
+                ("content".into(), text.into()),
+            ]),
+            at: given::said_at(self.at, view.own.now)?,
             metadata: labels.metadata.clone(),
             project: call.scope.project.clone(),
             actor: call.caller.actor.clone(),
@@ -238,11 +236,12 @@ impl Remember {
                 cardinality,
                 labels,
                 proposes,
+                undated: origin == Origin::Imported && self.at.is_none(),
                 ..Job::default()
             }),
             ..MessageRecord::default()
         };
-        if view.own.is_disabled(&call.notices)? {
+        if call.is_off()? {
             return Ok(Remembered {
                 notices: call.notices.all(),
                 ..Remembered::default()
@@ -263,7 +262,7 @@ impl Remember {
             }
             let mut message = draft.item(message.clone());
             // A write that waited its turn is not late: with no `at`, the log gives the order.
-            message.at = self.at.map_or(draft.at, |at| at.min(draft.at));
+            message.at = given::said_at(self.at, draft.at)?;
             let id = draft.space.id(message.number);
             let absorbed = intake.absorb(draft, &policy, vec![(0, message)], readings.as_ref())?;
             Ok(Remembered {
@@ -302,25 +301,25 @@ impl Remember {
             .map(|fact| fact.statement(call, &base))
             .collect::<Result<Vec<_>>>()?;
         let view = call.view()?;
-        if !view.own.single::<SettingsRecord>()?.disabled {
+        let is_off = call.is_off()?;
+        if !is_off {
             before_writing(&call.intake(), &view.own)?;
         }
         let policy = view.policy()?;
         call.commits.answer(|draft| {
             let (mut reply, mut keys) = (Remembered::default(), HashSet::new());
-            if !draft.space.is_disabled(&call.notices)? {
+            if !is_off {
                 FactsWriter::within(call.writing(), draft, &policy, |writer| {
                     for (fact, testimony) in facts.iter().zip(&statements) {
                         if seen(writer.draft, &mut keys, &fact.key, &self.batch)? {
                             reply.skipped += 1;
                             continue;
                         }
-                        let at = fact
-                            .at
-                            .or(self.at)
-                            .map_or(writer.draft.at, |at| at.min(writer.draft.at));
+                        let at = given::said_at(fact.at.or(self.at), writer.draft.at)?;
                         let testimony = Testimony {
                             at,
+                            undated: testimony.origin == Origin::Imported
+                                && fact.at.or(self.at).or(fact.valid_from).is_none(),
                             ..testimony.clone()
                         };
                         let target = resolve(writer, &policy, &testimony, None)?;
@@ -356,8 +355,7 @@ impl NewFact {
         limits::optional_name("a fact's `scope`", &self.scope)?;
         limits::optional_name("a fact's `key`", &self.key)?;
         check_value(&self.value)?;
-        let mut value = self.value.clone();
-        value_without_secrets(base.origin, &self.attribute, &mut value);
+        let value = self.value.clone();
         let is_personal = is_given_as_personal(self.subject.as_deref(), &self.attribute, &value);
         let claim = Claim {
             subject: self.subject.clone(),
@@ -378,7 +376,7 @@ impl NewFact {
         Ok(Testimony {
             claim,
             cardinality: self.cardinality.or(base.cardinality),
-            labels: plain_labels(base.origin, base.labels.with(&own)),
+            labels: base.labels.with(&own),
             respells: self.act.is_some_and(Act::replaces),
             ..base.clone()
         })

@@ -190,13 +190,19 @@ impl Resolve {
         let outranked = !policy
             .sources
             .may_change((origin, &call.caller.actor), (flag.origin, &flag.actor));
+        let unfit = || {
+            Error::forbidden(
+                "a change cannot be approved by its proposer or by a model",
+                "Ask another approver.",
+            )
+        };
+        if self.accept && raised.doubt == Doubt::Source && call.caller.is_model {
+            return Err(unfit());
+        }
         if gated || ranked || outranked {
             call.caller.require(Role::Approver, "settling this flag")?;
             if flag.actor == call.caller.actor || call.caller.is_model {
-                return Err(Error::forbidden(
-                    "a change cannot be approved by its proposer or by a model",
-                    "Ask another approver.",
-                ));
+                return Err(unfit());
             }
             if self.value.is_some() {
                 return Err(Error::invalid(

@@ -9,22 +9,23 @@ use serde_json::{Map, Value, json};
 use crate::engine::Call;
 use crate::ledger::Space;
 use crate::model::{
-    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Place, Record, Result, Role,
-    State, Time, Vectors, is_default, limits,
+    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Place, Result, Role, State, Time,
+    Vectors, is_default, limits,
 };
+use crate::ops::given;
 use crate::ops::given::labels;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::retrieve::Hit;
 use crate::retrieve::items::may_read;
 use crate::search::Searchable;
-use crate::search::filter::Filter;
 use crate::store::Scan;
 use crate::text::chunks::{Chunk, chunks};
 use crate::text::sentences::PASSAGE;
 use crate::write::knowledge::retire;
 
-/// File a text as a document, in cited chunks. Ingesting the same name again replaces it.
+/// File a text as a document, in cited chunks. Ingesting the same name again replaces its text. Its access list,
+/// tags and metadata stay, unless they are given.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -41,6 +42,12 @@ pub struct Ingest {
     /// Any JSON to keep with it.
     #[serde(default)]
     pub metadata: Map<String, Value>,
+    /// Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reset: bool,
+    /// The file or address that it was read from. Only an admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<String>,
 }
 
 /// A filed text. Only `document` gives the text itself.
@@ -67,6 +74,9 @@ pub struct Document {
     pub bytes: usize,
     /// When this version was ingested.
     pub created_at: Time,
+    /// Where it was read from, for an admin.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<String>,
     /// Its whole text, from `document`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: Option<String>,
@@ -87,7 +97,7 @@ pub struct Ingested {
     pub notices: Vec<String>,
 }
 
-fn view(space: &Space, document: Item<DocumentRecord>) -> Document {
+fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document {
     let DocumentRecord {
         name,
         project,
@@ -97,6 +107,7 @@ fn view(space: &Space, document: Item<DocumentRecord>) -> Document {
         chunks,
         bytes,
         created_at,
+        source,
         ..
     } = document.record;
     let (id, shared) = (space.id(document.number), space.is_shared());
@@ -111,6 +122,7 @@ fn view(space: &Space, document: Item<DocumentRecord>) -> Document {
         chunks,
         bytes,
         created_at,
+        source: source.filter(|_| call.caller.role == Role::Admin),
         text: None,
     }
 }
@@ -132,10 +144,29 @@ impl Ingest {
         }
     }
 
+    /// The request, with what it leaves out taken from the earlier version.
+    fn after(&self, earlier: Option<&DocumentRecord>) -> Self {
+        let mut whole = Self {
+            reset: false,
+            ..self.clone()
+        };
+        if let Some(earlier) = earlier.filter(|_| !self.reset) {
+            whole.access = whole.access.or(earlier.access.clone());
+            whole.source = whole.source.or(earlier.source.clone());
+            if whole.tags.is_empty() {
+                whole.tags = earlier.tags.clone();
+            }
+            if whole.metadata.is_empty() {
+                whole.metadata = earlier.metadata.clone();
+            }
+        }
+        whole
+    }
+
     /// The document and its chunks, checked and not yet numbered.
     fn records(&self, call: &Call) -> Result<(DocumentRecord, Vec<ChunkRecord>)> {
         limits::name("`name`", &self.name)?;
-        limits::text("`text`", &self.text, limits::DOCUMENT)?;
+        limits::optional_name("`source`", &self.source)?;
         let Labels { tags, metadata, .. } = labels(call, (&self.tags, &self.metadata), None, None)?;
         let mut readers = self
             .access
@@ -162,6 +193,7 @@ impl Ingest {
             chunks: pieces.len(),
             bytes: self.text.len(),
             digest,
+            source: self.source.clone(),
             ..Default::default()
         };
         Ok((
@@ -178,15 +210,17 @@ impl Ingest {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Ingested> {
-        let (record, chunks) = self.records(call)?;
+        limits::text("`text`", &self.text, limits::DOCUMENT)?;
+        let place = Place::member(DocumentRecord::group(&call.scope.project, &self.name), "");
         call.commits.answer(|draft| {
-            if draft.space.is_disabled(&call.notices)? {
+            if call.is_off()? {
                 return Ok(Ingested {
                     notices: call.notices.all(),
                     ..Ingested::default()
                 });
             }
-            let earlier = draft.space.at::<DocumentRecord>(&record.place())?;
+            let earlier = draft.space.at::<DocumentRecord>(&place)?;
+            let (record, chunks) = self.after(earlier.as_deref()).records(call)?;
             let replaced = earlier.is_some();
             match earlier {
                 Some(hidden)
@@ -199,7 +233,7 @@ impl Ingest {
                 }
                 Some(same) if same.digest == record.digest => {
                     return Ok(Ingested {
-                        document: Some(view(draft.space, same)),
+                        document: Some(view(call, draft.space, same)),
                         unchanged: true,
                         ..Ingested::default()
                     });
@@ -231,7 +265,7 @@ impl Ingest {
             }
             draft.put(document.clone())?;
             Ok(Ingested {
-                document: Some(view(draft.space, document)),
+                document: Some(view(call, draft.space, document)),
                 replaced,
                 ..Ingested::default()
             })
@@ -254,17 +288,19 @@ pub struct Documents {
 
 impl Documents {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Document>> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in call.view()?.spaces() {
             pager.fill(space, Scan::default(), |document: Item<DocumentRecord>| {
-                let passes = filter.as_ref().is_none_or(|filter| {
-                    filter.matches(&Hit::of_document(space, &document).fields())
-                });
-                Ok(
-                    (passes && may_read(&call.searcher(), &document))
-                        .then(|| view(space, document)),
-                )
+                let shown = may_read(&call.searcher(), &document)
+                    .then(|| view(call, space, document.clone()));
+                Ok(shown.filter(|shown| {
+                    filter.as_ref().is_none_or(|filter| {
+                        let mut fields = Hit::of_document(space, &document).fields();
+                        fields["source"] = json!(shown.source);
+                        filter.matches(&fields)
+                    })
+                }))
             })?;
         }
         Ok(pager.finish(call.notices.all()))
@@ -303,9 +339,15 @@ impl ReadDocument {
                     if chunks.iter().any(|chunk| chunk.document != document.number) {
                         return Err(Error::stale());
                     }
+                    let mut text: String = chunks.iter().map(|chunk| &*chunk.text).collect();
+                    if let withheld @ 1.. = document.chunks.saturating_sub(chunks.len()) {
+                        text += &format!(
+                            "\n[An erasure has withheld {withheld} of this document's passages.]"
+                        );
+                    }
                     return Ok(Document {
-                        text: Some(chunks.iter().map(|chunk| &*chunk.text).collect()),
-                        ..view(space, document)
+                        text: Some(text),
+                        ..view(call, space, document)
                     });
                 }
             }

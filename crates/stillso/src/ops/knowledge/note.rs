@@ -10,11 +10,10 @@ use serde_json::{Map, Value, json};
 use crate::engine::Call;
 use crate::ledger::Space;
 use crate::model::{
-    Error, Id, Item, Labels, NoteRecord, Number, Origin, Result, SpaceName, State, Time, as_text,
-    is_default, limits,
+    Error, Id, Item, Labels, NoteRecord, Number, Result, SpaceName, State, Time, is_default, limits,
 };
+use crate::ops::given;
 use crate::ops::given::labels;
-use crate::ops::given::origin;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::providers::Prompt;
@@ -24,7 +23,6 @@ use crate::store::Scan;
 use crate::text::sentences::sentences;
 use crate::text::terms::fold;
 use crate::write::knowledge::write_note;
-use crate::write::secrets::without_secrets;
 
 /// The longest digest that the LLM may write. One that is cut short is not used.
 const ROLLUP_TOKENS: usize = 1024;
@@ -138,10 +136,8 @@ impl WriteNote {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Noted> {
         limits::text("`text`", &self.text, limits::TEXT)?;
         limits::optional_name("`session`", &self.session)?;
-        let mut text = json!(self.text);
-        without_secrets(origin(call, None, Origin::Stated)?, &mut text);
         let note = NoteRecord {
-            text: as_text(&text).into(),
+            text: self.text.clone(),
             labels: labels(
                 call,
                 (&self.tags, &self.metadata),
@@ -155,14 +151,14 @@ impl WriteNote {
             ..NoteRecord::default()
         };
         call.commits.answer(|draft| {
-            if draft.space.is_disabled(&call.notices)? {
+            if call.is_off()? {
                 return Ok(Noted {
                     notices: call.notices.all(),
                     ..Noted::default()
                 });
             }
             let note = NoteRecord {
-                created_at: self.at.map_or(draft.at, |at| at.min(draft.at)),
+                created_at: given::said_at(self.at, draft.at)?,
                 ..note.clone()
             };
             let number = write_note(call.writing(), draft, note.clone())?;
@@ -207,7 +203,7 @@ fn wanted(
 
 impl Notes {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Note>> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in call.view()?.spaces() {
             pager.fill(
@@ -226,7 +222,8 @@ impl Notes {
     }
 }
 
-/// Merge old notes into one, and remove the originals. Notes that expire are merged apart, with the first expiry.
+/// Merge old notes that have the same tags and metadata into one, and remove the originals. Notes that expire are merged
+/// apart, with the first expiry.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -266,8 +263,9 @@ impl Rollup {
         }
         let noted = self.merge(call, &call.name, Some(&call.scope.project))?;
         if noted.merged.is_empty() {
-            call.notices
-                .add("No two matching notes can be merged, so nothing was rolled up.");
+            call.notices.add(
+                "No two matching notes have the same tags and metadata, so nothing was rolled up.",
+            );
         }
         Ok(Noted {
             notices: call.notices.all(),
@@ -275,14 +273,15 @@ impl Rollup {
         })
     }
 
-    /// The notes to roll up, each with its current text. They share a project, and all expire or none does.
+    /// The notes to roll up, each with its current text. They share a project, tags and metadata, by which an
+    /// application decides who reads them. All expire, or none does.
     fn pick(
         &self,
         call: &Call,
         space: &Space,
         project: Option<&Option<String>>,
     ) -> Result<Vec<(Item<NoteRecord>, String)>> {
-        let filter = Filter::optional(&self.filter)?;
+        let filter = given::filter(call, &self.filter)?;
         let mut notes = Vec::new();
         space.each(Scan::default(), |note: Item<NoteRecord>| {
             let old = self.before.is_none_or(|before| note.created_at < before)
@@ -300,7 +299,14 @@ impl Rollup {
             }
             Ok(())
         })?;
-        let sort = |note: &NoteRecord| (note.project.clone(), note.labels.expires_at.is_some());
+        let sort = |NoteRecord {
+                        project, labels, ..
+                    }: &NoteRecord| {
+            let mut metadata = json!(labels.metadata);
+            metadata.sort_all_objects();
+            let tags = std::collections::BTreeSet::from_iter(&labels.tags);
+            json!([project, tags, metadata, labels.expires_at.is_some()]).to_string()
+        };
         let mut seen = std::collections::HashSet::new();
         let chosen = notes
             .iter()
@@ -376,27 +382,12 @@ fn combine(call: &Call, notes: &[(Item<NoteRecord>, String)]) -> NoteRecord {
         .filter(|sentence| seen.insert(fold(sentence)))
         .collect::<Vec<_>>()
         .join("\n");
-    merged.labels.metadata = notes[0].0.labels.metadata.clone();
+    merged.labels = notes[0].0.labels.clone();
+    merged.labels.expires_at = notes
+        .iter()
+        .filter_map(|(note, _)| note.labels.expires_at)
+        .min();
     for (note, _) in notes {
-        let Labels {
-            tags,
-            metadata,
-            expires_at,
-            ..
-        } = &mut merged.labels;
-        tags.extend(
-            note.labels
-                .tags
-                .iter()
-                .filter(|tag| !tags.contains(tag))
-                .cloned()
-                .collect::<Vec<_>>(),
-        );
-        metadata.retain(|name, value| note.labels.metadata.get(name) == Some(value));
-        *expires_at = [*expires_at, note.labels.expires_at]
-            .into_iter()
-            .flatten()
-            .min();
         merged.created_at = merged.created_at.max(note.created_at);
         merged.derived_from.push(note.number);
     }

@@ -12,7 +12,7 @@ impl Context {
         let view = call.view()?;
         let (built, summaries) =
             self.build(call.searcher(), &view, &call.engine.options.model_limits)?;
-        if !summaries.is_empty() {
+        if !summaries.is_empty() && !call.is_blind {
             let cached = call.commits.write(|draft| {
                 let is_same_space = draft.space.head.space == view.own.head.space;
                 summaries

@@ -43,6 +43,9 @@ pub struct Instructions {
     pub actor: Option<String>,
     /// When this version was set.
     pub at: Option<Time>,
+    /// What the caller should know, such as anything that was skipped or put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 impl From<InstructionsRecord> for Instructions {
@@ -56,6 +59,7 @@ impl From<InstructionsRecord> for Instructions {
     ) -> Self {
         let (actor, at) = (version > 0).then_some((actor, at)).unzip();
         Self {
+            notices: Vec::new(),
             text,
             version,
             actor,

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Call;
 use crate::model::{Fact, Id, Result, Time, is_default};
+use crate::ops::given;
 use crate::retrieve::Question;
 use crate::retrieve::answer::{Answering, Evidence};
-use crate::search::filter::Filter;
 
 const UNKNOWN: &str = "I don't know.";
 
@@ -63,7 +63,7 @@ impl Answer {
         let searcher = call.searcher();
         let question = Question {
             as_of: self.as_of,
-            filter: Filter::optional(&self.filter)?,
+            filter: given::filter(call, &self.filter)?,
             ..Question::new(&self.query)
         };
         let findings = searcher.find(&view, &question)?;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Call;
 use crate::lineage::quote;
 use crate::model::{Result, Time, is_default};
+use crate::ops::given;
 use crate::retrieve::{Findings, Hit, HitKind, Question};
-use crate::search::filter::Filter;
 
 /// Find what is true now, and what was said or filed, for a question. An unrelated question finds nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +68,7 @@ impl Recall {
         let question = Question {
             kinds: self.kinds.as_deref(),
             limit: self.limit,
-            filter: Filter::optional(&self.filter)?,
+            filter: given::filter(call, &self.filter)?,
             as_of: self.as_of,
             known_at: self.known_at,
             explain: self.explain,

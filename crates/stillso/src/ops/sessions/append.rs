@@ -17,13 +17,12 @@ use crate::model::{
     ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, ROLES,
     Record, Result, SessionRecord, Time, as_text, is_default, limits,
 };
-use crate::ops::given::origin;
+use crate::ops::given::{origin, said_at};
 use crate::search::Searchable;
 use crate::write::Extraction;
 use crate::write::index_whole;
 use crate::write::once::seen;
 use crate::write::reread::before_writing;
-use crate::write::secrets::without_secrets;
 use crate::write::sessions::open_session;
 
 /// Add messages to a session. They become searchable, and facts are drawn from the user's turns.
@@ -148,7 +147,7 @@ impl Append {
             .iter()
             .map(|m| self.check(call, m, view.own.now))
             .collect::<Result<Vec<_>>>()?;
-        if view.own.is_disabled(&call.notices)? {
+        if call.is_off()? {
             return Ok(Appended {
                 notices: call.notices.all(),
                 ..Appended::default()
@@ -192,7 +191,7 @@ impl Append {
         call.commits.answer(|draft| {
             let mut session = open_session(&call.scope, draft, &self.session)?;
             let before = session.record.clone();
-            self.change_session(draft, &mut session)?;
+            self.change_session(&call.scope, draft, &mut session)?;
             let stored = self.place(draft, &mut session, &incoming)?;
             let state_version = self.state.is_some().then_some(session.state_version);
             if session.record != before {
@@ -227,7 +226,7 @@ impl Append {
             if seen(draft, &mut keys, &message.key, &self.batch)? {
                 continue;
             }
-            let at = message.at.map_or(draft.at, |at| at.min(draft.at));
+            let at = said_at(message.at, draft.at)?;
             let item = draft.item(MessageRecord {
                 position: session.next,
                 at,
@@ -244,6 +243,7 @@ impl Append {
                 draft.add(ArtifactRecord {
                     source: Some(item.number),
                     updated_at: at,
+                    project: item.project.clone(),
                     ..artifact
                 })?;
             }
@@ -262,7 +262,6 @@ impl Append {
         let origin = origin(call, self.origin, Origin::Extracted)?;
         let mut message = Value::Object(given.clone());
         limits::shallow(&message)?;
-        without_secrets(origin, &mut message);
         let artifact = self.spill(&mut message)?;
         limits::json("a message", &message)?;
         let Value::Object(mut message) = message else {
@@ -270,13 +269,17 @@ impl Append {
         };
         let mut take = |field: &str| message.shift_remove(field).filter(|value| !value.is_null());
         let at = take("at")
-            .map(|at| at.as_str().unwrap_or_default().parse::<Time>())
+            .map(|at| {
+                let text = at.as_str().unwrap_or_default();
+                Time::bare_date(text).map_or_else(
+                    || text.parse(),
+                    |day| Ok(Time::start_of(day, &call.zone()?)),
+                )
+            })
             .transpose()?;
         let metadata =
             take("metadata").map_or(Some(Map::new()), |metadata| metadata.as_object().cloned());
-        let key = take("key")
-            .and(given.get("key"))
-            .map(|key| as_text(key).into_owned());
+        let key = take("key").map(|key| as_text(&key).into_owned());
         limits::optional_name("a message's `key`", &key)?;
         let role = message
             .get("role")
@@ -300,13 +303,14 @@ impl Append {
         let mut record = MessageRecord {
             session: Some(self.session.clone()),
             position: MessageRecord::UNPLACED,
-            at: at.map_or(now, |at| at.min(now)),
+            at: said_at(at, now)?,
             metadata: metadata.ok_or_else(|| wrong("`metadata` is not an object"))?,
             project: call.scope.project.clone(),
             actor: call.caller.actor.clone(),
             batch: self.batch.clone(),
             job: Some(Job {
                 origin,
+                undated: origin == Origin::Imported && at.is_none(),
                 echoes_only: role != "user" || self.extract == Some(false),
                 ..Job::default()
             }),

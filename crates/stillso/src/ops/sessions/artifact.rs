@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Call;
 use crate::ledger::{Draft, Space};
 use crate::model::{
-    ArtifactRecord, Error, Id, Item, Labels, NoteRecord, Place, Result, Time, limits,
+    ArtifactRecord, Error, Id, Item, Labels, NoteRecord, Place, Result, Scope, Time, limits,
 };
 use crate::write::knowledge::write_note;
 use crate::write::sessions::open_session;
@@ -102,6 +102,9 @@ pub struct Artifact {
     pub lines: usize,
     /// When it was last written or renamed.
     pub updated_at: Time,
+    /// What the caller should know, such as anything that was skipped or put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 /// Where an artifact's text was filed.
@@ -110,6 +113,9 @@ pub struct Artifact {
 pub struct ArtifactIndexed {
     /// The note.
     pub id: Id,
+    /// What the caller should know, such as anything that was skipped or put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 impl Artifact {
@@ -121,6 +127,7 @@ impl Artifact {
             bytes: item.text.len(),
             lines: item.text.lines().count(),
             updated_at: item.updated_at,
+            notices: Vec::new(),
         }
     }
 }
@@ -143,6 +150,9 @@ impl CreateArtifact {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
             let mut item = match lookup(draft.space, &self.session, &self.name)? {
+                Some(other) if !call.scope.sees(&other.project) => {
+                    return Err(name_in_use("It is another project's. Use another name."));
+                }
                 Some(_) if !self.overwrite => {
                     return Err(name_in_use("Set `overwrite`, or use another name."));
                 }
@@ -154,11 +164,12 @@ impl CreateArtifact {
                     draft.item(ArtifactRecord {
                         session,
                         name,
+                        project: call.scope.project.clone(),
                         ..ArtifactRecord::default()
                     })
                 }
             };
-            (item.text, item.source) = (written_by(call, &self.text), None);
+            (item.text, item.source) = (self.text.clone(), None);
             save(draft, item)
         })
     }
@@ -180,12 +191,11 @@ impl EditArtifact {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
-        let new = written_by(call, &self.text);
         call.commits.answer(|draft| {
-            let mut item = find(draft.space, &self.session, &self.name)?;
+            let mut item = find(&call.scope, draft.space, &self.session, &self.name)?;
             item.text = match (&self.old, self.after_line) {
-                (Some(old), None) => replace(&item.text, old, &new, self.all)?,
-                (None, line) if !self.all => insert(&item.text, line, &new)?,
+                (Some(old), None) => replace(&item.text, old, &self.text, self.all)?,
+                (None, line) if !self.all => insert(&item.text, line, &self.text)?,
                 _ => {
                     return Err(Error::invalid(
                         "the edit is of two kinds",
@@ -210,7 +220,7 @@ impl RenameArtifact {
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
-            let mut item = find(draft.space, &self.session, &self.name)?;
+            let mut item = find(&call.scope, draft.space, &self.session, &self.name)?;
             if lookup(draft.space, &self.session, &self.to)?.is_some() {
                 return Err(name_in_use("Delete that one first, or use another name."));
             }
@@ -231,7 +241,7 @@ impl DeleteArtifact {
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Artifact> {
         call.commits.answer(|draft| {
-            let item = find(draft.space, &self.session, &self.name)?;
+            let item = find(&call.scope, draft.space, &self.session, &self.name)?;
             draft.erase_item(&item);
             Ok(Artifact::of(draft.space, &item))
         })
@@ -253,13 +263,13 @@ impl IndexArtifact {
             .iter()
             .try_for_each(|tag| limits::name("a tag", tag))?;
         call.commits.answer(|draft| {
-            if draft.space.is_disabled(&call.notices)? {
+            if call.is_off()? {
                 return Err(Error::conflict(
                     "this user's memory is disabled",
                     "`enable` turns it on.",
                 ));
             }
-            let item = find(draft.space, &self.session, &self.name)?;
+            let item = find(&call.scope, draft.space, &self.session, &self.name)?;
             limits::text("the artifact", &item.text, limits::TEXT)?;
             let metadata = [("artifact".into(), self.name.as_str().into())]
                 .into_iter()
@@ -282,6 +292,7 @@ impl IndexArtifact {
             let number = write_note(call.writing(), draft, note)?;
             Ok(ArtifactIndexed {
                 id: draft.space.id(number),
+                notices: Vec::new(),
             })
         })
     }
@@ -305,8 +316,15 @@ pub(super) fn lookup(
     space.at(&Place::member(ArtifactRecord::group(session), name))
 }
 
-pub(super) fn find(space: &Space, session: &str, name: &str) -> Result<Item<ArtifactRecord>> {
-    lookup(space, session, name)?.ok_or_else(|| Error::not_found("artifact"))
+pub(super) fn find(
+    scope: &Scope,
+    space: &Space,
+    session: &str,
+    name: &str,
+) -> Result<Item<ArtifactRecord>> {
+    lookup(space, session, name)?
+        .filter(|item| scope.sees(&item.project))
+        .ok_or_else(|| Error::not_found("artifact"))
 }
 
 fn save(draft: &mut Draft, mut item: Item<ArtifactRecord>) -> Result<Artifact> {
@@ -318,14 +336,6 @@ fn save(draft: &mut Draft, mut item: Item<ArtifactRecord>) -> Result<Artifact> {
 
 fn name_in_use(hint: &str) -> Error {
     Error::conflict("an artifact has that name", hint)
-}
-
-fn written_by(call: &Call, text: &str) -> String {
-    if call.caller.is_model {
-        crate::text::secrets::redact_secrets(text).into()
-    } else {
-        text.into()
-    }
 }
 
 fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String> {

@@ -2,7 +2,6 @@
 //!
 //! Every reply is bounded, and says when there is more.
 
-use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,6 +13,7 @@ use crate::model::{ArtifactRecord, Error, ErrorCode, Id, Item, Result, limits};
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::store::Scan;
+use crate::text::pattern::Pattern;
 
 /// The bytes that a read gives unless it asks otherwise.
 const READ: usize = 12_000;
@@ -21,8 +21,6 @@ const READ: usize = 12_000;
 const AROUND: usize = 150;
 /// The lines that `grep` gives unless it asks otherwise. The rest are only counted.
 const GREP_LINES: usize = 30;
-/// A short pattern can compile to a huge program, so that is bounded too.
-const COMPILED_PATTERN_BYTES: usize = 1 << 20;
 
 /// List a session's artifacts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -147,9 +145,16 @@ impl ListArtifacts {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<Artifact>> {
         let space = call.space()?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
-        pager.fill(&space, of_session(&self.session)?, |item| {
-            Ok(Some(Artifact::of(&space, &item)))
-        })?;
+        pager.fill(
+            &space,
+            of_session(&self.session)?,
+            |item: Item<ArtifactRecord>| {
+                Ok(call
+                    .scope
+                    .sees(&item.project)
+                    .then(|| Artifact::of(&space, &item)))
+            },
+        )?;
         Ok(pager.finish(call.notices.all()))
     }
 }
@@ -165,7 +170,7 @@ impl ReadArtifact {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ArtifactText> {
-        let item = find(&call.space()?, &self.session, &self.name)?;
+        let item = find(&call.scope, &call.space()?, &self.session, &self.name)?;
         let lines = item.text.lines().count();
         let first = self.from_line.unwrap_or(1);
         let last = self.to_line.unwrap_or(usize::MAX);
@@ -211,34 +216,19 @@ impl GrepArtifacts {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<ArtifactLines> {
-        limits::within("`pattern`", self.pattern.len(), limits::NAME)?;
-        let pattern = RegexBuilder::new(&self.pattern)
-            .size_limit(COMPILED_PATTERN_BYTES)
-            .build()
-            .map_err(|error| {
-                // The lines before the last quote the pattern.
-                let cause = error
-                    .to_string()
-                    .lines()
-                    .last()
-                    .unwrap_or_default()
-                    .replace("error: ", "");
-                Error::invalid(
-                    format!("`pattern` is no regular expression: {cause}"),
-                    "Put \\ before ( [ { * + ? and |.",
-                )
-            })?;
+        let mut pattern = Pattern::new(&self.pattern)?;
         let space = call.space()?;
         let limit = limits::page(self.limit, GREP_LINES)?;
         let mut found = ArtifactLines::default();
         let mut search = |item: Item<ArtifactRecord>| {
-            for (line, text) in (1..).zip(item.text.lines()) {
-                match pattern.find(text) {
+            let is_seen = call.scope.sees(&item.project);
+            for (line, text) in (1..).zip(item.text.lines()).filter(|_| is_seen) {
+                match pattern.find(text)? {
                     Some(_) if found.results.len() == limit => found.left_out += 1,
                     Some(hit) => found.results.push(ArtifactLine {
                         name: item.name.clone(),
                         line,
-                        text: near(text, hit.start()),
+                        text: near(text, hit),
                     }),
                     None => {}
                 }
@@ -246,7 +236,7 @@ impl GrepArtifacts {
             Ok(true)
         };
         match &self.name {
-            Some(name) => search(find(&space, &self.session, name)?).map(drop)?,
+            Some(name) => search(find(&call.scope, &space, &self.session, name)?).map(drop)?,
             None => space.walk(of_session(&self.session)?, search)?,
         }
         Ok(found)
@@ -284,7 +274,7 @@ impl JqArtifact {
             )
         };
         let runner = call.engine.options.jq.as_ref().ok_or_else(missing)?;
-        let item = find(&call.space()?, &self.session, &self.name)?;
+        let item = find(&call.scope, &call.space()?, &self.session, &self.name)?;
         Ok(JqOutputs {
             results: runner.run(&self.program, &item.text)?,
         })

@@ -46,6 +46,10 @@ impl Drain {
             reply.remaining += call.ledger().store.count_queued(space.head.space)?;
             Ok(true)
         })?;
+        // A queue is read in one order, whatever its projects. Only what is told of it can be narrowed.
+        reply
+            .changes
+            .retain(|change| call.scope.sees(&change.fact.project));
         Ok(Drained {
             notices: call.notices.all(),
             ..reply

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::engine::Call;
-use crate::model::{Error, Result, SessionRecord, limits};
+use crate::model::{Error, Result, Scope, SessionRecord, limits};
 use crate::write::sessions::open_session;
 
 /// Show a session's state: a JSON object that is in every context of the session.
@@ -40,6 +40,9 @@ pub struct SessionState {
     pub state: Map<String, Value>,
     /// How many patches it has had. Pass it as `expected_version`.
     pub version: u64,
+    /// What the caller should know, such as anything that was skipped or put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 impl From<SessionRecord> for SessionState {
@@ -47,6 +50,7 @@ impl From<SessionRecord> for SessionState {
         Self {
             state: session.state,
             version: session.state_version,
+            notices: Vec::new(),
         }
     }
 }
@@ -65,6 +69,7 @@ impl GetState {
             .space()?
             .at::<SessionRecord>(&SessionRecord::named(&self.session))?;
         Ok(session
+            .filter(|session| call.scope.sees(&session.project))
             .map(|session| session.record.into())
             .unwrap_or_default())
     }
@@ -83,12 +88,24 @@ impl SetState {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<SessionState> {
         call.commits.answer(|draft| {
             let mut session = open_session(&call.scope, draft, &self.session)?;
+            require_in_sight(&call.scope, &session)?;
             patch_state(&mut session, &self.patch, self.expected_version)?;
             session.updated_at = draft.at;
             let reply = session.record.clone().into();
             draft.put(session).map(|()| reply)
         })
     }
+}
+
+/// Turns of several projects may share a session, but its state and its order are its own project's to change.
+pub(super) fn require_in_sight(scope: &Scope, session: &SessionRecord) -> Result<()> {
+    if scope.sees(&session.project) {
+        return Ok(());
+    }
+    Err(Error::conflict(
+        "the session is another project's",
+        "Use another name for the session.",
+    ))
 }
 
 pub(super) fn patch_state(

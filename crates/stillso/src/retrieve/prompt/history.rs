@@ -4,6 +4,7 @@
 
 use super::material::Material;
 use crate::context::{Group, Layout, MemoryLine, Steps, Window};
+use crate::lineage::as_served;
 use crate::model::{ArtifactRecord, Item, MessageRecord, Result, SessionRecord};
 use crate::store::Scan;
 
@@ -27,11 +28,14 @@ impl Transcript {
             .session
             .as_deref()
             .map(|name| space.at::<SessionRecord>(&SessionRecord::named(name)));
-        let session = stored
+        let mut session = stored
             .transpose()?
             .flatten()
             .map(|session| session.record)
             .unwrap_or_default();
+        if !material.searcher.scope.sees(&session.project) {
+            session.state.clear();
+        }
         let end = request
             .rewind_to
             .map_or(session.next, |position| position.min(session.next));
@@ -65,7 +69,7 @@ impl Transcript {
                     }
                     if wanted && allowed > 0 && material.serves(&message) {
                         allowed -= 1;
-                        wanted = take(message.position, &message.message);
+                        wanted = take(message.position, &*as_served(space, &message)?);
                     }
                     Ok(wanted && allowed > 0)
                 },
@@ -105,7 +109,8 @@ impl Transcript {
             group: Some(ArtifactRecord::group(session)),
             ..Scan::default()
         };
-        let artifacts = material.view.own.list::<ArtifactRecord>(scan)?;
+        let mut artifacts = material.view.own.list::<ArtifactRecord>(scan)?;
+        artifacts.retain(|artifact| material.searcher.scope.sees(&artifact.project));
         for artifact in artifacts.iter().take(LISTED) {
             let line = format!("{} ({} bytes)", artifact.name, artifact.text.len());
             layout.offer(

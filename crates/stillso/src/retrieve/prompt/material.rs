@@ -16,8 +16,6 @@ pub(super) struct Material<'a> {
     pub searcher: Searcher<'a>,
     pub view: &'a View<'a>,
     pub zone: TimeZone,
-    /// The user has turned memory off.
-    pub disabled: bool,
 }
 
 impl Material<'_> {

@@ -23,7 +23,7 @@ use crate::context::{
     Counter, Group, Layout, MemoryLine, ModelLimits, PromptFormat, limits_of, text_of,
 };
 use crate::ledger::View;
-use crate::model::{Error, InstructionsRecord, Result, SettingsRecord, limits};
+use crate::model::{Error, InstructionsRecord, Result, limits};
 
 /// What competes for the tokens that the protected parts leave.
 #[derive(Clone, Copy)]
@@ -62,12 +62,10 @@ impl Context {
         self.validate()?;
         let (budget, margin) = self.budget_and_margin(models)?;
         view.own.queued(searcher.notices)?;
-        let settings = view.own.single::<SettingsRecord>()?;
         let material = Material {
             request: self,
             searcher,
-            zone: settings.zone(searcher.zone)?,
-            disabled: settings.disabled,
+            zone: view.own.zone(searcher.zone)?,
             view,
         };
         let mut uncached = Vec::new();

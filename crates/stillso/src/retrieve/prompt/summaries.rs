@@ -39,7 +39,7 @@ pub(super) fn offer(
     history: &Transcript,
     layout: &mut Layout,
 ) -> Result<Vec<Uncached>> {
-    let summarised = history.session.window.is_none() && !material.disabled;
+    let summarised = history.session.window.is_none();
     let Some(start) = history.window.start(history.end).filter(|_| summarised) else {
         return Ok(Vec::new());
     };

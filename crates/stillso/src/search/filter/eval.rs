@@ -4,9 +4,10 @@
 
 use std::cmp::Ordering;
 
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::{Expr, Operator};
+use super::{Expr, Operator, Subject};
 use crate::model::Time;
 
 /// The bytes of a time in text: from a date alone to one with nanoseconds and an offset.
@@ -24,19 +25,20 @@ enum Operand<'a> {
 }
 
 impl Expr {
-    pub(super) fn truth(&self, item: &Value) -> Option<bool> {
+    pub(super) fn truth(&self, item: Subject) -> Option<bool> {
         match self {
-            Self::Compare(left, holds, right) => {
-                left.value(item).compare(right.value(item)).map(holds)
-            }
+            Self::Compare(left, holds, right) => left
+                .value(item)
+                .compare(right.value(item), item.zone)
+                .map(holds),
             Self::IsNull(inner) => Some(matches!(inner.value(item), Operand::Null)),
             Self::OneOf(needle, options) => needle
                 .value(item)
-                .is_among(options.iter().map(|option| option.value(item))),
+                .is_among(options.iter().map(|option| option.value(item)), item.zone),
             Self::Within(needle, list) => match list.value(item) {
                 Operand::List(members) => needle
                     .value(item)
-                    .is_among(members.iter().map(Operand::from)),
+                    .is_among(members.iter().map(Operand::from), item.zone),
                 _ => None,
             },
             Self::Between(parts) => {
@@ -44,8 +46,8 @@ impl Expr {
                 settle(
                     false,
                     [
-                        value.compare(low).map(Ordering::is_ge),
-                        value.compare(high).map(Ordering::is_le),
+                        value.compare(low, item.zone).map(Ordering::is_ge),
+                        value.compare(high, item.zone).map(Ordering::is_le),
                     ],
                 )
             }
@@ -65,7 +67,7 @@ impl Expr {
         }
     }
 
-    fn value<'a>(&'a self, item: &'a Value) -> Operand<'a> {
+    fn value<'a>(&'a self, item: Subject<'a>) -> Operand<'a> {
         match self {
             Self::Literal(value) => value.into(),
             Self::Integer(number) => Operand::Integer(*number),
@@ -75,8 +77,8 @@ impl Expr {
             } => {
                 let follow =
                     |root: &'a Value| path.iter().try_fold(root, |value, name| value.get(name));
-                let own = || follow(item).filter(|value| !value.is_null());
-                let metadata = || follow(item.get("metadata")?);
+                let own = || follow(item.fields).filter(|value| !value.is_null());
+                let metadata = || follow(item.fields.get("metadata")?);
                 let found = if *metadata_first {
                     metadata().or_else(own)
                 } else {
@@ -126,7 +128,7 @@ impl<'a> From<&'a Value> for Operand<'a> {
 }
 
 impl Operand<'_> {
-    fn compare(self, other: Self) -> Option<Ordering> {
+    fn compare(self, other: Self, zone: &TimeZone) -> Option<Ordering> {
         match (self, other) {
             (Self::Bool(left), Self::Bool(right)) => Some(left.cmp(&right)),
             (Self::Integer(left), Self::Integer(right)) => Some(left.cmp(&right)),
@@ -137,19 +139,18 @@ impl Operand<'_> {
                     .partial_cmp(&right)?
                     .then(left.cmp(&(right as i128))),
             ),
-            (Self::Real(_), Self::Integer(_)) => other.compare(self).map(Ordering::reverse),
+            (Self::Real(_), Self::Integer(_)) => other.compare(self, zone).map(Ordering::reverse),
             (Self::Text(left), Self::Text(right)) => {
-                let as_instants = instant(left).and_then(|left| Some(left.cmp(&instant(right)?)));
-                Some(as_instants.unwrap_or_else(|| left.cmp(right)))
+                Some(in_time(left, right, zone).unwrap_or_else(|| left.cmp(right)))
             }
             _ => None,
         }
     }
 
-    fn is_among(self, options: impl Iterator<Item = Self>) -> Option<bool> {
+    fn is_among(self, options: impl Iterator<Item = Self>, zone: &TimeZone) -> Option<bool> {
         settle(
             true,
-            options.map(|option| self.compare(option).map(Ordering::is_eq)),
+            options.map(|option| self.compare(option, zone).map(Ordering::is_eq)),
         )
     }
 
@@ -159,6 +160,15 @@ impl Operand<'_> {
             Self::Real(number) => Some(number),
             _ => None,
         }
+    }
+}
+
+/// How two times compare. If one is a bare date, the days that they fall on do.
+fn in_time(left: &str, right: &str, zone: &TimeZone) -> Option<Ordering> {
+    let day = |text| Time::bare_date(text).or_else(|| Some(instant(text)?.date(zone)));
+    match Time::bare_date(left).or(Time::bare_date(right)) {
+        Some(_) => Some(day(left)?.cmp(&day(right)?)),
+        None => Some(instant(left)?.cmp(&instant(right)?)),
     }
 }
 

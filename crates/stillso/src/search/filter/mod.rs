@@ -10,27 +10,44 @@ mod parse;
 mod tests;
 mod tokens;
 
+use jiff::tz::TimeZone;
 use regex::Regex;
 use serde_json::Value;
 
 use crate::model::Result;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Filter(Expr);
+pub(crate) struct Filter {
+    condition: Expr,
+    zone: TimeZone,
+}
 
 impl Filter {
-    /// A request's `filter`, if it has one.
-    pub fn optional(text: &Option<String>) -> Result<Option<Self>> {
-        text.as_deref().map(Self::parse).transpose()
-    }
-
     pub fn parse(source: &str) -> Result<Self> {
-        parse::filter(source).map(Self)
+        Ok(Self {
+            condition: parse::filter(source)?,
+            zone: TimeZone::UTC,
+        })
     }
 
-    pub fn matches(&self, item: &Value) -> bool {
-        self.0.truth(item) == Some(true)
+    /// Beside a time, a bare date is that whole day in `zone`.
+    pub fn in_zone(self, zone: TimeZone) -> Self {
+        Self { zone, ..self }
     }
+
+    pub fn matches(&self, fields: &Value) -> bool {
+        self.condition.truth(Subject {
+            fields,
+            zone: &self.zone,
+        }) == Some(true)
+    }
+}
+
+/// An item's fields, and the zone in which their times fall on days.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    fields: &'a Value,
+    zone: &'a TimeZone,
 }
 
 /// Chains are flat, so the tree is only as deep as its brackets, which the parser limits.

@@ -33,7 +33,7 @@ fn these_are_true() {
         "kind = 'note' AND metadata.kind = 'memo' AND doc.kind = 'memo' AND part.user = 'kit'",
         "owner.name = 'O''Hara' AND `two words` = 1 AND doc.`two words` = 1 AND größe = 3",
         "id = 9007199254740993 AND id > 9007199254740992 AND id > 9007199254740992.0",
-        "at = '2026-03-01T11:00:00+02:00' AND at > '2026-03-01' AND at < '2026-03-01T09:00:00.5Z'",
+        "at = '2026-03-01T11:00:00+02:00' AND at = '2026-03-01' AND at > '2026-02-28' AND at < '2026-03-01T09:00:00.5Z'",
         "'a' IN tags AND 'c' NOT IN tags AND 'India' IN doc.country",
         "kind IN ('note', 'fact') AND size NOT IN (1, -2) AND size IN (NULL, 20)",
         "size BETWEEN 20 AND 30 AND size NOT BETWEEN 1 AND 2",

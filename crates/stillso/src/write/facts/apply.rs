@@ -77,6 +77,8 @@ impl FactsWriter<'_, '_> {
             .filter(|fact| fact.now.status == Status::Active)
             .cloned()
             .collect();
+        let same = same.min_by_key(nearest);
+        let held_rule = target.named.as_ref().or(same).map(|fact| &fact.record);
         let decision = decide(&Situation {
             testimony,
             target,
@@ -84,8 +86,9 @@ impl FactsWriter<'_, '_> {
             gated: is_gated(self.policy, &testimony.claim, &target.slot),
             cardinality,
             active: &active,
-            same: same.min_by_key(nearest),
-            last_stated: later.iter().map(|fact| fact.last_stated()).max(),
+            same,
+            is_overtaken: !later.is_empty(),
+            is_agents_own: self.is_agents_own(testimony, &record, held_rule)?,
             now: self.now(),
         });
         let change = match decision {
@@ -168,6 +171,7 @@ impl FactsWriter<'_, '_> {
             actor: testimony.actor.clone(),
             source: testimony.source,
             confirmed_at: testimony.at,
+            undated: testimony.undated,
             now: Standing {
                 valid_to: claim.valid_to,
                 labels: testimony.labels.clone(),
@@ -202,17 +206,15 @@ impl FactsWriter<'_, '_> {
     ) -> Result<Vec<Held>> {
         // The live facts count however much history has been filed since.
         let mut facts = held.to_vec();
-        if testimony.at < self.now() {
+        let may_be_old = testimony.undated && testimony.is_read();
+        if may_be_old || testimony.at < self.now() {
             let ours = self
                 .changed
                 .values()
                 .filter(|fact| fact.slot == record.slot);
-            facts.extend(
-                ours.filter(|fact| fact.last_stated() > testimony.at)
-                    .cloned(),
-            );
+            facts.extend(ours.filter(|fact| testimony.precedes(fact)).cloned());
         }
-        if testimony.at < self.draft.space.head.at {
+        if may_be_old || testimony.at < self.draft.space.head.at {
             let group = Some(record.slot.group());
             let scan = Scan {
                 group,
@@ -228,7 +230,7 @@ impl FactsWriter<'_, '_> {
                     .filter(|fact| !self.changed.contains_key(&fact.number)),
             );
         }
-        facts.retain(|fact| contends(fact, record) && fact.last_stated() > testimony.at);
+        facts.retain(|fact| contends(fact, record) && testimony.precedes(fact));
         Ok(facts)
     }
 
@@ -328,8 +330,10 @@ impl FactsWriter<'_, '_> {
         }
         let fact = self.amend(number, |fact| {
             if may {
-                (fact.now.labels, fact.confirmed_at) =
-                    (labels, fact.confirmed_at.max(testimony.at));
+                fact.now.labels = labels;
+            }
+            if may && !testimony.undated {
+                (fact.confirmed_at, fact.undated) = (fact.confirmed_at.max(testimony.at), false);
             }
             if fact.source.is_some() && fact.reader.is_none() {
                 fact.reader = testimony.reader.or(Some(Reader::Nobody));

@@ -28,6 +28,9 @@ impl FactsWriter<'_, '_> {
             (self.origin(), &self.writing.caller.actor),
             (fact.origin, &fact.actor),
         );
+        // If the user's turns cannot be read, nothing bears the model out.
+        let may =
+            may && !(self.writing.caller.is_model && self.is_users_rule(fact).unwrap_or(true));
         self.is_gated(&fact.slot)
             .then_some(Doubt::Gated)
             .or((!may).then_some(Doubt::Source))

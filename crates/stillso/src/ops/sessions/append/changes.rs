@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::Append;
 use crate::context::text_of;
 use crate::ledger::Draft;
-use crate::model::{ArtifactRecord, Error, Result, SessionRecord, limits};
-use crate::ops::sessions::state::{expect_version, patch_state};
+use crate::model::{ArtifactRecord, Error, Result, Scope, SessionRecord, limits};
+use crate::ops::sessions::state::{expect_version, patch_state, require_in_sight};
 use crate::vault::random;
 use crate::write::sessions::rewind;
 
@@ -35,9 +35,14 @@ impl Append {
     /// Applies the state patch, the history mode and the rewind.
     pub(super) fn change_session(
         &self,
+        scope: &Scope,
         draft: &mut Draft,
         session: &mut SessionRecord,
     ) -> Result<()> {
+        let resizes = self.history.is_some() || self.window.is_some();
+        if resizes || self.state.is_some() || self.rewind_to.is_some() {
+            require_in_sight(scope, session)?;
+        }
         match &self.state {
             Some(patch) => patch_state(session, patch, self.expected_version)?,
             None => expect_version(self.expected_version, session.state_version)?,
