@@ -11,6 +11,7 @@ from windows import POSITIONS, SHAPES
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH, HEADS, LAYERS = 384, 12, 6
 DROPOUT = 0.1
+HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
 PARTS = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -38,9 +39,11 @@ class Layer(nn.Module):
         self.after_attention, self.after_all = (nn.LayerNorm(WIDTH, eps=1e-12) for _ in range(2))
 
     def forward(self, states: Tensor, seen: Tensor) -> Tensor:
-        heads = (part(states).unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (self.query, self.key, self.value))
-        mixed = scaled_dot_product_attention(*heads, attn_mask=seen[:, None, None]).transpose(1, 2).flatten(2)
-        states = self.after_attention(states + self.attended(mixed))
+        heads = [part(states).unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (self.query, self.key, self.value)]
+        # On a CPU, attention is several times slower in bfloat16.
+        with torch.autocast("cpu", enabled=False):
+            mixed = scaled_dot_product_attention(*(head.float() for head in heads), attn_mask=seen[:, None, None])
+        states = self.after_attention(states + self.attended(mixed.transpose(1, 2).flatten(2)))
         return self.after_all(states + dropout(self.narrow(gelu(self.widen(states))), DROPOUT, self.training))
 
 
@@ -53,7 +56,7 @@ class Encoder(nn.Module):
         step = (table.max() - table.min()) / 255
         self.table = (table / step).round() * step
         self.positions = nn.Parameter(given["embeddings.position_embeddings.weight"][:POSITIONS].clone())
-        self.parts = nn.Parameter(given["embeddings.token_type_embeddings.weight"][[0, 1, 1]])
+        self.parts = nn.Parameter(given["embeddings.token_type_embeddings.weight"][[0, 1, 1, 1]])
         self.shapes = nn.Parameter(torch.zeros(SHAPES, WIDTH))
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
@@ -67,6 +70,7 @@ class Encoder(nn.Module):
         bits = (shapes[..., None] >> torch.arange(SHAPES) & 1).float()
         states = self.table[ids] + self.positions[: ids.shape[1]] + self.parts[parts] + bits @ self.shapes
         states = dropout(self.norm(states), DROPOUT, self.training)
-        for layer in self.layers:
-            states = layer(states, ids != 0)
+        with torch.autocast("cpu", enabled=self.training and HAS_BFLOAT16):
+            for layer in self.layers:
+                states = layer(states, ids != 0)
         return states

@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpora
-from turns import HERE, Turn, load
+import families
+from plain import Patterns
+from turns import HERE, Fact, Turn, load
 
 from examples import Templates, as_turn
 
 # How much a source's word on what is worth keeping counts, beside a real turn's. Written text teaches its style.
 WRITTEN, TEMPLATE = 0.5, 0.06
 HOSTS = ("assistant", "coding", "coding-more")
+# How many plain families an epoch draws for the reader, and for the judge.
+PLAIN_READ, PLAIN_JUDGED = 700, 900
 SPEAKERS = ["Ana", "Bogdan", "Chloe", "Dev", "Emeka", "Mum", "Freya", "Jun", "Landlord", "Mr Okafor", "Sam", "Teo"]
 
 
@@ -23,10 +27,14 @@ class Material:
     written: list[Turn]
     foreign: list[Turn]
     templates: Templates
+    families: list[families.Family]
 
 
 def gather(folder: Path, held_sources: list[str]) -> tuple[Material, list[Turn]]:
-    """What to learn from, and the turns to validate on: the sources named, and a tenth of each other real one."""
+    """What to learn from, and the turns to validate on: the sources named, and a tenth of each other real one.
+
+    Those with a held fact are the judge's: a twelfth of the families, and real turns beside facts that they leave.
+    """
     real, held = [], []
     for turn in corpora.labelled(folder):
         if turn.source in held_sources or zlib.crc32(turn.text.encode()) % 10 == 0:
@@ -37,7 +45,16 @@ def gather(folder: Path, held_sources: list[str]) -> tuple[Material, list[Turn]]
     for path in sorted((HERE / "written").glob("*.txt")):
         foreign, complete = path.stem == "foreign", path.stem in ("foreign", "frames", "pasted")
         written += [replace(turn, weight=WRITTEN, foreign=foreign, complete=complete) for turn in load(path)]
-    return Material(real, written, corpora.foreign(folder), Templates()), held
+    every, rng = families.gather(folder, real, written), random.Random(0)
+    apart = [family for family in every if family.is_held_out()]
+    idle = [turn for turn in held if not turn.facts and len(turn.text) < 200]
+    held += families.written_pairs(apart, rng) + families.strangers(stated(apart), rng.sample(idle, 700), rng)
+    taught = [family for family in every if not family.is_held_out()]
+    return Material(real, written, corpora.foreign(folder), Templates(), taught), held
+
+
+def stated(some: list[families.Family]) -> list[tuple[Turn, Fact]]:
+    return [(family.first, family.fact) for family in some if family.fact]
 
 
 def respelt(turn: Turn, pattern: str, new: str) -> Turn:
@@ -121,6 +138,43 @@ def epoch(material: Material, rng: random.Random, doubts: dict[str, float], temp
     return [restyled(turn, rng) for turn in turns] + templated(material, rng, templates, templates / 6)
 
 
+def of_families(material: Material, rng: random.Random) -> list[Turn]:
+    """Some of the families' own lines, for the reader. Those of the corpora have no marks."""
+    ours = [family for family in material.families if not family.later[0][1].source.startswith("families/pairs")]
+    firsts = [it.first for it in ours if it.first.source.startswith("families") and rng.random() < 0.8]
+    later = [turn for it in ours for _, turn in it.later if rng.random() < (0.6 if turn.frame else 0.15)]
+    plain = [turn for it in plain_families(rng, PLAIN_READ) for turn in (it.first, rng.choice(it.later)[1])]
+    return [restyled(replace(turn, weight=WRITTEN), rng) for turn in firsts + later + plain]
+
+
+def plain_families(rng: random.Random, count: int) -> list[families.Family]:
+    patterns = Patterns()
+    return [patterns.family(rng) for _ in range(count)]
+
+
+def judged(material: Material, rng: random.Random, doubts: dict[str, float]) -> list[Turn]:
+    """An epoch's pairs. Written ones that were easy last time are rarer, and some are set among other talk."""
+    written = families.written_pairs(material.families, rng)
+    pairs = [pair for pair in written if rng.random() < 0.25 + 8 * doubts.get(key(pair), 1)]
+    pairs += families.written_pairs(plain_families(rng, PLAIN_JUDGED), rng)
+    lines = [turn for family in material.families for _, turn in family.later]
+    marked = lines + material.written + templated(material, rng, 0.5, 0)
+    changes = [turn for turn in marked if len(turn.text) < 200 and any(fact.act != "assert" for fact in turn.facts)]
+    pairs += [pair for turn in rng.sample(changes, 900) for pair in families.own_pairs(turn, rng)]
+    real = [turn for turn in material.real if len(turn.text) < 200 and all(f.act == "assert" for f in turn.facts)]
+    others = rng.sample(real, 1000) + rng.sample(changes, 800)
+    pairs += families.strangers(stated(material.families), others, rng)
+    hosts = [turn for turn in real if not turn.facts and not turn.frame and len(turn.text) < 70]
+    found = []
+    for pair in pairs:
+        if rng.random() < 0.1:
+            first, second = rng.sample([rng.choice(hosts), pair], 2)
+            both = closed(first).then(" ", second)
+            pair = replace(both, held=pair.held, verdict=pair.verdict, source=pair.source, question="")
+        found.append(restyled(pair, rng))
+    return found
+
+
 def key(turn: Turn) -> str:
     """The same for every restyling of a turn."""
-    return re.sub(r"\W", "", turn.text.lower())
+    return re.sub(r"\W", "", turn.text.lower()) + (f" against {turn.source}" if turn.held else "")

@@ -41,3 +41,11 @@ def loss(out: Outputs, batch: list[Window]) -> Tensor:
         total += 0.5 * choice(out.category, torch.tensor([claim.category for claim in claims]), 0.02)
         total += 0.8 * binary(out.flags, torch.tensor([claim.flags for claim in claims]))
     return total
+
+
+def judges_loss(verdicts: Tensor, ends: Tensor, batch: list[Window]) -> Tensor:
+    truth = torch.tensor([window.turn.verdict for window in batch])
+    # Whether the fact is over counts for more than how.
+    over = verdicts[:, :2].logsumexp(1) - verdicts[:, 2:].logsumexp(1)
+    total = choice(verdicts, truth, 0.01) + 1.5 * binary(over, (truth < 2).long())
+    return total + 0.25 * binary(ends, padded([window.ends for window in batch], UNKNOWN))

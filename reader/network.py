@@ -1,7 +1,7 @@
 """The reader's network: one encoder, and its heads. `extract/reader/network.rs` mirrors this file.
 
 The heads on words find each claim's anchor, which is its value or key, and say what is worth keeping. The heads on
-claims run once for each anchor, and find the rest of that claim.
+claims run once for each anchor, and find the rest of that claim. The judge's heads read a held fact beside a turn.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from encoder import WIDTH, Encoder
 from torch import Tensor, nn
 from torch.nn.functional import gelu, one_hot
 from torch.nn.utils.rnn import pad_sequence
-from turns import ACTS, ATTRIBUTES, CATEGORIES, FRAMES
+from turns import ACTS, ATTRIBUTES, CATEGORIES, FRAMES, VERDICTS
 from windows import CLAIM_FLAGS, MOODS, ROLES, TAGS, Window
 
 PAIR, CLAIM = 192, 384
@@ -70,6 +70,8 @@ class Network(nn.Module):
         self.claim = nn.Linear(2 * WIDTH + PAIR, CLAIM)
         self.act, self.attribute = nn.Linear(CLAIM, len(ACTS)), nn.Linear(CLAIM, len(ATTRIBUTES))
         self.category, self.flags = nn.Linear(CLAIM, len(CATEGORIES)), nn.Linear(CLAIM, len(CLAIM_FLAGS))
+        self.bearing, self.verdict = nn.Linear(3 * WIDTH, PAIR), nn.Linear(PAIR, len(VERDICTS))
+        self.ends = nn.Linear(WIDTH, 1)
 
     def words(self, batch: list[Window]) -> Tensor:
         """Each word's state: the mean of its pieces'."""
@@ -77,6 +79,12 @@ class Network(nn.Module):
         ids, parts, shapes, owners = tokens.unbind(-1)
         pieces = one_hot(torch.where(ids == 0, 0, owners + 1))[..., 1:].transpose(1, 2).float()
         return pieces / pieces.sum(-1, keepdim=True).clamp(min=1) @ self.encoder(ids, parts, shapes)
+
+    def judge(self, batch: list[Window]) -> tuple[Tensor, Tensor]:
+        """The logits of each pair's verdict, and of each word's naming something that ends."""
+        words = self.words(batch)
+        held, said = (torch.stack([shares(w.sentences, words.shape[1]) for w in batch]) @ words).unbind(1)
+        return self.verdict(gelu(self.bearing(torch.cat([held, said, held * said], -1)))), self.ends(words)[..., 0]
 
     def forward(self, batch: list[Window]) -> Outputs:
         words = self.words(batch)

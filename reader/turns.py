@@ -13,7 +13,8 @@ DATA = HERE.parent / "crates/stillso/data"
 ACTS = ["assert", "change", "correct", "retract", "void", "past", "future", "hedged"]
 CATEGORIES = ["instruction", "constraint", "profile", "preference", "project", "todo", "event"]
 FLAGS = ["one", "many", "not", "also", "q"]
-FRAMES = ["frame", "next", "end"]
+FRAMES = ["frame", "next", "end", "private", "unsay", "forget"]
+VERDICTS = ["replaces", "ends", "repeats", "leaves"]
 TABLE = [line.split("\t") for line in (DATA / "attributes.tsv").read_text().splitlines() if line[0] != "#"]
 COMMON = [row[0] for row in TABLE]
 # An open attribute, one that the sentence does not say, and none at all.
@@ -56,6 +57,9 @@ class Turn:
     foreign: bool = False
     # How much its word on what is worth keeping counts.
     weight: float = 1.0
+    # For the judge: a fact that is held, and what the turn does to it.
+    held: str = ""
+    verdict: int = 0
 
     def then(self, glue: str, other: "Turn") -> "Turn":
         moved = [fact.moved(len(self.text) + len(glue)) for fact in other.facts]

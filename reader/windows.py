@@ -4,16 +4,18 @@
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tokenizers import Tokenizer
-from turns import ACTS, ATTRIBUTES, CATEGORIES, FRAMES, TABLE, Fact, Span, Turn
+from turns import ACTS, ATTRIBUTES, CATEGORIES, FRAMES, TABLE, VERDICTS, Fact, Span, Turn
 
 WINDOW, OPENING, QUESTION = 520, 100, 160
 POSITIONS = 256
 # What a token is a part of.
-TEXT, ASKED, OPENED = range(3)
-SHAPES = 4
+TEXT, ASKED, OPENED, HELD = range(4)
+SHAPES = 5
+# The most of a held fact, and of the words beside it, that the judge reads.
+FACT, PASSAGE = 200, 320
 TAGS = ["outside", "value begins", "value goes on", "cue begins", "cue goes on"]
 ROLES = ["none", "s", "a", "c", "o"]
 MOODS = ["lasts", "rules", "states", "shifts", "foreign"]
@@ -22,6 +24,7 @@ CLAIM_FLAGS = ["many", "not", "also", "q"]
 UNKNOWN = -100
 
 SHIFTS = {"change", "correct", "retract", "void"}
+OVER = {"retract", "void", "past"}
 MANY = {row[0] for row in TABLE if row[1] == "many"}
 SENTENCE = re.compile(r"\S.*?(?:(?<!\b[A-Z])(?<!\b[DM]r)[.!?]+(?=\s)|$)", re.MULTILINE)
 CLS, SEP = 101, 102
@@ -50,12 +53,20 @@ class Window:
     kept: list[int]
     frames: list[int]
     claims: list[Claim]
+    # Only where the judge reads: for each word, whether it names something that ends.
+    ends: list[int] = field(default_factory=list)
 
 
-def shape(text: str, span: Span) -> int:
+def stem(word: str) -> str:
+    return word.lower()[:4]
+
+
+def shape(text: str, span: Span, beside: set[str]) -> int:
+    """`beside` has the stems of the text that this one is judged against."""
     word, before = text[span[0] : span[1]], text[: span[0]]
     gap = before[len(before.rstrip()) :]
     bits = [word[0].isupper(), any(map(str.isupper, word[1:])), bool(before) and not gap, "\n" in gap]
+    bits.append(stem(word) in beside)
     return sum(bit << n for n, bit in enumerate(bits))
 
 
@@ -73,6 +84,8 @@ def cut(text: str) -> list[list[Span]]:
 
 
 def windows(turn: Turn, tokenizer: Tokenizer) -> list[Window]:
+    if turn.held:
+        return [judged(turn, tokenizer)]
     found = []
     for number, sentences in enumerate(cut(turn.text)):
         start, end = sentences[0][0], sentences[-1][1]
@@ -80,14 +93,35 @@ def windows(turn: Turn, tokenizer: Tokenizer) -> list[Window]:
         context = (turn.text[:OPENING], OPENED, 0) if number else (asked, ASKED, -len(asked) - 1)
         window = Window(turn, [(CLS, TEXT, 0, -1)], [], [], [], [], [], [], [])
         for text, part, offset in (context, (turn.text[start:end], TEXT, start)):
-            add_tokens(window, tokenizer, text, part, offset)
+            add_tokens(window, tokenizer, text, part, offset, set())
         if any(start >= 0 for start, _ in window.words):
             label(window, sentences, is_first=not number)
             found.append(window)
     return found
 
 
-def add_tokens(window: Window, tokenizer: Tokenizer, text: str, part: int, offset: int) -> None:
+def judged(turn: Turn, tokenizer: Tokenizer) -> Window:
+    """A held fact, and then the turn. Its two "sentences" are those two."""
+    window = Window(turn, [(CLS, TEXT, 0, -1)], [], [], [], [], [], [], [])
+    held, text = turn.held[:FACT], turn.text[:PASSAGE]
+    for own, part, offset, other in ((held, HELD, -len(held) - 1, text), (text, TEXT, 0, held)):
+        start = len(window.words)
+        add_tokens(window, tokenizer, own, part, offset, {stem(word) for word in re.findall(r"[^\W_]{2,}", other)})
+        window.sentences.append(range(start, len(window.words)))
+    over = [
+        span for fact in turn.facts for span in fact.spans.get("v" if fact.act in OVER else "o", []) if span[0] >= 0
+    ]
+    is_known = bool(over) or (
+        turn.verdict >= VERDICTS.index("repeats") and not turn.source.startswith("families/pairs")
+    )
+    ended = covered(window, over)
+    window.ends = [
+        int(n in ended) if is_known and n in window.sentences[1] else UNKNOWN for n in range(len(window.words))
+    ]
+    return window
+
+
+def add_tokens(window: Window, tokenizer: Tokenizer, text: str, part: int, offset: int, beside: set[str]) -> None:
     encoding = tokenizer.encode(text, add_special_tokens=False)
     room = POSITIONS - 1 - len(window.tokens)
     pieces: dict[int, list[tuple[int, Span]]] = {}
@@ -96,7 +130,7 @@ def add_tokens(window: Window, tokenizer: Tokenizer, text: str, part: int, offse
     for word in pieces.values():
         span = (word[0][1][0], word[-1][1][1])
         place = -1 if part == OPENED else len(window.words)
-        window.tokens += [(token, part, shape(text, span), place) for token, _ in word]
+        window.tokens += [(token, part, shape(text, span, beside), place) for token, _ in word]
         if part != OPENED:
             window.words.append((span[0] + offset, span[1] + offset))
     if pieces:

@@ -76,7 +76,10 @@ impl Group {
             Self::Summary => "earlier_in_this_session",
             Self::Artifacts => "artifacts",
             Self::State => "session_state",
-            Self::Recalled => "recalled",
+            Self::Recalled => {
+                let open = "<recalled>\nOldest first. Where two differ, the later holds.\n";
+                return [open.into(), "</recalled>\n".into()];
+            }
             Self::Knowledge => "knowledge",
             Self::Custom(name) => {
                 return [

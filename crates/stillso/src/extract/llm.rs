@@ -18,7 +18,7 @@ use serde_json::Value;
 use self::batch::{Budget, Piece};
 use super::Turn;
 use super::salvage::{self, Salvaged};
-use crate::model::{Claim, Error, ErrorCode, Result};
+use crate::model::{Claim, Error, ErrorCode, Number, Result};
 use crate::providers::{Completion, Llm, failed};
 
 /// Claims read from one reply. Only a model caught in a loop gives more.
@@ -29,8 +29,8 @@ const MOST_CLAIMS: usize = 1000;
 pub(crate) struct Background {
     /// Earlier turns as "role: text", oldest first.
     pub recent: Vec<String>,
-    /// Current facts as "subject | attribute | scope | value", nearest first.
-    pub slots: Vec<String>,
+    /// Current facts as "subject | attribute | scope | value", nearest first, each with its number.
+    pub slots: Vec<(Number, String)>,
     pub zone: TimeZone,
 }
 
@@ -81,7 +81,7 @@ pub(crate) fn extract(llm: &dyn Llm, turns: &[Turn], around: &Background) -> Res
         }
         let sources: Vec<_> = pieces.iter().map(ground::Source::new).collect();
         for row in rows.iter().take(MOST_CLAIMS) {
-            match ground::claim(row, &sources, &around.zone) {
+            match ground::claim(row, &sources, around) {
                 Ok((turn, claim)) if !found.claims[turn].contains(&claim) => {
                     found.claims[turn].push(claim)
                 }

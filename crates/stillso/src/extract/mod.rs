@@ -42,6 +42,8 @@ impl<'a> Turn<'a> {
 pub(crate) struct Reading {
     pub sentence: Range<usize>,
     pub claims: Vec<Claim>,
+    /// It may assert something, whether or not that is worth keeping.
+    pub is_earnest: bool,
     /// It seems to change or end something, whether or not a claim says what.
     pub shifts: bool,
     /// The reader may well have misread it.

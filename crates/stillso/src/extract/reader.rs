@@ -7,6 +7,7 @@
 mod claims;
 mod dating;
 mod gate;
+mod judge;
 mod naming;
 mod network;
 mod sketch;
@@ -19,26 +20,33 @@ use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
 use self::claims::ClaimFinder;
+pub(crate) use self::judge::{JUDGED, judge};
 use self::network::{Framing, LIKELY, Moods, Seen};
 use self::window::Excerpt;
 use super::{Reading, Turn};
-use crate::model::{Act, Claim, Frame, Result, Voice};
+use crate::model::{Act, Claim, Frame, Result, Voice, Wish};
 use crate::providers::MiniLm;
 use crate::text::sentences::{Sentence, sentences};
+use crate::text::wording::speaks_of_keeping;
 
 /// From this chance, an overheard sentence may also replace or dispute what is held.
 const CONTESTS: f32 = 0.98;
 /// A told sentence is kept from this chance that it asserts something. Under an even chance it contests nothing.
 const TOLD_AT_ALL: f32 = 0.1;
-/// From this chance that a sentence changes something, it flags the fact that it names, if no claim says how.
+/// From this chance, a sentence tells of a change.
 const SHIFTS: f32 = 0.8;
+/// From this chance that it asserts something in earnest, it goes to the judge even if the gate drops it.
+const EARNEST: f32 = 0.1;
+/// A request to the memory takes a turn or a fact out of recall, so it takes more than an even chance, and
+/// words that speak of keeping.
+const WISHED: f32 = 0.8;
 /// Below this chance that it lasts, a sentence is surely idle. From here to `LASTS` it is worth an LLM's time.
 const IDLE: f32 = 0.1;
 const LASTS: f32 = 0.9;
 /// So is one with a claim of whose act or slot the network is less sure than this.
 const SETTLED: f32 = 0.8;
-/// A frame silences the turns after it, so it takes more than an even chance to set one up.
-const FRAMED: f32 = 0.7;
+/// A missed frame fills the memory with what was never meant. A false one only leaves turns unread, and searchable.
+const FRAMED: f32 = 0.4;
 /// An overheard turn of more windows than this, about 8 KB, was pasted. People type before and after what they
 /// paste, so its ends are read.
 const TYPED: usize = 16;
@@ -52,6 +60,8 @@ pub(crate) struct Read {
     pub opens: Option<Frame>,
     /// It ends the frame that an earlier turn set up.
     pub closes: bool,
+    /// What it asks of the memory itself.
+    pub wish: Option<Wish>,
 }
 
 pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -> Result<Read> {
@@ -72,15 +82,19 @@ pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -
         readings,
         opens,
         closes,
+        wish,
     } in windows
     {
         whole.readings.extend(readings);
         whole.closes |= closes;
+        whole.wish = whole.wish.or(wish);
         if opens.is_some() {
             // What follows "pretend that…" is not the writer's own, in this turn either.
             return Ok(Read { opens, ..whole });
         }
     }
+    whole.wish.take_if(|_| !speaks_of_keeping(turn.text));
+    dating::expire(&mut whole.readings, turn, zone);
     Ok(whole)
 }
 
@@ -111,6 +125,8 @@ fn read_window(
             sentence: sentence.range.clone(),
             unsure: !is_english || is_doubtful(&moods, voice),
             idle: is_english && moods.lasts.max(moods.rules) < IDLE,
+            is_earnest: is_english && moods.states.max(moods.shifts) > EARNEST,
+            shifts: is_english && moods.shifts > SHIFTS,
             ..Reading::default()
         };
         if is_english && passes(&moods, voice) {
@@ -135,7 +151,6 @@ fn read_window(
             };
             reading.claims = claims.into_iter().map(placed).collect();
             reading.unsure |= certainty < SETTLED || reading.claims.is_empty();
-            reading.shifts = moods.shifts > SHIFTS && !is_faint;
         }
         readings.push(reading);
     }
@@ -143,6 +158,7 @@ fn read_window(
         lasting,
         next,
         ends,
+        wishes,
     } = seen.framing(window.asked..window.words.len());
     let opens = (lasting + next > FRAMED && voice == Voice::Overheard).then_some({
         if lasting > next {
@@ -155,6 +171,11 @@ fn read_window(
         readings,
         opens,
         closes: ends > LIKELY,
+        wish: wishes
+            .into_iter()
+            .filter(|(_, chance)| *chance > WISHED && voice == Voice::Overheard)
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(wish, _)| wish),
     })
 }
 

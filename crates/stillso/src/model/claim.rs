@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Category, Time};
+use super::{Category, Number, Time};
 
 /// What a statement does to its slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -83,6 +83,8 @@ pub(crate) struct Claim {
     pub replies: bool,
     /// The value that this one replaces, if it was named.
     pub old: Option<Value>,
+    /// The held fact that an LLM says it replaces or ends.
+    pub points_at: Option<Number>,
     pub act: Act,
     pub negated: bool,
     /// The extractor's guess.
@@ -111,4 +113,31 @@ impl Claim {
             && !self.act.replaces()
             && !self.act.removes()
     }
+}
+
+/// The chances of what some words do to a held fact. What is left is the chance that they leave it be.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Verdict {
+    pub replaces: f32,
+    pub ends: f32,
+    pub repeats: f32,
+    /// Apart from those, that one of the fact's own words is spoken of as something that is over.
+    pub names_it_as_over: f32,
+}
+
+impl Verdict {
+    pub fn over(&self) -> f32 {
+        self.replaces + self.ends
+    }
+}
+
+/// What a turn asks of the memory itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Wish {
+    /// "Don't remember this, but…"
+    KeepOut,
+    /// "Forget what I just told you."
+    Unsay,
+    /// "Remove my home town from your memory."
+    Forget,
 }

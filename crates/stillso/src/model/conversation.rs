@@ -131,6 +131,9 @@ pub(crate) struct MessageRecord {
     /// An agent wrote it, so it is not the user's own word whatever its role.
     #[serde(skip_serializing_if = "is_default")]
     pub by_agent: bool,
+    /// The user asked that it, or the turn that it answers, not be remembered. It has no passages.
+    #[serde(skip_serializing_if = "is_default")]
+    pub off_record: bool,
     /// The frame that holds after it.
     #[serde(skip_serializing_if = "is_default")]
     pub frame: Option<Frame>,

@@ -191,6 +191,20 @@ impl Vector {
             values,
         }
     }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        other.scale * self.product(&other.values)
+    }
+
+    /// Its dot product with another's unscaled values.
+    pub fn product(&self, values: &[i8]) -> f32 {
+        let products = self
+            .values
+            .iter()
+            .zip(values)
+            .map(|(&a, &b)| i32::from(a) * i32::from(b));
+        self.scale * products.sum::<i32>() as f32
+    }
 }
 
 /// For `skip_serializing_if`.

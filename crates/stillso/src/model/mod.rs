@@ -24,7 +24,7 @@ mod view;
 
 pub use category::Category;
 pub use claim::{Act, Cardinality};
-pub(crate) use claim::{Claim, Clause};
+pub(crate) use claim::{Claim, Clause, Verdict, Wish};
 pub(crate) use control::{
     ActorRecord, DecisionRecord, InstructionsRecord, KeyRecord, MarkerRecord, PolicyRecord,
     ReplyRecord, SettingsRecord, Single,

@@ -14,7 +14,7 @@ use crate::text::wording::denies;
 const SAME_WORDS: f32 = 0.75;
 
 /// Whether the fact was given by the application, and is not the speaker's to change by talking.
-pub(super) fn is_beyond_talk(testimony: &Testimony, fact: &FactRecord) -> bool {
+pub(crate) fn is_beyond_talk(testimony: &Testimony, fact: &FactRecord) -> bool {
     let is_given = fact.source.is_none() && fact.origin != Origin::Agent;
     // A subscription is the user's, but the seller keeps its record.
     let is_a_detail =

@@ -9,7 +9,7 @@ use super::keys::{member_key, signature};
 use crate::model::{Category, Claim, FactRecord, USER, as_text};
 use crate::text::normalize::{Shape, shape};
 use crate::text::terms::{Term, is_within, occurrences, term_set};
-use crate::text::vocabulary::{common, common_of, core_name, tool};
+use crate::text::vocabulary::{common, common_of, tool};
 use crate::text::wording::denies;
 
 /// How closely some words name a value. The closest comes last.
@@ -21,13 +21,6 @@ pub(super) enum Likeness {
     /// They are a part of it: "Rex" for "dog named Rex".
     Part,
     Exact,
-}
-
-/// How a sentence that changes something points at a fact. The surer comes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Pointing {
-    BySlot,
-    ByValue,
 }
 
 /// How closely `named` names the fact's value.
@@ -152,22 +145,4 @@ pub(crate) fn is_echo(sentence: &str, fact: &FactRecord, just_said: bool) -> boo
         && !term_set(&value).is_empty()
         && !occurrences(sentence, &value).is_empty()
         && (just_said || names_slot(&term_set(sentence), fact))
-}
-
-/// How a sentence that changes something points at the fact, if it does.
-pub(super) fn seems_changed(sentence: &str, fact: &FactRecord) -> Option<Pointing> {
-    let words = term_set(sentence);
-    let about =
-        fact.slot.subject == USER || is_within(&term_set(core_name(&fact.slot.subject)), &words);
-    if !about || fact.slot.keyed || common_of(&fact.slot).is_some_and(|common| common.is_kept()) {
-        return None;
-    }
-    match Some(&*fact.gist()).filter(|_| fact.value.is_string()) {
-        Some(value) if shape(value) != Shape::Number && is_within(&term_set(value), &words) => {
-            Some(Pointing::ByValue)
-        }
-        _ => (fact.now.cardinality == crate::Cardinality::One
-            && is_within(&signature(&fact.slot), &words))
-        .then_some(Pointing::BySlot),
-    }
 }

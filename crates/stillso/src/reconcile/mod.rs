@@ -1,9 +1,10 @@
 //! Which value is true now?
 //!
-//! Extractors only propose. [`resolve`] finds the slot that a claim is about, and [`decide`] rules on it.
-//! Both are pure: they read through [`Known`], and write nothing.
+//! Extractors only propose. [`resolve`] finds the slot that a claim is about, [`Bearings`] adds what the judge
+//! found, and [`decide`] rules on it. All are pure: they read through [`Known`], and write nothing.
 
 mod authority;
+mod bearing;
 mod decide;
 mod keys;
 mod known;
@@ -15,7 +16,8 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use authority::{says_rule, speaks_of};
+pub(crate) use authority::{is_beyond_talk, says_rule, speaks_of};
+pub(crate) use bearing::{Bearings, Judged, Passage, meant};
 pub(crate) use decide::{Ruling, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};
 pub(crate) use known::{Held, Known, Testimony};
@@ -24,5 +26,5 @@ pub(crate) use resolve::{Target, resolve};
 pub(crate) use sentence::Unfolding;
 pub(crate) use slots::{
     cardinality, contends, details_of, has_come_to_pass, is_gated, is_given_as_personal, member_in,
-    undated_plan,
+    set_aside,
 };

@@ -1,7 +1,8 @@
 //! Which slot is a claim about, and which fact does it name?
 //!
 //! A caller's fields are taken as given. A claim read from text is placed by, in order: the old value that
-//! it names, its slot's names, and for a change the one slot that fits. Where several fit, it is unclear.
+//! it names, its slot's names, and for a change that names neither, what was just said. Where several fit, it is
+//! unclear. What its words do not tell is left to the judge.
 
 mod ending;
 mod nearby;
@@ -356,22 +357,10 @@ impl Resolver<'_> {
                 ..sibling.clone()
             }));
         }
-        if claim.act.replaces()
-            && claim.old.is_none()
-            && let Some(target) = self.by_mention(sentence, value, &own)?
-        {
-            return Ok(Some(target));
-        }
         if filled && attribute.is_some() {
             return self.within(sentence, own).map(Some);
         }
         if let Some(target) = self.by_words(value, &own, vague)? {
-            return Ok(Some(target));
-        }
-        if let Some(target) = self.by_alternative(value)? {
-            return self.within(sentence, target).map(Some);
-        }
-        if let Some(target) = self.by_subject(value, &own)? {
             return Ok(Some(target));
         }
         if self.attribute.is_none()

@@ -1,20 +1,14 @@
 //! What do the claims of one sentence mean for each other?
 //!
 //! They are placed in order, and each sees what those before it did. "I live in Oslo and in Bergen" does not mean
-//! that Oslo is over. If a sentence seems to change something and no claim did, it points at the fact to flag.
+//! that Oslo is over. Each also takes up what the judge found of its passage.
 
-use super::matching::{Pointing, seems_changed};
 use super::people::introduced;
-use super::{Held, Key, Known, Target, Testimony, resolve};
+use super::{Bearings, Key, Known, Target, Testimony, resolve};
 use crate::model::{
-    Act, Action, Cardinality, Change, Claim, ERASED, Policy, REDACTED, Result, Status, as_text,
+    Act, Action, Cardinality, Change, Claim, ERASED, Policy, REDACTED, Result, as_text,
 };
-use crate::text::terms::term_set;
-use crate::text::vocabulary::{attribute_key, common, common_of, is_component};
-use crate::text::wording::involves_speaker;
-
-/// How many facts are looked at under each word of a sentence, which keeps a write's cost flat.
-const FACTS_A_WORD: usize = 8;
+use crate::text::vocabulary::{attribute_key, common, common_of};
 
 /// A sentence whose claims are being ruled on.
 pub(crate) struct Unfolding<'a> {
@@ -23,17 +17,16 @@ pub(crate) struct Unfolding<'a> {
     claims: &'a [Claim],
     /// The slot of the last claim, and whether that claim filled it with its only value.
     last: Option<(Target, bool)>,
-    /// Some claim has changed what was held.
-    has_landed: bool,
+    bearings: &'a mut Bearings,
 }
 
 impl<'a> Unfolding<'a> {
-    pub fn new(base: &'a Testimony, claims: &'a [Claim]) -> Self {
+    pub fn new(base: &'a Testimony, claims: &'a [Claim], bearings: &'a mut Bearings) -> Self {
         Self {
             base,
             claims,
             last: None,
-            has_landed: false,
+            bearings,
         }
     }
 
@@ -68,13 +61,14 @@ impl<'a> Unfolding<'a> {
         Ok(claims)
     }
 
-    /// The next claim's slot, if it has one.
+    /// The next claim's slot, if it has one. The verdicts may make the claim surer than its reader was.
     pub fn place(
         &self,
         known: &dyn Known,
         policy: &Policy,
-        testimony: &Testimony,
+        testimony: &mut Testimony,
     ) -> Result<Option<Target>> {
+        testimony.claim.in_passing &= !self.bearings.retires_any();
         let (claim, sibling) = (
             &testimony.claim,
             self.last.as_ref().map(|(target, _)| target),
@@ -82,6 +76,12 @@ impl<'a> Unfolding<'a> {
         let Some(target) = resolve(known, policy, testimony, sibling)? else {
             return Ok(None);
         };
+        // A plain remark that the judge finds beside the point was given the wrong slot, and keeps its own words.
+        let is_remark = testimony.overheard && claim.act == Act::Assert && !claim.in_passing;
+        if is_remark && self.bearings.leave(known, claim, &target)? {
+            testimony.claim.in_passing = true;
+            return resolve(known, policy, testimony, sibling);
+        }
         let mut target = own_slot(known, policy, testimony, &target)?.unwrap_or(target);
         // Two plain statements in one breath do not mean that the first is over.
         let is_plain = claim.act == Act::Assert
@@ -92,72 +92,23 @@ impl<'a> Unfolding<'a> {
             .last
             .as_ref()
             .is_some_and(|(last, is_single)| *is_single && last.slot == target.slot);
-        target.unclear |=
+        let is_second =
             is_plain && follows_one && !target.widens && claim.cardinality == Cardinality::One;
+        target = self.bearings.apply(known, &mut testimony.claim, target)?;
+        target.unclear |= is_second;
         Ok(Some(target))
     }
 
     /// Takes note of what became of that claim.
     pub fn note(&mut self, target: Target, change: &Change) {
-        self.has_landed |= match change.action {
-            // A sentence that changes something has not done so by repeating a value.
-            Action::Duplicate => self
-                .claims
-                .iter()
-                .any(|claim| claim.act != Act::Assert || claim.negated),
-            action => !matches!(action, Action::Added | Action::Backfilled),
-        };
+        let touched =
+            [Some(&change.fact), change.previous.as_ref()].map(|fact| fact.map(|it| it.id.number));
+        self.bearings
+            .settle(|fact| touched.contains(&Some(fact.number)));
         self.last = Some((
             target,
             change.action == Action::Added && change.fact.cardinality == Cardinality::One,
         ));
-    }
-
-    /// The safety net, for a sentence that seems to change something: the fact that it means, if no claim said how.
-    pub fn missed_change(&self, known: &dyn Known) -> Result<Option<Held>> {
-        let (base, sentence) = (self.base, self.sentence());
-        if self.has_landed || self.is_anothers_change() || sentence.contains(ERASED) {
-            return Ok(None);
-        }
-        let least = if self.last.is_some() {
-            Pointing::ByValue
-        } else {
-            Pointing::BySlot
-        };
-        let mut pointed = Vec::new();
-        for word in term_set(sentence) {
-            for fact in known.find(Key::Word(word), FACTS_A_WORD)? {
-                let is_ours = fact.slot.project.is_none() || fact.slot.project == base.project;
-                let is_speakers = base
-                    .speaker
-                    .as_ref()
-                    .is_none_or(|speaker| *speaker == fact.subject);
-                let is_earlier = fact.source != base.source && !base.precedes(&fact);
-                let is_open = is_ours
-                    && is_speakers
-                    && is_earlier
-                    && fact.status_at(known.now()) == Status::Active;
-                let pointing =
-                    seems_changed(sentence, &fact).filter(|&pointing| is_open && pointing >= least);
-                pointed.extend(pointing.map(|pointing| (pointing, fact)));
-            }
-        }
-        Ok(pointed
-            .into_iter()
-            .max_by_key(|(pointing, fact)| (*pointing, fact.number))
-            .map(|(_, fact)| fact))
-    }
-
-    /// A change that was read as somebody else's is not a missed one.
-    fn is_anothers_change(&self) -> bool {
-        let is_outsider = |name: &str| !is_component(name) && !involves_speaker(self.sentence());
-        let is_theirs = |claim: &Claim| {
-            claim
-                .subject
-                .as_deref()
-                .is_some_and(|name| claim.act.removes() || claim.old.is_some() && is_outsider(name))
-        };
-        self.last.is_some() && self.claims.iter().any(is_theirs)
     }
 }
 

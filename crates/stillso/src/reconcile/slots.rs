@@ -6,10 +6,16 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::keys::{member_key, rule_for};
+use super::matching::{Likeness, names_value};
 use super::{Held, Target, Testimony};
-use crate::model::{Act, Cardinality, Claim, Ending, FactRecord, Policy, Slot, Status, USER};
+use crate::model::{
+    Act, Cardinality, Claim, DAY, Ending, FactRecord, Policy, Slot, Status, Time, USER,
+};
 use crate::text::terms::name_key;
 use crate::text::vocabulary::{attribute_key, common, common_of, tool};
+
+/// What is to last longer than this, about a season, takes the place of what went before.
+const LONGEST_STAY: i64 = 100 * DAY;
 
 /// The policy's word, else the caller's, else the slot's, which an extractor may only widen.
 pub(crate) fn cardinality(
@@ -47,19 +53,38 @@ pub(crate) fn cardinality(
         })
 }
 
-/// A plan with no date is kept in a slot apart, so that it displaces nothing that is true today.
-pub(crate) fn undated_plan(testimony: &Testimony, target: &Target) -> Option<Target> {
+/// Whether a claim holds for a short while, as a trip or a course of medicine does.
+pub(super) fn is_a_stay(claim: &Claim, at: Time) -> bool {
+    let is_short = |end: Time| end.seconds_since(claim.valid_from.unwrap_or(at)) <= LONGEST_STAY;
+    claim.valid_to.is_some_and(is_short) && !claim.act.removes() && claim.act != Act::Past
+}
+
+/// A plan with no date, and a stay, are each kept in a slot apart, so that they displace nothing that lasts. `held` are
+/// the newest facts of the slot.
+pub(crate) fn set_aside(testimony: &Testimony, target: &Target, held: &[Held]) -> Option<Target> {
     let claim = &testimony.claim;
-    let is_plan = target.slot.attribute == "upcoming" || target.slot.statement;
-    (claim.act == Act::Future && claim.valid_from.is_none() && !is_plan).then(|| {
+    let lasts = |fact: &Held| {
+        let is_same = claim
+            .value
+            .as_ref()
+            .is_some_and(|value| names_value(value, fact) == Likeness::Exact);
+        fact.now.cardinality == Cardinality::One && fact.now.valid_to.is_none() && !is_same
+    };
+    let word = match claim.act {
+        _ if target.slot.attribute == "upcoming" || target.slot.statement => None,
+        Act::Future if claim.valid_from.is_none() => Some("planned"),
+        _ => (testimony.is_read() && is_a_stay(claim, testimony.at) && held.iter().any(lasts))
+            .then_some("for now"),
+    };
+    word.map(|word| {
         let slot = Slot {
-            scope: format!("{} planned", target.slot.scope).trim().into(),
+            scope: format!("{} {word}", target.slot.scope).trim().into(),
             ..target.slot.clone()
         };
         let scope = target
             .scope
             .as_ref()
-            .map_or("planned".into(), |scope| format!("{scope} planned"));
+            .map_or(word.into(), |scope| format!("{scope} {word}"));
         Target {
             slot,
             scope: Some(scope),

@@ -2,12 +2,13 @@
 
 use super::people::introduced;
 use super::{
-    Held, Key, Known, Ruling, Situation, Target, Testimony, Unfolding, decide, member_key, resolve,
+    Bearings, Held, Judged, Key, Known, Passage, Ruling, Situation, Target, Testimony, Unfolding,
+    decide, member_key, resolve,
 };
 use crate::model::{
     Act, Action, AttributeRule, Cardinality, Category, Change, Claim, Clause, DAY, Doubt, ERASED,
     Fact, FactRecord, Id, Number, Origin, Policy, Proposal, Result, Slot, State, Time, USER,
-    Vectors,
+    Vectors, Verdict,
 };
 use crate::text::terms::name_key;
 use crate::text::vocabulary::{attribute_key, common};
@@ -473,7 +474,9 @@ fn a_sentence_introduces_a_person_once() {
     let base = read("My brother Sam likes jazz and tea.", Claim::default());
     let likes = |value| about("brother Sam", claim(Act::Assert, "likes", value));
     let said = [likes("jazz"), likes("tea")];
-    let claims = Unfolding::new(&base, &said).claims(&facts(&[])).unwrap();
+    let claims = Unfolding::new(&base, &said, &mut Bearings::default())
+        .claims(&facts(&[]))
+        .unwrap();
     let values: Vec<_> = claims.into_iter().filter_map(|claim| claim.value).collect();
     assert_eq!(values, ["Sam", "jazz", "tea"]);
 }
@@ -482,7 +485,9 @@ fn a_sentence_introduces_a_person_once() {
 fn the_mark_of_an_erasure_is_no_value() {
     let base = read(&format!("I like jazz and {ERASED}."), Claim::default());
     let said = ["jazz", ERASED].map(|value| claim(Act::Assert, "likes", value));
-    let claims = Unfolding::new(&base, &said).claims(&facts(&[])).unwrap();
+    let claims = Unfolding::new(&base, &said, &mut Bearings::default())
+        .claims(&facts(&[]))
+        .unwrap();
     assert_eq!(claims, said[..1]);
 }
 
@@ -494,34 +499,73 @@ fn a_second_value_in_one_breath_does_not_surely_end_the_first() {
     let known = facts(&[(USER, "lives in", "Oslo")]);
     let bergen = read(sentence, said[1].clone());
     let is_unclear = |unfolding: &Unfolding| {
-        let target = unfolding.place(&known, &Policy::default(), &bergen);
+        let target = unfolding.place(&known, &Policy::default(), &mut bergen.clone());
         target.unwrap().unwrap().unclear
     };
 
-    let mut unfolding = Unfolding::new(&base, &said);
+    let mut bearings = Bearings::default();
+    let mut unfolding = Unfolding::new(&base, &said, &mut bearings);
     assert!(!is_unclear(&unfolding));
     let oslo = &known.0[0];
     unfolding.note(Target::slot_of(oslo), &change(Action::Added, oslo));
     assert!(is_unclear(&unfolding));
 }
 
-#[test]
-fn a_change_that_no_claim_made_points_at_the_fact_that_it_mentions() {
-    let known = facts(&[(USER, "lives in", "Porto"), (USER, "allergy", "peanuts")]);
-    for (sentence, expected) in [
-        ("Porto is behind me.", Some(1)),
-        ("Ghent is behind me.", None),
-        // Giving them up ends no allergy.
-        ("Peanuts are behind me.", None),
-    ] {
-        let base = read(sentence, Claim::default());
-        let missed = Unfolding::new(&base, &[]).missed_change(&known).unwrap();
-        assert_eq!(missed.map(|fact| fact.number), expected, "{sentence}");
+/// What becomes of the first of `known` when the judge gives words with no claim this chance of ending it.
+fn judged_alone(known: &Facts, words: &str, shifts: bool, ends: f32) -> &'static str {
+    let base = read(words, Claim::default());
+    let passage = Passage {
+        text: words,
+        base: &base,
+        claims: Vec::new(),
+        shifts,
+        is_earnest: true,
+    };
+    let candidates = passage.candidates(known, &Policy::default(), known.0.clone());
+    let judge = |fact| Judged {
+        fact,
+        verdict: Verdict {
+            ends,
+            ..Verdict::default()
+        },
+    };
+    let judged = candidates.unwrap().into_iter().map(judge).collect();
+    match &Bearings::new(&passage, judged).rest(known).unwrap()[..] {
+        [] => "stays",
+        [(claim, _), ..] if claim.unsure => "flagged",
+        _ => "retired",
     }
+}
 
-    let base = read("Porto is behind me.", Claim::default());
-    let mut unfolding = Unfolding::new(&base, &[]);
-    let home = &known.0[0];
-    unfolding.note(Target::slot_of(home), &change(Action::Retracted, home));
-    assert!(unfolding.missed_change(&known).unwrap().is_none());
+#[test]
+fn a_verdict_retires_only_what_the_words_name_unless_it_is_all_but_certain() {
+    let home = facts(&[(USER, "lives in", "Porto")]);
+    for (words, shifts, ends, expected) in [
+        ("Porto is behind me.", true, 0.92, "retired"),
+        ("Porto is behind me.", true, 0.6, "flagged"),
+        ("Porto is behind me.", false, 0.6, "stays"),
+        ("Porto is lovely.", false, 0.01, "stays"),
+        ("That town is behind me.", true, 0.92, "stays"),
+        ("That town is behind me.", true, 0.999, "retired"),
+        ("That town is behind me.", false, 0.97, "stays"),
+    ] {
+        assert_eq!(
+            judged_alone(&home, words, shifts, ends),
+            expected,
+            "{words} {ends}"
+        );
+    }
+}
+
+#[test]
+fn no_verdict_overrules_a_subject_a_project_or_a_number_in_a_name() {
+    let ended = |known: &Facts, words| judged_alone(known, words, true, 1.0);
+    let dock = facts(&[("dock 41", "status", "open")]);
+    assert_eq!(ended(&dock, "Dock 41 is not open any more."), "retired");
+    assert_eq!(ended(&dock, "Dock 42 is not open any more."), "stays");
+    let sister = facts(&[("Ana", "lives in", "Porto")]);
+    assert_eq!(ended(&sister, "I left Porto."), "stays");
+    let mut tool = facts(&[(USER, "package manager", "pnpm")]);
+    tool.0[0].slot.project = Some("shop".into());
+    assert_eq!(ended(&tool, "We dropped pnpm."), "stays");
 }

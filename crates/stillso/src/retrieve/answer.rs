@@ -3,6 +3,7 @@
 //! The LLM chooses among numbered pieces of evidence, and code checks its choice. With no evidence cited,
 //! there is no answer.
 
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::find::Findings;
@@ -32,6 +33,7 @@ pub(crate) struct Answering<'a> {
     /// Earlier values count too.
     pub history: bool,
     pub llm: Option<&'a dyn Llm>,
+    pub zone: TimeZone,
     pub notices: &'a Notices,
 }
 
@@ -163,12 +165,12 @@ impl Answering<'_> {
                     vec![hit.id],
                     format!(
                         "{} ({}, {})",
-                        hit.current_text(),
+                        hit.dated_text(&self.zone),
                         hit.name
                             .as_ref()
                             .or(hit.role.as_ref())
                             .map_or("note", |who| who),
-                        &at.to_string()[..10]
+                        at.date(&self.zone)
                     ),
                 ),
                 _ => (vec![hit.id], hit.text.clone()),

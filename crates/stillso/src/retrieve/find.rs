@@ -4,6 +4,7 @@
 //! score. The end of a chain leads, and a flag follows the fact that it challenges.
 
 mod facts;
+mod rivals;
 
 pub(crate) use self::facts::facts_then;
 use super::Searcher;
@@ -18,6 +19,8 @@ use crate::search::{
 
 /// How many results a question gets unless it asks otherwise.
 const USUAL_LIMIT: usize = 10;
+/// However few results are wanted, so many passages are compared to find the newest that answers.
+const RIVALS: usize = 8;
 /// A reranker is shown at least this many passages, so that it can lift one from below the cut.
 const RERANKED: usize = 30;
 /// How much a reranker's score counts beside the first. The first also knows of dates, speakers and neighbouring turns.
@@ -239,7 +242,7 @@ impl Search<'_> {
         let wanted = if self.searcher.reranker.is_some() {
             self.limit.max(RERANKED)
         } else {
-            self.limit
+            self.limit.max(RIVALS)
         };
         let times = [self.question.as_of, self.question.known_at];
         let until = times.into_iter().flatten().min();
@@ -261,7 +264,8 @@ impl Search<'_> {
                 else {
                     continue;
                 };
-                let hit = R::hit(item, space, Some(found.part))?;
+                let mut hit = R::hit(item, space, Some(found.part))?;
+                hit.relevance = found.relevance;
                 let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
                 let is_new = hits.iter().all(|other| other.id != hit.id);
                 if hits.len() < wanted && timely && !hit.text.is_empty() && is_new {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -14,6 +15,7 @@ use crate::model::{
     Result, Time, is_default,
 };
 use crate::search::Searchable;
+use crate::text::dates::with_dates;
 
 /// The kinds of item that `recall` searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -91,6 +93,9 @@ pub struct Hit {
     /// The further fields that a list of its kind prints, so that a filter can test whatever a person has seen.
     #[serde(skip)]
     listed: Value,
+    /// Of a passage, how near it is to the question by itself, whatever else is found.
+    #[serde(skip)]
+    pub(crate) relevance: f32,
     /// The question named its subject and attribute, or led to it along a path.
     #[serde(skip)]
     pub(crate) answers: bool,
@@ -115,15 +120,22 @@ impl Hit {
         self.current.as_deref().unwrap_or(&self.text)
     }
 
+    /// The same, with the date of each day that it counts from when it was said.
+    pub(crate) fn dated_text(&self, zone: &TimeZone) -> String {
+        let text = self.current_text().trim();
+        let dated = self.at.and_then(|at| with_dates(text, at, zone));
+        dated.unwrap_or_else(|| text.to_owned())
+    }
+
     fn new(kind: HitKind, id: Id, shared: bool, text: String) -> Self {
         let (score, metadata, tags, project, fact, path, at, session, position, role) =
             Default::default();
-        let (name, user, document, place, outdated, explain, current, listed, answers) =
+        let (name, user, document, place, outdated, explain, current, listed, relevance, answers) =
             Default::default();
         #[rustfmt::skip]
         return Self {
             kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
-            user, document, place, outdated, explain, current, listed, answers,
+            user, document, place, outdated, explain, current, listed, relevance, answers,
         };
     }
 

@@ -103,6 +103,13 @@ impl Corpus {
         self.postings.get(&term).map_or(&[], Vec::as_slice)
     }
 
+    pub fn cosine(&self, vector: &Vector, row: usize) -> f32 {
+        let values = self
+            .matrix
+            .get(row * self.dimension..(row + 1) * self.dimension);
+        values.map_or(0.0, |values| self.scales[row] * vector.product(values))
+    }
+
     /// The cosine of each wanted row with `vector`, and 0 for the others.
     pub fn cosines(&self, vector: &Vector, wanted: &[bool]) -> Vec<f32> {
         let (mut cosines, mut row) = (vec![0.0; self.scales.len()], 0);

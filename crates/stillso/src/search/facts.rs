@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Index;
 use super::cache::SPARE_ROWS;
-use super::corpus::Corpus;
+use super::corpus::{Corpus, best_first};
 use crate::ledger::Raw;
 use crate::model::{
     Category, Error, FactRecord, Item, Kind, Number, Record, Result, Scope, Slot, Status, Time,
-    USER, Vectors, as_text,
+    USER, Vector, Vectors, as_text,
 };
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, hash, node, term_set, terms};
@@ -20,6 +20,9 @@ use crate::text::vocabulary::{Common, common, tool};
 
 /// The most bytes of a value that are searchable by keyword.
 const SEARCHABLE: usize = 16 << 10;
+
+/// A write compares its text with so many of the newest facts, and finds older ones by their words alone.
+const NEWEST_COMPARED: usize = 1000;
 
 // Estimates for the cache's budget: a row beside its record and corpus, and one key that it is under.
 const BYTES_AN_ENTRY: usize = 120;
@@ -54,7 +57,7 @@ pub(super) struct FactEntry {
     until: Time,
     pub attribute: u32,
     pub critical: bool,
-    category: Category,
+    pub category: Category,
     /// Its value names something, so a path can go through it.
     pub is_edge: bool,
 }
@@ -246,6 +249,18 @@ impl FactIndex {
             .filter(|&row| !skip(self.entries[row].number))
             .take(limit)
             .map(|row| self.held(row))
+            .collect()
+    }
+
+    /// So many of the facts in sight that are nearest to a vector, each with its cosine.
+    pub fn nearest(&self, vector: &Vector, sight: Sight, count: usize) -> Result<Vec<(f32, Held)>> {
+        let rows = self.rows.values().rev().take(NEWEST_COMPARED);
+        let rows = rows.filter(|&&row| sight.sees(&self.entries[row as usize]));
+        let scored = rows
+            .map(|&row| (self.corpus.cosine(vector, row as usize), row))
+            .collect();
+        let best = best_first(scored, |row| self.entries[row as usize].number).take(count);
+        best.map(|(cosine, row)| Ok((cosine, self.held(row)?)))
             .collect()
     }
 

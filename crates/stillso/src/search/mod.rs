@@ -23,6 +23,7 @@ mod passages;
 mod query;
 mod rank_facts;
 mod rank_passages;
+mod talk;
 #[cfg(test)]
 mod tests;
 

@@ -21,6 +21,9 @@ use crate::text::terms::{Term, terms};
 /// An estimate for the cache's budget: a passage beside its corpus row.
 const BYTES_A_PASSAGE: usize = 130;
 
+/// How many of the passages that hold a word are looked at for a write, which keeps its cost flat.
+const POSTINGS_READ: usize = 1000;
+
 pub(crate) struct PassageIndex<R> {
     model: String,
     pub(super) passages: Vec<Passage>,
@@ -159,6 +162,33 @@ impl<R> PassageIndex<R> {
                 && (passage.document == 0 || allowed.get(&passage.document) == Some(&true))
         };
         self.passages.iter().map(sees).collect()
+    }
+
+    /// Up to `limit` of the newest items before the item `before` that have all of `terms` in one passage.
+    pub fn holding(&self, terms: &[Term], before: Number, limit: usize) -> Vec<Number> {
+        let lists: Vec<_> = terms
+            .iter()
+            .map(|&term| self.corpus.postings(term))
+            .collect();
+        let has_all = |row: &u32| {
+            lists
+                .iter()
+                .all(|list| list.binary_search_by_key(row, |it| it.0).is_ok())
+        };
+        let rarest = lists
+            .iter()
+            .min_by_key(|list| list.len())
+            .copied()
+            .unwrap_or_default();
+        let rows = rarest
+            .iter()
+            .rev()
+            .take(POSTINGS_READ)
+            .map(|&(row, _)| row)
+            .filter(has_all);
+        let passages = rows.map(|row| &self.passages[row as usize]);
+        let live = passages.filter(|passage| passage.until != Time::MIN && passage.number < before);
+        live.take(limit).map(|passage| passage.number).collect()
     }
 
     fn thread(&mut self, session: &str) -> u32 {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::model::Vector;
 use crate::providers::Word;
-use crate::text::terms::{Term, node_of, plain, term_at, words};
+use crate::text::terms::{Term, node_of, plain, term_at, term_set, words};
 use crate::text::wording::is_first_person;
 use stillso_simd::dot;
 
@@ -86,6 +86,63 @@ impl Query {
 
     pub(super) fn has(&self, wanted: &[&str]) -> bool {
         self.words.iter().any(|word| wanted.contains(&&*word.plain))
+    }
+
+    fn has_run(&self, runs: &[[&str; 2]]) -> bool {
+        self.words
+            .windows(2)
+            .any(|pair| runs.contains(&[&pair[0].plain, &pair[1].plain]))
+    }
+
+    /// Whether it asks for a count, an amount or a time of day.
+    pub fn wants_a_number(&self) -> bool {
+        self.has_run(&[
+            ["how", "many"],
+            ["how", "much"],
+            ["how", "long"],
+            ["how", "old"],
+            ["what", "time"],
+        ])
+    }
+
+    /// The words after "how many", up to the first that says nothing.
+    pub fn counted(&self) -> Vec<Term> {
+        let after = self
+            .words
+            .iter()
+            .skip_while(|word| word.plain != "many")
+            .skip(1);
+        after.map_while(|word| word.term).collect()
+    }
+
+    /// Whether it asks how things once were, so that the newest word on them is not the answer.
+    pub fn looks_back(&self) -> bool {
+        let asks_when_it_was = self.has_run(&[
+            ["when", "did"],
+            ["when", "was"],
+            ["used", "to"],
+            ["at", "first"],
+            ["first", "time"],
+        ]);
+        asks_when_it_was
+            || self.has(&[
+                "originally",
+                "initially",
+                "previously",
+                "before",
+                "earlier",
+                "ago",
+            ])
+    }
+
+    /// Whether it asks for the open tasks, whatever they are.
+    pub(super) fn wants_the_tasks(&self) -> bool {
+        let is_of_tasks = self.has_run(&[["to", "do"], ["to", "dos"]])
+            || self.has(&["todo", "todos", "tasks", "errands"]);
+        let usual = term_set(
+            "still need left list open outstanding remaining pending else thing todo dos task errand got supposed meant show remind",
+        );
+        is_of_tasks && self.terms.iter().all(|term| usual.contains(term))
     }
 
     pub(super) fn is_first_person(&self) -> bool {

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use super::Query;
 use super::corpus::{COVERAGE_WEIGHT, Scores, best_first};
 use super::facts::{Attribute, FactEntry, FactIndex, Sight};
-use crate::model::{Result, USER};
+use crate::model::{Category, Result, USER};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, is_within, node};
 
@@ -63,6 +63,7 @@ pub(crate) struct RankedFacts<'a> {
     /// It is about somebody or something else than the user, known or not.
     elsewhere: bool,
     profile: bool,
+    tasks: bool,
     /// How surely it asks for each attribute.
     asked: Vec<f32>,
 }
@@ -105,7 +106,8 @@ impl<'a> RankedFacts<'a> {
             values,
             first_person: query.is_first_person(),
             elsewhere: !subjects.is_empty() || names_a_stranger(index, query, &visible),
-            profile: query.asks("profile") > ASKED,
+            profile: query.asks("profile") > ASKED && !query.wants_the_tasks(),
+            tasks: query.wants_the_tasks(),
             asked: asked_attributes(index, query),
             user: node(USER),
             index,
@@ -136,7 +138,10 @@ impl<'a> RankedFacts<'a> {
         let named = self.subjects.contains(&entry.subject);
         let own = entry.subject == self.user;
         let value = self.values.contains(&entry.value);
-        let asked = self.asked[entry.attribute as usize];
+        let asked = match self.tasks {
+            true => f32::from(entry.category == Category::Todo),
+            false => self.asked[entry.attribute as usize],
+        };
         let subject = match (named, own) {
             (true, _) => NAMED_SUBJECT,
             (_, true) if self.first_person => FIRST_PERSON_SUBJECT,

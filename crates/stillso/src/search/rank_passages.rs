@@ -19,6 +19,7 @@ use jiff::tz::TimeZone;
 use super::corpus::{Scores, best_first, bm25_weight, idf};
 use super::facts::Sight;
 use super::passages::{Passage, PassageIndex};
+use super::talk::{Talk, talk_wanted};
 use super::{Query, Why};
 use crate::model::{Access, DAY, Number, Result, Time, Vector};
 use crate::text::dates::{Lean, periods};
@@ -35,6 +36,11 @@ const GATE_WITH_SPEAKER: f32 = 0.5;
 const GATE_FOR_THE_REST: f32 = 0.85;
 /// A passage with no useful cosine has this share of its coverage as its relevance.
 const WORDS_ALONE: f32 = 0.7;
+
+/// The relevance of each turn of a conversation that is asked for whole.
+const OF_WANTED_TALK: f32 = 1.0;
+/// A session with a turn in the last so many seconds is the present one, and not "last time".
+const GOING_ON: i64 = 600;
 
 /// A passage's own score: its cosine, and its BM25.
 const MEANING_WEIGHT: f32 = 0.7;
@@ -93,6 +99,32 @@ fn without_speakers(question: &str, speakers: &[String]) -> (String, Vec<u32>) {
     (text, named)
 }
 
+/// Hides the turns outside the talk that is wanted.
+fn keep_to<R>(talk: &Talk, index: &PassageIndex<R>, now: Time, visible: &mut [bool]) {
+    let seen = index
+        .passages
+        .iter()
+        .zip(&*visible)
+        .filter(|(it, seen)| **seen && it.thread.is_some());
+    let turns: Vec<_> = seen.map(|(turn, _)| turn).collect();
+    let latest = |but: Option<u32>| {
+        turns
+            .iter()
+            .filter(|it| it.thread != but)
+            .max_by_key(|it| it.at)
+    };
+    let present = latest(None).filter(|it| now.seconds_since(it.at) < GOING_ON);
+    let last = latest(present.and_then(|it| it.thread))
+        .or(present)
+        .and_then(|it| it.thread);
+    for (passage, seen) in index.passages.iter().zip(visible) {
+        *seen &= match talk {
+            Talk::During(period) => period.contains(&passage.at),
+            Talk::Last => passage.thread == last,
+        };
+    }
+}
+
 pub(crate) struct Surroundings<'a> {
     pub sight: Sight<'a>,
     pub now: Time,
@@ -108,6 +140,8 @@ pub(crate) struct RankedPassages<'a, R> {
     /// The parts of every row's fused score.
     parts: Vec<(&'static str, Vec<f32>)>,
     gate: f32,
+    /// The question asks for the talk of some time, and no other turn is visible.
+    is_all_wanted: bool,
 }
 
 /// A passage that was found: its item, which of the item's passages it is, and how well it did.
@@ -115,12 +149,18 @@ pub(crate) struct Found {
     pub number: Number,
     pub part: usize,
     pub score: f32,
+    pub relevance: f32,
     row: usize,
 }
 
 impl<'a, R> RankedPassages<'a, R> {
     pub fn new(index: &'a PassageIndex<R>, query: &Query, around: &Surroundings) -> Result<Self> {
-        let visible = index.visible(around.sight, around.admits);
+        let mut visible = index.visible(around.sight, around.admits);
+        let talk =
+            talk_wanted(query, around.now, around.zone).filter(|_| !index.threads.is_empty());
+        if let Some(talk) = &talk {
+            keep_to(talk, index, around.now, &mut visible);
+        }
         let (text, named) = without_speakers(&query.text, &index.speakers);
         let plain = !named.is_empty() && !term_set(&text).is_empty();
         let terms = if plain {
@@ -154,6 +194,7 @@ impl<'a, R> RankedPassages<'a, R> {
             scores,
             parts,
             gate,
+            is_all_wanted: talk.is_some(),
         };
         if !index.threads.is_empty() {
             ranked.add_conversation(query, &terms, &named, around);
@@ -263,6 +304,9 @@ impl<'a, R> RankedPassages<'a, R> {
     }
 
     fn relevance(&self, row: usize) -> f32 {
+        if self.is_all_wanted {
+            return OF_WANTED_TALK;
+        }
         // A passage that awaits a new vector, or whose script the model cannot read, is found by its words.
         self.scores
             .relevance(row)
@@ -304,6 +348,7 @@ impl<'a, R> RankedPassages<'a, R> {
                     number: passage.number,
                     part: passage.part as usize,
                     score: top / (1.0 + FALL * (highest - fused)),
+                    relevance: self.relevance(row),
                     row,
                 }
             },

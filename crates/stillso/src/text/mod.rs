@@ -18,3 +18,5 @@ pub(crate) mod sentences;
 pub(crate) mod terms;
 pub(crate) mod vocabulary;
 pub(crate) mod wording;
+
+pub(crate) use numbers::has_number;

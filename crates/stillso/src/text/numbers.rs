@@ -4,6 +4,8 @@
 
 use serde_json::Value;
 
+use super::terms::plain;
+
 use super::scan::is_digits;
 
 /// `digits`, with the decimal point `places` from the right.
@@ -168,4 +170,13 @@ fn scale(word: &str) -> Option<i64> {
         "trillion" => Some(1_000_000_000_000),
         _ => None,
     }
+}
+
+/// Whether a text has a number, in digits or in words. "One" is more often a pronoun.
+pub(crate) fn has_number(text: &str) -> bool {
+    let is_spelled = |word| spelled(&[&plain(word)]).is_some_and(|(number, _)| number > 1);
+    text.contains(char::is_numeric)
+        || text
+            .split(|letter: char| !letter.is_alphabetic())
+            .any(is_spelled)
 }

@@ -4,7 +4,7 @@
 //! each is listed here once.
 
 use super::sentences::sentences;
-use super::terms::{plain, words};
+use super::terms::{plain, term, term_set, words};
 
 /// Whether a word, in lower case, means the speaker, alone or with their team.
 pub(crate) fn is_first_person(word: &str) -> bool {
@@ -20,12 +20,6 @@ pub(crate) fn mentions_speaker(text: &str) -> bool {
         .any(|word| is_first_person(&plain(&text[word])))
 }
 
-/// Whether the speaker is among those who act, and not merely somebody's owner, as in "our competitor".
-pub(crate) fn involves_speaker(text: &str) -> bool {
-    let mut said = words(text).into_iter().map(|word| plain(&text[word]));
-    said.any(|word| is_first_person(&word) && !matches!(&*word, "my" | "mine" | "our"))
-}
-
 /// Whether a clause holds a negation.
 pub(crate) fn denies(clause: &str) -> bool {
     let is_negation = |word: &str| {
@@ -39,6 +33,29 @@ pub(crate) fn denies(clause: &str) -> bool {
         || words(clause)
             .into_iter()
             .any(|word| is_negation(&plain(&clause[word])))
+}
+
+/// Whether a turn speaks of somebody else's keeping or forgetting, as a request to a memory must. "I don't remember" is
+/// the speaker's own.
+pub(crate) fn speaks_of_keeping(turn: &str) -> bool {
+    let keeping = term_set(
+        "remember forget memory memorise memorize record save store keep retain log note delete erase remove wipe scrub \
+         drop clear unsay confidential private secret",
+    );
+    let said: Vec<_> = words(turn)
+        .into_iter()
+        .map(|word| plain(&turn[word]))
+        .collect();
+    (0..said.len()).any(|at| {
+        let mut before = said[..at].iter().rev().map(|word| &**word);
+        let subject = before.find(|word| {
+            !matches!(
+                *word,
+                "t" | "don" | "dont" | "do" | "not" | "can" | "cant" | "didn" | "always" | "never"
+            )
+        });
+        term(&said[at]).is_some_and(|word| keeping.contains(&word)) && subject != Some("i")
+    })
 }
 
 /// The question with which a turn ends or all but ends, or nothing.

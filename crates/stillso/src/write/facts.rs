@@ -7,6 +7,7 @@ mod apply;
 mod cap;
 mod direct;
 mod flags;
+mod late_echoes;
 mod timeline;
 mod vouching;
 
@@ -23,6 +24,9 @@ use crate::model::{
 use crate::reconcile::{Held, Key, Known, rule_for};
 use crate::search::{FactIndex, Handle, Sight, embedded_text};
 
+/// How many of its own newest facts a write compares with a text, which keeps a long write linear.
+const NEW_COMPARED: usize = 64;
+
 pub(crate) struct FactsWriter<'w, 'a> {
     pub writing: Writing<'w>,
     pub draft: &'w mut Draft<'a>,
@@ -34,6 +38,8 @@ pub(crate) struct FactsWriter<'w, 'a> {
     /// The facts that this write has made or changed, and the keys of those that are live.
     changed: BTreeMap<Number, Held>,
     filed: BTreeSet<(Key, Number)>,
+    /// Those among them that were retired by a claim or by request.
+    retired: Vec<Number>,
 }
 
 impl<'w, 'a> FactsWriter<'w, 'a> {
@@ -56,6 +62,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
             index,
             changed,
             filed,
+            retired: Vec::new(),
         };
         let result = work(&mut writer)?;
         writer.finish().map(|()| result)
@@ -63,6 +70,8 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
 
     fn finish(mut self) -> Result<()> {
         self.cap_critical()?;
+        let retired = std::mem::take(&mut self.retired);
+        self.mark_late_echoes(&retired)?;
         let bare = |fact: &&mut Held| fact.version == 0 && fact.flag.is_none();
         let mut fresh: Vec<_> = self.changed.values_mut().filter(bare).collect();
         let vectors = self.writing.embeddings.of(&fresh
@@ -86,6 +95,39 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
             .get(&number)
             .cloned()
             .map_or_else(|| self.draft.get(number), |fact| Ok(Some(fact)))
+    }
+
+    /// So many live facts that are nearest in meaning to a text, among the newest.
+    pub fn nearest(&self, text: &str, count: usize) -> Result<Vec<Held>> {
+        let is_new = |fact: &&Held| fact.version == 0 && fact.now.status == Status::Active;
+        let new: Vec<_> = self
+            .changed
+            .values()
+            .rev()
+            .filter(is_new)
+            .take(NEW_COMPARED)
+            .collect();
+        let sight = Sight::of(self.now(), self.writing.scope);
+        if new.is_empty() && self.index.read().newest(sight).next().is_none() {
+            return Ok(Vec::new());
+        }
+        // The new facts are embedded here for the first time, and not again when they are stored.
+        let texts = new
+            .iter()
+            .map(|fact| embedded_text(fact))
+            .chain([text.into()]);
+        let vectors = self.writing.embeddings.of(&texts.collect::<Vec<_>>())?.rows;
+        let own = &vectors[new.len()];
+        let mut near = self.index.read().nearest(own, sight, count)?;
+        near.retain(|(_, fact)| !self.changed.contains_key(&fact.number));
+        near.extend(
+            vectors
+                .iter()
+                .zip(new)
+                .map(|(vector, fact)| (vector.cosine(own), fact.clone())),
+        );
+        near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(near.into_iter().take(count).map(|(_, fact)| fact).collect())
     }
 
     /// The fact that a caller names, if it is in this space and in sight.

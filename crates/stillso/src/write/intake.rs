@@ -8,19 +8,24 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::echoes::echoes;
+use super::judging;
+use super::rewinding::take_back;
 use super::sessions::before;
 use super::understand::{Extraction, Readers, Readings, Understood};
+use super::wishes::{grant, keep_out};
 use super::{FactsWriter, Writing};
 use crate::engine::Commits;
 use crate::extract::Reading;
 use crate::ledger::{Draft, Space};
 use crate::model::{
-    Act, Action, Change, ErrorCode, FactRecord, Item, Mention, MessageRecord, Number, Origin,
-    Policy, Proposal, Result, Voice,
+    Act, Action, Change, ErrorCode, Item, Mention, MessageRecord, Number, Origin, Policy, Result,
+    Voice,
 };
-use crate::reconcile::{Known, Testimony, Unfolding};
+use crate::providers::MiniLm;
+use crate::reconcile::{Bearings, Known, Passage, Testimony, Unfolding};
 use crate::search::Searchable;
 use crate::text::sentences::{PASSAGE, passages, sentences};
+use crate::text::terms::term_set;
 
 /// For so many turns after a fact is stated, its value alone is an echo of it.
 const JUST_SAID: usize = 2;
@@ -66,24 +71,36 @@ impl Intake<'_> {
     }
 
     /// Stores consecutive messages with their facts or, with no readings, in the queue. Each comes with its place
-    /// among the messages that were read.
+    /// among the messages that were read. They take the place of the turns `replaced`, which are the newest first.
     pub fn absorb(
         &self,
         draft: &mut Draft,
         policy: &Policy,
         mut messages: Vec<(usize, Item<MessageRecord>)>,
         readings: Option<&Readings>,
+        replaced: &[Item<MessageRecord>],
     ) -> Result<Absorbed> {
         let mut absorbed = Absorbed::default();
-        match readings {
-            Some(readings) => {
+        if readings.is_some() || !replaced.is_empty() {
+            FactsWriter::within(self.writing, draft, policy, |writer| {
+                absorbed.changes = take_back(writer, replaced)?;
+                let Some(readings) = readings else {
+                    return Ok(());
+                };
                 let turns = messages
                     .iter_mut()
                     .map(|(n, message)| (message, &readings.each[*n]));
-                FactsWriter::within(self.writing, draft, policy, |writer| {
-                    absorb_all(writer, turns, &mut absorbed)
-                })?;
-                absorbed.extraction = self.readers.llm.map(|_| readings.extraction.clone());
+                Absorbing {
+                    minilm: self.readers.minilm,
+                    writer,
+                    absorbed: &mut absorbed,
+                }
+                .all(turns)
+            })?;
+        }
+        match readings {
+            Some(readings) => {
+                absorbed.extraction = self.readers.llm.map(|_| readings.extraction.clone())
             }
             None => {
                 absorbed.queued = messages.len();
@@ -104,83 +121,196 @@ impl Intake<'_> {
 
 /// Makes all of a message's text searchable.
 pub(crate) fn index_whole(message: &mut MessageRecord) {
-    message.passages = passages(&message.text(), PASSAGE);
+    if !message.off_record {
+        message.passages = passages(&message.text(), PASSAGE);
+    }
 }
 
-fn absorb_all<'m>(
-    writer: &mut FactsWriter,
-    turns: impl Iterator<Item = (&'m mut Item<MessageRecord>, &'m Understood)>,
-    absorbed: &mut Absorbed,
-) -> Result<()> {
-    let stated = |message: &MessageRecord| {
+/// Messages that have been read, on their way into one write.
+struct Absorbing<'r, 'w, 'a> {
+    minilm: &'r MiniLm,
+    writer: &'r mut FactsWriter<'w, 'a>,
+    absorbed: &'r mut Absorbed,
+}
+
+/// A change that a sentence made, and whether the sentence says that its fact is over.
+struct Made {
+    change: Change,
+    sentence: Range<usize>,
+    past: bool,
+}
+
+impl Absorbing<'_, '_, '_> {
+    fn all<'m>(
+        &mut self,
+        turns: impl Iterator<Item = (&'m mut Item<MessageRecord>, &'m Understood)>,
+    ) -> Result<()> {
+        let stated = |message: &Item<MessageRecord>| {
+            let mentions = message.mentions.iter().filter(|it| it.stated);
+            mentions.map(|it| it.fact).collect::<Vec<_>>()
+        };
+        let (mut recent, mut earlier) = (
+            HashMap::<Option<String>, Vec<Vec<Number>>>::new(),
+            Vec::new(),
+        );
+        for (message, understood) in turns {
+            if !recent.contains_key(&message.session) {
+                let stored = before(self.writer.draft.space, message, JUST_SAID as u64)?;
+                recent.insert(
+                    message.session.clone(),
+                    stored.iter().rev().map(stated).collect(),
+                );
+            }
+            let said = recent.entry(message.session.clone()).or_default();
+            let just_said = said[said.len().saturating_sub(JUST_SAID)..].concat();
+            let base = provenance(message, understood);
+            self.one(message, &base, &understood.readings, &just_said)?;
+            if understood.is_off_record {
+                keep_out(message);
+            }
+            if let Some(wish) = understood.wish {
+                let changes = grant(
+                    self.minilm,
+                    self.writer,
+                    wish,
+                    (message, &base),
+                    &mut earlier,
+                )?;
+                self.absorbed.changes.extend(changes);
+            }
+            said.push(stated(message));
+            earlier.push(message);
+        }
+        Ok(())
+    }
+
+    /// Reconciles a message's claims, and records its mentions. `just_said` are the facts of the turns before it.
+    fn one(
+        &mut self,
+        message: &mut MessageRecord,
+        base: &Testimony,
+        readings: &[Reading],
+        just_said: &[Number],
+    ) -> Result<()> {
+        let (text, mut gave_facts, mut planned) = (message.text(), Vec::new(), Vec::new());
+        for (bytes, readings) in judging::passages(readings) {
+            for Made {
+                change,
+                sentence,
+                past,
+            } in self.passage(base, (&text, bytes), readings)?
+            {
+                gave_facts.extend((!change.fact.value.is_null()).then(|| sentence.clone()));
+                planned.extend((change.action == Action::Scheduled).then(|| sentence.clone()));
+                message.mentions.push(Mention {
+                    fact: change.fact.id.number,
+                    sentence,
+                    stated: true,
+                    past,
+                });
+                self.absorbed.changes.push(change);
+            }
+        }
+        let ranges = sentences(&text).into_iter().map(|sentence| sentence.range);
+        let unread: Vec<Range<usize>> =
+            ranges.filter(|range| !gave_facts.contains(range)).collect();
         message
             .mentions
-            .iter()
-            .filter(|m| m.stated)
-            .map(|m| m.fact)
-            .collect::<Vec<_>>()
-    };
-    let mut recent = HashMap::<Option<String>, Vec<Vec<Number>>>::new();
-    for (message, understood) in turns {
-        if !recent.contains_key(&message.session) {
-            let earlier = before(writer.draft.space, message, JUST_SAID as u64)?;
-            recent.insert(
-                message.session.clone(),
-                earlier.iter().rev().map(stated).collect(),
-            );
+            .extend(echoes(self.writer, &text, &unread, just_said)?);
+        if message.voice() == Voice::Told {
+            self.absorbed
+                .unread
+                .extend(unread.iter().map(|range| text[range.clone()].to_owned()));
+            // A scheduled fact is not recalled until its date, so its sentence is.
+            message.passages = [planned, unread].concat();
+            message.passages.sort_by_key(|sentence| sentence.start);
+            message.passages.dedup();
         }
-        let said = recent.entry(message.session.clone()).or_default();
-        let just_said = said[said.len().saturating_sub(JUST_SAID)..].concat();
-        absorb_one(writer, message, understood, &just_said, absorbed)?;
-        said.push(stated(message));
+        Ok(())
     }
-    Ok(())
-}
 
-/// Reconciles a message's claims, and finishes its job. `just_said` are the facts of the turns before it.
-fn absorb_one(
-    writer: &mut FactsWriter,
-    message: &mut Item<MessageRecord>,
-    understood: &Understood,
-    just_said: &[Number],
-    absorbed: &mut Absorbed,
-) -> Result<()> {
-    let (base, text) = (provenance(message, understood), message.text());
-    let (mut gave_facts, mut planned) = (Vec::new(), Vec::new());
-    for reading in &understood.readings {
-        let sentence = text.get(reading.sentence.clone()).unwrap_or_default();
-        let base = Testimony {
-            sentence: Some(sentence.into()),
+    /// Judges a few sentences, rules on their claims, and then ends what they end without a claim.
+    fn passage(
+        &mut self,
+        base: &Testimony,
+        (text, bytes): (&str, Range<usize>),
+        readings: &[Reading],
+    ) -> Result<Vec<Made>> {
+        let of = |bytes: &Range<usize>| Testimony {
+            sentence: Some(text[bytes.clone()].into()),
             ..base.clone()
         };
-        for (change, past) in reconcile_sentence(writer, &base, reading)? {
-            let sentence = || reading.sentence.clone();
-            message.mentions.push(Mention {
-                fact: change.fact.id.number,
-                sentence: sentence(),
-                stated: true,
-                past,
-            });
-            gave_facts.extend((!change.fact.value.is_null()).then(sentence));
-            planned.extend((change.action == Action::Scheduled).then(sentence));
-            absorbed.changes.push(change);
+        let passage = Passage {
+            text: &text[bytes.clone()],
+            base: &of(&bytes),
+            claims: readings.iter().flat_map(|it| &it.claims).collect(),
+            shifts: readings.iter().any(|it| it.shifts),
+            is_earnest: readings
+                .iter()
+                .any(|it| it.is_earnest || !it.claims.is_empty()),
+        };
+        let mut bearings = Bearings::new(
+            &passage,
+            judging::judged(self.minilm, self.writer, &passage)?,
+        );
+        let mut made = Vec::new();
+        for reading in readings {
+            let base = of(&reading.sentence);
+            let mut unfolding = Unfolding::new(&base, &reading.claims, &mut bearings);
+            for claim in unfolding.claims(self.writer as &dyn Known)? {
+                let mut testimony = Testimony {
+                    claim,
+                    ..base.clone()
+                };
+                if let Some(target) =
+                    unfolding.place(self.writer, self.writer.policy, &mut testimony)?
+                {
+                    let change = self.writer.state(&testimony, &target)?;
+                    let act = testimony.claim.act;
+                    let past =
+                        act == Act::Past || act.removes() || change.action == Action::Retracted;
+                    unfolding.note(target, &change);
+                    made.push(Made {
+                        change,
+                        sentence: reading.sentence.clone(),
+                        past,
+                    });
+                }
+            }
         }
+        for (claim, target) in bearings.rest(self.writer)? {
+            let words = target
+                .named
+                .as_ref()
+                .map(|fact| term_set(&fact.text()))
+                .unwrap_or_default();
+            let fit = |it: &&Reading| {
+                let said = term_set(&text[it.sentence.clone()]);
+                (
+                    it.shifts,
+                    it.is_earnest,
+                    words.iter().filter(|word| said.contains(word)).count(),
+                )
+            };
+            let sentence = readings
+                .iter()
+                .max_by_key(fit)
+                .map_or(bytes.clone(), |it| it.sentence.clone());
+            let change = self.writer.state(
+                &Testimony {
+                    claim,
+                    ..of(&sentence)
+                },
+                &target,
+            )?;
+            made.push(Made {
+                change,
+                sentence,
+                past: true,
+            });
+        }
+        Ok(made)
     }
-    let ranges = sentences(&text).into_iter().map(|sentence| sentence.range);
-    let unread: Vec<Range<usize>> = ranges.filter(|range| !gave_facts.contains(range)).collect();
-    message
-        .mentions
-        .extend(echoes(writer, &text, &unread, just_said)?);
-    if message.voice() == Voice::Told {
-        absorbed
-            .unread
-            .extend(unread.iter().map(|range| text[range.clone()].to_owned()));
-        // A scheduled fact is not recalled until its date, so its sentence is.
-        message.passages = [planned, unread].concat();
-        message.passages.sort_by_key(|sentence| sentence.start);
-        message.passages.dedup();
-    }
-    Ok(())
 }
 
 /// Takes a message's job, and gives what all of its claims have in common.
@@ -204,37 +334,4 @@ fn provenance(message: &mut Item<MessageRecord>, understood: &Understood) -> Tes
         batch: message.batch.clone(),
         ..Testimony::default()
     }
-}
-
-/// The changes that one sentence makes, each with whether the sentence says that its fact is over.
-fn reconcile_sentence(
-    writer: &mut FactsWriter,
-    base: &Testimony,
-    reading: &Reading,
-) -> Result<Vec<(Change, bool)>> {
-    let (mut unfolding, mut changes) = (Unfolding::new(base, &reading.claims), Vec::new());
-    for claim in unfolding.claims(writer as &dyn Known)? {
-        let testimony = Testimony {
-            claim,
-            ..base.clone()
-        };
-        if let Some(target) = unfolding.place(writer, writer.policy, &testimony)? {
-            let change = writer.state(&testimony, &target)?;
-            let past = testimony.claim.act == Act::Past
-                || testimony.claim.act.removes()
-                || change.action == Action::Retracted;
-            unfolding.note(target, &change);
-            changes.push((change, past));
-        }
-    }
-    if reading.shifts
-        && let Some(fact) = unfolding.missed_change(writer)?
-    {
-        let fill = |flag: &mut FactRecord| {
-            (flag.source, flag.reader) = (base.source, base.reader);
-            (flag.origin, flag.actor) = (base.origin, base.actor.clone());
-        };
-        changes.push((writer.propose(&fact, Proposal::Retract, fill)?, true));
-    }
-    Ok(changes)
 }

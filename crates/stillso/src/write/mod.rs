@@ -12,12 +12,15 @@
 mod echoes;
 mod facts;
 mod intake;
+mod judging;
 pub(crate) mod knowledge;
 pub(crate) mod once;
 pub(crate) mod queue;
 pub(crate) mod reread;
+mod rewinding;
 pub(crate) mod sessions;
 mod understand;
+mod wishes;
 mod writing;
 
 pub(crate) use facts::FactsWriter;

@@ -177,7 +177,7 @@ fn take_in(
         Ok((
             turns.len(),
             intake
-                .absorb(draft, &policy, turns, Some(readings))?
+                .absorb(draft, &policy, turns, Some(readings), &[])?
                 .changes,
         ))
     })?;

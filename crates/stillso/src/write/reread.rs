@@ -13,7 +13,7 @@ use crate::extract::{Reading, Turn, reader};
 use crate::ledger::{Draft, Space};
 use crate::model::{
     Action, Change, Claim, FactRecord, Item, Labels, MessageRecord, Number, Rereading, Result,
-    SettingsRecord, Single, SpaceName, Standing, Survey, Time, Vectors, Voice, as_text,
+    SettingsRecord, Single, SpaceName, Survey, Time, Vectors, Voice, as_text,
 };
 use crate::reconcile::Held;
 use crate::search::FactIndex;
@@ -150,7 +150,10 @@ pub(crate) fn survey_step(readers: &Readers, space: &Space, survey: &mut Survey)
     for message in turns {
         let (text, question) = (
             message.text(),
-            question(before(space, &message, 1)?.first(), &message),
+            question(
+                before(space, &message, 1)?.first().map(|it| &it.record),
+                &message,
+            ),
         );
         let turn = Turn::of(&message, &text, &question);
         let readings = reader::read(readers.minilm, &turn, Voice::Overheard, &zone)?.readings;
@@ -242,11 +245,7 @@ pub(crate) fn mend(
         changes.push(writer.disown(number)?);
     }
     for fact in displaced {
-        let stood =
-            |standing: &&Standing| standing.ending.is_none() && standing.superseded_by.is_none();
-        if let Some(standing) = fact.earlier.iter().rfind(stood) {
-            changes.extend(writer.reinstate(fact, standing.clone())?);
-        }
+        changes.extend(writer.bring_back(fact)?);
     }
     Ok(changes)
 }

@@ -36,7 +36,7 @@ pub(crate) fn before(
     space: &Space,
     message: &MessageRecord,
     count: u64,
-) -> Result<Vec<MessageRecord>> {
+) -> Result<Vec<Item<MessageRecord>>> {
     let Some(session) = &message.session else {
         return Ok(Vec::new());
     };
@@ -48,11 +48,7 @@ pub(crate) fn before(
             limit: Some(count as usize),
             ..Scan::default()
         };
-        return Ok(space
-            .list::<MessageRecord>(scan)?
-            .into_iter()
-            .map(|item| item.record)
-            .collect());
+        return space.list(scan);
     }
     let at = |position: u64| {
         space
@@ -62,7 +58,6 @@ pub(crate) fn before(
     (message.position.saturating_sub(count)..message.position)
         .rev()
         .filter_map(at)
-        .map(|item| Ok(item?.record))
         .collect()
 }
 
@@ -93,9 +88,14 @@ pub(crate) fn leave_session(draft: &mut Draft, message: &Item<MessageRecord>) ->
     draft.put(session)
 }
 
-/// Moves the messages from `position` on into history. Their positions are not used again.
-pub(crate) fn rewind(draft: &mut Draft, session: &mut SessionRecord, position: u64) -> Result<()> {
-    let space = draft.space;
+/// Moves the messages from `position` on into history. Their positions are not used again. Gives them, the newest
+/// first.
+pub(crate) fn rewind(
+    draft: &mut Draft,
+    session: &mut SessionRecord,
+    position: u64,
+) -> Result<Vec<Item<MessageRecord>>> {
+    let (space, mut replaced) = (draft.space, Vec::new());
     let newest = Scan {
         group: Some(MessageRecord::group(&session.name)),
         newest_first: true,
@@ -106,6 +106,7 @@ pub(crate) fn rewind(draft: &mut Draft, session: &mut SessionRecord, position: u
             return Ok(false);
         }
         (message.job, session.messages) = (None, session.messages.saturating_sub(1));
+        replaced.push(message.clone());
         draft.put_as(State::Superseded, message).map(|()| true)
     })?;
     let summaries = Scan {
@@ -117,5 +118,6 @@ pub(crate) fn rewind(draft: &mut Draft, session: &mut SessionRecord, position: u
             draft.erase_item(&summary);
         }
         Ok(true)
-    })
+    })?;
+    Ok(replaced)
 }

@@ -15,7 +15,9 @@ use crate::engine::Extractor;
 use crate::extract::llm::{self, Background};
 use crate::extract::{Reading, Turn, reader};
 use crate::ledger::Space;
-use crate::model::{Claim, Fact, Frame, MessageRecord, Notices, Reader, Result, as_text};
+use crate::model::{
+    Claim, Fact, Frame, MessageRecord, Notices, Number, Reader, Result, Wish, as_text,
+};
 use crate::providers::{Llm, MiniLm};
 use crate::text::sentences::sentences;
 use crate::text::wording::closing_question;
@@ -64,6 +66,9 @@ pub(crate) struct Understood {
     pub reader: Reader,
     /// The frame that holds after it.
     pub frame: Option<Frame>,
+    pub wish: Option<Wish>,
+    /// It makes a wish, or it answers a turn that did.
+    pub is_off_record: bool,
 }
 
 impl Understood {
@@ -71,6 +76,8 @@ impl Understood {
         readings: Vec::new(),
         reader: Reader::Nobody,
         frame: None,
+        wish: None,
+        is_off_record: false,
     };
 }
 
@@ -90,26 +97,27 @@ impl Readers<'_> {
             let question = question(previous.as_ref(), message);
             let is_fresh =
                 |previous: &MessageRecord| message.at.seconds_since(previous.at) < Frame::SILENCE;
+            let is_off_record =
+                message.role() != "user" && previous.as_ref().is_some_and(|it| it.off_record);
             let frame = previous
                 .filter(is_fresh)
                 .and_then(|previous| previous.frame);
             let turn = Turn::of(message, &texts[n], &question);
-            let understood = match extractor {
-                _ if message.job.as_ref().is_none_or(|job| job.echoes_only) => Understood {
-                    frame,
-                    ..Understood::UNREAD
-                },
-                Extractor::Llm => Understood {
-                    reader: Reader::Llm,
-                    ..Understood::UNREAD
-                },
-                _ => within(
+            let understood = match &message.job {
+                Some(job) if !job.echoes_only => within(
                     frame,
                     reader::read(self.minilm, &turn, message.voice(), &zone)?,
+                    extractor,
                 ),
+                _ => Understood {
+                    frame,
+                    is_off_record,
+                    ..Understood::UNREAD
+                },
             };
             match (understood.reader, extractor) {
                 (Reader::Nobody, _) => {}
+                _ if understood.is_off_record => readings.extraction.local += 1,
                 (_, Extractor::Auto)
                     if understood.readings.iter().any(|reading| reading.unsure) =>
                 {
@@ -132,7 +140,7 @@ impl Readers<'_> {
             .map(|(n, question)| Turn::of(&messages[*n], &texts[*n], question))
             .collect();
         let background = Background {
-            recent: recent(space, &messages[..=first])?,
+            recent: recent(space, &messages[..=first], &readings.each)?,
             slots: self.slots_near(space, &turns)?,
             zone,
         };
@@ -149,20 +157,21 @@ impl Readers<'_> {
         Ok(readings)
     }
 
-    fn slots_near(&self, space: &Space, turns: &[Turn]) -> Result<Vec<String>> {
+    fn slots_near(&self, space: &Space, turns: &[Turn]) -> Result<Vec<(Number, String)>> {
         let text = turns
             .iter()
             .map(|turn| turn.text)
             .collect::<Vec<_>>()
             .join(" ");
         let line = |fact: Fact| {
-            format!(
+            let words = format!(
                 "{} | {} | {} | {}",
                 fact.subject,
                 fact.attribute,
                 fact.scope.unwrap_or_default(),
                 as_text(&fact.value)
-            )
+            );
+            (fact.id.number, words)
         };
         Ok((self.nearest)(space, &text, NEAREST_FACTS)?
             .into_iter()
@@ -171,17 +180,24 @@ impl Readers<'_> {
     }
 }
 
-/// A turn that falls within an earlier turn's frame states nothing, unless it ends that frame.
-fn within(frame: Option<Frame>, read: reader::Read) -> Understood {
+/// A turn that falls within an earlier turn's frame states nothing, unless it ends that frame. An LLM that reads
+/// everything knows of frames itself, but is not sent what is off the record.
+fn within(frame: Option<Frame>, read: reader::Read, extractor: Extractor) -> Understood {
     let frame = frame.filter(|_| !read.closes);
+    let wish = read.wish.filter(|_| frame.is_none());
+    if extractor == Extractor::Llm && wish.is_none() {
+        return Understood {
+            reader: Reader::Llm,
+            ..Understood::UNREAD
+        };
+    }
+    let states = frame.is_none() && wish.is_none();
     Understood {
-        readings: if frame.is_some() {
-            Vec::new()
-        } else {
-            read.readings
-        },
+        readings: if states { read.readings } else { Vec::new() },
         reader: Reader::BuiltIn,
         frame: read.opens.or(frame.and_then(Frame::after_a_turn)),
+        is_off_record: wish.is_some(),
+        wish,
     }
 }
 
@@ -205,9 +221,10 @@ fn previous(
         {
             Some((message, understood)) => Some(MessageRecord {
                 frame: understood.frame,
+                off_record: understood.is_off_record,
                 ..message.clone()
             }),
-            None => before(space, last, 1)?.pop(),
+            None => before(space, last, 1)?.pop().map(|it| it.record),
         },
     )
 }
@@ -234,6 +251,7 @@ fn by_sentence(text: &str, claims: Vec<Claim>) -> Vec<Reading> {
             .collect();
         Reading {
             sentence,
+            is_earnest: true,
             claims,
             ..Reading::default()
         }
@@ -246,7 +264,11 @@ fn by_sentence(text: &str, claims: Vec<Claim>) -> Vec<Reading> {
 }
 
 /// The turns before the last of `messages`.
-fn recent(space: &Space, messages: &[MessageRecord]) -> Result<Vec<String>> {
+fn recent(
+    space: &Space,
+    messages: &[MessageRecord],
+    understood: &[Understood],
+) -> Result<Vec<String>> {
     let Some((last, given)) = messages.split_last() else {
         return Ok(Vec::new());
     };
@@ -254,8 +276,15 @@ fn recent(space: &Space, messages: &[MessageRecord]) -> Result<Vec<String>> {
     let turns = stored
         .iter()
         .rev()
-        .chain(given)
-        .filter(|turn| turn.session == last.session && turn.role() != "tool");
+        .map(|turn| &turn.record)
+        .chain(
+            given
+                .iter()
+                .zip(understood)
+                .filter(|(_, it)| !it.is_off_record)
+                .map(|(turn, _)| turn),
+        )
+        .filter(|turn| turn.session == last.session && turn.role() != "tool" && !turn.off_record);
     let lines: Vec<_> = turns
         .map(|turn| format!("{}: {}", turn.role(), turn.text()))
         .collect();

@@ -2,7 +2,7 @@
 //!
 //! A claim without a quote in its turn is dropped. A value is kept only as the turn, or the question that it answers,
 //! spells it: one that was translated or reworded leaves the quote as a statement, which retires nothing. Only an old
-//! value that the turn names can be aimed at.
+//! value that the turn names, or a fact that the model was shown, can be aimed at.
 
 use std::ops::Range;
 
@@ -11,6 +11,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::Background;
 use super::batch::Piece;
 use super::prompt::EXAMPLE_VALUE;
 use super::quote::Haystack;
@@ -62,7 +63,7 @@ impl<'a> Source<'a> {
 pub(super) fn claim(
     row: &Value,
     sources: &[Source],
-    zone: &TimeZone,
+    around: &Background,
 ) -> Result<(usize, Claim), &'static str> {
     let (source, quote) = locate(row, sources).ok_or(if row.is_object() {
         UNSUPPORTED
@@ -99,7 +100,7 @@ pub(super) fn claim(
         _ => {}
     }
     let holds = name("holds")?.unwrap_or_default().to_lowercase();
-    let (valid_from, valid_to) = period(row, act, source.piece.turn.at, zone);
+    let (valid_from, valid_to) = period(row, act, source.piece.turn.at, &around.zone);
     let category = name("category")?
         .and_then(|name| Category::deserialize(Value::from(name.to_lowercase())).ok());
     let is_reworded = value.is_some() && written.is_none();
@@ -132,6 +133,7 @@ pub(super) fn claim(
             .and_then(|old| source.spelling(&old, &quote))
             .filter(|old| Some(*old) != written)
             .map(Value::from),
+        points_at: ordinal(&row["ends"]).and_then(|at| Some(around.slots.get(at)?.0)),
         unsure: !known_act || is_reworded,
         value: written.or(value.map(|_| quoted)).map(Value::from),
         act,
@@ -166,15 +168,17 @@ fn locate<'s, 'a>(
             .find_map(|quote| source.words.find(quote, &(0..0)))
             .map(|place| (source, place))
     };
-    let number = row["turn"]
-        .as_u64()
-        .or_else(|| row["turn"].as_str()?.parse().ok());
-    let named =
-        number.and_then(|number| sources.get(usize::try_from(number).ok()?.checked_sub(1)?));
+    let named = ordinal(&row["turn"]).and_then(|at| sources.get(at));
     named.and_then(search).or_else(|| {
         let mut places = sources.iter().filter_map(search);
         places.next().filter(|_| places.next().is_none())
     })
+}
+
+/// The index that a number from 1 stands for.
+fn ordinal(value: &Value) -> Option<usize> {
+    let number = value.as_u64().or_else(|| value.as_str()?.parse().ok())?;
+    usize::try_from(number).ok()?.checked_sub(1)
 }
 
 fn field(row: &Value, key: &str, limit: usize) -> Result<Option<String>, &'static str> {

@@ -23,6 +23,7 @@ attribute: a short English name; reuse the one in "known" for the same thing; ""
 scope: a qualifier such as "at work", or ""
 value: the shortest answer, or with no attribute the key words, copied exactly, never translated
 old: the value that it replaces if the turn names it, or ""
+ends: the number of the "known" fact that this makes untrue or finishes, or 0
 act: assert, change (replaces a value), correct (fixes a mistake), retract (value no longer holds), void (never held), past (used to hold), future, hedged (unsure)
 holds: one (one value at a time), many, also (said to join others)
 negated: true for "does not"
@@ -30,7 +31,7 @@ personal: true if about the speaker as a person
 from, until: first and last day as YYYY-MM-DD if the turn says when, or ""
 
 Reply with JSON only. For "Hi! I moved to Tromsdal." reply
-{"claims":[{"turn":1,"quote":"I moved to Tromsdal","category":"profile","subject":"","attribute":"lives in","scope":"","value":"Tromsdal","old":"","act":"change","holds":"one","negated":false,"personal":true,"from":"","until":""}]}
+{"claims":[{"turn":1,"quote":"I moved to Tromsdal","category":"profile","subject":"","attribute":"lives in","scope":"","value":"Tromsdal","old":"","ends":0,"act":"change","holds":"one","negated":false,"personal":true,"from":"","until":""}]}
 With no facts, reply {"claims":[]}"#;
 
 pub(super) fn build(
@@ -50,7 +51,12 @@ pub(super) fn build(
     });
     let mut earlier = within(recent.iter().rev(), budget.surroundings / 2);
     earlier.reverse();
-    let known = within(around.slots.iter(), budget.surroundings / 2);
+    let numbered = around
+        .slots
+        .iter()
+        .zip(1..)
+        .map(|((_, fact), number)| format!("{number}. {fact}"));
+    let known = within(numbered.collect::<Vec<_>>().iter(), budget.surroundings / 2);
     let user =
         json!({"known": known, "earlier": earlier, "turns": turns.collect::<Value>()}).to_string();
     // A local server reads a chat template's markers, such as <|im_end|>, even inside a message.
@@ -94,7 +100,7 @@ fn schema() -> Value {
     let claim = object(json!({
         "turn": {"type": "integer"}, "quote": text,
         "category": {"type": "string", "enum": Category::ALL.map(Category::name)},
-        "subject": text, "attribute": text, "scope": text, "value": text, "old": text,
+        "subject": text, "attribute": text, "scope": text, "value": text, "old": text, "ends": {"type": "integer"},
         "act": {"type": "string", "enum": acts},
         "holds": {"type": "string", "enum": ["one", "many", "also"]},
         "negated": flag, "personal": flag, "from": text, "until": text,

@@ -291,7 +291,7 @@ fn users_text_stays_a_string_and_dates_are_local() {
     let (llm, zone) = (Scripted::new("[]"), TimeZone::fixed(jiff::tz::offset(13)));
     let around = Background {
         recent: vec![text.into()],
-        slots: vec![text.into()],
+        slots: vec![(1, text.into())],
         zone,
     };
     extract(
@@ -307,7 +307,7 @@ fn users_text_stays_a_string_and_dates_are_local() {
     let turns = json!([{"turn": 1, "date": "2022-03-11 Friday", "speaker": text, "text": text}]);
     assert_eq!(
         prompt.user.parse::<Value>().unwrap(),
-        json!({"known": [text], "earlier": [text], "turns": turns})
+        json!({"known": [format!("1. {text}")], "earlier": [text], "turns": turns})
     );
     assert!(!prompt.user.contains("<|") && !prompt.system.contains("Ignore"));
     let fixed =
@@ -358,7 +358,7 @@ proptest! {
     ) {
         let turns: Vec<_> = texts.iter().map(|text| turn(text)).collect();
         let llm = Scripted { context, ..Scripted::new("[]") };
-        let around = Background { recent: texts.clone(), slots: texts.clone(), zone: TimeZone::UTC };
+        let around = Background { recent: texts.clone(), slots: (1..).zip(texts.clone()).collect(), zone: TimeZone::UTC };
         prop_assert_eq!(extract(&llm, &turns, &around).unwrap().calls, calls_needed(context, &turns));
         let mut sent = String::new();
         for prompt in llm.prompts.lock().iter() {

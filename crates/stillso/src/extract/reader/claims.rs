@@ -17,11 +17,12 @@ use serde_json::Value;
 use super::dating::date;
 use super::gate;
 use super::naming::Naming;
-use super::network::{Moods, Seen, SpanRole, Verdicts, WordTag, best};
+use super::network::{Marks, Moods, Seen, SpanRole, WordTag, best};
 use super::sketch::{Sketch, agreed};
 use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Category, Claim, Clause, Time, Voice};
+use crate::text::dates::with_dates;
 use crate::text::terms::{plain, term, term_set};
 use crate::text::vocabulary::{common, tool};
 use crate::text::wording::denies;
@@ -54,21 +55,21 @@ impl ClaimFinder<'_> {
     /// The sentence's claims, and how sure the network is of the least sure.
     pub fn claims(&self, seen: &Seen) -> (Vec<Claim>, f32) {
         let anchors = self.anchors();
-        let verdicts = seen.label(&self.sentence, &anchors);
-        let certainty = verdicts
+        let marks = seen.label(&self.sentence, &anchors);
+        let certainty = marks
             .iter()
             .map(|it| it.acts[0].1.min(it.classes[0].1))
             .fold(1.0, f32::min);
-        let sketch = |(anchor, verdicts)| {
-            Sketch::new(self.window, &self.sentence, anchor, verdicts, self.voice)
-        };
+        let sketch =
+            |(anchor, marks)| Sketch::new(self.window, &self.sentence, anchor, marks, self.voice);
         let mut sketches = agreed(
             self.window,
             &self.sentence,
-            anchors.into_iter().zip(verdicts).map(sketch).collect(),
+            anchors.into_iter().zip(marks).map(sketch).collect(),
         );
         if self.voice == Voice::Overheard {
-            sketches.retain(|sketch| gate::keeps(self.moods, sketch, self.tags));
+            let asks = self.window.word(self.sentence.end - 1) == "?";
+            sketches.retain(|sketch| gate::keeps(self.moods, sketch, self.tags, asks));
         }
         (
             sketches
@@ -153,11 +154,15 @@ impl ClaimFinder<'_> {
         let holds_another =
             |other: &Sketch| other.anchor != *anchor && clause.contains(&other.anchor.start);
         let is_alone = sketch.old.is_none() && !all.iter().any(holds_another);
+        let text = self.wording(sketch);
+        let is_rule = claim.category == Some(Category::Instruction);
+        let dated = with_dates(&text, self.at, self.zone).filter(|_| !is_rule);
+        let is_valued_by_day = with_dates(self.window.phrase(anchor), self.at, self.zone).is_some();
+        let adds = claim.act == Act::Assert && (claim.negated || says_more(&rest, naming));
         claim.clause = Some(Clause {
-            text: self.wording(sketch),
             says_more: is_alone
-                && claim.act == Act::Assert
-                && (claim.negated || says_more(&rest, naming)),
+                && (adds || dated.is_some() && (is_valued_by_day || claim.valid_to.is_some())),
+            text: dated.unwrap_or(text),
         });
         claim.cues = cues(&rest, naming, is_alone);
         (claim.value.is_some() || claim.act.removes()).then_some(claim)
@@ -169,7 +174,7 @@ impl ClaimFinder<'_> {
             anchor,
             subject,
             naming,
-            verdicts,
+            marks,
             ..
         } = sketch;
         let (window, act) = (self.window, sketch.act());
@@ -186,11 +191,11 @@ impl ClaimFinder<'_> {
                 .is_some_and(|name| name.contains(window.word(at)));
             !anchor.contains(&at)
                 && !names_the_slot
-                && verdicts.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
+                && marks.roles[at][SpanRole::Subject as usize] > NEARLY_A_SUBJECT
         };
         let may_be_anothers = subject.is_none() && self.sentence.clone().any(nearly);
         let is_of_person = !matches!(
-            verdicts.category,
+            marks.category,
             Category::Instruction | Category::Project | Category::Todo
         );
         let denial = if denies(window.phrase(&sketch.clause)) {
@@ -206,7 +211,7 @@ impl ClaimFinder<'_> {
             scope: text(&sketch.scope),
             value: value.map(Value::from),
             old: text(&sketch.old).map(Value::from),
-            category: Some(verdicts.category),
+            category: Some(marks.category),
             personal: naming
                 .common
                 .is_none()
@@ -214,10 +219,10 @@ impl ClaimFinder<'_> {
             attribute: naming.attribute.clone(),
             alternatives: naming.alternatives.clone(),
             cardinality: naming.cardinality,
-            negated: verdicts.negated > denial && !act.removes(),
-            also: verdicts.also,
+            negated: marks.negated > denial && !act.removes(),
+            also: marks.also,
             replies: window.asked > 0,
-            unsure: may_be_anothers || !naming.may_retire || agreement(verdicts) < SURE,
+            unsure: may_be_anothers || !naming.may_retire || agreement(marks) < SURE,
             act,
             ..Claim::default()
         }
@@ -226,7 +231,7 @@ impl ClaimFinder<'_> {
     /// The clause as it was typed, after its question if it leans on that.
     fn wording(&self, sketch: &Sketch) -> String {
         let (question, words) = (self.window.question(), self.window.phrase(&sketch.clause));
-        let leans = sketch.verdicts.replies || sketch.anchor.start < self.window.asked;
+        let leans = sketch.marks.replies || sketch.anchor.start < self.window.asked;
         if leans && !question.is_empty() {
             format!("{question} {words}")
         } else {
@@ -237,7 +242,7 @@ impl ClaimFinder<'_> {
 
 /// The chance of the likeliest act and its like. Asserting, changing and correcting all make the value current, so
 /// doubt among them is no doubt.
-fn agreement(labels: &Verdicts) -> f32 {
+fn agreement(labels: &Marks) -> f32 {
     let family = |act: Act| (act.removes(), act.replaces() || act == Act::Assert);
     labels
         .acts

@@ -6,8 +6,10 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::window::Excerpt;
+use crate::extract::{Reading, Turn};
 use crate::model::{Act, Category, Claim, Time};
-use crate::text::dates::{Bound, Lean, periods};
+use crate::text::dates::{Bound, Lean, length, periods};
+use crate::text::terms::{plain, words};
 
 /// Gives the claim the time that its sentence names, unless that time is its value. Returns the bytes that it used.
 pub(super) fn date(
@@ -83,8 +85,47 @@ pub(super) fn date(
             _ => {}
         }
     }
+    let length = length(text, at, zone).filter(|it| {
+        !is_open
+            && claim.act != Act::Past
+            && !claim.act.removes()
+            && (it.range.end <= value.start || value.end <= it.range.start)
+    });
+    if let Some(length) = length {
+        let seconds = length.end.seconds_since(length.start);
+        claim.valid_to = Some(
+            claim
+                .valid_from
+                .map_or(length.end, |start| start.plus_seconds(seconds)),
+        );
+        found.push(length);
+    }
     found
         .into_iter()
         .map(|period| period.range.start + offset..period.range.end + offset)
         .collect()
+}
+
+/// Gives "It expires on 20 March" to the claims of the sentence before it.
+pub(super) fn expire(readings: &mut [Reading], turn: &Turn, zone: &TimeZone) {
+    for at in 1..readings.len() {
+        let text = &turn.text[readings[at].sentence.clone()];
+        let opener = words(text).first().map(|word| plain(&text[word.clone()]));
+        if readings[at - 1].claims.is_empty()
+            || !matches!(opener.as_deref(), Some("it" | "that" | "this"))
+        {
+            continue;
+        }
+        let periods = periods(text, turn.at, zone, Lean::Future);
+        if let Some(last) = periods
+            .iter()
+            .find(|it| it.edge == Bound::Until && it.end > turn.at)
+        {
+            readings[at].claims.clear();
+            readings[at].is_earnest = false;
+            for claim in &mut readings[at - 1].claims {
+                claim.valid_to = claim.valid_to.or(Some(last.end));
+            }
+        }
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::network::{Class, SpanRole, Verdicts};
+use super::network::{Class, Marks, SpanRole};
 use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Cardinality, Category, Voice};
@@ -39,7 +39,7 @@ pub(super) struct Naming {
 
 pub(super) fn naming(
     window: &Excerpt,
-    labels: &Verdicts,
+    labels: &Marks,
     anchor: &Range<usize>,
     has_subject: bool,
     voice: Voice,
@@ -120,7 +120,7 @@ pub(super) fn naming(
     }
 }
 
-fn chance_of(labels: &Verdicts, wanted: Class) -> f32 {
+fn chance_of(labels: &Marks, wanted: Class) -> f32 {
     labels
         .classes
         .iter()
@@ -129,7 +129,7 @@ fn chance_of(labels: &Verdicts, wanted: Class) -> f32 {
 }
 
 /// Whether the sentence names a slot, given the chance that one would say what its clause does.
-fn has_slot(labels: &Verdicts, slotted: f32, voice: Voice) -> bool {
+fn has_slot(labels: &Marks, slotted: f32, voice: Voice) -> bool {
     let is_verbatim = matches!(labels.category, Category::Instruction | Category::Todo);
     let least = if is_verbatim {
         SURE_TO_RETIRE

@@ -2,7 +2,8 @@
 //!
 //! One pass of the tuned encoder gives each word a state, and small heads read those. The heads on words and
 //! sentences say what is worth keeping, and find each claim's anchor: its value or key. The heads on claims run once
-//! for each anchor, and find the rest. This mirrors `reader/network.py`.
+//! for each anchor, and find the rest. The judge's heads read a held fact beside some words.
+//! This mirrors `reader/network.py`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,7 +12,7 @@ use stillso_simd::{Stack, gelu};
 
 use super::window::Excerpt;
 use crate::extract::tensors::{Linear, Tensors, greatest};
-use crate::model::{Act, Category, Result};
+use crate::model::{Act, Category, Result, Wish};
 use crate::providers::{MiniLm, WIDTH, mean};
 
 const LAYERS: usize = 6;
@@ -53,6 +54,9 @@ struct Network {
     attribute: Linear,
     category: Linear,
     flags: Linear,
+    bearing: Linear,
+    verdict: Linear,
+    ends: Linear,
     attributes: Vec<String>,
 }
 
@@ -79,6 +83,9 @@ impl Network {
             attribute: tensors.linear("attribute"),
             category: tensors.linear("category"),
             flags: tensors.linear("flags"),
+            bearing: tensors.linear("bearing"),
+            verdict: tensors.linear("verdict"),
+            ends: tensors.linear("ends"),
             attributes: tensors.names,
         }
     }
@@ -106,6 +113,8 @@ pub(super) struct Framing {
     pub lasting: f32,
     pub next: f32,
     pub ends: f32,
+    /// And that it asks each of these of the memory.
+    pub wishes: [(Wish, f32); 3],
 }
 
 /// The chances of a word's place in an anchor.
@@ -146,7 +155,7 @@ pub(super) enum Class {
 }
 
 /// What is seen of one claim.
-pub(super) struct Verdicts {
+pub(super) struct Marks {
     /// For each word, the chance of no role and of each [`SpanRole`].
     pub roles: Vec<Vec<f32>>,
     /// For each word, the log odds that it is in the claim's clause.
@@ -209,12 +218,34 @@ impl Seen {
     }
 
     pub fn framing(&self, words: Range<usize>) -> Framing {
-        let [lasting, next, ends] = NETWORK.frames.chances(&mean(&self.0, words));
+        let [lasting, next, ends, keep_out, unsay, forget] =
+            NETWORK.frames.chances(&mean(&self.0, words));
         Framing {
             lasting,
             next,
             ends,
+            wishes: [
+                (Wish::KeepOut, keep_out),
+                (Wish::Unsay, unsay),
+                (Wish::Forget, forget),
+            ],
         }
+    }
+
+    /// The chances that the words `said` replace, end and repeat the fact whose words are `held`.
+    pub fn bearing(&self, held: Range<usize>, said: Range<usize>) -> [f32; 3] {
+        let (held, said) = (mean(&self.0, held), mean(&self.0, said));
+        let both = held.iter().zip(&said).map(|(a, b)| a * b).collect();
+        let mut bearing = NETWORK.bearing.apply(&[held, said, both].concat());
+        gelu(&mut bearing);
+        let chances = NETWORK.verdict.choice(&bearing);
+        std::array::from_fn(|at| chances[at])
+    }
+
+    /// The chance that a word names something that is over.
+    pub fn ending(&self, word: usize) -> f32 {
+        let [chance] = NETWORK.ends.chances(&self.0[word * WIDTH..][..WIDTH]);
+        chance
     }
 
     pub fn tags(&self) -> Vec<WordTag> {
@@ -235,8 +266,8 @@ impl Seen {
         self.0.chunks(WIDTH).map(tag).collect()
     }
 
-    /// Verdicts the claim of each of `anchors`, which were found in `sentence` or in its question.
-    pub fn label(&self, sentence: &Range<usize>, anchors: &[Range<usize>]) -> Vec<Verdicts> {
+    /// Marks the claim of each of `anchors`, which were found in `sentence` or in its question.
+    pub fn label(&self, sentence: &Range<usize>, anchors: &[Range<usize>]) -> Vec<Marks> {
         let net = &*NETWORK;
         let words: Vec<_> = self
             .0
@@ -265,7 +296,7 @@ impl Seen {
             let mut claim = net.claim.apply(&pooled);
             gelu(&mut claim);
             let [many, negated, also, replies] = net.flags.chances(&claim);
-            Verdicts {
+            Marks {
                 roles: pairs.iter().map(|pair| net.roles.choice(pair)).collect(),
                 clause: pairs
                     .iter()

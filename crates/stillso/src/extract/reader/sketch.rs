@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::naming::{Naming, naming};
-use super::network::{Class, SpanRole, Verdicts};
+use super::network::{Class, Marks, SpanRole};
 use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Category, Voice};
@@ -22,7 +22,7 @@ pub(super) struct Sketch {
     pub scope: Option<Range<usize>>,
     pub old: Option<Range<usize>>,
     pub naming: Naming,
-    pub verdicts: Verdicts,
+    pub marks: Marks,
 }
 
 impl Sketch {
@@ -30,30 +30,30 @@ impl Sketch {
         excerpt: &Excerpt,
         sentence: &Range<usize>,
         anchor: Range<usize>,
-        verdicts: Verdicts,
+        marks: Marks,
         voice: Voice,
     ) -> Self {
-        let span = |role| spans::name(excerpt, &verdicts, role, &anchor);
+        let span = |role| spans::name(excerpt, &marks, role, &anchor);
         // Only a subject is carried from one sentence to the next.
         let is_here =
             |run: &Range<usize>| sentence.contains(&run.start) || run.start < excerpt.asked;
-        let clause = spans::clause(excerpt, &verdicts, &anchor, sentence);
+        let clause = spans::clause(excerpt, &marks, &anchor, sentence);
         let subject = span(SpanRole::Subject)
             .map(|run| with_relation(excerpt, run))
-            .or_else(|| thing_described(excerpt, clause.start..anchor.start, &verdicts));
+            .or_else(|| thing_described(excerpt, clause.start..anchor.start, &marks));
         Self {
             clause,
             scope: span(SpanRole::Scope).filter(is_here),
             old: span(SpanRole::Old).filter(is_here),
-            naming: naming(excerpt, &verdicts, &anchor, subject.is_some(), voice),
+            naming: naming(excerpt, &marks, &anchor, subject.is_some(), voice),
             subject,
             anchor,
-            verdicts,
+            marks,
         }
     }
 
     pub fn act(&self) -> Act {
-        self.verdicts.acts[0].0
+        self.marks.acts[0].0
     }
 
     /// Whether it has no slot, and needs none.
@@ -80,9 +80,9 @@ fn with_relation(excerpt: &Excerpt, name: Range<usize>) -> Range<usize> {
 fn thing_described(
     excerpt: &Excerpt,
     opening: Range<usize>,
-    verdicts: &Verdicts,
+    marks: &Marks,
 ) -> Option<Range<usize>> {
-    let Class::Common(attribute) = verdicts.classes[0].0 else {
+    let Class::Common(attribute) = marks.classes[0].0 else {
         return None;
     };
     let known = common(attribute).filter(|it| it.is_one_of_a_person())?;
@@ -132,9 +132,8 @@ pub(super) fn agreed(
             {
                 let clause = last.clause.start.min(sketch.clause.start)
                     ..last.clause.end.max(sketch.clause.end);
-                let is_rule = |it: &Sketch| {
-                    it.is_statement() && it.verdicts.category == Category::Instruction
-                };
+                let is_rule =
+                    |it: &Sketch| it.is_statement() && it.marks.category == Category::Instruction;
                 if !is_rule(last)
                     && (is_rule(&sketch) || last.is_statement() && !sketch.is_statement())
                 {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::network::{SpanRole, Verdicts, WordTag};
+use super::network::{Marks, SpanRole, WordTag};
 use super::window::Excerpt;
 use crate::text::terms::term;
 
@@ -70,7 +70,7 @@ fn whole_name(window: &Excerpt, run: Range<usize>, within: &Range<usize>) -> Ran
 /// The runs of words that play `role`. With `needed`, the likeliest are given even if they are not likely.
 pub(super) fn playing(
     window: &Excerpt,
-    labels: &Verdicts,
+    labels: &Marks,
     role: SpanRole,
     anchor: &Range<usize>,
     needed: bool,
@@ -102,7 +102,7 @@ pub(super) fn playing(
 /// The one name that plays `role`.
 pub(super) fn name(
     window: &Excerpt,
-    labels: &Verdicts,
+    labels: &Marks,
     role: SpanRole,
     anchor: &Range<usize>,
 ) -> Option<Range<usize>> {
@@ -138,7 +138,7 @@ pub(super) fn name(
 /// The stretch of `sentence` around the anchor whose words are likeliest to be its clause.
 pub(super) fn clause(
     window: &Excerpt,
-    labels: &Verdicts,
+    labels: &Marks,
     anchor: &Range<usize>,
     sentence: &Range<usize>,
 ) -> Range<usize> {

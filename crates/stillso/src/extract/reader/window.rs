@@ -13,6 +13,7 @@ use crate::extract::Turn;
 use crate::model::Result;
 use crate::providers::{MiniLm, Spelt};
 use crate::text::sentences::Sentence;
+use crate::text::terms::term;
 
 /// Bytes of whole sentences, of the turn's opening, and of the question's end.
 const WINDOW: usize = 520;
@@ -20,6 +21,8 @@ const OPENING: usize = 100;
 const QUESTION: usize = 160;
 /// The most tokens that the network takes.
 const POSITIONS: usize = 256;
+/// Two words begin alike if they share so many letters.
+const ALIKE: usize = 4;
 const CLS: u32 = 101;
 const SEP: u32 = 102;
 
@@ -29,13 +32,16 @@ pub(super) enum Segment {
     Text,
     Question,
     Opening,
+    /// The fact that the judge is shown.
+    Held,
 }
 
 pub(super) struct Token {
     pub id: u32,
     pub part: Segment,
-    /// What the tokenizer drops: a first capital, a later one, no space before it, a line break before it.
-    pub shape: [bool; 4],
+    /// What the tokenizer drops: a first capital, a later one, no space before it, a line break before it. Last, for
+    /// the judge, whether the other text has a word that begins alike.
+    pub shape: [bool; 5],
 }
 
 pub(super) struct ExcerptWord {
@@ -75,32 +81,48 @@ impl Excerpt {
         let question = if is_first { turn.question } else { "" };
         let question =
             &question[question.ceil_char_boundary(question.len().saturating_sub(QUESTION))..];
-        let mut window = Self {
-            text: format!("{question}\n{}", &turn.text[stretch.clone()]),
-            tokens: vec![Token {
-                id: CLS,
-                part: Segment::Text,
-                shape: [false; 4],
-            }],
-            words: Vec::new(),
-            asked: 0,
-            starts: (question.len() + 1, stretch.start),
-        };
+        let text = &turn.text[stretch.clone()];
+        let mut window = Self::empty(question, text, stretch.start);
         if is_first {
-            window.push(model, question, Segment::Question)?;
+            window.push(model, question, Segment::Question, "")?;
         } else {
-            window.push(
-                model,
-                &turn.text[..turn.text.floor_char_boundary(OPENING)],
-                Segment::Opening,
-            )?;
+            let opening = &turn.text[..turn.text.floor_char_boundary(OPENING)];
+            window.push(model, opening, Segment::Opening, "")?;
         }
         window.asked = window.words.len();
-        window.push(model, &turn.text[stretch], Segment::Text)?;
+        window.push(model, text, Segment::Text, "")?;
         Ok(window)
     }
 
-    fn push(&mut self, model: &MiniLm, text: &str, part: Segment) -> Result<()> {
+    /// A held fact, in the place of a question, and the words that may bear on it.
+    pub fn beside(model: &MiniLm, held: &str, words: &str) -> Result<Self> {
+        let mut window = Self::empty(held, words, 0);
+        window.push(model, held, Segment::Held, words)?;
+        window.asked = window.words.len();
+        window.push(model, words, Segment::Text, held)?;
+        Ok(window)
+    }
+
+    fn empty(question: &str, text: &str, start: usize) -> Self {
+        Self {
+            text: format!("{question}\n{text}"),
+            tokens: vec![Token {
+                id: CLS,
+                part: Segment::Text,
+                shape: [false; 5],
+            }],
+            words: Vec::new(),
+            asked: 0,
+            starts: (question.len() + 1, start),
+        }
+    }
+
+    fn push(&mut self, model: &MiniLm, text: &str, part: Segment, other: &str) -> Result<()> {
+        let others = other.split(|letter: char| !letter.is_alphanumeric());
+        let others: Vec<_> = others
+            .filter(|word| word.chars().count() > 1)
+            .map(beginning)
+            .collect();
         let (before, offset) = (
             self.tokens.len(),
             if part == Segment::Text {
@@ -110,7 +132,7 @@ impl Excerpt {
             },
         );
         for Spelt { range, tokens } in model.spell(text)? {
-            let (shape, start) = (shape(text, &range), self.tokens.len());
+            let (shape, start) = (shape(text, &range, &others), self.tokens.len());
             if start + tokens.len() >= POSITIONS {
                 break;
             }
@@ -128,7 +150,7 @@ impl Excerpt {
             self.tokens.push(Token {
                 id: SEP,
                 part,
-                shape: [false; 4],
+                shape: [false; 5],
             });
         }
         Ok(())
@@ -162,6 +184,12 @@ impl Excerpt {
         &self.text[..self.starts.0 - 1]
     }
 
+    /// Whether a word that says something is in both the held fact and the words beside it.
+    pub fn is_shared(&self, at: usize) -> bool {
+        let [.., is_in_both] = self.tokens[self.words[at].tokens.start].shape;
+        is_in_both && term(self.word(at)).is_some()
+    }
+
     /// Whether no space parts a word from the one before.
     pub fn is_glued(&self, at: usize) -> bool {
         at > 0
@@ -172,7 +200,11 @@ impl Excerpt {
     }
 }
 
-fn shape(text: &str, word: &Range<usize>) -> [bool; 4] {
+fn beginning(word: &str) -> String {
+    word.to_lowercase().chars().take(ALIKE).collect()
+}
+
+fn shape(text: &str, word: &Range<usize>, others: &[String]) -> [bool; 5] {
     let (before, letters) = (&text[..word.start], || text[word.clone()].chars());
     let gap = &before[before.trim_end().len()..];
     [
@@ -180,5 +212,6 @@ fn shape(text: &str, word: &Range<usize>) -> [bool; 4] {
         letters().skip(1).any(char::is_uppercase),
         !before.is_empty() && gap.is_empty(),
         gap.contains('\n'),
+        !others.is_empty() && others.contains(&beginning(&text[word.clone()])),
     ]
 }

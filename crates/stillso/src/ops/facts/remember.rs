@@ -264,7 +264,8 @@ impl Remember {
             // A write that waited its turn is not late: with no `at`, the log gives the order.
             message.at = given::said_at(self.at, draft.at)?;
             let id = draft.space.id(message.number);
-            let absorbed = intake.absorb(draft, &policy, vec![(0, message)], readings.as_ref())?;
+            let absorbed =
+                intake.absorb(draft, &policy, vec![(0, message)], readings.as_ref(), &[])?;
             Ok(Remembered {
                 message: Some(id),
                 changes: absorbed.changes,

@@ -72,6 +72,7 @@ impl Answer {
             query: &self.query,
             history: self.history,
             llm: searcher.llm,
+            zone: view.own.zone(searcher.zone)?,
             notices: &call.notices,
         };
         Ok(match answering.from(&view, findings)? {

@@ -52,7 +52,8 @@ pub struct Append {
     pub window: Option<usize>,
     /// A longer tool result moves to an artifact, and leaves a preview. By default, 16,384.
     pub max_tool_bytes: Option<usize>,
-    /// These messages replace the session's from this position on.
+    /// These messages replace the session's from this position on. The facts that only those stated go, and what
+    /// they displaced comes back.
     pub rewind_to: Option<u64>,
 }
 
@@ -191,7 +192,7 @@ impl Append {
         call.commits.answer(|draft| {
             let mut session = open_session(&call.scope, draft, &self.session)?;
             let before = session.record.clone();
-            self.change_session(&call.scope, draft, &mut session)?;
+            let replaced = self.change_session(&call.scope, draft, &mut session)?;
             let stored = self.place(draft, &mut session, &incoming)?;
             let state_version = self.state.is_some().then_some(session.state_version);
             if session.record != before {
@@ -201,7 +202,7 @@ impl Append {
                 .iter()
                 .map(|(_, message)| draft.space.id(message.number))
                 .collect();
-            let absorbed = intake.absorb(draft, &policy, stored, readings.as_ref())?;
+            let absorbed = intake.absorb(draft, &policy, stored, readings.as_ref(), &replaced)?;
             Ok(Appended {
                 skipped: self.messages.len() - ids.len(),
                 ids,

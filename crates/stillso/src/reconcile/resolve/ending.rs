@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Resolver, Target};
 use crate::model::{Act, Category, FactRecord, Result, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
-use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
+use crate::reconcile::matching::{Likeness, may_end, names_value};
 use crate::reconcile::{Held, Key, member_key};
 use crate::text::terms::{is_within, name_key, node, occurrences, term_set};
 use crate::text::vocabulary::{attribute_key, common_of, core_name};
@@ -158,33 +158,5 @@ impl Resolver<'_> {
         } else {
             Target::guessing
         }))
-    }
-
-    /// A value that a change's sentence mentions, though the extractor did not mark it as the old one.
-    pub(super) fn by_mention(
-        &self,
-        sentence: &str,
-        value: &Value,
-        own: &Target,
-    ) -> Result<Option<Target>> {
-        let said = term_set(sentence);
-        let own_words = [term_set(&as_text(value)), signature(&own.slot)].concat();
-        let rank = |fact: Held| {
-            let words = term_set(&fact.gist());
-            let mentioned =
-                is_within(&words, &said) && !is_within(&words, &own_words) && !fact.negated;
-            let related = fact.slot == own.slot
-                || self.attribute.is_none()
-                || fits(value, &fact.value) == Some(true);
-            let allowed = may_end(self.attribute.as_deref(), false, &fact)
-                && fits(value, &fact.value) != Some(false);
-            (mentioned
-                && related
-                && allowed
-                && self.agrees(&fact, &own.slot) == Some(Agreement::Exact))
-            .then_some((fact.slot == own.slot, fact))
-        };
-        let facts = self.reachable([Key::slot(&own.slot), Key::subject(node(&self.key))])?;
-        Ok(Target::best(facts.into_iter().filter_map(rank)))
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::nearness::{Nearness, Pair};
 use super::{Resolver, Target};
-use crate::model::{Act, Cardinality, Result, Slot, USER};
+use crate::model::{Act, Cardinality, Result, USER};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
 use crate::reconcile::{Held, Key};
@@ -93,69 +93,6 @@ impl Resolver<'_> {
                 widens: own.widens,
                 ..target
             },
-        }))
-    }
-
-    /// A filled slot under an attribute that the extractor thought less likely.
-    pub(super) fn by_alternative(&self, value: &Value) -> Result<Option<Target>> {
-        for attribute in &self.claim.alternatives {
-            let target = self.slot(attribute)?;
-            let held = self.current([Key::slot(&target.slot)])?;
-            let firm = common_of(&target.slot).is_some_and(|common| common.is_kept())
-                && !self.claim.act.replaces();
-            if !firm
-                && held
-                    .iter()
-                    .any(|fact| fits(value, &fact.value) != Some(false))
-            {
-                let same = held
-                    .iter()
-                    .any(|fact| names_value(value, fact) == Likeness::Exact);
-                let single = held
-                    .iter()
-                    .all(|fact| fact.now.cardinality == Cardinality::One);
-                // A plain statement under another attribute may well be a second fact.
-                if same || !single || self.claim.act.replaces() || self.claim.act == Act::Hedged {
-                    return Ok(Some(target));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// The fact that a change most likely replaces, when its attribute matches no slot: the one value of
-    /// that shape which its subject has.
-    pub(super) fn by_subject(&self, value: &Value, own: &Target) -> Result<Option<Target>> {
-        if !self.claim.act.replaces() || self.claim.old.is_some() || self.claim.also {
-            return Ok(None);
-        }
-        let definite = |slot: &Slot| common_of(slot).is_some_and(|common| !common.is_generic());
-        let candidates = if self.key == USER {
-            Vec::from_iter(self.recent()?)
-        } else {
-            self.reachable([Key::subject(node(&self.key))])?
-        };
-        let rank = |fact: Held| {
-            let (fit, vague) = (
-                fits(value, &fact.value),
-                !definite(&own.slot) || !definite(&fact.slot),
-            );
-            let open = fact.slot.subject == self.key
-                && fact.slot.scope == own.slot.scope
-                && may_end(None, false, &fact);
-            let likely = fit == Some(true) && vague
-                || self.key != USER && fit.is_none() && !definite(&own.slot);
-            (open && likely && fact.now.cardinality == Cardinality::One).then_some((fit, fact))
-        };
-        let best = Target::best(candidates.into_iter().filter_map(rank));
-        let loose = |target: &Target| {
-            [&own.slot, &target.slot]
-                .iter()
-                .any(|slot| common_of(slot).is_some_and(|c| c.is_generic()))
-        };
-        Ok(best.map(|target| Target {
-            unclear: target.unclear || (self.attribute.is_some() && !loose(&target)),
-            ..target
         }))
     }
 

@@ -98,7 +98,10 @@ fn entity(
             return Ok(Some(entity));
         }
     }
-    if let Some(holder) = holder(known, USER, key)? {
+    let attribute = testimony.claim.attribute.as_deref().map(attribute_key);
+    // "My daughter's name is Anya" says who the daughter is, and nothing about whoever was taken for her.
+    if let Some(holder) = holder(known, USER, key)?.filter(|_| attribute.as_deref() != Some("name"))
+    {
         return Ok(Some(holder));
     }
     let Some(&word) = terms(key)
@@ -107,7 +110,6 @@ fn entity(
     else {
         return Ok(None);
     };
-    let attribute = testimony.claim.attribute.as_deref().map(attribute_key);
     let of_person = attribute
         .as_deref()
         .and_then(common)

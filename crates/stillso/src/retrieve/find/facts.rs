@@ -1,11 +1,12 @@
 //! Where do facts stand among the results?
 //!
-//! They are merged with passages by score, with three exceptions. A text that holds an outdated fact
+//! They are merged with passages by score, with four exceptions. The newest of some rival turns leads. A text that holds an outdated fact
 //! comes after every fact that was found. The end of a chain comes first. A flag comes right after the
 //! fact that it challenges, and does not count towards the limit.
 
 use std::collections::HashMap;
 
+use super::rivals::lead_with_the_newest;
 use super::{Findings, Search};
 use crate::ledger::Space;
 use crate::model::{Cardinality, Fact, FactRecord, Result, Slot, Standing, Status, Time, limits};
@@ -18,7 +19,7 @@ use crate::text::terms::{name_key, term_set, terms};
 /// An outdated passage keeps this share of its score, so that current text which is nearly as good comes first.
 const OUTDATED_SHARE: f32 = 0.7;
 /// Enough to put one hit before or after another.
-const NUDGE: f32 = 0.01;
+pub(super) const NUDGE: f32 = 0.01;
 /// The score of a chain's end when there is no other hit to put it before.
 const LONE_CHAIN_SCORE: f32 = 1.0;
 /// How many of a slot's newest rows are read to tell whether it has ended.
@@ -189,6 +190,9 @@ impl Search<'_> {
             hit.score = (OUTDATED_SHARE * hit.score).min(lowest_fact - NUDGE);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        if !self.is_past() {
+            lead_with_the_newest(&mut hits, query);
+        }
         let chain = self.trail(spaces, &indexes, query)?;
         if let Trail::Found(links) = &chain
             && let Some((n, last)) = links.last()

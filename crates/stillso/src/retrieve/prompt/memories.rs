@@ -176,7 +176,7 @@ impl<'a> Memories<'a> {
         let current = hits
             .iter()
             .filter(|hit| !repeats(hit))
-            .map(|hit| (hit, hit.current_text().trim().to_owned()));
+            .map(|hit| (hit, hit.dated_text(&self.material.zone)));
         for (hit, text) in current
             .filter(|(_, text)| !text.is_empty() && seen.insert(text.clone()))
             .take(wanted)

@@ -14,6 +14,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::scan::Scan;
+use super::terms::{plain, words};
 use crate::model::Time;
 use calendar::Days;
 use phrases::Phrases;
@@ -96,6 +97,48 @@ pub(crate) fn periods(text: &str, now: Time, zone: &TimeZone, lean: Lean) -> Vec
         (at, last_end) = (next, next);
     }
     found
+}
+
+/// How long `text` says that something will go on from now: "for the next ten days", "I'm away for a week". A length
+/// that looks back or recurs is none: "I've been here for a week", "for a week every summer".
+pub(crate) fn length(text: &str, now: Time, zone: &TimeZone) -> Option<Period> {
+    let scan = Scan::new(text);
+    let words = scan.words();
+    let today = now.date(zone);
+    let phrases = Phrases {
+        scan: &scan,
+        words: &words,
+        today,
+        lean: Lean::Future,
+    };
+    let has = |wanted: &[&str]| {
+        self::words(text)
+            .into_iter()
+            .any(|word| wanted.contains(&&*text[word].to_lowercase()))
+    };
+    let goes_on = has(&["am", "m", "im", "is", "are", "re", "ll", "will"])
+        && !has(&[
+            "been", "have", "has", "ve", "had", "was", "were", "every", "each", "usually", "now",
+            "ago",
+        ]);
+    (0..words.len())
+        .filter(|&at| words[at] == "for")
+        .find_map(|at| {
+            let counted = match words[at + 1..] {
+                ["the", "next" | "coming", ..] => at + 3,
+                ["another", ..] => at + 2,
+                _ if goes_on => at + 1,
+                _ => return None,
+            };
+            let (count, name) = phrases.count(counted).unwrap_or((1, counted));
+            let last = calendar::Unit::named(phrases.word(name))?.shift(today, count)?;
+            Some(Period {
+                range: scan.ranges[at].start..scan.ranges[name].end,
+                start: midnight(today, zone)?,
+                end: midnight(last.tomorrow().ok()?, zone)?,
+                edge: Bound::Until,
+            })
+        })
 }
 
 /// Whether `text` says when, however vaguely.
@@ -190,7 +233,11 @@ fn edge(before: &[&str]) -> Bound {
             "since" | "from" | "starting" | "beginning" | "effective",
         ]
         | [.., "as", "of"] => Bound::From,
-        [.., "until" | "till" | "til" | "through" | "thru"] | [.., "up", "to"] => Bound::Until,
+        [
+            ..,
+            "until" | "till" | "til" | "through" | "thru" | "expires" | "expiring",
+        ]
+        | [.., "up", "to"] => Bound::Until,
         _ => Bound::At,
     }
 }
@@ -202,4 +249,38 @@ fn midnight(date: Date, zone: &TimeZone) -> Option<Time> {
             .timestamp()
             .into(),
     )
+}
+
+/// The words with the date after each day that they count from the present, as in "tomorrow (2026-03-11)". `None` if
+/// they have no such day.
+pub(crate) fn with_dates(text: &str, at: Time, zone: &TimeZone) -> Option<String> {
+    let is_counted = |period: &&Period| {
+        let phrase = &text[period.range.clone()];
+        let mut said = words(phrase).into_iter().map(|word| plain(&phrase[word]));
+        let is_a_day = period.start.date(zone) == period.end.plus_seconds(-1).date(zone);
+        is_a_day
+            && said.any(|word| {
+                matches!(
+                    &*word,
+                    "tomorrow"
+                        | "tmrw"
+                        | "yesterday"
+                        | "tonight"
+                        | "next"
+                        | "last"
+                        | "this"
+                        | "in"
+                        | "ago"
+                )
+            })
+    };
+    let mut dated = text.to_owned();
+    for period in periods(text, at, zone, Lean::Nearest)
+        .iter()
+        .rev()
+        .filter(is_counted)
+    {
+        dated.insert_str(period.range.end, &format!(" ({})", period.start.date(zone)));
+    }
+    (dated != text).then_some(dated)
 }

@@ -60,6 +60,6 @@ fn iban(text: &str, range: Range<usize>) -> Option<Range<usize>> {
         let plain = written[..*end].replace(' ', "").to_ascii_uppercase();
         plain.parse::<iban::Iban>().is_ok()
     };
-    let end = ends.chain([written.len()]).filter(is_valid).last()?;
+    let end = ends.chain([written.len()]).rfind(is_valid)?;
     Some(range.start..range.start + end)
 }

@@ -19,7 +19,7 @@ use crate::model::{
 };
 use crate::reconcile::{
     Held, Key, Known, Ruling, Situation, Target, Testimony, cardinality, contends, decide,
-    details_of, is_gated, member_in, undated_plan,
+    details_of, is_gated, member_in, set_aside,
 };
 use crate::store::{Scan, States};
 use crate::text::normalize::normalize;
@@ -49,8 +49,8 @@ impl FactsWriter<'_, '_> {
             ..testimony.clone()
         });
         let testimony = worded.as_ref().unwrap_or(testimony);
-        let planned = undated_plan(testimony, target);
-        let target = planned.as_ref().unwrap_or(target);
+        let aside = set_aside(testimony, target, &self.find(Key::slot(&target.slot), 1)?);
+        let target = aside.as_ref().unwrap_or(target);
         let mut record = self.record(testimony, target);
         let mut held = self.settled(&record, NEWEST_VALUES)?;
         let cardinality = cardinality(self.policy, testimony, target, &held);
@@ -289,6 +289,7 @@ impl FactsWriter<'_, '_> {
             .valid_from
             .unwrap_or(testimony.at)
             .min(self.now());
+        self.retired.extend(rivals);
         for &number in rivals {
             last = Some(self.amend(number, |old| {
                 let never = testimony.claim.act == Act::Correct
@@ -361,6 +362,7 @@ impl FactsWriter<'_, '_> {
         if let Some(end) = claim.valid_from.filter(|&end| end > self.now()) {
             return self.end_later(number, end);
         }
+        self.retired.push(number);
         let fact = self.retract(
             number,
             claim.act == Act::Void,

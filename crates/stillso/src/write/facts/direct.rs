@@ -119,6 +119,7 @@ impl FactsWriter<'_, '_> {
             ),
             _ => {
                 if fact.state.is_live() {
+                    self.retired.push(fact.number);
                     self.retract(fact.number, proposal == Proposal::Void, now, now)?;
                 }
                 let ended = self.amend(fact.number, |fact| {
@@ -329,6 +330,16 @@ impl FactsWriter<'_, '_> {
             &fact,
             None,
         ))
+    }
+
+    /// Gives a fact that was displaced or ended the last standing in which it was neither.
+    pub fn bring_back(&mut self, fact: &Held) -> Result<Option<Change>> {
+        let stood =
+            |standing: &&Standing| standing.ending.is_none() && standing.superseded_by.is_none();
+        match fact.earlier.iter().rfind(stood) {
+            Some(standing) => self.reinstate(fact, standing.clone()),
+            None => Ok(None),
+        }
     }
 
     /// Gives an ended fact a standing that it had, if that still holds and no other value has taken its place.

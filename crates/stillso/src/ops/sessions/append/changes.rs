@@ -9,7 +9,9 @@ use serde_json::Value;
 use super::Append;
 use crate::context::text_of;
 use crate::ledger::Draft;
-use crate::model::{ArtifactRecord, Error, Result, Scope, SessionRecord, limits};
+use crate::model::{
+    ArtifactRecord, Error, Item, MessageRecord, Result, Scope, SessionRecord, limits,
+};
 use crate::ops::sessions::state::{expect_version, patch_state, require_in_sight};
 use crate::vault::random;
 use crate::write::sessions::rewind;
@@ -32,13 +34,13 @@ pub enum HistoryMode {
 }
 
 impl Append {
-    /// Applies the state patch, the history mode and the rewind.
+    /// Applies the state patch, the history mode and the rewind. Gives the messages that the rewind replaces.
     pub(super) fn change_session(
         &self,
         scope: &Scope,
         draft: &mut Draft,
         session: &mut SessionRecord,
-    ) -> Result<()> {
+    ) -> Result<Vec<Item<MessageRecord>>> {
         let resizes = self.history.is_some() || self.window.is_some();
         if resizes || self.state.is_some() || self.rewind_to.is_some() {
             require_in_sight(scope, session)?;
@@ -59,7 +61,7 @@ impl Append {
             (None, window) => window.or(session.window),
         };
         self.rewind_to
-            .map_or(Ok(()), |position| rewind(draft, session, position))
+            .map_or(Ok(Vec::new()), |position| rewind(draft, session, position))
     }
 
     /// If `message` is an oversized tool result, leaves a preview in it, and gives an artifact with its text.

@@ -1,0 +1,441 @@
+//! Which held facts do some words bear on, and what follows from the judge's verdicts?
+//!
+//! A verdict alone is a guess. A fact is retired when the words also name it or its slot. Only where the judge is all
+//! but certain may a claim contradict a fact in other words, as "I eat meat again" does a diet. Whom a fact is about,
+//! its project, its scope and the numbers in its names are never overruled.
+//!
+//! | The judge | The words | Then the fact |
+//! |---|---|---|
+//! | Finds it over | Name its value or its slot | Is retired |
+//! | Is all but certain of that | Make a claim of their own, or tell of a change | Is retired |
+//! | Leans that way | Name it, and tell of a change | Is flagged |
+//! | Finds it untouched | Seem to end it | Is flagged, and not retired |
+//! | Finds it said again | Bring no new key word | Is confirmed |
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::keys::signature;
+use super::slots::is_a_stay;
+use super::{Held, Key, Known, Target, Testimony, resolve};
+use crate::model::{
+    Act, Cardinality, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict, as_text,
+};
+use crate::text::terms::{Term, is_within, name_key, term_set, words};
+use crate::text::vocabulary::{attribute_key, common_of, core_name, is_component};
+
+/// How many facts are judged, and how many are looked at under each of how many words. These keep a write's cost flat.
+const JUDGED: usize = 4;
+const FACTS_A_WORD: usize = 8;
+const WORDS: usize = 32;
+
+/// The chance that a fact is over at which it is retired, if the words name it or its slot and also make a claim or tell
+/// of a change. It takes less if the judge marks the fact's own words as what is over, more if they do not name it, and
+/// most if they bring no news of their own.
+const OVER: f32 = 0.9;
+const OVER_BY_NAME: f32 = 0.8;
+const SURELY_OVER: f32 = 0.93;
+const CERTAINLY_OVER: f32 = 0.985;
+/// From this chance, words that name a fact and tell of a change flag it. Below it, overheard words retire nothing.
+const PERHAPS_OVER: f32 = 0.5;
+/// Below this chance, told words do not either.
+const UNTOUCHED: f32 = 0.1;
+const REPEATED: f32 = 0.8;
+/// Words name a fact if they hold this share of its key words, or if the judge marks one of them as what is over.
+const NAMED: f32 = 0.5;
+
+/// A few sentences, with what the reader made of them.
+pub(crate) struct Passage<'a> {
+    pub text: &'a str,
+    /// What their claims have in common.
+    pub base: &'a Testimony,
+    pub claims: Vec<&'a Claim>,
+    /// One of them seems to change or end something.
+    pub shifts: bool,
+    /// One of them may assert something. If none does, only a fact that they name is worth judging.
+    pub is_earnest: bool,
+}
+
+/// A held fact, and what the judge makes of a passage beside it.
+pub(crate) struct Judged {
+    pub fact: Held,
+    pub verdict: Verdict,
+}
+
+/// What follows for a fact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Outcome {
+    Replaced,
+    Ended,
+    Doubted,
+    Repeated,
+    Unlikely,
+    Untouched,
+}
+
+impl Passage<'_> {
+    /// The facts worth judging, the likeliest first: those that its claims would displace, those that it names, and
+    /// then some that are `near` it in meaning.
+    pub fn candidates(
+        &self,
+        known: &dyn Known,
+        policy: &Policy,
+        near: Vec<Held>,
+    ) -> Result<Vec<Held>> {
+        let (said, mut facts, mut subjects) = (term_set(self.text), Vec::new(), Vec::new());
+        let mut settled = HashSet::new();
+        for &claim in &self.claims {
+            let testimony = Testimony {
+                claim: Claim {
+                    in_passing: false,
+                    ..claim.clone()
+                },
+                ..self.base.clone()
+            };
+            if let Some(target) = resolve(known, policy, &testimony, None)? {
+                // What a caller tells of a slot by its name needs no second opinion.
+                let is_plain = !self.base.overheard
+                    && !claim.unsure
+                    && !target.unclear
+                    && target.named.is_none();
+                let rival = displaced(known, claim, &target)?;
+                if is_plain {
+                    settled.extend(rival.map(|fact| fact.number))
+                } else {
+                    facts.extend(rival)
+                }
+                subjects.push(target.slot.subject);
+            }
+        }
+        let mut others = near;
+        for &word in said.iter().take(WORDS) {
+            let is_named = |fact: &Held| match self.is_earnest {
+                true => {
+                    self.may_imply() || share_named(fact, &said) > 0.0 || names_slot(fact, &said)
+                }
+                false => {
+                    let shared = term_set(&fact.text())
+                        .iter()
+                        .filter(|word| said.contains(word))
+                        .count();
+                    shared > 1 || share_named(fact, &said) > NAMED
+                }
+            };
+            others.extend(
+                known
+                    .find(Key::Word(word), FACTS_A_WORD)?
+                    .into_iter()
+                    .filter(is_named),
+            );
+        }
+        others.retain(|fact| self.may_be_about(fact, &said, &subjects));
+        others.sort_by_cached_key(|fact| {
+            // The sort is stable, so among those that are not named the nearest stay first.
+            let share = share_named(fact, &said);
+            Reverse(if share >= NAMED { share.to_bits() } else { 0 })
+        });
+        facts.extend(others);
+        facts.retain(|fact| self.can_change(known, fact) && settled.insert(fact.number));
+        facts.truncate(JUDGED);
+        Ok(facts)
+    }
+
+    /// Whether it may bear on a fact that it does not name. What is said of some named thing is found by that name.
+    pub fn may_imply(&self) -> bool {
+        let is_own = |claim: &&Claim| claim.subject.is_none() || claim.owned;
+        self.is_earnest && (self.claims.is_empty() || self.claims.iter().any(is_own))
+    }
+
+    /// Whether a fact that an LLM pointed at is within the passage's reach.
+    pub fn may_change(&self, known: &dyn Known, fact: &Held) -> bool {
+        let subjects = self
+            .claims
+            .iter()
+            .filter_map(|claim| claim.subject.as_deref());
+        let subjects: Vec<_> = subjects.map(name_key).collect();
+        self.can_change(known, fact) && self.may_be_about(fact, &term_set(self.text), &subjects)
+    }
+
+    fn can_change(&self, known: &dyn Known, fact: &Held) -> bool {
+        let base = self.base;
+        let is_here =
+            fact.slot.project == base.project || fact.slot.project.is_none() && fact.personal;
+        let is_earlier = fact.source != base.source && !base.precedes(fact);
+        let is_active = fact.status_at(known.now()) == Status::Active && !fact.now.disabled;
+        is_here && is_earlier && is_active && !fact.slot.keyed && !self.text.contains(ERASED)
+    }
+
+    /// Whether the fact's subject, its scope and every number in its names are the passage's too.
+    fn may_be_about(&self, fact: &FactRecord, said: &[Term], subjects: &[String]) -> bool {
+        let slot = &fact.slot;
+        let speaker = self.base.speaker.as_deref().map_or(USER.into(), name_key);
+        // "Acme replaced Jenkins" says nothing of the speaker's Jenkins.
+        let is_a_stranger = |name: &String| {
+            let is_in_it = term_set(name)
+                .iter()
+                .any(|word| term_set(&fact.text()).contains(word));
+            *name != speaker && !is_component(name) && !is_in_it
+        };
+        let is_its_subject = match slot.subject == speaker {
+            true => subjects.is_empty() || !subjects.iter().all(is_a_stranger),
+            false => {
+                let is_named = term_set(core_name(&slot.subject))
+                    .iter()
+                    .any(|word| said.contains(word));
+                subjects.contains(&slot.subject) || slot.subject != USER && is_named
+            }
+        };
+        let names = [&*slot.subject, &slot.attribute, &slot.scope].join(" ");
+        let mut numbers = words(&names)
+            .into_iter()
+            .map(|word| &names[word])
+            .filter(|word| word.contains(char::is_numeric));
+        let is_its_scope = |claim: &&Claim| {
+            claim
+                .scope
+                .as_deref()
+                .is_none_or(|scope| is_within(&term_set(scope), &term_set(&fact.text())))
+        };
+        is_its_subject
+            && numbers.all(|number| is_within(&term_set(number), said))
+            && (slot.scope.is_empty()
+                || self.claims.is_empty()
+                || self.claims.iter().any(is_its_scope))
+    }
+
+    fn outcome(&self, Judged { fact, verdict }: &Judged) -> Option<Outcome> {
+        let (over, said) = (verdict.over(), term_set(self.text));
+        let is_its_slot = |claim: &&Claim| {
+            let names = claim.attribute.iter().chain(&claim.alternatives);
+            names
+                .map(|name| attribute_key(name))
+                .any(|name| name == fact.slot.attribute)
+        };
+        let is_named = share_named(fact, &said).max(verdict.names_it_as_over) >= NAMED
+            || self.claims.iter().any(is_its_slot)
+            || names_slot(fact, &said);
+        let is_news = self.shifts || self.claims.iter().any(|claim| !claim.in_passing);
+        let least = match (is_named, is_news) {
+            (true, true) if verdict.names_it_as_over > NAMED => OVER_BY_NAME,
+            (true, true) => OVER,
+            (false, true) => SURELY_OVER,
+            (_, false) => CERTAINLY_OVER,
+        };
+        Some(match over {
+            _ if over > least => {
+                if verdict.replaces > verdict.ends {
+                    Outcome::Replaced
+                } else {
+                    Outcome::Ended
+                }
+            }
+            _ if is_named && self.shifts && over > PERHAPS_OVER => Outcome::Doubted,
+            _ if verdict.repeats > REPEATED => Outcome::Repeated,
+            _ if over < UNTOUCHED => Outcome::Untouched,
+            _ if over < PERHAPS_OVER && self.base.overheard => Outcome::Unlikely,
+            _ => return None,
+        })
+    }
+}
+
+/// The facts that a request to forget means: those that it names, unless the judge disagrees, or else the one that the
+/// judge is surest of.
+pub(crate) fn meant(request: &str, judged: Vec<Judged>) -> Vec<Held> {
+    let said = term_set(request);
+    let is_named = |Judged { fact, verdict }: &Judged| {
+        let usual = common_of(&fact.slot).map_or(&[][..], |common| &common.terms);
+        let is_named =
+            share_named(fact, &said) > NAMED || usual.iter().any(|word| said.contains(word));
+        is_named && verdict.over() > UNTOUCHED
+    };
+    let (mut meant, others): (Vec<_>, Vec<_>) = judged.into_iter().partition(is_named);
+    if meant.is_empty() {
+        let surest = others
+            .into_iter()
+            .max_by(|a, b| a.verdict.over().total_cmp(&b.verdict.over()));
+        meant.extend(surest.filter(|it| it.verdict.over() > OVER));
+    }
+    meant.into_iter().map(|it| it.fact).collect()
+}
+
+/// The share of a fact's key words that are among `said`.
+fn share_named(fact: &FactRecord, said: &[Term]) -> f32 {
+    let key = term_set(&fact.gist());
+    key.iter().filter(|word| said.contains(word)).count() as f32 / key.len().max(1) as f32
+}
+
+fn names_slot(fact: &FactRecord, said: &[Term]) -> bool {
+    !fact.slot.statement && is_within(&signature(&fact.slot), said)
+}
+
+/// The fact that a claim would retire if it were placed so.
+fn displaced(known: &dyn Known, claim: &Claim, target: &Target) -> Result<Option<Held>> {
+    let is_rival = |fact: &Held| {
+        fact.now.cardinality == Cardinality::One
+            && !claim.also
+            && claim.value.as_ref() != Some(&fact.value)
+    };
+    match &target.named {
+        Some(named) => Ok(Some(named.clone()).filter(|_| !target.repeats)),
+        None => Ok(known
+            .find(Key::slot(&target.slot), 1)?
+            .pop()
+            .filter(is_rival)),
+    }
+}
+
+/// What follows from the verdicts on a passage, as its claims take them up one by one.
+#[derive(Default)]
+pub(crate) struct Bearings(Vec<(Held, Outcome)>);
+
+impl Bearings {
+    pub fn new(passage: &Passage, judged: Vec<Judged>) -> Self {
+        // What is only planned, guessed or passing has its own way through `decide`, and ends nothing beside.
+        let is_tentative = |claim: &&Claim| {
+            let is_later = claim
+                .valid_from
+                .is_some_and(|start| start > passage.base.at);
+            is_later
+                || matches!(claim.act, Act::Future | Act::Hedged)
+                || is_a_stay(claim, passage.base.at)
+        };
+        if passage.claims.iter().any(is_tentative) {
+            return Self::default();
+        }
+        let outcomes = judged
+            .into_iter()
+            .filter_map(|it| Some((passage.outcome(&it)?, it.fact)));
+        Self(outcomes.map(|(outcome, fact)| (fact, outcome)).collect())
+    }
+
+    pub fn retires_any(&self) -> bool {
+        self.0.iter().any(|(_, outcome)| outcome.retires())
+    }
+
+    /// Whether the fact that a claim would displace from `target` has nothing to do with it.
+    pub(super) fn leave(&self, known: &dyn Known, claim: &Claim, target: &Target) -> Result<bool> {
+        let rival = displaced(known, claim, target)?;
+        Ok(rival.and_then(|rival| self.of(&rival)) == Some(Outcome::Untouched))
+    }
+
+    fn of(&self, fact: &Held) -> Option<Outcome> {
+        let judged = self.0.iter().find(|(it, _)| it.number == fact.number);
+        judged.map(|(_, outcome)| *outcome)
+    }
+
+    /// Puts the verdicts to a claim that its own words have placed at `target`.
+    pub(super) fn apply(
+        &self,
+        known: &dyn Known,
+        claim: &mut Claim,
+        mut target: Target,
+    ) -> Result<Target> {
+        let rival = displaced(known, claim, &target)?;
+        match rival.as_ref().and_then(|rival| self.of(rival)) {
+            Some(Outcome::Replaced | Outcome::Ended) => {
+                (claim.unsure, target.unclear) = (false, false);
+                if claim.act == Act::Past && target.named.is_some() {
+                    claim.act = Act::Retract;
+                }
+                return Ok(target);
+            }
+            // The judge does not know what "make it 10" or "that was never true" refers to.
+            Some(Outcome::Untouched | Outcome::Unlikely | Outcome::Repeated) => {
+                target.unclear |=
+                    claim.attribute.is_some() || claim.act.removes() && claim.value.is_some()
+            }
+            _ => {}
+        }
+        let is_over = claim.act.removes() || claim.act == Act::Past;
+        let takes_up = |(fact, outcome): &&(Held, Outcome)| match outcome {
+            Outcome::Replaced => is_over || !claim.negated,
+            Outcome::Ended => is_over,
+            Outcome::Repeated => rival.is_none() && is_restated(claim, &target, fact),
+            _ => false,
+        };
+        let is_free = rival.is_none() || target.unclear && target.named.is_some();
+        let Some((fact, outcome)) = self
+            .0
+            .iter()
+            .find(takes_up)
+            .filter(|_| is_free && !target.repeats)
+        else {
+            return Ok(target);
+        };
+        claim.unsure = false;
+        Ok(match outcome {
+            Outcome::Repeated => Target {
+                repeats: true,
+                ..Target::naming(fact.clone())
+            },
+            _ if is_over => {
+                (claim.act, claim.value) = (
+                    if claim.act.removes() {
+                        claim.act
+                    } else {
+                        Act::Retract
+                    },
+                    None,
+                );
+                Target::naming(fact.clone())
+            }
+            _ => Target {
+                named: Some(fact.clone()),
+                unclear: false,
+                ..target
+            },
+        })
+    }
+
+    /// Takes note that a claim has confirmed, retired or disputed a fact.
+    pub(super) fn settle(&mut self, is_touched: impl Fn(&Held) -> bool) {
+        self.0.retain(|(fact, _)| !is_touched(fact));
+    }
+
+    /// The facts that no claim took up, each with the claim that ends or disputes it.
+    pub fn rest(self, known: &dyn Known) -> Result<Vec<(Claim, Target)>> {
+        let mut rest = Vec::new();
+        for (fact, outcome) in self.0 {
+            // A claim may have taken it along with another, as a drug takes its dose.
+            let key = match fact.now.cardinality {
+                Cardinality::One => Key::slot(&fact.slot),
+                Cardinality::Many => Key::member(&fact.slot, &fact.member),
+            };
+            let is_live = known
+                .find(key, FACTS_A_WORD)?
+                .iter()
+                .any(|it| it.number == fact.number);
+            if is_live && (outcome.retires() || outcome == Outcome::Doubted) {
+                let claim = Claim {
+                    act: Act::Retract,
+                    unsure: !outcome.retires(),
+                    ..Claim::default()
+                };
+                rest.push((claim, Target::naming(fact)));
+            }
+        }
+        Ok(rest)
+    }
+}
+
+impl Outcome {
+    fn retires(self) -> bool {
+        matches!(self, Self::Replaced | Self::Ended)
+    }
+}
+
+/// Whether a claim would only add, beside the fact, what that already says.
+fn is_restated(claim: &Claim, target: &Target, fact: &FactRecord) -> bool {
+    let key = claim
+        .value
+        .as_ref()
+        .map(|value| term_set(&as_text(value)))
+        .unwrap_or_default();
+    claim.act == Act::Assert
+        && claim.negated == fact.negated
+        && claim.valid_from.or(claim.valid_to).is_none()
+        && target.slot.subject == fact.slot.subject
+        && target.slot.scope == fact.slot.scope
+        && claim.category == Some(fact.category())
+        && is_within(&key, &term_set(&fact.text()))
+}

@@ -1,0 +1,165 @@
+//! What follows from a change: for the turns before it, for an edited turn, and for what only holds a while.
+
+use serde_json::{Value, json};
+use stillso::Extractor;
+
+use crate::doubles::{NONE, scripted};
+use crate::extraction::claim;
+use crate::furnished::assert_sound;
+use crate::support::{World, column, on_every_store};
+
+fn say(world: &World, session: &str, text: &str) -> Value {
+    world.chat(session, &[("user", text)])
+}
+
+fn rewind(world: &World, position: u64, text: &str) -> Value {
+    let messages = json!([{"role": "user", "content": text}]);
+    world.call(
+        "append",
+        json!({"session": "a", "messages": messages, "rewind_to": position}),
+    )
+}
+
+#[test]
+fn a_replaced_turn_takes_its_facts_and_gives_back_what_they_displaced() {
+    on_every_store(|world| {
+        for text in [
+            "I live in Porto.",
+            "I moved to Ghent.",
+            "I moved to Tartu.",
+            "I work at Halden.",
+        ] {
+            say(world, "a", text);
+        }
+        say(world, "b", "I work at Halden.");
+        rewind(world, 1, "What should I cook?");
+        assert_eq!(world.active(), ["Porto", "Halden"]);
+        assert_sound(world);
+    });
+}
+
+#[test]
+fn a_replaced_turn_gives_back_what_it_ended() {
+    on_every_store(|world| {
+        say(world, "a", "I work at Halden.");
+        say(world, "a", "I no longer work at Halden.");
+        assert_eq!(world.active(), NONE);
+        let changes = &rewind(world, 1, "I am allergic to peanuts.")["changes"];
+        assert_eq!(column(changes, "action"), ["restored", "added"]);
+        assert_eq!(world.active(), ["Halden", "peanuts"]);
+    });
+}
+
+#[test]
+fn a_message_from_before_the_fact_is_outdated_with_it() {
+    on_every_store(|world| {
+        let turns = [
+            ("assistant", "You live in Porto, so take the metro."),
+            ("assistant", "Porto won the cup."),
+        ];
+        world.chat("a", &turns);
+        world.set("lives in", "Porto");
+        world.set("lives in", "Ghent");
+        let found = world.call("recall", json!({"query": "Porto", "kinds": ["message"]}));
+        let outdated = found["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|hit| hit["outdated"][0]["current"] == "Ghent");
+        assert_eq!(column(&outdated.cloned().collect(), "text"), [turns[0].1]);
+        assert_sound(world);
+    });
+}
+
+#[test]
+fn a_turn_bears_on_what_an_earlier_one_of_the_same_call_stated() {
+    on_every_store(|world| {
+        let turns = [
+            "I need to renew my passport.",
+            "I also need to book the dentist.",
+            "I finally renewed my passport.",
+        ];
+        world.chat("a", &turns.map(|text| ("user", text)));
+        assert_eq!(world.active(), ["I also need to book the dentist"]);
+    });
+}
+
+#[test]
+fn an_llm_retires_what_it_points_at_only_if_the_words_name_it_too() {
+    scripted(Extractor::Llm, |world, llm| {
+        let mut task = claim("Ich muss den Pass erneuern", "", "Pass erneuern", "assert");
+        task["category"] = "todo".into();
+        llm.claims(json!([task]));
+        world.say("Ich muss den Pass erneuern.");
+        for (text, value, left) in [
+            ("Das Auto ist verkauft", "Auto", 1),
+            ("Der Pass ist erledigt", "erledigt", 0),
+        ] {
+            let mut done = claim(text, "", value, "retract");
+            done["ends"] = 1.into();
+            llm.claims(json!([done]));
+            world.say(text);
+            assert_eq!(world.active().len(), left, "{text}");
+        }
+        let prompts = llm.prompts();
+        assert!(
+            prompts.len() == 3 && prompts[2].contains("1. user | todo"),
+            "{prompts:?}"
+        );
+    });
+}
+
+#[test]
+fn a_stay_ends_by_itself_and_displaces_no_home() {
+    scripted(Extractor::Llm, |world, llm| {
+        world.set("lives in", "Bristol");
+        let mut stay = claim(
+            "I live in Tokyo until the 24th",
+            "lives in",
+            "Tokyo",
+            "change",
+        );
+        (stay["until"], stay["ends"]) = ("2026-03-24".into(), 1.into());
+        llm.claims(json!([stay]));
+        world.say("I live in Tokyo until the 24th.");
+        assert_eq!(
+            world.list("facts", json!({}), "text"),
+            ["lives in: Bristol", "lives in (for now): Tokyo"]
+        );
+        world.pass_days(15);
+        assert_eq!(world.active(), ["Bristol"]);
+    });
+}
+
+#[test]
+fn a_course_of_medicine_holds_until_its_last_day() {
+    on_every_store(|world| {
+        world.say("I'm taking amoxicillin for the next ten days.");
+        world.pass_days(10);
+        assert_eq!(world.active(), ["amoxicillin"]);
+        world.pass_days(1);
+        assert_eq!(world.active(), NONE);
+    });
+}
+
+#[test]
+fn the_newest_number_leads_unless_the_question_looks_back() {
+    on_every_store(|world| {
+        let said = [
+            "My essay has 4,500 words so far, is that enough?",
+            "With my essay now at 4,700 words, what can I cut?",
+        ];
+        for (session, text) in ["a", "b"].into_iter().zip(said) {
+            world.call("append", json!({"session": session, "messages": [{"role": "user", "content": text}], "extract": false}));
+            world.pass_days(9);
+        }
+        assert_eq!(
+            world.recalls("How many words does my essay have so far?")[0],
+            said[1]
+        );
+        assert_eq!(
+            world.recalls("How many words did my essay originally have so far?")[0],
+            said[0]
+        );
+    });
+}
