@@ -351,7 +351,8 @@ export interface AppendRequest extends Scope {
   window?: number | null;
   /** A longer tool result moves to an artifact, and leaves a preview. By default, 16,384. */
   max_tool_bytes?: number | null;
-  /** These messages replace the session's from this position on. */
+  /** These messages replace the session's from this position on. The facts that only those stated go, and what they
+   * displaced comes back. */
   rewind_to?: number | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;

@@ -524,7 +524,8 @@ class Operations(ABC):
             history: From now on, prompts hold the `full` history (the default), or none if it is `stateless`.
             window: From now on, prompts hold at most this many of the last messages.
             max_tool_bytes: A longer tool result moves to an artifact, and leaves a preview. By default, 16,384.
-            rewind_to: These messages replace the session's from this position on.
+            rewind_to: These messages replace the session's from this position on. The facts that only those stated
+                go, and what they displaced comes back.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
