@@ -80,11 +80,19 @@ class Network(nn.Module):
         pieces = one_hot(torch.where(ids == 0, 0, owners + 1))[..., 1:].transpose(1, 2).float()
         return pieces / pieces.sum(-1, keepdim=True).clamp(min=1) @ self.encoder(ids, parts, shapes)
 
-    def judge(self, batch: list[Window]) -> tuple[Tensor, Tensor]:
-        """The logits of each pair's verdict, and of each word's naming something that ends."""
+    def beside(self, batch: list[Window]) -> tuple[Tensor, Tensor]:
+        """The state of each pair of a held fact and a turn, and those of its words."""
         words = self.words(batch)
         held, said = (torch.stack([shares(w.sentences, words.shape[1]) for w in batch]) @ words).unbind(1)
-        return self.verdict(gelu(self.bearing(torch.cat([held, said, held * said], -1)))), self.ends(words)[..., 0]
+        return torch.cat([held, said, held * said], -1), words
+
+    def rule(self, pairs: Tensor) -> Tensor:
+        return self.verdict(gelu(self.bearing(pairs)))
+
+    def judge(self, batch: list[Window]) -> tuple[Tensor, Tensor]:
+        """The logits of each pair's verdict, and of each word's naming something that ends."""
+        pairs, words = self.beside(batch)
+        return self.rule(pairs), self.ends(words)[..., 0]
 
     def forward(self, batch: list[Window]) -> Outputs:
         words = self.words(batch)

@@ -12,6 +12,7 @@ import weights
 from encoder import LAYERS, load_tokenizer
 from losses import judges_loss, loss
 from network import Network
+from settle import settle
 from turns import ATTRIBUTES, DATA, Turn
 from validate import batches, report, report_judge
 from windows import Window, windows
@@ -95,6 +96,7 @@ def train(network: Network, material: lessons.Material, held: list[Turn], checkp
         print(f"took {time.monotonic() - start:.0f} s", flush=True)
         if checkpoint:
             torch.save((epoch + 1, doubts, network.state_dict(), optimizer.state_dict()), checkpoint)
+    settle(network, tokenizer, material)
     report_judge(network, tokenizer, [turn for turn in held if turn.held])
     report(network, tokenizer, [turn for turn in held if not turn.held])
 

@@ -1,25 +1,27 @@
 //! Which held facts do some words bear on, and what follows from the judge's verdicts?
 //!
-//! A verdict alone is a guess. A fact is retired when the words also name it or its slot. Only where the judge is all
-//! but certain may a claim contradict a fact in other words, as "I eat meat again" does a diet. Whom a fact is about,
+//! A verdict alone is a guess. A fact is retired when the words also name it or its slot. Only where the judge is
+//! surer still may words that tell of a change end a fact that they do not name. Whom a fact is about,
 //! its project, its scope and the numbers in its names are never overruled.
 //!
 //! | The judge | The words | Then the fact |
 //! |---|---|---|
 //! | Finds it over | Name its value or its slot | Is retired |
-//! | Is all but certain of that | Make a claim of their own, or tell of a change | Is retired |
+//! | Is surer still | Do not name it, but tell of a change or share a word with it | Is retired |
 //! | Leans that way | Name it, and tell of a change | Is flagged |
-//! | Finds it untouched | Seem to end it | Is flagged, and not retired |
+//! | Does not find it over | Seem to end it | Stays, and is flagged if in doubt |
 //! | Finds it said again | Bring no new key word | Is confirmed |
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::keys::signature;
+use super::matching::may_end;
 use super::slots::is_a_stay;
 use super::{Held, Key, Known, Target, Testimony, resolve};
 use crate::model::{
-    Act, Cardinality, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict, as_text,
+    Act, Cardinality, Category, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict,
+    as_text,
 };
 use crate::text::terms::{Term, is_within, name_key, term_set, words};
 use crate::text::vocabulary::{attribute_key, common_of, core_name, is_component};
@@ -29,13 +31,14 @@ const JUDGED: usize = 4;
 const FACTS_A_WORD: usize = 8;
 const WORDS: usize = 32;
 
-/// The chance that a fact is over at which it is retired, if the words name it or its slot and also make a claim or tell
-/// of a change. It takes less if the judge marks the fact's own words as what is over, more if they do not name it, and
-/// most if they bring no news of their own.
-const OVER: f32 = 0.9;
-const OVER_BY_NAME: f32 = 0.8;
-const SURELY_OVER: f32 = 0.93;
-const CERTAINLY_OVER: f32 = 0.985;
+/// The chance that a fact is over at which it is retired, if the words name it or its slot.
+const OVER: f32 = 0.95;
+/// It takes less if the judge also marks the fact's own words as what is over, or if a claim is in its attribute's usual
+/// words, as "eat" is a diet's.
+const OVER_BY_TWO_SIGNS: f32 = 0.9;
+/// It takes more if the words do not name it but tell of a change, and most if they only share a word with it.
+const SURELY_OVER: f32 = 0.97;
+const CERTAINLY_OVER: f32 = 0.99;
 /// From this chance, words that name a fact and tell of a change flag it. Below it, overheard words retire nothing.
 const PERHAPS_OVER: f32 = 0.5;
 /// Below this chance, told words do not either.
@@ -203,24 +206,66 @@ impl Passage<'_> {
                 || self.claims.iter().any(is_its_scope))
     }
 
-    fn outcome(&self, Judged { fact, verdict }: &Judged) -> Option<Outcome> {
-        let (over, said) = (verdict.over(), term_set(self.text));
-        let is_its_slot = |claim: &&Claim| {
-            let names = claim.attribute.iter().chain(&claim.alternatives);
-            names
+    /// The chance that the fact is over at which this passage retires it. `None` if nothing but likeness ties the two.
+    fn least(&self, Judged { fact, verdict }: &Judged, said: &[Term]) -> Option<f32> {
+        let claims = || self.claims.iter().copied();
+        let is_rule = |claim: &Claim| claim.category == Some(Category::Instruction);
+        let is_of_the_person = matches!(fact.category(), Category::Profile | Category::Constraint);
+        if is_of_the_person && !self.claims.is_empty() && claims().all(is_rule) {
+            return None;
+        }
+        let is_news = self.shifts || claims().any(|claim| !claim.in_passing);
+        // Tastes differ by a word: to have gone off body horror says nothing of folk horror.
+        if fact.category() == Category::Preference
+            && (NAMED..1.0).contains(&share_named(fact, said))
+        {
+            return Some(CERTAINLY_OVER);
+        }
+        if self.names(fact, verdict, said) {
+            return Some(match (verdict.names_it_as_over > NAMED, is_news) {
+                (true, _) => OVER_BY_TWO_SIGNS,
+                (false, true) => OVER,
+                (false, false) => CERTAINLY_OVER,
+            });
+        }
+        // A home or an allergy is never ended in other words by a claim on some other common attribute.
+        let may_end_it = |claim: &Claim| {
+            may_end(
+                claim.attribute.as_deref().map(attribute_key).as_deref(),
+                false,
+                fact,
+            )
+        };
+        if !fact.slot.statement && !self.claims.is_empty() && !claims().any(may_end_it) {
+            return None;
+        }
+        let shares = |words: &[Term]| words.iter().any(|word| said.contains(word));
+        match common_of(&fact.slot) {
+            Some(common) if is_news && !common.is_generic() && shares(&common.terms) => {
+                Some(OVER_BY_TWO_SIGNS)
+            }
+            _ if self.shifts => Some(SURELY_OVER),
+            _ => shares(&term_set(&fact.text())).then_some(CERTAINLY_OVER),
+        }
+    }
+
+    /// Whether it names the fact's value or its slot.
+    fn names(&self, fact: &FactRecord, verdict: &Verdict, said: &[Term]) -> bool {
+        let attributes = self
+            .claims
+            .iter()
+            .flat_map(|claim| claim.attribute.iter().chain(&claim.alternatives));
+        share_named(fact, said).max(verdict.names_it_as_over) >= NAMED
+            || attributes
                 .map(|name| attribute_key(name))
                 .any(|name| name == fact.slot.attribute)
-        };
-        let is_named = share_named(fact, &said).max(verdict.names_it_as_over) >= NAMED
-            || self.claims.iter().any(is_its_slot)
-            || names_slot(fact, &said);
-        let is_news = self.shifts || self.claims.iter().any(|claim| !claim.in_passing);
-        let least = match (is_named, is_news) {
-            (true, true) if verdict.names_it_as_over > NAMED => OVER_BY_NAME,
-            (true, true) => OVER,
-            (false, true) => SURELY_OVER,
-            (_, false) => CERTAINLY_OVER,
-        };
+            || names_slot(fact, said)
+    }
+
+    fn outcome(&self, judged: &Judged) -> Option<Outcome> {
+        let (Judged { fact, verdict }, said) = (judged, term_set(self.text));
+        let (over, is_named) = (verdict.over(), self.names(fact, verdict, &said));
+        let least = self.least(judged, &said).unwrap_or(f32::MAX);
         Some(match over {
             _ if over > least => {
                 if verdict.replaces > verdict.ends {

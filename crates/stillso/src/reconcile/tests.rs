@@ -541,13 +541,13 @@ fn judged_alone(known: &Facts, words: &str, shifts: bool, ends: f32) -> &'static
 fn a_verdict_retires_only_what_the_words_name_unless_it_is_all_but_certain() {
     let home = facts(&[(USER, "lives in", "Porto")]);
     for (words, shifts, ends, expected) in [
-        ("Porto is behind me.", true, 0.92, "retired"),
+        ("Porto is behind me.", true, 0.96, "retired"),
         ("Porto is behind me.", true, 0.6, "flagged"),
         ("Porto is behind me.", false, 0.6, "stays"),
         ("Porto is lovely.", false, 0.01, "stays"),
-        ("That town is behind me.", true, 0.92, "stays"),
+        ("That town is behind me.", true, 0.96, "stays"),
         ("That town is behind me.", true, 0.999, "retired"),
-        ("That town is behind me.", false, 0.97, "stays"),
+        ("That town is behind me.", false, 0.999, "stays"),
     ] {
         assert_eq!(
             judged_alone(&home, words, shifts, ends),

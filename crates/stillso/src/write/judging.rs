@@ -15,7 +15,7 @@ use crate::reconcile::{Held, Judged, Passage};
 /// How many of the facts that are nearest in meaning are candidates.
 const NEAREST: usize = 3;
 /// What an LLM's pointing counts as: enough if the words name the fact too, and not by itself.
-const POINTED: f32 = 0.92;
+const POINTED: f32 = 0.96;
 
 /// Consecutive readings, packed into what the judge reads at once, each with its bytes.
 pub(super) fn passages(

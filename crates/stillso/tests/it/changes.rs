@@ -85,6 +85,39 @@ fn a_turn_bears_on_what_an_earlier_one_of_the_same_call_stated() {
 }
 
 #[test]
+fn facts_that_can_all_be_true_retire_none_of_each_other_in_either_order() {
+    let mut said = [
+        "I live in Ghent.",
+        "I'm a teacher.",
+        "I work at Norvik.",
+        "I'm vegan.",
+        "I drive a Volvo.",
+        "I was born in Lyon.",
+        "I love jazz.",
+        "I'm allergic to peanuts.",
+        "Always answer in French.",
+        "We use Postgres.",
+        "I'm married.",
+        "I play tennis on Sundays.",
+        "I take metformin.",
+        "I need to call the bank.",
+        "My manager is Tom.",
+    ];
+    for _ in 0..2 {
+        let world = World::sqlite(|_| {});
+        for text in said {
+            let actions = column(&say(&world, text, text)["changes"], "action");
+            assert!(
+                actions.iter().all(|action| action == "added"),
+                "{text}: {actions:?}"
+            );
+        }
+        assert!(world.active().len() >= 13);
+        said.reverse();
+    }
+}
+
+#[test]
 fn an_llm_retires_what_it_points_at_only_if_the_words_name_it_too() {
     scripted(Extractor::Llm, |world, llm| {
         let mut task = claim("Ich muss den Pass erneuern", "", "Pass erneuern", "assert");
