@@ -9,7 +9,7 @@
 //! | Finds it over | Name its value or its slot | Is retired |
 //! | Is surer still | Do not name it, but tell of a change or share a word with it | Is retired |
 //! | Leans that way | Name it, and tell of a change | Is flagged |
-//! | Does not find it over | Seem to end it | Stays, and is flagged if in doubt |
+//! | Does not find it over | Seem to end it, but name no common attribute | Stays, and is flagged if in doubt |
 //! | Finds it said again | Bring no new key word | Is confirmed |
 
 use std::cmp::Reverse;
@@ -17,18 +17,16 @@ use std::collections::HashSet;
 
 use super::keys::signature;
 use super::matching::may_end;
-use super::slots::is_a_stay;
 use super::{Held, Key, Known, Target, Testimony, resolve};
 use crate::model::{
     Act, Cardinality, Category, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict,
-    as_text,
 };
 use crate::text::terms::{Term, is_within, name_key, term_set, words};
 use crate::text::vocabulary::{attribute_key, common_of, core_name, is_component};
 
 /// How many facts are judged, and how many are looked at under each of how many words. These keep a write's cost flat.
 const JUDGED: usize = 4;
-const FACTS_A_WORD: usize = 8;
+pub(super) const FACTS_A_WORD: usize = 8;
 const WORDS: usize = 32;
 
 /// The chance that a fact is over at which it is retired, if the words name it or its slot.
@@ -39,7 +37,8 @@ const OVER_BY_TWO_SIGNS: f32 = 0.9;
 /// It takes more if the words do not name it but tell of a change, and most if they only share a word with it.
 const SURELY_OVER: f32 = 0.97;
 const CERTAINLY_OVER: f32 = 0.99;
-/// From this chance, words that name a fact and tell of a change flag it. Below it, overheard words retire nothing.
+/// From this chance, words that name a fact and tell of a change flag it. Below it, an overheard remark
+/// retires nothing.
 const PERHAPS_OVER: f32 = 0.5;
 /// Below this chance, told words do not either.
 const UNTOUCHED: f32 = 0.1;
@@ -67,13 +66,19 @@ pub(crate) struct Judged {
 
 /// What follows for a fact.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Outcome {
+pub(super) enum Outcome {
     Replaced,
     Ended,
     Doubted,
     Repeated,
     Unlikely,
     Untouched,
+}
+
+impl Outcome {
+    pub fn retires(self) -> bool {
+        matches!(self, Self::Replaced | Self::Ended)
+    }
 }
 
 impl Passage<'_> {
@@ -262,7 +267,20 @@ impl Passage<'_> {
             || names_slot(fact, said)
     }
 
-    fn outcome(&self, judged: &Judged) -> Option<Outcome> {
+    /// Whether a sure claim is on the fact's common attribute, as a change or by that attribute's name. The reader
+    /// knows "I moved to Lisbon" better than the judge does.
+    fn fills_its_slot(&self, fact: &FactRecord, said: &[Term]) -> bool {
+        common_of(&fact.slot).is_some_and(|common| {
+            let is_worded = common.names.iter().any(|word| said.contains(word));
+            self.claims.iter().any(|claim| {
+                claim.attribute.as_deref() == Some(common.name)
+                    && !claim.unsure
+                    && (is_worded || claim.act != Act::Assert)
+            })
+        })
+    }
+
+    pub(super) fn outcome(&self, judged: &Judged) -> Option<Outcome> {
         let (Judged { fact, verdict }, said) = (judged, term_set(self.text));
         let (over, is_named) = (verdict.over(), self.names(fact, verdict, &said));
         let least = self.least(judged, &said).unwrap_or(f32::MAX);
@@ -276,8 +294,9 @@ impl Passage<'_> {
             }
             _ if is_named && self.shifts && over > PERHAPS_OVER => Outcome::Doubted,
             _ if verdict.repeats > REPEATED => Outcome::Repeated,
+            _ if self.fills_its_slot(fact, &said) => return None,
             _ if over < UNTOUCHED => Outcome::Untouched,
-            _ if over < PERHAPS_OVER && self.base.overheard => Outcome::Unlikely,
+            _ if over < PERHAPS_OVER && self.base.overheard && !self.shifts => Outcome::Unlikely,
             _ => return None,
         })
     }
@@ -314,7 +333,7 @@ fn names_slot(fact: &FactRecord, said: &[Term]) -> bool {
 }
 
 /// The fact that a claim would retire if it were placed so.
-fn displaced(known: &dyn Known, claim: &Claim, target: &Target) -> Result<Option<Held>> {
+pub(super) fn displaced(known: &dyn Known, claim: &Claim, target: &Target) -> Result<Option<Held>> {
     let is_rival = |fact: &Held| {
         fact.now.cardinality == Cardinality::One
             && !claim.also
@@ -327,160 +346,4 @@ fn displaced(known: &dyn Known, claim: &Claim, target: &Target) -> Result<Option
             .pop()
             .filter(is_rival)),
     }
-}
-
-/// What follows from the verdicts on a passage, as its claims take them up one by one.
-#[derive(Default)]
-pub(crate) struct Bearings(Vec<(Held, Outcome)>);
-
-impl Bearings {
-    pub fn new(passage: &Passage, judged: Vec<Judged>) -> Self {
-        // What is only planned, guessed or passing has its own way through `decide`, and ends nothing beside.
-        let is_tentative = |claim: &&Claim| {
-            let is_later = claim
-                .valid_from
-                .is_some_and(|start| start > passage.base.at);
-            is_later
-                || matches!(claim.act, Act::Future | Act::Hedged)
-                || is_a_stay(claim, passage.base.at)
-        };
-        if passage.claims.iter().any(is_tentative) {
-            return Self::default();
-        }
-        let outcomes = judged
-            .into_iter()
-            .filter_map(|it| Some((passage.outcome(&it)?, it.fact)));
-        Self(outcomes.map(|(outcome, fact)| (fact, outcome)).collect())
-    }
-
-    pub fn retires_any(&self) -> bool {
-        self.0.iter().any(|(_, outcome)| outcome.retires())
-    }
-
-    /// Whether the fact that a claim would displace from `target` has nothing to do with it.
-    pub(super) fn leave(&self, known: &dyn Known, claim: &Claim, target: &Target) -> Result<bool> {
-        let rival = displaced(known, claim, target)?;
-        Ok(rival.and_then(|rival| self.of(&rival)) == Some(Outcome::Untouched))
-    }
-
-    fn of(&self, fact: &Held) -> Option<Outcome> {
-        let judged = self.0.iter().find(|(it, _)| it.number == fact.number);
-        judged.map(|(_, outcome)| *outcome)
-    }
-
-    /// Puts the verdicts to a claim that its own words have placed at `target`.
-    pub(super) fn apply(
-        &self,
-        known: &dyn Known,
-        claim: &mut Claim,
-        mut target: Target,
-    ) -> Result<Target> {
-        let rival = displaced(known, claim, &target)?;
-        match rival.as_ref().and_then(|rival| self.of(rival)) {
-            Some(Outcome::Replaced | Outcome::Ended) => {
-                (claim.unsure, target.unclear) = (false, false);
-                if claim.act == Act::Past && target.named.is_some() {
-                    claim.act = Act::Retract;
-                }
-                return Ok(target);
-            }
-            // The judge does not know what "make it 10" or "that was never true" refers to.
-            Some(Outcome::Untouched | Outcome::Unlikely | Outcome::Repeated) => {
-                target.unclear |=
-                    claim.attribute.is_some() || claim.act.removes() && claim.value.is_some()
-            }
-            _ => {}
-        }
-        let is_over = claim.act.removes() || claim.act == Act::Past;
-        let takes_up = |(fact, outcome): &&(Held, Outcome)| match outcome {
-            Outcome::Replaced => is_over || !claim.negated,
-            Outcome::Ended => is_over,
-            Outcome::Repeated => rival.is_none() && is_restated(claim, &target, fact),
-            _ => false,
-        };
-        let is_free = rival.is_none() || target.unclear && target.named.is_some();
-        let Some((fact, outcome)) = self
-            .0
-            .iter()
-            .find(takes_up)
-            .filter(|_| is_free && !target.repeats)
-        else {
-            return Ok(target);
-        };
-        claim.unsure = false;
-        Ok(match outcome {
-            Outcome::Repeated => Target {
-                repeats: true,
-                ..Target::naming(fact.clone())
-            },
-            _ if is_over => {
-                (claim.act, claim.value) = (
-                    if claim.act.removes() {
-                        claim.act
-                    } else {
-                        Act::Retract
-                    },
-                    None,
-                );
-                Target::naming(fact.clone())
-            }
-            _ => Target {
-                named: Some(fact.clone()),
-                unclear: false,
-                ..target
-            },
-        })
-    }
-
-    /// Takes note that a claim has confirmed, retired or disputed a fact.
-    pub(super) fn settle(&mut self, is_touched: impl Fn(&Held) -> bool) {
-        self.0.retain(|(fact, _)| !is_touched(fact));
-    }
-
-    /// The facts that no claim took up, each with the claim that ends or disputes it.
-    pub fn rest(self, known: &dyn Known) -> Result<Vec<(Claim, Target)>> {
-        let mut rest = Vec::new();
-        for (fact, outcome) in self.0 {
-            // A claim may have taken it along with another, as a drug takes its dose.
-            let key = match fact.now.cardinality {
-                Cardinality::One => Key::slot(&fact.slot),
-                Cardinality::Many => Key::member(&fact.slot, &fact.member),
-            };
-            let is_live = known
-                .find(key, FACTS_A_WORD)?
-                .iter()
-                .any(|it| it.number == fact.number);
-            if is_live && (outcome.retires() || outcome == Outcome::Doubted) {
-                let claim = Claim {
-                    act: Act::Retract,
-                    unsure: !outcome.retires(),
-                    ..Claim::default()
-                };
-                rest.push((claim, Target::naming(fact)));
-            }
-        }
-        Ok(rest)
-    }
-}
-
-impl Outcome {
-    fn retires(self) -> bool {
-        matches!(self, Self::Replaced | Self::Ended)
-    }
-}
-
-/// Whether a claim would only add, beside the fact, what that already says.
-fn is_restated(claim: &Claim, target: &Target, fact: &FactRecord) -> bool {
-    let key = claim
-        .value
-        .as_ref()
-        .map(|value| term_set(&as_text(value)))
-        .unwrap_or_default();
-    claim.act == Act::Assert
-        && claim.negated == fact.negated
-        && claim.valid_from.or(claim.valid_to).is_none()
-        && target.slot.subject == fact.slot.subject
-        && target.slot.scope == fact.slot.scope
-        && claim.category == Some(fact.category())
-        && is_within(&key, &term_set(&fact.text()))
 }

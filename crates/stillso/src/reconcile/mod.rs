@@ -15,9 +15,10 @@ mod sentence;
 mod slots;
 #[cfg(test)]
 mod tests;
+mod uptake;
 
 pub(crate) use authority::{is_beyond_talk, says_rule, speaks_of};
-pub(crate) use bearing::{Bearings, Judged, Passage, meant};
+pub(crate) use bearing::{Judged, Passage, meant};
 pub(crate) use decide::{Ruling, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};
 pub(crate) use known::{Held, Known, Testimony};
@@ -28,3 +29,4 @@ pub(crate) use slots::{
     cardinality, contends, details_of, has_come_to_pass, is_gated, is_given_as_personal, member_in,
     set_aside,
 };
+pub(crate) use uptake::Bearings;

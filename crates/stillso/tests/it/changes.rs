@@ -118,6 +118,31 @@ fn facts_that_can_all_be_true_retire_none_of_each_other_in_either_order() {
 }
 
 #[test]
+fn an_overheard_change_of_a_common_attribute_is_never_left_in_doubt() {
+    let world = World::sqlite(|_| {});
+    for [old, new] in [
+        ["I live in Berlin.", "I moved to Lisbon."],
+        ["I live in Turku.", "I live in Tartu."],
+        ["I work at Acme.", "I joined Globex."],
+        ["I'm 30.", "I'm 31 now."],
+    ] {
+        let say = |text| {
+            let messages = json!([{"role": "user", "content": text}]);
+            world.call(
+                "append",
+                json!({"user": old, "session": "a", "messages": messages}),
+            )
+        };
+        say(old);
+        assert_eq!(
+            column(&say(new)["changes"], "action"),
+            ["superseded"],
+            "{new}"
+        );
+    }
+}
+
+#[test]
 fn an_llm_retires_what_it_points_at_only_if_the_words_name_it_too() {
     scripted(Extractor::Llm, |world, llm| {
         let mut task = claim("Ich muss den Pass erneuern", "", "Pass erneuern", "assert");
