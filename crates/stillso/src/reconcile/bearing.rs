@@ -271,7 +271,7 @@ impl Passage<'_> {
     /// knows "I moved to Lisbon" better than the judge does.
     fn fills_its_slot(&self, fact: &FactRecord, said: &[Term]) -> bool {
         common_of(&fact.slot).is_some_and(|common| {
-            let is_worded = common.names.iter().any(|word| said.contains(word));
+            let is_worded = is_within(&term_set(common.name), said);
             self.claims.iter().any(|claim| {
                 claim.attribute.as_deref() == Some(common.name)
                     && !claim.unsure
