@@ -17,6 +17,7 @@ use std::collections::HashSet;
 
 use super::keys::signature;
 use super::matching::may_end;
+use super::slots::is_a_stay;
 use super::{Held, Key, Known, Target, Testimony, resolve};
 use crate::model::{
     Act, Cardinality, Category, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict,
@@ -148,6 +149,16 @@ impl Passage<'_> {
         Ok(facts)
     }
 
+    /// Whether it plans, guesses or tells of a stay. That has its own way through `decide`, and ends nothing beside.
+    pub fn is_tentative(&self) -> bool {
+        let at = self.base.at;
+        self.claims.iter().any(|claim| {
+            claim.valid_from.is_some_and(|start| start > at)
+                || matches!(claim.act, Act::Future | Act::Hedged)
+                || is_a_stay(claim, at)
+        })
+    }
+
     /// Whether it may bear on a fact that it does not name. What is said of some named thing is found by that name.
     pub fn may_imply(&self) -> bool {
         let is_own = |claim: &&Claim| claim.subject.is_none() || claim.owned;
@@ -166,11 +177,9 @@ impl Passage<'_> {
 
     fn can_change(&self, known: &dyn Known, fact: &Held) -> bool {
         let base = self.base;
-        let is_here =
-            fact.slot.project == base.project || fact.slot.project.is_none() && fact.personal;
         let is_earlier = fact.source != base.source && !base.precedes(fact);
         let is_active = fact.status_at(known.now()) == Status::Active && !fact.now.disabled;
-        is_here && is_earlier && is_active && !fact.slot.keyed && !self.text.contains(ERASED)
+        base.reaches(fact) && is_earlier && is_active && !self.text.contains(ERASED)
     }
 
     /// Whether the fact's subject, its scope and every number in its names are the passage's too.

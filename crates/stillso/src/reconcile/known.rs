@@ -57,6 +57,12 @@ impl Testimony {
         self.sentence.is_some()
     }
 
+    /// Whether words can reach the fact: it is in their project or about the person, and is not a key of `put`.
+    pub fn reaches(&self, fact: &FactRecord) -> bool {
+        let project = &fact.slot.project;
+        !fact.slot.keyed && (*project == self.project || project.is_none() && fact.personal)
+    }
+
     /// Whether the fact was last spoken of after this. A text with no date is older than anything with one.
     pub fn precedes(&self, fact: &FactRecord) -> bool {
         self.at < fact.last_stated() || self.undated && self.is_read() && !fact.is_undated()

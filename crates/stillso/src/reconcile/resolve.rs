@@ -258,14 +258,10 @@ impl Resolver<'_> {
 
     /// Like [`Self::current`], within this project, and outside the keys of `put`.
     fn reachable(&self, keys: impl IntoIterator<Item = Key>) -> Result<Vec<Held>> {
-        let ours = |fact: &Held| {
-            fact.slot.project == self.testimony.project
-                || fact.slot.project.is_none() && fact.personal
-        };
         Ok(self
             .current(keys)?
             .into_iter()
-            .filter(|fact| ours(fact) && !fact.slot.keyed)
+            .filter(|fact| self.testimony.reaches(fact))
             .collect())
     }
 

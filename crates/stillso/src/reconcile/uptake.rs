@@ -4,7 +4,6 @@
 //! was replaced, so that history links the two. What no claim takes is ended afterwards.
 
 use super::bearing::{FACTS_A_WORD, Outcome, displaced};
-use super::slots::is_a_stay;
 use super::{Held, Judged, Key, Known, Passage, Target};
 use crate::model::{Act, Cardinality, Claim, FactRecord, Result, as_text};
 use crate::text::terms::{is_within, term_set};
@@ -15,18 +14,6 @@ pub(crate) struct Bearings(Vec<(Held, Outcome)>);
 
 impl Bearings {
     pub fn new(passage: &Passage, judged: Vec<Judged>) -> Self {
-        // What is only planned, guessed or passing has its own way through `decide`, and ends nothing beside.
-        let is_tentative = |claim: &&Claim| {
-            let is_later = claim
-                .valid_from
-                .is_some_and(|start| start > passage.base.at);
-            is_later
-                || matches!(claim.act, Act::Future | Act::Hedged)
-                || is_a_stay(claim, passage.base.at)
-        };
-        if passage.claims.iter().any(is_tentative) {
-            return Self::default();
-        }
         let outcomes = judged
             .into_iter()
             .filter_map(|it| Some((passage.outcome(&it)?, it.fact)));

@@ -139,10 +139,13 @@ impl Query {
     pub(super) fn wants_the_tasks(&self) -> bool {
         let is_of_tasks = self.has_run(&[["to", "do"], ["to", "dos"]])
             || self.has(&["todo", "todos", "tasks", "errands"]);
+        if !is_of_tasks {
+            return false;
+        }
         let usual = term_set(
             "still need left list open outstanding remaining pending else thing todo dos task errand got supposed meant show remind",
         );
-        is_of_tasks && self.terms.iter().all(|term| usual.contains(term))
+        self.terms.iter().all(|term| usual.contains(term))
     }
 
     pub(super) fn is_first_person(&self) -> bool {

@@ -38,6 +38,9 @@ pub(super) fn judged(
     writer: &FactsWriter,
     passage: &Passage,
 ) -> Result<Vec<Judged>> {
+    if passage.is_tentative() {
+        return Ok(Vec::new());
+    }
     if passage.base.reader == Some(Reader::Llm) {
         return pointed_at(writer, passage);
     }

@@ -48,30 +48,42 @@ fn assert_usable(world: &World) {
     assert_sound(world);
 }
 
-#[test]
-fn a_store_of_format_1_opens_verifies_and_takes_writes() {
-    let (folder, expected) = (TempDir::new().unwrap(), expected());
+/// A folder with the released store and its keyring.
+fn copied() -> TempDir {
+    let folder = TempDir::new().unwrap();
     std::fs::copy(fixture("store.sqlite"), folder.path().join("store.db")).unwrap();
     std::fs::copy(
         fixture("test-keyring.json"),
         folder.path().join("keyring.json"),
     )
     .unwrap();
-    let world = World::at(
-        Location::File(folder.path().join("store.db")),
-        folder,
-        |_| {},
-    );
+    folder
+}
+
+#[track_caller]
+fn assert_whole_and_usable(world: &World) {
+    let expected = expected();
     let verified = world.call("verify", json!({"checkpoint": expected["checkpoint"]}));
     assert_eq!(
         (&verified["problems"], &verified["anchored"]),
         (&json!([]), &json!(true))
     );
     assert_eq!(
-        export(&world, 100)[0]["spaces"],
+        export(world, 100)[0]["spaces"],
         expected["export"]["spaces"]
     );
-    assert_usable(&world);
+    assert_usable(world);
+}
+
+#[test]
+fn a_store_of_format_1_opens_verifies_and_takes_writes() {
+    let folder = copied();
+    let world = World::at(
+        Location::File(folder.path().join("store.db")),
+        folder,
+        |_| {},
+    );
+    assert_whole_and_usable(&world);
     // The release that wrote it refuses any other format, and so cannot drop the fields that it does not know.
     let store = rusqlite::Connection::open(world.folder.path().join("store.db")).unwrap();
     let identity = store.query_row(
@@ -95,13 +107,7 @@ fn the_rows_of_format_1_open_whole_on_postgresql() {
         unreachable!()
     };
     let mut client = postgres::Client::connect(url, postgres::NoTls).unwrap();
-    let folder = TempDir::new().unwrap();
-    std::fs::copy(fixture("store.sqlite"), folder.path().join("store.db")).unwrap();
-    std::fs::copy(
-        fixture("test-keyring.json"),
-        folder.path().join("keyring.json"),
-    )
-    .unwrap();
+    let folder = copied();
     let file = rusqlite::Connection::open(folder.path().join("store.db")).unwrap();
     for table in [
         "stillso_meta",
@@ -122,20 +128,8 @@ fn the_rows_of_format_1_open_whole_on_postgresql() {
         }
         client.batch_execute(&sql).unwrap();
     }
-    let (world, expected) = (
-        World::at(world.options.store.clone(), folder, |_| {}),
-        expected(),
-    );
-    let verified = world.call("verify", json!({"checkpoint": expected["checkpoint"]}));
-    assert_eq!(
-        (&verified["problems"], &verified["anchored"]),
-        (&json!([]), &json!(true))
-    );
-    assert_eq!(
-        export(&world, 100)[0]["spaces"],
-        expected["export"]["spaces"]
-    );
-    assert_usable(&world);
+    let world = World::at(world.options.store.clone(), folder, |_| {});
+    assert_whole_and_usable(&world);
 }
 
 fn as_literal(cell: ValueRef) -> String {

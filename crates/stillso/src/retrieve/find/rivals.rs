@@ -27,7 +27,10 @@ const FULLER_BY: usize = 2;
 
 /// Moves the newest of the best turn's rivals to the front of `hits`, which are in order.
 pub(super) fn lead_with_the_newest(hits: &mut [Hit], query: &Query) {
-    let Some(newest) = newest_rival(hits, query).filter(|_| !query.looks_back()) else {
+    if query.looks_back() {
+        return;
+    }
+    let Some(newest) = newest_rival(hits, query) else {
         return;
     };
     if gives_way(&hits[0], &hits[newest], query) {
