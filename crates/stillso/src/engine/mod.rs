@@ -24,8 +24,8 @@ pub use self::options::{Extractor, JqRunner, Options};
 pub(crate) use self::switches::Switches;
 use crate::ledger::Ledger;
 use crate::model::{Error, ErrorCode, Result, zone};
-use crate::providers::{Embedder, MiniLm};
-use crate::search::{AttributeStates, Indexes};
+use crate::providers::{CrossEncoder, Embedder, MiniLm};
+use crate::search::{AttributeStates, Indexes, Lexicon};
 use crate::store::{Location, Store, file};
 use crate::vault::Keyring;
 
@@ -38,6 +38,9 @@ pub struct Engine {
     pub(crate) zone: TimeZone,
     pub(crate) indexes: Indexes,
     pub(crate) attribute_states: AttributeStates,
+    pub(crate) lexicon: Lexicon,
+    /// Weighs the evidence for an answer. It loads only then.
+    pub(crate) cross_encoder: CrossEncoder,
     locks: WriteLocks,
 }
 
@@ -77,9 +80,11 @@ impl Engine {
             .clone()
             .unwrap_or_else(|| Arc::new(minilm.clone()));
         let indexes = Indexes::new(embedder.id(), options.index_bytes);
-        let (attribute_states, locks) = Default::default();
+        let (attribute_states, lexicon, locks) = Default::default();
         Ok(Self {
             ledger,
+            lexicon,
+            cross_encoder: CrossEncoder::new(options.models.clone()),
             options,
             minilm,
             embedder,

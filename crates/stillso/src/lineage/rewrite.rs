@@ -45,19 +45,18 @@ pub(super) fn messages(
         }
         index_whole(&mut message);
         if message.session.is_none() && message.job.is_none() {
-            let unread = |range: &std::ops::Range<usize>| {
-                &new[range.clone()] != ERASED
-                    && message
-                        .mentions
-                        .iter()
-                        .all(|m| !m.stated || m.sentence != *range)
-            };
-            message.passages = sentences(&new)
-                .into_iter()
-                .map(|sentence| sentence.range)
-                .filter(unread)
-                .collect();
-            message.passages.truncate(before.passages.len());
+            // As many sentences are searchable as were, the unread ones first.
+            let mut left: Vec<_> = sentences(&new).into_iter().map(|it| it.range).collect();
+            left.retain(|range| &new[range.clone()] != ERASED);
+            left.sort_by_key(|range| {
+                message
+                    .mentions
+                    .iter()
+                    .any(|it| it.stated && it.sentence == *range)
+            });
+            left.truncate(before.passages.len());
+            left.sort_by_key(|range| range.start);
+            message.passages = left;
         }
         message.vectors = embed(embeddings, &message.record);
         draft.update(message)

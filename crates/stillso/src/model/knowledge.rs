@@ -112,8 +112,18 @@ pub(crate) struct ChunkRecord {
     pub text: String,
     /// The headings above it, outermost first.
     pub headings: Vec<String>,
+    /// The header of the table, or the opening fence of the code, that it begins in the middle of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lead: String,
     pub line: usize,
     pub page: Option<usize>,
+}
+
+impl ChunkRecord {
+    /// Its text as it can be understood alone.
+    pub fn shown(&self) -> String {
+        format!("{}{}", self.lead, self.text).trim().into()
+    }
 }
 
 impl Record for ChunkRecord {

@@ -83,7 +83,7 @@ pub struct Fact {
     /// The message that stated it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<Id>,
-    /// The sentence that stated it, when `quotes` is asked for.
+    /// The words that stated it, if `quotes` is asked for, or if they were recalled too and say more.
     #[serde(default, skip_serializing_if = "is_default")]
     pub quote: Option<String>,
     /// In a flag, the fact that it challenges.

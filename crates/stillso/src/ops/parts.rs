@@ -18,6 +18,7 @@ impl Call<'_> {
             zone: &engine.zone,
             indexes: &engine.indexes,
             attribute_states: &engine.attribute_states,
+            lexicon: &engine.lexicon,
             minilm: &engine.minilm,
             embedder: engine.options.embedder.as_deref(),
             reranker: engine.options.reranker.as_deref(),

@@ -119,6 +119,13 @@ impl MiniLm {
         Ok(words(text, &encoding).into_iter().map(spelt).collect())
     }
 
+    /// The words that are one token each, with that token.
+    pub(crate) fn whole_words(&self) -> Result<Vec<(String, u32)>> {
+        let tokens = self.loaded()?.tokenizer.get_vocab(false).into_iter();
+        let is_word = |word: &str| word.len() > 2 && word.bytes().all(|it| it.is_ascii_lowercase());
+        Ok(tokens.filter(|(word, _)| is_word(word)).collect())
+    }
+
     /// The tokens' embeddings, one after another.
     pub(crate) fn look_up(&self, tokens: &[u32]) -> Result<Vec<f32>> {
         Ok(self.loaded()?.weights.look_up(tokens))

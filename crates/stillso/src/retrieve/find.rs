@@ -5,6 +5,7 @@
 
 mod facts;
 mod rivals;
+mod sources;
 
 pub(crate) use self::facts::facts_then;
 use super::Searcher;
@@ -25,7 +26,7 @@ const RIVALS: usize = 8;
 const RERANKED: usize = 30;
 /// How much a reranker's score counts beside the first. The first also knows of dates, speakers and neighbouring turns.
 const RERANKER_WEIGHT: f32 = 0.6;
-/// With a filter, passages are fetched this many at a time, since most may fail it.
+/// With a filter, or among repeats, passages are fetched this many at a time, since most may be passed over.
 const FILTERED_BATCH: usize = 128;
 /// The parts of a score are shown to three decimals.
 const EXPLAINED_SCALE: f32 = 1000.0;
@@ -41,6 +42,8 @@ pub(crate) struct Question<'a> {
     pub as_of: Option<Time>,
     pub known_at: Option<Time>,
     pub explain: bool,
+    /// A fact and the text that stated it stay two hits.
+    pub with_sources: bool,
 }
 
 impl<'a> Question<'a> {
@@ -57,6 +60,20 @@ impl<'a> Question<'a> {
             limit: Some(limit),
             ..Self::new(text)
         }
+    }
+
+    /// Whether a text was said by the time that is asked about.
+    fn is_in_time(&self, hit: &Hit) -> bool {
+        let until = [self.as_of, self.known_at].into_iter().flatten().min();
+        hit.at.zip(until).is_none_or(|(at, until)| at <= until)
+    }
+
+    pub(super) fn admits(&self, hit: &Hit) -> bool {
+        self.is_in_time(hit)
+            && self
+                .filter
+                .as_ref()
+                .is_none_or(|filter| filter.matches(&hit.fields()))
     }
 
     fn wants(&self, kind: HitKind) -> bool {
@@ -82,7 +99,7 @@ struct Search<'a> {
 
 impl Searcher<'_> {
     pub fn find(&self, view: &View, question: &Question) -> Result<Findings> {
-        limits::text("`query`", question.text, limits::QUERY)?;
+        limits::within("`query`", question.text.len(), limits::QUERY)?;
         if question.kinds.is_some_and(<[_]>::is_empty) {
             return Err(Error::invalid(
                 "`kinds` is empty",
@@ -96,7 +113,7 @@ impl Searcher<'_> {
             now: view.own.now,
         };
         let spaces: Vec<_> = view.spaces().filter(|space| space.exists()).collect();
-        if spaces.is_empty() {
+        if spaces.is_empty() || question.text.trim().is_empty() {
             return Ok(Findings::default());
         }
         let load = || {
@@ -124,7 +141,7 @@ impl Searcher<'_> {
         search.with_facts(&spaces, &facts, &query, passages)
     }
 
-    fn query(&self, text: &str) -> Result<Query> {
+    pub(super) fn query(&self, text: &str) -> Result<Query> {
         let encoded = self.minilm.encode(text)?;
         let vector = match self.embedder {
             Some(embedder) => embedder.embed(&[text])?.pop().unwrap_or_default(),
@@ -186,11 +203,7 @@ impl Search<'_> {
                 })
                 .collect();
         }
-        self.question
-            .filter
-            .as_ref()
-            .is_none_or(|filter| filter.matches(&hit.fields()))
-            .then_some(hit)
+        self.question.admits(&hit).then_some(hit)
     }
 
     fn note_unembedded(&self, count: usize) {
@@ -208,20 +221,14 @@ impl Search<'_> {
         query: &Query,
         zone: &jiff::tz::TimeZone,
     ) -> Result<Vec<Hit>> {
-        let embed = |text: &str| {
-            Ok(self
-                .searcher
-                .embedder()
-                .embed(&[text])?
-                .pop()
-                .unwrap_or_default())
-        };
         let around = Surroundings {
             sight: self.sight(),
             now: self.now,
             zone,
             admits: &|access| self.searcher.admits(access),
-            embed: &embed,
+            read: &|text| self.searcher.query(text),
+            near: &|word| self.searcher.lexicon.near(self.searcher.minilm, word),
+            is_built_in: self.searcher.embedder.is_none(),
         };
         let mut hits = Vec::new();
         for (space, index) in spaces.iter().zip(indexes) {
@@ -244,17 +251,16 @@ impl Search<'_> {
         } else {
             self.limit.max(RIVALS)
         };
-        let times = [self.question.as_of, self.question.known_at];
-        let until = times.into_iter().flatten().min();
         let mut best = ranked.best();
-        let mut hits = Vec::<Hit>::new();
+        let (mut hits, mut read) = (Vec::<Hit>::new(), 0);
         while hits.len() < wanted {
-            let batch = if self.question.filter.is_some() {
+            let batch = if self.question.filter.is_some() || read > wanted {
                 FILTERED_BATCH
             } else {
                 wanted - hits.len()
             };
             let found: Vec<_> = best.by_ref().take(batch).collect();
+            read += found.len();
             let numbers: Vec<_> = found.iter().map(|found| found.number).collect();
             let items = space.many::<R>(&numbers)?;
             for found in &found {
@@ -266,9 +272,9 @@ impl Search<'_> {
                 };
                 let mut hit = R::hit(item, space, Some(found.part))?;
                 hit.relevance = found.relevance;
-                let timely = hit.at.zip(until).is_none_or(|(at, until)| at <= until);
-                let is_new = hits.iter().all(|other| other.id != hit.id);
-                if hits.len() < wanted && timely && !hit.text.is_empty() && is_new {
+                hit.behind = found.behind + ranked.for_speaker(found);
+                let is_new = hits.iter().all(|other| !hit.repeats(other));
+                if hits.len() < wanted && !hit.text.is_empty() && is_new {
                     hits.extend(self.admit(hit, found.score, || ranked.why(found)));
                 }
             }

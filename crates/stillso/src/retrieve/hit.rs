@@ -16,6 +16,7 @@ use crate::model::{
 };
 use crate::search::Searchable;
 use crate::text::dates::with_dates;
+use crate::text::terms::name_key;
 
 /// The kinds of item that `recall` searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -96,6 +97,15 @@ pub struct Hit {
     /// Of a passage, how near it is to the question by itself, whatever else is found.
     #[serde(skip)]
     pub(crate) relevance: f32,
+    /// Of a passage, how far it is behind the best of its kind, whoever said it.
+    #[serde(skip)]
+    pub(crate) behind: f32,
+    /// Of a passage, the facts that it stated.
+    #[serde(skip)]
+    pub(crate) stated: Vec<Number>,
+    /// And its words apart from theirs.
+    #[serde(skip)]
+    pub(crate) unstated: String,
     /// The question named its subject and attribute, or led to it along a path.
     #[serde(skip)]
     pub(crate) answers: bool,
@@ -132,11 +142,20 @@ impl Hit {
             Default::default();
         let (name, user, document, place, outdated, explain, current, listed, relevance, answers) =
             Default::default();
+        let (behind, stated, unstated) = Default::default();
         #[rustfmt::skip]
         return Self {
             kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
-            user, document, place, outdated, explain, current, listed, relevance, answers,
+            user, document, place, outdated, explain, current, listed, relevance, answers, behind, stated,
+            unstated,
         };
+    }
+
+    /// Whether it is the same item as `other`, or the same speaker's same words once more.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        let is_alike =
+            self.kind == HitKind::Message && (&self.role, &self.name) == (&other.role, &other.name);
+        self.id == other.id || is_alike && name_key(&self.text) == name_key(&other.text)
     }
 
     pub(crate) fn scored(self, score: f32) -> Self {
@@ -178,6 +197,13 @@ impl Hit {
                 .map(|s| &s.sentence),
         );
         let mut hit = Self::new(kind, space.id(number), space.is_shared(), shown);
+        let stating = mentions.iter().filter(inside).filter(|it| it.stated);
+        hit.stated = stating.clone().map(|mention| mention.fact).collect();
+        let mut sentences: Vec<_> = stating.map(|mention| &mention.sentence).collect();
+        sentences.sort_by_key(|sentence| sentence.start);
+        if !sentences.is_empty() {
+            hit.unstated = lineage::without(text, within.clone(), sentences.into_iter());
+        }
         hit.current = (!stale.is_empty())
             .then(|| lineage::without(text, within, stale.iter().map(|s| &s.sentence)));
         hit.outdated = stale
@@ -278,7 +304,7 @@ impl Shown for ChunkRecord {
         };
         Ok(Hit {
             id: space.id(chunk.number),
-            text: chunk.text.trim().into(),
+            text: chunk.shown(),
             place: Some(place),
             ..Hit::of_document(space, &document)
         })

@@ -6,9 +6,9 @@
 use jiff::tz::TimeZone;
 
 use crate::ledger::Space;
-use crate::model::{Access, Caller, Notices, Result, Role, Scope, Time};
+use crate::model::{Access, Caller, MessageRecord, Notices, Result, Role, Scope, Time};
 use crate::providers::{Embedder, Llm, MiniLm, Reranker};
-use crate::search::{AttributeStates, Handle, Index, Indexes, Sight};
+use crate::search::{AttributeStates, Handle, Index, Indexes, Lexicon, Sight};
 
 /// What any read needs. It reaches no space by itself: it is always given a view.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ pub(crate) struct Searcher<'a> {
     pub zone: &'a TimeZone,
     pub indexes: &'a Indexes,
     pub attribute_states: &'a AttributeStates,
+    pub lexicon: &'a Lexicon,
     pub minilm: &'a MiniLm,
     /// `None` is the built-in model.
     pub embedder: Option<&'a dyn Embedder>,
@@ -43,6 +44,11 @@ impl Searcher<'_> {
         let manages =
             self.caller.role == Role::Admin && self.scope.shared && self.scope.user.is_none();
         manages || access.admits(self.user, &self.caller.groups)
+    }
+
+    /// Whether a message is in a project that the call sees, and has not expired.
+    pub fn serves(&self, message: &MessageRecord, now: Time) -> bool {
+        self.scope.sees(&message.project) && message.expires_at.is_none_or(|time| time > now)
     }
 
     pub(super) fn embedder(&self) -> &dyn Embedder {

@@ -2,7 +2,12 @@
 //!
 //! Statistics are taken over the rows in sight alone, so a hidden or removed row changes no score.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::Query;
 use crate::model::Vector;
+use crate::text::keywords::{Keywords, Language, parts};
 use crate::text::terms::{Term, TermMap};
 use stillso_simd::scale_by_products;
 
@@ -20,10 +25,16 @@ const FIRST_SORTED: usize = 32;
 /// Each later batch is so many times all before it, so a long read needs few passes.
 const SORTED_GROWTH: usize = 3;
 
+/// Values that spread no more than this count as equal, or rounding would be scaled up into a ranking.
+const LEAST_SPREAD: f32 = 1e-4;
+
 // Estimates for the cache's budget: a row's scale and length, a posting, and a term's list.
 const BYTES_A_ROW: usize = 6;
 const BYTES_A_POSTING: usize = 10;
 const BYTES_A_TERM: usize = 64;
+
+/// The rows that hold a word, in order, and how often each does.
+pub(super) type Rows<'a> = Cow<'a, [(u32, u16)]>;
 
 #[derive(Default)]
 pub(super) struct Corpus {
@@ -35,6 +46,7 @@ pub(super) struct Corpus {
     /// For each term, the rows that hold it and how often.
     postings: TermMap<Vec<(u32, u16)>>,
     posted: usize,
+    languages: BTreeSet<Language>,
 }
 
 pub(super) struct Scores {
@@ -50,7 +62,8 @@ impl Scores {
 }
 
 impl Corpus {
-    pub fn push(&mut self, vector: Option<&Vector>, mut terms: Vec<Term>) {
+    pub fn push(&mut self, vector: Option<&Vector>, keywords: Keywords) {
+        let mut terms = keywords.terms;
         let row = self.scales.len();
         if let Some(vector) = vector.filter(|_| self.dimension == 0) {
             self.dimension = vector.values.len();
@@ -62,6 +75,8 @@ impl Corpus {
         self.scales.push(vector.map_or(0.0, |vector| vector.scale));
         self.lengths
             .push(terms.len().try_into().unwrap_or(u16::MAX));
+        self.languages.extend(keywords.language);
+        terms.extend(keywords.forms);
         terms.sort_unstable();
         for same in terms.chunk_by(|a, b| a == b) {
             let rows = self
@@ -103,6 +118,10 @@ impl Corpus {
         self.postings.get(&term).map_or(&[], Vec::as_slice)
     }
 
+    pub fn all_postings(&self) -> impl Iterator<Item = &Vec<(u32, u16)>> {
+        self.postings.values()
+    }
+
     pub fn cosine(&self, vector: &Vector, row: usize) -> f32 {
         let values = self
             .matrix
@@ -136,31 +155,62 @@ impl Corpus {
         cosines
     }
 
-    fn weights(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
-        let rows = visible.iter().filter(|seen| **seen).count();
-        let holders = |&term: &Term| {
-            self.postings(term)
+    /// For each word of a question, the rows that hold it in any form. An identifier that no row holds whole is sought
+    /// by its parts.
+    pub fn sought(&self, query: &Query) -> Vec<Rows<'_>> {
+        let mut sought = Vec::new();
+        for (word, term) in query.distinct_words() {
+            let (said, mut rows) = (
+                &query.text[word.range.clone()],
+                Rows::from(self.postings(term)),
+            );
+            let stems = self
+                .languages
                 .iter()
+                .filter_map(|language| language.stem(said));
+            for more in stems
+                .map(|stem| self.postings(stem))
+                .filter(|it| !it.is_empty())
+            {
+                let rows = rows.to_mut();
+                rows.extend(more);
+                rows.sort_by_key(|&(row, times)| (row, std::cmp::Reverse(times)));
+                rows.dedup_by_key(|(row, _)| *row);
+            }
+            match parts(said) {
+                parts if parts.is_empty() || !rows.is_empty() => sought.push(rows),
+                parts => sought.extend(parts.into_iter().map(|part| self.postings(part).into())),
+            }
+        }
+        sought
+    }
+
+    fn weights(&self, sought: &[Rows], visible: &[bool]) -> Vec<f32> {
+        let count = visible.iter().filter(|seen| **seen).count();
+        let holders = |rows: &Rows| {
+            rows.iter()
                 .filter(|(row, _)| visible[*row as usize])
                 .count()
         };
-        terms.iter().map(|term| idf(holders(term), rows)).collect()
+        sought
+            .iter()
+            .map(|rows| idf(holders(rows), count))
+            .collect()
     }
 
-    /// The share of `terms` that each row holds, weighted by their rarity.
-    pub fn coverage(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
-        let weights = self.weights(terms, visible);
+    /// The share of the sought words that each row holds, weighted by their rarity.
+    pub fn coverage(&self, sought: &[Rows], visible: &[bool]) -> Vec<f32> {
+        let weights = self.weights(sought, visible);
         let mut coverage = vec![0.0; visible.len()];
         let share = 1.0 / weights.iter().sum::<f32>().max(LEAST_TOTAL_WEIGHT);
-        for (&term, weight) in terms.iter().zip(weights) {
-            self.postings(term)
-                .iter()
+        for (rows, weight) in sought.iter().zip(weights) {
+            rows.iter()
                 .for_each(|&(row, _)| coverage[row as usize] += weight * share);
         }
         coverage
     }
 
-    pub fn bm25(&self, terms: &[Term], visible: &[bool]) -> Vec<f32> {
+    pub fn bm25(&self, sought: &[Rows], visible: &[bool]) -> Vec<f32> {
         let in_sight = self
             .lengths
             .iter()
@@ -171,8 +221,8 @@ impl Corpus {
         });
         let per_word = count as f32 / total.max(1) as f32;
         let mut scores = vec![0.0; visible.len()];
-        for (&term, weight) in terms.iter().zip(self.weights(terms, visible)) {
-            for &(row, times) in self.postings(term) {
+        for (rows, weight) in sought.iter().zip(self.weights(sought, visible)) {
+            for &(row, times) in rows.iter() {
                 scores[row as usize] +=
                     weight * bm25_weight(times.into(), self.length(row as usize) * per_word);
             }
@@ -223,4 +273,25 @@ pub(super) fn best_first(
         next += 1;
         Some((score, row as usize))
     })
+}
+
+/// Standard scores over the rows in sight, times `weight`.
+pub(crate) fn standard(values: &[f32], visible: &[bool], weight: f32) -> Vec<f32> {
+    let (mut count, mut sum, mut squares) = (0.0_f64, 0.0_f64, 0.0_f64);
+    for (&value, _) in values.iter().zip(visible).filter(|(_, seen)| **seen) {
+        count += 1.0;
+        sum += f64::from(value);
+        squares += f64::from(value).powi(2);
+    }
+    let mean = sum / f64::max(count, 1.0);
+    let spread = (squares / f64::max(count, 1.0) - mean * mean)
+        .max(0.0)
+        .sqrt() as f32;
+    let mean = mean as f32;
+    let scale = if spread > LEAST_SPREAD {
+        weight / spread
+    } else {
+        0.0
+    };
+    values.iter().map(|value| (value - mean) * scale).collect()
 }

@@ -15,7 +15,8 @@ use crate::model::{
     USER, Vector, Vectors, as_text,
 };
 use crate::reconcile::{Held, Key};
-use crate::text::terms::{Term, hash, node, term_set, terms};
+use crate::text::keywords::Keywords;
+use crate::text::terms::{Term, hash, node, term_set};
 use crate::text::vocabulary::{Common, common, tool};
 
 /// The most bytes of a value that are searchable by keyword.
@@ -144,7 +145,7 @@ impl FactIndex {
         let flagged = fact.now.status == Status::Flagged;
         let attribute = self.attribute(&fact.slot);
         let words = if flagged {
-            Vec::new()
+            Keywords::default()
         } else {
             keywords(fact, &self.attributes[attribute as usize])
         };
@@ -323,7 +324,7 @@ pub(crate) enum Priority {
 }
 
 /// The words under which a fact is found. A common attribute brings every word that may ask for it.
-fn keywords(fact: &FactRecord, attribute: &Attribute) -> Vec<Term> {
+fn keywords(fact: &FactRecord, attribute: &Attribute) -> Keywords {
     let value = as_text(&fact.value);
     let value = &value[..value.floor_char_boundary(SEARCHABLE)];
     let subject = if fact.slot.subject == USER {
@@ -334,11 +335,16 @@ fn keywords(fact: &FactRecord, attribute: &Attribute) -> Vec<Term> {
     let scope = fact.scope.as_deref().unwrap_or_default();
     let kind = tool(value).map_or("", |tool| tool.kind);
     let others = fact.cues.iter().chain(&fact.now.labels.tags);
-    let mut words: Vec<Term> = [subject, scope, value, kind]
+    let mut found = Keywords::of(value);
+    for name in [subject, scope, kind]
         .into_iter()
         .chain(others.map(String::as_str))
-        .flat_map(terms)
-        .collect();
+    {
+        let more = Keywords::of(name);
+        found.terms.extend(more.terms);
+        found.forms.extend(more.forms);
+    }
+    let words = &mut found.terms;
     let mut worded = fact.wording.as_deref().map(term_set).unwrap_or_default();
     worded.retain(|word| !words.contains(word));
     words.extend(worded);
@@ -347,7 +353,7 @@ fn keywords(fact: &FactRecord, attribute: &Attribute) -> Vec<Term> {
             .common
             .map_or(&attribute.terms, |common| &common.terms),
     );
-    words
+    found
 }
 
 fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {

@@ -75,7 +75,8 @@ impl Graph<'_> {
             let attribute = (n, entry.attribute);
             let counted = counts.iter().position(|(other, _)| *other == attribute);
             match (counted, counts.len()) {
-                _ if !entry.is_edge && backward => false,
+                // A statement has no attribute for a word of the question to name.
+                _ if !entry.is_edge && backward || self.attribute((n, row)).key.is_empty() => false,
                 (Some(at), _) => {
                     counts[at].1 += 1;
                     counts[at].1 <= PER_ATTRIBUTE

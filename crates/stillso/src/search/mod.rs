@@ -9,16 +9,18 @@
 //! orders the rows that passed.
 //!
 //! The weights are empirical. They were tuned while measuring on the first five conversations of
-//! LoCoMo (passages) and on the 6k split of FactConsolidation (chains), and are not held out. Each
+//! LoCoMo and on `tests/fixtures/conversations` (passages), and on the 6k split of FactConsolidation (chains), and are not held out. Each
 //! one's comment says what it is for; only those benchmarks can say whether another value is better.
 
 mod cache;
 mod chain;
+mod conversation;
 mod corpus;
 mod facts;
 pub(crate) mod filter;
 mod fit;
 mod graph;
+mod lexicon;
 mod passages;
 mod query;
 mod rank_facts;
@@ -29,10 +31,14 @@ mod tests;
 
 pub(crate) use cache::{Handle, Index, Indexes};
 pub(crate) use chain::Trail;
+pub(crate) use conversation::TOLD_WITHIN;
+pub(crate) use corpus::standard;
 pub(crate) use facts::{FactIndex, Priority, Sight, embedded_text};
 pub(crate) use fit::AttributeStates;
 pub(crate) use graph::Graph;
+pub(crate) use lexicon::Lexicon;
 pub(crate) use passages::{PassageIndex, Searchable};
 pub(crate) use query::Query;
 pub(crate) use rank_facts::{RankedFacts, Why};
-pub(crate) use rank_passages::{RankedPassages, Surroundings, standard};
+pub(crate) use rank_passages::{RankedPassages, Surroundings};
+pub(crate) use talk::talk_wanted;

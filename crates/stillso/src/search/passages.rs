@@ -16,7 +16,9 @@ use crate::model::{
     Time,
 };
 use crate::text::dates::has_time_word;
-use crate::text::terms::{Term, terms};
+use crate::text::keywords::Keywords;
+use crate::text::terms::Term;
+use crate::text::wording::gives_name;
 
 /// An estimate for the cache's budget: a passage beside its corpus row.
 const BYTES_A_PASSAGE: usize = 130;
@@ -50,6 +52,8 @@ pub(super) struct Passage {
     pub thread: Option<u32>,
     pub speaker: Option<u32>,
     pub asks: bool,
+    pub ends_asking: bool,
+    pub gives_name: bool,
     pub tells_time: bool,
     project: Term,
     document: Number,
@@ -131,7 +135,7 @@ impl Searchable for ChunkRecord {
 
     fn passages(&self) -> Vec<String> {
         vec![
-            [self.headings.join(" › "), self.text.trim().into()]
+            [self.headings.join(" › "), self.shown()]
                 .join("\n")
                 .trim()
                 .into(),
@@ -257,7 +261,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
                     .rows
                     .get(part)
                     .filter(|_| raw.vectors.model == self.model),
-                terms(text),
+                Keywords::of(text),
             );
             let speaker = facets.speaker.map(|name| self.speaker(name));
             self.passages.push(Passage {
@@ -267,6 +271,8 @@ impl<R: Searchable> Index for PassageIndex<R> {
                 thread,
                 speaker,
                 asks: text.contains('?'),
+                ends_asking: text.ends_with('?'),
+                gives_name: thread.is_some() && gives_name(text),
                 tells_time: thread.is_some() && has_time_word(text),
                 project: project_label(&facets.project),
                 document: facets.document,

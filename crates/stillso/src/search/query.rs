@@ -5,17 +5,22 @@
 //! runs Acme Labs?" the longest run that is a known entity counts, so "Acme Labs" comes before "Acme".
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::model::Vector;
 use crate::providers::Word;
-use crate::text::terms::{Term, node_of, plain, term_at, term_set, words};
+use crate::text::keywords::parts;
+use crate::text::terms::{Term, is_within, node_of, plain, term_at, term_set, words};
+use crate::text::vocabulary::common;
 use crate::text::wording::is_first_person;
 use stillso_simd::dot;
 
 /// The most words in an entity's name, and in the part of a query that is searched for names.
 const NAME: usize = 12;
 const NAMES_WITHIN: usize = 200;
+/// The chance from which an attribute's own words are looked for in texts.
+const SURELY_ASKED: f32 = 0.5;
 /// Keeps a vector of zeros from being divided by zero.
 const LEAST_LENGTH: f32 = 1e-9;
 
@@ -84,6 +89,39 @@ impl Query {
             .map_or(0.0, |(_, chance)| *chance)
     }
 
+    /// The words that say something, each once, with their terms.
+    pub(super) fn distinct_words(&self) -> impl Iterator<Item = (&QueryWord, Term)> {
+        let mut seen = HashSet::new();
+        let said = self
+            .words
+            .iter()
+            .filter_map(|word| Some((word, word.term?)));
+        said.filter(move |(_, term)| seen.insert(*term))
+    }
+
+    /// The terms of its identifiers and longer numbers.
+    pub(super) fn codes(&self) -> impl Iterator<Item = Term> {
+        let is_code = |word: &str| {
+            word.len() > 2 && word.contains(|letter: char| letter.is_ascii_digit())
+                || !parts(word).is_empty()
+        };
+        let codes = self
+            .distinct_words()
+            .filter(move |(word, _)| is_code(&self.text[word.range.clone()]));
+        codes.map(|(_, term)| term)
+    }
+
+    /// The words that the vocabulary lists for an attribute, if the question names it and surely asks for it.
+    pub(super) fn listed_terms(&self) -> impl Iterator<Item = Term> {
+        let asked = self
+            .asks
+            .iter()
+            .filter(|(_, chance)| *chance > SURELY_ASKED);
+        let asked = asked.filter_map(|(name, _)| common(name));
+        let named = asked.filter(|it| !it.is_generic() && is_within(&self.terms, &it.terms));
+        named.flat_map(|attribute| attribute.terms.iter().copied())
+    }
+
     pub(super) fn has(&self, wanted: &[&str]) -> bool {
         self.words.iter().any(|word| wanted.contains(&&*word.plain))
     }
@@ -106,37 +144,58 @@ impl Query {
     }
 
     /// The words after "how many", up to the first that says nothing.
-    pub fn counted(&self) -> Vec<Term> {
+    fn after_many(&self) -> impl Iterator<Item = &QueryWord> {
         let after = self
             .words
             .iter()
             .skip_while(|word| word.plain != "many")
             .skip(1);
-        after.map_while(|word| word.term).collect()
+        after.take_while(|word| word.term.is_some())
     }
 
-    /// Whether it asks how things once were, so that the newest word on them is not the answer.
-    pub fn looks_back(&self) -> bool {
-        let asks_when_it_was = self.has_run(&[
-            ["when", "did"],
-            ["when", "was"],
-            ["used", "to"],
-            ["at", "first"],
-            ["first", "time"],
-        ]);
-        asks_when_it_was
+    pub fn counted(&self) -> Vec<Term> {
+        self.after_many().filter_map(|word| word.term).collect()
+    }
+
+    pub fn counted_words(&self) -> String {
+        let words: Vec<_> = self.after_many().map(|word| &*word.plain).collect();
+        words.join(" ")
+    }
+
+    /// Whether it asks why, which a bare value never tells.
+    pub fn wants_a_reason(&self) -> bool {
+        self.has(&["why", "reason"])
+    }
+
+    /// Whether it asks for what was so before the present value.
+    pub fn wants_an_earlier_value(&self) -> bool {
+        self.has_run(&[["used", "to"], ["use", "to"], ["at", "first"]])
             || self.has(&[
                 "originally",
                 "initially",
                 "previously",
+                "previous",
+                "formerly",
+                "former",
                 "before",
                 "earlier",
-                "ago",
             ])
     }
 
+    /// Whether a day that it names is more likely one to come.
+    pub fn looks_ahead(&self) -> bool {
+        !self.has(&["did", "was", "were", "had", "happened"])
+    }
+
+    /// Whether it asks how things once were, so that the newest word on them is not the answer.
+    pub fn looks_back(&self) -> bool {
+        self.wants_an_earlier_value()
+            || self.has_run(&[["when", "did"], ["when", "was"], ["first", "time"]])
+            || self.has(&["ago"])
+    }
+
     /// Whether it asks for the open tasks, whatever they are.
-    pub(super) fn wants_the_tasks(&self) -> bool {
+    pub fn wants_the_tasks(&self) -> bool {
         let is_of_tasks = self.has_run(&[["to", "do"], ["to", "dos"]])
             || self.has(&["todo", "todos", "tasks", "errands"]);
         if !is_of_tasks {
@@ -148,7 +207,7 @@ impl Query {
         self.terms.iter().all(|term| usual.contains(term))
     }
 
-    pub(super) fn is_first_person(&self) -> bool {
+    pub fn is_first_person(&self) -> bool {
         // "Tell me about Ines" is not about the speaker.
         let is_told = self.has(&["tell", "show", "remind"]);
         self.words

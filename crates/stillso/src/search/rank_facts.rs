@@ -99,7 +99,7 @@ impl<'a> RankedFacts<'a> {
         let mut ranked = Self {
             scores: Scores {
                 cosine: Vec::new(),
-                coverage: index.corpus.coverage(&query.terms, &visible),
+                coverage: index.corpus.coverage(&index.corpus.sought(query), &visible),
             },
             gated,
             unembedded: index.corpus.unembedded(&visible),

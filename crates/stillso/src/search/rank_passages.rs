@@ -1,29 +1,20 @@
 //! Which passages answer a question?
 //!
-//! A turn is judged with its neighbours, its session, its speaker and its date, because the answer is
-//! often the reply to a turn that holds the question's words. If no passage is relevant on its own, none
-//! is given.
-//!
-//! ```text
-//! "Where did Ana go on holiday?"
-//!     Ben: Where did you go on holiday?     holds the words, and asks
-//!     Ana: Madeira, with my sister.         holds none, but follows it, and is Ana's
-//! ```
-//!
-//! Measures with unlike scales (cosine, BM25, length) are first made standard scores, so each weight
-//! below is in standard deviations. A passage's fused score is the sum of its parts. The weights were
-//! tuned while measuring on the first five conversations of LoCoMo.
+//! A passage's fused score is the sum of its parts: its meaning, its words and, for a turn, what its
+//! [conversation](super::conversation) says for it. If no passage is relevant on its own, none is given.
 
 use jiff::tz::TimeZone;
 
-use super::corpus::{Scores, best_first, bm25_weight, idf};
+use super::conversation::{Conversation, LONG_CONVERSATION, Part};
+use super::corpus::{Scores, best_first, standard};
 use super::facts::Sight;
-use super::passages::{Passage, PassageIndex};
+use super::lexicon::Near;
+use super::passages::PassageIndex;
 use super::talk::{Talk, talk_wanted};
 use super::{Query, Why};
-use crate::model::{Access, DAY, Number, Result, Time, Vector};
-use crate::text::dates::{Lean, periods};
-use crate::text::terms::{Term, occurrences, term_set};
+use crate::model::{Access, Number, Result, Time};
+use crate::text::terms::term_set;
+use crate::text::wording::in_own_voice;
 
 /// The gate for a single passage.
 const LOWEST_GATE: f32 = 0.29;
@@ -45,36 +36,18 @@ const GOING_ON: i64 = 600;
 /// A passage's own score: its cosine, and its BM25.
 const MEANING_WEIGHT: f32 = 0.7;
 const WORDS_WEIGHT: f32 = 0.3;
-/// The BM25 of its whole session.
-const SESSION_WEIGHT: f32 = 0.6;
-/// The logarithm of its length: a longer turn has more room for an answer.
-const LENGTH_WEIGHT: f32 = 0.4;
-/// It was said by the one speaker whom the question names.
-const SPEAKER_BONUS: f32 = 2.5;
-/// It was said in a period that the question names.
-const PERIOD_BONUS: f32 = 3.9;
-/// What happened in a period may be told so many seconds after its end.
-const TOLD_WITHIN: i64 = 7 * DAY;
-/// The question asks when, and the turn tells a time.
-const TIME_WORD_BONUS: f32 = 2.1;
-
-/// How many turns on each side are a turn's neighbours.
-const REACH: usize = 2;
-/// Scales the own score that a turn lends to others.
-const LENT_WEIGHT: f32 = 1.6;
-/// The share of that which each neighbour gets.
-const NEIGHBOUR_SHARE: f32 = 0.1;
-/// The further share for the turn after a question, which is likely its answer.
-const REPLY_SHARE: f32 = 0.2;
-/// Among fewer turns, each is near most others and the statistics say little, so they count in part.
-const LONG_CONVERSATION: usize = 100;
+/// Keywords count for nothing if no passage holds more of the question than the first share, and fully from the second.
+const WORDED_ALIKE: std::ops::Range<f32> = 0.25..0.75;
+/// It holds the numbers and identifiers that the question does. To a vector, one of those is much like another.
+const CODE_BONUS: f32 = 3.0;
+/// A passage counts as holding this share of the question's words if it has one that the vocabulary lists for what is
+/// asked: "updates" for "How do you contact me?"
+const LISTED_COVERAGE: f32 = 0.4;
 
 /// How fast a result's score falls for each unit that its fused score is behind the best.
 const FALL: f32 = 0.15;
 /// How many speakers' names are looked for. Each costs a pass over the question.
 const SPEAKERS: usize = 256;
-/// Values that spread no more than this count as equal, or rounding would be scaled up into a ranking.
-const LEAST_SPREAD: f32 = 1e-4;
 
 /// The least cosine plus half the coverage that the best passage must have. Among few passages a chance
 /// match is rarer, so the gate is lower.
@@ -82,18 +55,22 @@ fn gate(passages: usize) -> f32 {
     LOWEST_GATE + GATE_RISE * ((passages.max(1) as f32).ln() / MANY_PASSAGES.ln()).min(1.0)
 }
 
-/// The question with "they" for each speaker's name, and the speakers that it named. A name is in
-/// every one of that speaker's turns, so it would drown the rest of the question.
+/// How far keywords count, up to 1. A question that is put in other words matches only in its common ones, and a
+/// standard score would make much of that.
+fn wording_trust(coverage: &[f32], visible: &[bool]) -> f32 {
+    let in_sight = coverage.iter().zip(visible).filter(|(_, seen)| **seen);
+    let best = in_sight.map(|(share, _)| *share).fold(0.0, f32::max);
+    ((best - WORDED_ALIKE.start) / (WORDED_ALIKE.end - WORDED_ALIKE.start)).clamp(0.0, 1.0)
+}
+
+/// The question as the speakers whom it names would ask it, and those speakers. A name is in every one of that
+/// speaker's turns, so it would drown the rest of the question.
 fn without_speakers(question: &str, speakers: &[String]) -> (String, Vec<u32>) {
-    let mut text = question.to_owned();
-    let mut named = Vec::new();
-    for (speaker, name) in speakers.iter().enumerate().take(SPEAKERS) {
-        let found = occurrences(&text, name);
-        if !found.is_empty() {
-            named.push(speaker as u32);
-        }
-        for name in found.into_iter().rev() {
-            text.replace_range(name, "they");
+    let (mut text, mut named) = (question.to_owned(), Vec::new());
+    for (speaker, name) in (0..).zip(speakers).take(SPEAKERS) {
+        if let Some(own) = in_own_voice(&text, name) {
+            text = own;
+            named.push(speaker);
         }
     }
     (text, named)
@@ -130,7 +107,11 @@ pub(crate) struct Surroundings<'a> {
     pub now: Time,
     pub zone: &'a TimeZone,
     pub admits: &'a dyn Fn(&Access) -> bool,
-    pub embed: &'a dyn Fn(&str) -> Result<Vec<f32>>,
+    /// Reads another wording of the question.
+    pub read: &'a dyn Fn(&str) -> Result<Query>,
+    pub near: &'a dyn Fn(&str) -> Result<Near>,
+    /// The stored vectors are the built-in model's, so a word's state can be compared with them.
+    pub is_built_in: bool,
 }
 
 pub(crate) struct RankedPassages<'a, R> {
@@ -138,7 +119,7 @@ pub(crate) struct RankedPassages<'a, R> {
     visible: Vec<bool>,
     scores: Scores,
     /// The parts of every row's fused score.
-    parts: Vec<(&'static str, Vec<f32>)>,
+    parts: Vec<Part>,
     gate: f32,
     /// The question asks for the talk of some time, and no other turn is visible.
     is_all_wanted: bool,
@@ -150,6 +131,8 @@ pub(crate) struct Found {
     pub part: usize,
     pub score: f32,
     pub relevance: f32,
+    /// How far its fused score is behind the best.
+    pub behind: f32,
     row: usize,
 }
 
@@ -162,25 +145,38 @@ impl<'a, R> RankedPassages<'a, R> {
             keep_to(talk, index, around.now, &mut visible);
         }
         let (text, named) = without_speakers(&query.text, &index.speakers);
-        let plain = !named.is_empty() && !term_set(&text).is_empty();
-        let terms = if plain {
-            term_set(&text)
-        } else {
-            query.terms.clone()
+        let is_reworded = !named.is_empty() && !term_set(&text).is_empty();
+        let reworded = is_reworded.then(|| (around.read)(&text)).transpose()?;
+        let (query, corpus) = (reworded.as_ref().unwrap_or(query), &index.corpus);
+        let sought = corpus.sought(query);
+        let mut scores = Scores {
+            cosine: corpus.cosines(&query.vector, &visible),
+            coverage: corpus.coverage(&sought, &visible),
         };
-        let vector = if plain {
-            Vector::quantize(&(around.embed)(&text)?)
-        } else {
-            query.vector.clone()
-        };
-        let corpus = &index.corpus;
-        let scores = Scores {
-            cosine: corpus.cosines(&vector, &visible),
-            coverage: corpus.coverage(&terms, &visible),
-        };
+        let wording = wording_trust(&scores.coverage, &visible);
+        for &(row, _) in query.listed_terms().flat_map(|term| corpus.postings(term)) {
+            scores.coverage[row as usize] = scores.coverage[row as usize].max(LISTED_COVERAGE);
+        }
         let meaning = standard(&scores.cosine, &visible, MEANING_WEIGHT);
-        let words = standard(&corpus.bm25(&terms, &visible), &visible, WORDS_WEIGHT);
-        let parts = vec![("meaning", meaning), ("words", words)];
+        let words = standard(
+            &corpus.bm25(&sought, &visible),
+            &visible,
+            WORDS_WEIGHT * wording,
+        );
+        let own: Vec<_> = meaning.iter().zip(&words).map(|(a, b)| a + b).collect();
+        let mut parts = vec![("meaning", meaning), ("words", words)];
+        let codes: Vec<_> = query
+            .codes()
+            .map(|code| corpus.postings(code).into())
+            .collect();
+        if !codes.is_empty() {
+            let held = corpus.coverage(&codes, &visible).into_iter();
+            parts.push(("code", held.map(|share| CODE_BONUS * share).collect()));
+        }
+        if !index.threads.is_empty() {
+            let conversation = Conversation::new(index, &visible, wording);
+            parts.extend(conversation.parts((query, &sought), &own, &named, around)?);
+        }
         let in_sight = visible.iter().filter(|seen| **seen).count();
         let gate = gate(in_sight)
             * if named.is_empty() {
@@ -188,119 +184,14 @@ impl<'a, R> RankedPassages<'a, R> {
             } else {
                 GATE_WITH_SPEAKER
             };
-        let mut ranked = Self {
+        Ok(Self {
             index,
             visible,
             scores,
             parts,
             gate,
             is_all_wanted: talk.is_some(),
-        };
-        if !index.threads.is_empty() {
-            ranked.add_conversation(query, &terms, &named, around);
-        }
-        Ok(ranked)
-    }
-
-    fn add_conversation(
-        &mut self,
-        query: &Query,
-        terms: &[Term],
-        speakers: &[u32],
-        around: &Surroundings,
-    ) {
-        let (index, visible) = (self.index, &self.visible);
-        let each =
-            |score: &dyn Fn(&Passage) -> f32| index.passages.iter().map(score).collect::<Vec<_>>();
-        let turns = visible.iter().filter(|seen| **seen).count();
-        let trust = (turns as f32 / LONG_CONVERSATION as f32).min(1.0);
-        let lengths: Vec<_> = (0..visible.len())
-            .map(|row| (index.corpus.length(row) + 1.0).ln())
-            .collect();
-        let sessions = standard(&self.session_scores(terms), visible, SESSION_WEIGHT * trust);
-        let mut parts = vec![
-            ("neighbours", self.neighbours(trust)),
-            ("session", sessions),
-            ("length", standard(&lengths, visible, LENGTH_WEIGHT * trust)),
-        ];
-        if let [only] = speakers {
-            let bonus = each(&|passage| SPEAKER_BONUS * f32::from(passage.speaker == Some(*only)));
-            parts.push(("speaker", bonus));
-        }
-        let named = periods(&query.text, around.now, around.zone, Lean::Past);
-        if !named.is_empty() {
-            let within = |at: Time| {
-                named
-                    .iter()
-                    .any(|period| period.start <= at && at < period.end.plus_seconds(TOLD_WITHIN))
-            };
-            let bonus = each(&|passage| PERIOD_BONUS * f32::from(within(passage.at)));
-            parts.push(("period", bonus));
-        }
-        if query.words.first().is_some_and(|word| word.plain == "when") {
-            let bonus = each(&|passage| TIME_WORD_BONUS * f32::from(passage.tells_time));
-            parts.push(("time word", bonus));
-        }
-        self.parts.extend(parts);
-    }
-
-    /// For each row, what the turns around it lend it of their meaning and words.
-    fn neighbours(&self, trust: f32) -> Vec<f32> {
-        let own = |row: usize| LENT_WEIGHT * trust * (self.parts[0].1[row] + self.parts[1].1[row]);
-        let mut scores = vec![0.0; self.visible.len()];
-        for thread in &self.index.threads {
-            let rows: Vec<_> = thread
-                .iter()
-                .map(|&(_, row)| row as usize)
-                .filter(|&row| self.visible[row])
-                .collect();
-            for (at, &row) in rows.iter().enumerate() {
-                let near = &rows[at.saturating_sub(REACH)..rows.len().min(at + REACH + 1)];
-                let asked = at
-                    .checked_sub(1)
-                    .map(|before| rows[before])
-                    .filter(|&before| self.index.passages[before].asks);
-                let around = near.iter().map(|&other| own(other)).sum::<f32>() - own(row);
-                scores[row] = NEIGHBOUR_SHARE * around + REPLY_SHARE * asked.map_or(0.0, own);
-            }
-        }
-        scores
-    }
-
-    /// For each row, the BM25 of its whole session.
-    fn session_scores(&self, terms: &[Term]) -> Vec<f32> {
-        let (index, count) = (self.index, self.index.threads.len());
-        let thread = |row: usize| {
-            index.passages[row]
-                .thread
-                .filter(|_| self.visible[row])
-                .map(|thread| thread as usize)
-        };
-        let (mut lengths, mut scores) = (vec![0.0; count], vec![0.0; count]);
-        for row in 0..self.visible.len() {
-            thread(row)
-                .into_iter()
-                .for_each(|thread| lengths[thread] += index.corpus.length(row));
-        }
-        let sessions = lengths.iter().filter(|length| **length > 0.0).count();
-        let mean = (lengths.iter().sum::<f32>() / sessions.max(1) as f32).max(1.0);
-        for &term in terms {
-            let mut times = vec![0.0; count];
-            for &(row, more) in index.corpus.postings(term) {
-                thread(row as usize)
-                    .into_iter()
-                    .for_each(|thread| times[thread] += f32::from(more));
-            }
-            let weight = idf(times.iter().filter(|times| **times > 0.0).count(), sessions);
-            (0..count).for_each(|thread| {
-                scores[thread] += weight * bm25_weight(times[thread], lengths[thread] / mean)
-            });
-        }
-        // A text with no session is as good as an average one.
-        let average = scores.iter().sum::<f32>() / sessions.max(1) as f32;
-        (0..self.visible.len())
-            .map(|row| thread(row).map_or(average, |thread| scores[thread]))
-            .collect()
+        })
     }
 
     fn relevance(&self, row: usize) -> f32 {
@@ -349,6 +240,7 @@ impl<'a, R> RankedPassages<'a, R> {
                     part: passage.part as usize,
                     score: top / (1.0 + FALL * (highest - fused)),
                     relevance: self.relevance(row),
+                    behind: highest - fused,
                     row,
                 }
             },
@@ -365,28 +257,13 @@ impl<'a, R> RankedPassages<'a, R> {
             .collect()
     }
 
+    /// What a passage's score has of being the named speaker's, and not of what it says.
+    pub fn for_speaker(&self, found: &Found) -> f32 {
+        let part = self.parts.iter().find(|(name, _)| *name == "speaker");
+        part.map_or(0.0, |(_, part)| part[found.row])
+    }
+
     pub fn unembedded(&self) -> usize {
         self.index.corpus.unembedded(&self.visible)
     }
-}
-
-/// Standard scores over the rows in sight, times `weight`.
-pub(crate) fn standard(values: &[f32], visible: &[bool], weight: f32) -> Vec<f32> {
-    let (mut count, mut sum, mut squares) = (0.0_f64, 0.0_f64, 0.0_f64);
-    for (&value, _) in values.iter().zip(visible).filter(|(_, seen)| **seen) {
-        count += 1.0;
-        sum += f64::from(value);
-        squares += f64::from(value).powi(2);
-    }
-    let mean = sum / f64::max(count, 1.0);
-    let spread = (squares / f64::max(count, 1.0) - mean * mean)
-        .max(0.0)
-        .sqrt() as f32;
-    let mean = mean as f32;
-    let scale = if spread > LEAST_SPREAD {
-        weight / spread
-    } else {
-        0.0
-    };
-    values.iter().map(|value| (value - mean) * scale).collect()
 }

@@ -19,12 +19,12 @@ const LATEST: &str =
     "last latest previous previously time leave left off stop before recent recently";
 
 /// Which talk is wanted.
-pub(super) enum Talk {
+pub(crate) enum Talk {
     During(Range<Time>),
     Last,
 }
 
-pub(super) fn talk_wanted(query: &Query, now: Time, zone: &TimeZone) -> Option<Talk> {
+pub(crate) fn talk_wanted(query: &Query, now: Time, zone: &TimeZone) -> Option<Talk> {
     if !query.has(&["we", "us", "our"])
         && !query.has(&["talk", "discuss", "say", "ask", "conversation"])
     {

@@ -11,7 +11,8 @@ use crate::ledger::Raw;
 use crate::model::{
     DAY, FactRecord, Item, MessageRecord, Number, Record, Slot, Status, Time, USER, Vector, Vectors,
 };
-use crate::text::terms::{name_key, term_set, terms};
+use crate::text::keywords::Keywords;
+use crate::text::terms::name_key;
 
 const MODEL: &str = "by hand";
 const DIMENSION: usize = 64;
@@ -245,7 +246,9 @@ fn best_passages(index: &PassageIndex<MessageRecord>, text: &str) -> Vec<Number>
         now: day(0),
         zone: &zone,
         admits: &|_| true,
-        embed: &|_| Ok(vector(1.0)),
+        read: &|text| Ok(question(text, &[])),
+        near: &|_| Ok([].into()),
+        is_built_in: false,
     };
     let ranked = RankedPassages::new(index, &question(text, &[]), &around).unwrap();
     ranked.best().map(|found| found.number).collect()
@@ -295,7 +298,7 @@ fn in_a_long_conversation_a_reply_is_found_by_its_question() {
 fn corpus(texts: &[&str]) -> Corpus {
     let mut corpus = Corpus::default();
     for text in texts {
-        corpus.push(None, terms(text));
+        corpus.push(None, Keywords::of(text));
     }
     corpus
 }
@@ -303,7 +306,7 @@ fn corpus(texts: &[&str]) -> Corpus {
 #[test]
 fn coverage_is_the_share_of_the_words_by_their_rarity() {
     let texts = corpus(&["green tea", "green", "tea", "tea", "soup"]);
-    let coverage = texts.coverage(&term_set("green tea"), &[true; 5]);
+    let coverage = texts.coverage(&texts.sought(&question("green tea", &[])), &[true; 5]);
     let [both, rare, common, _, neither] = coverage[..] else {
         panic!("{coverage:?}")
     };
@@ -316,7 +319,7 @@ fn coverage_is_the_share_of_the_words_by_their_rarity() {
 #[test]
 fn bm25_likes_short_texts_and_tires_of_repeats() {
     let texts = corpus(&["tea soup", "tea tea", "tea soup bread rice", "soup"]);
-    let scores = texts.bm25(&term_set("tea"), &[true; 4]);
+    let scores = texts.bm25(&texts.sought(&question("tea", &[])), &[true; 4]);
     let [once, twice, long, never] = scores[..] else {
         panic!("{scores:?}")
     };
@@ -328,10 +331,13 @@ fn bm25_likes_short_texts_and_tires_of_repeats() {
 fn a_hidden_row_changes_no_score() {
     let alone = corpus(&["green tea", "tea"]);
     let beside = corpus(&["green tea", "tea", "green green soup"]);
-    let words = term_set("green tea");
+    let words = question("green tea", &[]);
     for score in [Corpus::bm25, Corpus::coverage] {
-        let hidden = score(&beside, &words, &[true, true, false]);
-        assert_eq!(hidden[..2], score(&alone, &words, &[true, true]));
+        let hidden = score(&beside, &beside.sought(&words), &[true, true, false]);
+        assert_eq!(
+            hidden[..2],
+            score(&alone, &alone.sought(&words), &[true, true])
+        );
     }
 }
 

@@ -1,17 +1,26 @@
 //! Where is a document cut?
 //!
-//! At headings and page breaks, and between sentences within a long section. The chunks, in order, are
-//! the whole text.
+//! At headings and page breaks, and between sentences within a long section. A table is cut between rows, and a block
+//! of code only if it is too long for any prompt. The chunks, in order, are the whole text.
 
 use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::sentences::passages;
 
 /// The most bytes of a heading that are kept, since every chunk under it repeats it.
 const HEADING: usize = 200;
 
+/// A block of code stays whole up to so many times a chunk's usual size.
+const WHOLE_CODE: usize = 10;
+/// The most bytes of a table's header that every chunk of it repeats.
+const LEAD: usize = 2000;
+
 pub(crate) struct Chunk {
     pub range: Range<usize>,
+    /// The header of the table, or the opening fence of the code, that it begins in the middle of.
+    pub lead: Range<usize>,
     /// Outermost first.
     pub headings: Vec<String>,
     pub line: usize,
@@ -23,8 +32,7 @@ pub(crate) fn chunks(text: &str, target: usize) -> Vec<Chunk> {
     let (paged, mut chunks) = (text.contains('\x0c'), Vec::<Chunk>::new());
     let (mut line, mut page, mut counted) = (1, 1, 0);
     for (section, headings) in sections(text) {
-        for passage in passages(&text[section.clone()], target) {
-            let start = section.start + passage.start;
+        for (start, lead) in cuts(text, section, target) {
             line += text[counted..start].matches('\n').count();
             page += text[counted..start].matches('\x0c').count();
             counted = start;
@@ -34,6 +42,7 @@ pub(crate) fn chunks(text: &str, target: usize) -> Vec<Chunk> {
             });
             chunks.push(Chunk {
                 range: from..text.len(),
+                lead,
                 headings: headings.clone(),
                 line,
                 page: paged.then_some(page),
@@ -41,6 +50,80 @@ pub(crate) fn chunks(text: &str, target: usize) -> Vec<Chunk> {
         }
     }
     chunks
+}
+
+/// Where each chunk of a section starts, with its lead.
+fn cuts(text: &str, section: Range<usize>, target: usize) -> Vec<(usize, Range<usize>)> {
+    let (mut cuts, mut at) = (Vec::<(usize, Range<usize>)>::new(), section.start);
+    let prose = |cuts: &mut Vec<(usize, Range<usize>)>, stretch: Range<usize>| {
+        for passage in passages(&text[stretch.clone()], target) {
+            let joins = cuts
+                .last()
+                .is_some_and(|last| stretch.start + passage.end - last.0 <= target);
+            cuts.extend((!joins).then_some((stretch.start + passage.start, 0..0)));
+        }
+    };
+    for block in blocks(text, section.clone()) {
+        prose(&mut cuts, at..block.range.start);
+        at = block.range.end;
+        let size = if block.is_code {
+            WHOLE_CODE * target
+        } else {
+            target
+        };
+        // A short introduction stays with what it introduces.
+        let joins = cuts.last().is_some_and(|last| {
+            block.range.start - last.0 < target / 2 || block.range.end - last.0 <= target
+        });
+        cuts.extend((!joins).then_some((block.range.start, 0..0)));
+        let (mut start, mut from) = (block.lead.end, block.lead.end);
+        let lead = Some(block.lead.clone())
+            .filter(|lead| lead.len() <= LEAD)
+            .unwrap_or_default();
+        for line in text[start..block.range.end].split_inclusive('\n') {
+            if start > from && start + line.len() - from > size {
+                cuts.push((start, lead.clone()));
+                from = start;
+            }
+            // One line may be longer than any chunk, as minified code is.
+            let pieces = (line.len() > WHOLE_CODE * target).then(|| passages(line, target));
+            let pieces = pieces.into_iter().flatten().skip(1);
+            cuts.extend(pieces.map(|piece| (start + piece.start, lead.clone())));
+            start += line.len();
+        }
+    }
+    prose(&mut cuts, at..section.end);
+    cuts
+}
+
+/// A table, or fenced code.
+struct Block {
+    range: Range<usize>,
+    /// Its first lines, without which the rest cannot be understood.
+    lead: Range<usize>,
+    is_code: bool,
+}
+
+fn blocks(text: &str, section: Range<usize>) -> Vec<Block> {
+    let source = &text[section.clone()];
+    let events = Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter();
+    let block = |(event, range): (Event, Range<usize>)| {
+        let is_code = match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => true,
+            Event::Start(Tag::Table(_)) => false,
+            _ => return None,
+        };
+        let first = source[range.clone()]
+            .split_inclusive('\n')
+            .take(if is_code { 1 } else { 2 });
+        let start = section.start + range.start;
+        Some(Block {
+            range: start..section.start + range.end,
+            lead: start..start + first.map(str::len).sum::<usize>(),
+            is_code,
+        })
+    };
+    events.filter_map(block).collect()
 }
 
 /// A heading with nothing under it joins the section that follows.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::terms::{Term, fold, name_key, term_set};
-use crate::model::{Cardinality, Slot};
+use crate::model::{Cardinality, Fact, Slot};
 
 pub(crate) struct Common {
     pub name: &'static str,
@@ -216,4 +216,20 @@ pub(crate) fn is_component(name: &str) -> bool {
         suite system test website worker";
     static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| term_set(PARTS));
     !name.contains(['\'', '’']) && term_set(name).iter().any(|word| TERMS.contains(word))
+}
+
+/// The words that a fact holds, or by which its attribute may be asked for.
+pub(crate) fn words_of(fact: &Fact) -> Vec<Term> {
+    let mut words = term_set(&format!("{} {}", fact.text, fact.attribute));
+    words.extend(
+        common(&attribute_key(&fact.attribute))
+            .iter()
+            .flat_map(|it| &it.terms),
+    );
+    words
+}
+
+/// Whether a word is one by which some common attribute is stated or asked for, as "use" and "live" are.
+pub(crate) fn is_listed(word: Term) -> bool {
+    COMMON.iter().any(|common| common.terms.contains(&word))
 }

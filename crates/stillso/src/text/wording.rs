@@ -4,7 +4,7 @@
 //! each is listed here once.
 
 use super::sentences::sentences;
-use super::terms::{plain, term, term_set, words};
+use super::terms::{occurrences, plain, term, term_set, words};
 
 /// Whether a word, in lower case, means the speaker, alone or with their team.
 pub(crate) fn is_first_person(word: &str) -> bool {
@@ -70,4 +70,47 @@ pub(crate) fn closing_question(turn: &str) -> &str {
     said.rev()
         .find(|sentence| sentence.ends_with('?'))
         .unwrap_or_default()
+}
+
+/// A question about `name` as they would ask it themselves, or `None` if it does not name them.
+pub(crate) fn in_own_voice(question: &str, name: &str) -> Option<String> {
+    let mut text = question.to_owned();
+    let found = occurrences(question, name);
+    for name in found.iter().rev() {
+        let owns = ["'s", "’s"]
+            .into_iter()
+            .find(|it| text[name.end..].starts_with(it));
+        match owns {
+            Some(mark) => text.replace_range(name.start..name.end + mark.len(), "my"),
+            None => text.replace_range(name.clone(), "I"),
+        }
+    }
+    (!found.is_empty()).then_some(text)
+}
+
+/// Whether a text has a name or a title in mid-sentence. One after a comma is more often whom it is said to.
+pub(crate) fn gives_name(text: &str) -> bool {
+    text.as_bytes().windows(4).any(|run| match run {
+        [before, b' ', first, second] => {
+            before.is_ascii_lowercase()
+                && (first.is_ascii_uppercase() && second.is_ascii_lowercase() || *first == b'"')
+        }
+        _ => false,
+    })
+}
+
+/// Whether a sentence does nothing but ask. "He quoted 340, is that fair?" tells something too.
+pub(crate) fn only_asks(sentence: &str) -> bool {
+    let opening = words(sentence)
+        .first()
+        .map(|word| plain(&sentence[word.clone()]));
+    let is_marked = sentence.ends_with('?');
+    match opening.as_deref().unwrap_or_default() {
+        "what" | "whats" | "when" | "where" | "which" | "who" | "why" | "how" => {
+            !sentence.ends_with(['.', '!']) && (is_marked || !sentence.contains(','))
+        }
+        "am" | "is" | "are" | "was" | "were" | "do" | "does" | "did" | "have" | "has" | "can"
+        | "could" | "should" | "would" | "will" | "any" => is_marked,
+        _ => is_marked && !mentions_speaker(sentence) && !sentence.contains([',', ';', ':', '—']),
+    }
 }

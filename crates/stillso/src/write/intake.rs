@@ -25,7 +25,8 @@ use crate::providers::MiniLm;
 use crate::reconcile::{Bearings, Known, Passage, Testimony, Unfolding};
 use crate::search::Searchable;
 use crate::text::sentences::{PASSAGE, passages, sentences};
-use crate::text::terms::term_set;
+use crate::text::terms::{Term, term_set};
+use crate::text::vocabulary::{is_listed, words_of};
 
 /// For so many turns after a fact is stated, its value alone is an echo of it.
 const JUST_SAID: usize = 2;
@@ -192,7 +193,9 @@ impl Absorbing<'_, '_, '_> {
         readings: &[Reading],
         just_said: &[Number],
     ) -> Result<()> {
-        let (text, mut gave_facts, mut planned) = (message.text(), Vec::new(), Vec::new());
+        let (text, mut gave_facts) = (message.text(), Vec::new());
+        // The words by which each sentence's facts are found.
+        let mut given = HashMap::<usize, Vec<Term>>::new();
         for (bytes, readings) in judging::passages(readings) {
             for Made {
                 change,
@@ -201,7 +204,14 @@ impl Absorbing<'_, '_, '_> {
             } in self.passage(base, (&text, bytes), readings)?
             {
                 gave_facts.extend((!change.fact.value.is_null()).then(|| sentence.clone()));
-                planned.extend((change.action == Action::Scheduled).then(|| sentence.clone()));
+                // A scheduled fact is not recalled until its date, so its sentence is.
+                if change.action != Action::Scheduled {
+                    let facts = [&change.fact].into_iter().chain(&change.previous);
+                    given
+                        .entry(sentence.start)
+                        .or_default()
+                        .extend(facts.flat_map(words_of));
+                }
                 message.mentions.push(Mention {
                     fact: change.fact.id.number,
                     sentence,
@@ -221,10 +231,16 @@ impl Absorbing<'_, '_, '_> {
             self.absorbed
                 .unread
                 .extend(unread.iter().map(|range| text[range.clone()].to_owned()));
-            // A scheduled fact is not recalled until its date, so its sentence is.
-            message.passages = [planned, unread].concat();
-            message.passages.sort_by_key(|sentence| sentence.start);
-            message.passages.dedup();
+            // A sentence that its facts give back whole needs no vector of its own.
+            let says_more = |range: &Range<usize>| {
+                let given = given.get(&range.start).map_or(&[][..], Vec::as_slice);
+                !gave_facts.contains(range)
+                    || term_set(&text[range.clone()])
+                        .iter()
+                        .any(|it| !given.contains(it) && !is_listed(*it))
+            };
+            let ranges = sentences(&text).into_iter().map(|sentence| sentence.range);
+            message.passages = ranges.filter(says_more).collect();
         }
         Ok(())
     }

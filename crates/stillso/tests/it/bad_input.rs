@@ -53,7 +53,6 @@ fn a_malformed_request_is_refused_whole() {
                 "append",
                 turn(json!({"role": "user", "content": "Hi", "at": 7})),
             ),
-            ("recall", json!({"query": ""})),
             ("recall", json!({"query": "a", "limit": 0})),
             ("recall", json!({"query": "a", "kinds": []})),
             ("related", json!({"entity": "a", "depth": 17})),

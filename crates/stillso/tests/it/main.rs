@@ -22,6 +22,7 @@ mod knowledge;
 mod local_models;
 mod opening;
 mod prompts;
+mod questions;
 mod queue;
 mod reading;
 mod recall;

@@ -81,6 +81,7 @@ impl Receipt {
     pub(super) fn seal(mut self, call: &Call, scrub: Option<bool>) -> Result<Self> {
         let (ledger, backend) = (call.ledger(), &call.ledger().store.backend);
         call.engine.attribute_states.clear();
+        call.engine.lexicon.clear();
         // The erasure has been committed, so a scrub that fails is reported in the receipt and not as an error.
         let scrubbed = scrub != Some(false) && backend.scrub().unwrap_or(false);
         self.reached = if scrubbed {

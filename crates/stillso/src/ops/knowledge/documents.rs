@@ -182,6 +182,7 @@ impl Ingest {
             project: project.clone(),
             text: self.text[piece.range].into(),
             headings: piece.headings,
+            lead: self.text[piece.lead].into(),
             line: piece.line,
             page: piece.page,
         };

@@ -66,16 +66,15 @@ impl Answer {
             filter: given::filter(call, &self.filter)?,
             ..Question::new(&self.query)
         };
-        let findings = searcher.find(&view, &question)?;
         view.own.queued(&call.notices)?;
         let answering = Answering {
-            query: &self.query,
+            searcher,
+            view: &view,
             history: self.history,
-            llm: searcher.llm,
+            cross_encoder: &call.engine.cross_encoder,
             zone: view.own.zone(searcher.zone)?,
-            notices: &call.notices,
         };
-        Ok(match answering.from(&view, findings)? {
+        Ok(match answering.to(question)? {
             Some((
                 Evidence {
                     ids: citations,

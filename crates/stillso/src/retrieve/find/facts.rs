@@ -1,12 +1,13 @@
 //! Where do facts stand among the results?
 //!
-//! They are merged with passages by score, with four exceptions. The newest of some rival turns leads. A text that holds an outdated fact
-//! comes after every fact that was found. The end of a chain comes first. A flag comes right after the
-//! fact that it challenges, and does not count towards the limit.
+//! They are merged with passages by score, with four exceptions. The newest of some rival turns leads. A text that
+//! holds an outdated fact comes after every fact that was found. The end of a chain comes first. A flag comes right
+//! after the fact that it challenges, and does not count towards the limit.
 
 use std::collections::HashMap;
 
 use super::rivals::lead_with_the_newest;
+use super::sources::join_with_sources;
 use super::{Findings, Search};
 use crate::ledger::Space;
 use crate::model::{Cardinality, Fact, FactRecord, Result, Slot, Standing, Status, Time, limits};
@@ -192,6 +193,9 @@ impl Search<'_> {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         if !self.is_past() {
             lead_with_the_newest(&mut hits, query);
+        }
+        if !self.question.with_sources {
+            join_with_sources(&mut hits, query);
         }
         let chain = self.trail(spaces, &indexes, query)?;
         if let Trail::Found(links) = &chain

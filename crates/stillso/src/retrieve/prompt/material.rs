@@ -20,9 +20,6 @@ pub(super) struct Material<'a> {
 
 impl Material<'_> {
     pub fn serves(&self, message: &MessageRecord) -> bool {
-        self.searcher.scope.sees(&message.project)
-            && message
-                .expires_at
-                .is_none_or(|time| time > self.view.own.now)
+        self.searcher.serves(message, self.view.own.now)
     }
 }

@@ -15,7 +15,7 @@ use jiff::tz::TimeZone;
 
 use super::scan::Scan;
 use super::terms::{plain, words};
-use crate::model::Time;
+use crate::model::{DAY, Time};
 use calendar::Days;
 use phrases::Phrases;
 
@@ -27,6 +27,17 @@ pub(crate) struct Period {
     /// The first instant after the period.
     pub end: Time,
     pub edge: Bound,
+}
+
+impl Period {
+    /// Whether both begin on the same day of the year. One phrase read at two times does if it names a date, and not
+    /// if it counts from the present.
+    pub fn is_same_date(&self, other: &Self, zone: &TimeZone) -> bool {
+        let (ours, theirs) = (self.start.date(zone), other.start.date(zone));
+        let is_a_year = self.end.seconds_since(self.start) > 360 * DAY;
+        (ours.month(), ours.day()) == (theirs.month(), theirs.day())
+            && (ours == theirs || !is_a_year)
+    }
 }
 
 /// Whether something happens in a period, begins with it or lasts until it.

@@ -1,0 +1,66 @@
+//! When a fact and the text that stated it are both found, which is given?
+//!
+//! One of them, in the better of their two places. It is the fact, with the text as its `quote`, unless the text holds
+//! words of the question that the fact lacks.
+//!
+//! ```text
+//! "We picked Postgres because the auditors insisted."        database: Postgres
+//!     "Which database do we use?"     the fact
+//!     "What did the auditors want?"   the text
+//! ```
+
+use crate::retrieve::Hit;
+use crate::search::Query;
+use crate::text::terms::term_set;
+use crate::text::vocabulary::words_of;
+
+/// `hits` are in order, and stay so.
+pub(super) fn join_with_sources(hits: &mut Vec<Hit>, query: &Query) {
+    let mut at = 0;
+    while let Some(text) = hits.get(at) {
+        let is_stated = |hit: &Hit| {
+            hit.fact.is_some()
+                && hit.id.space == text.id.space
+                && text.stated.contains(&hit.id.number)
+        };
+        let stated: Vec<_> = (0..hits.len()).filter(|&n| is_stated(&hits[n])).collect();
+        let Some(&first) = stated.first() else {
+            at += 1;
+            continue;
+        };
+        let facts = stated.iter().filter_map(|&n| hits[n].fact.as_ref());
+        let given: Vec<_> = facts.flat_map(words_of).collect();
+        let lacked = |word: &_| {
+            (query.wants_a_reason() || query.terms.contains(word)) && !given.contains(word)
+        };
+        let is_asked_for = !query.wants_a_reason() && stated.iter().any(|&n| hits[n].answers);
+        // It has more to say than its facts if another of its sentences was found, or is no longer so.
+        if !text.outdated.is_empty()
+            || term_set(&text.unstated)
+                .iter()
+                .any(|it| query.terms.contains(it))
+        {
+            at += 1;
+        } else if is_asked_for || !term_set(&text.text).iter().any(lacked) {
+            let quote = text.text.clone();
+            if let Some(fact) = &mut hits[first].fact {
+                fact.quote = Some(quote)
+                    .filter(|quote| term_set(quote).iter().any(|it| !given.contains(it)));
+            }
+            join(hits, first, at);
+        } else {
+            // The text now stands for that fact, and is looked at again for its others.
+            join(hits, at, first);
+            at = at.min(first);
+        }
+    }
+}
+
+/// Removes the hit `gone`. The hit `kept` takes its place and score if those are better.
+fn join(hits: &mut Vec<Hit>, kept: usize, gone: usize) {
+    if gone < kept {
+        hits[kept].score = hits[gone].score;
+        hits.swap(kept, gone);
+    }
+    hits.remove(kept.max(gone));
+}
