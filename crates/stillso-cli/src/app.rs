@@ -1,15 +1,20 @@
 //! What is every command given?
 //!
-//! The global flags, and the configuration and the engine, each of which opens when it is first needed.
+//! The global flags, and the configuration and the memory, each of which opens when it is first needed.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use clap::ArgMatches;
 use jiff::tz::TimeZone;
-use serde_json::Value;
-use stillso::ops::Operation;
+use serde_json::{Value, json};
+use stillso::ops::{Drained, Operation};
 use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
 use stillso_host::config::{Config, variable};
+use stillso_host::worker::{self, Failed};
+
+use crate::memory::Memory;
+use crate::project::Place;
 
 #[derive(Clone)]
 pub(crate) struct App {
@@ -18,8 +23,14 @@ pub(crate) struct App {
     /// The store's owner, under the name that `--actor` gives.
     pub caller: Caller,
     pub json: bool,
+    /// No project is to be taken from the current folder.
+    pub no_project: bool,
+    /// Where the project was found, if it was.
+    pub place: Option<Place>,
     config: OnceLock<Result<Config>>,
-    engine: OnceLock<Result<Arc<Engine>>>,
+    memory: OnceLock<Result<Memory>>,
+    /// How long a call to a server may take, if not as long as usual.
+    patience: Option<Duration>,
 }
 
 impl App {
@@ -29,6 +40,7 @@ impl App {
         (scope.tenant, scope.user, scope.agent, scope.run) =
             (text("tenant"), text("user"), text("agent"), text("run"));
         (scope.project, scope.shared) = (text("project"), flags.get_flag("shared"));
+        (scope.branch, scope.team) = (text("branch"), text("team"));
         let actor = text("actor").or_else(|| {
             ["STILLSO_ACTOR", "USER", "USERNAME"]
                 .into_iter()
@@ -40,7 +52,10 @@ impl App {
             caller,
             json: flags.get_flag("json"),
             config: OnceLock::new(),
-            engine: OnceLock::new(),
+            memory: OnceLock::new(),
+            no_project: flags.get_flag("no-project"),
+            place: None,
+            patience: None,
         }
     }
 
@@ -51,33 +66,68 @@ impl App {
             .map_err(Clone::clone)
     }
 
-    pub fn engine(&self) -> Result<Arc<Engine>> {
-        self.engine
-            .get_or_init(|| self.config()?.open().map(Arc::new))
-            .clone()
+    pub fn is_remote(&self) -> bool {
+        self.config().is_ok_and(|config| config.server.is_some())
     }
 
-    /// The user's time zone. Until the store is open, or if it fails, the machine's.
+    /// Gives up on any call to a server after so long. It must come before the first.
+    pub fn be_patient_for(&mut self, patience: Duration) {
+        self.patience = Some(patience);
+    }
+
+    pub fn memory(&self) -> Result<Memory> {
+        let open = || match (Memory::open(self.config()?)?, self.patience) {
+            (Memory::Remote(server), Some(patience)) => Ok(Memory::Remote(server.within(patience))),
+            (memory, _) => Ok(memory),
+        };
+        self.memory.get_or_init(open).clone()
+    }
+
+    /// For the few commands that need the store itself.
+    pub fn engine(&self) -> Result<Arc<Engine>> {
+        match self.memory()? {
+            Memory::Local(engine) => Ok(engine),
+            Memory::Remote(_) => self.config()?.open().map(Arc::new),
+        }
+    }
+
+    /// The user's time zone. Until a local store is open, or if it fails, the machine's.
     pub fn zone(&self) -> TimeZone {
-        let own = self.engine.get().and_then(|engine| {
-            engine
-                .as_ref()
-                .ok()?
-                .time_zone(&self.caller, &self.scope)
-                .ok()
-        });
+        let own = match self.memory.get() {
+            Some(Ok(Memory::Local(engine))) => engine.time_zone(&self.caller, &self.scope).ok(),
+            _ => None,
+        };
         own.or_else(|| TimeZone::get(&self.config().ok()?.time_zone).ok())
             .unwrap_or(TimeZone::UTC)
     }
 
     /// Runs a request in the space that the global flags name.
     pub fn run<O: Operation>(&self, request: &O) -> Result<O::Reply> {
-        self.engine()?.run(&self.caller, &self.scope, request)
+        self.run_in(&self.scope, request)
+    }
+
+    pub fn run_in<O: Operation>(&self, scope: &Scope, request: &O) -> Result<O::Reply> {
+        match self.memory()? {
+            Memory::Local(engine) => engine.run(&self.caller, scope, request),
+            remote => {
+                reply_of::<O>(remote.call(&self.caller, O::NAME, scoped(scope, json!(request)))?)
+            }
+        }
     }
 
     /// Runs an operation by its name, for a request that came as JSON or from the table's own flags.
     pub fn call(&self, op: &str, request: Value) -> Result<Value> {
-        self.engine()?.call(&self.caller, op, self.scoped(request))
+        self.memory()?.call(&self.caller, op, self.scoped(request))
+    }
+
+    /// Has the user's queue read, and gives `each` each reply.
+    pub fn drain(&self, failed: Failed, each: impl FnMut(Drained)) -> Result<()> {
+        match self.memory()? {
+            Memory::Local(engine) => {
+                worker::drain(&engine, &self.caller, &self.scope, failed, each)
+            }
+            Memory::Remote(_) => worker::drain_by(|request| self.run(request), failed, each),
+        }
     }
 
     /// `request`, with the global flags for the fields of the space that it leaves out.
@@ -103,7 +153,7 @@ pub(crate) fn scoped(scope: &Scope, mut request: Value) -> Value {
     request
 }
 
-/// The reply of `O`, from the JSON that calling it by name gave. A reply that holds a `Hit` cannot be read so.
+/// The reply of `O`, from the JSON that calling it by name gave.
 pub(crate) fn reply_of<O: Operation>(reply: Value) -> Result<O::Reply> {
     // serde's message may quote the reply.
     serde_json::from_value(reply).map_err(|_| {

@@ -6,10 +6,13 @@ mod files;
 mod http;
 mod inspector;
 mod mcp;
+mod memory;
+mod places;
 mod project;
 mod proxy;
 mod render;
 mod system;
+mod turns;
 
 use std::ffi::OsString;
 

@@ -1,40 +1,127 @@
-//! Which project does a folder belong to?
+//! Which project does a folder belong to, and which branch is checked out?
 //!
-//! Every clone and worktree of a repository gets the same name, and a name never holds a credential.
+//! A repository is named by its remote, so every clone and worktree gets the same name, and else by its root folder. A
+//! name never holds a credential. The names that a repository has had are listed in a file of its `.git`, so that its
+//! memory can follow when it gains a remote, changes one or is moved.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The repository's remote, such as `example.com/acme/shop`, else its root folder. `None` outside a repository.
-pub(crate) fn project(folder: &Path) -> Option<String> {
-    let folder = folder.canonicalize().ok()?;
-    let (root, git) = folder
-        .ancestors()
-        .find_map(|root| Some((root, git_folder(root)?)))?;
-    let remote = fs::read_to_string(git.join("config"))
-        .ok()
-        .and_then(|config| remote(&config));
-    let main_root = git
-        .parent()
-        .filter(|_| git.ends_with(".git"))
-        .unwrap_or(root);
-    Some(remote.unwrap_or_else(|| main_root.display().to_string()))
+/// In a repository's `.git`: its root, and then each name that it has had, a line each.
+const NAMES: &str = "stillso-project";
+
+/// Where some work is done.
+#[derive(Clone)]
+pub(crate) struct Place {
+    /// Such as `example.com/acme/shop`.
+    pub project: String,
+    pub branch: Option<String>,
+    /// The folder that its files are named from.
+    pub root: PathBuf,
+    /// The repository's own `.git`, and the folder that holds that.
+    git: Option<(PathBuf, PathBuf)>,
 }
 
-/// The folder that holds the repository's configuration. In a worktree or a submodule, `.git` only points at it.
+impl Place {
+    pub fn of_repository(folder: &Path) -> Option<Self> {
+        let folder = folder.canonicalize().ok()?;
+        let (root, own) = folder
+            .ancestors()
+            .find_map(|root| Some((root, git_folder(root)?)))?;
+        let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
+        let git = own.join(common.trim()).canonicalize().ok()?;
+        let remote = fs::read_to_string(git.join("config"))
+            .ok()
+            .and_then(|config| remote(&config));
+        let main_root = git
+            .parent()
+            .filter(|_| git.ends_with(".git"))
+            .unwrap_or(root)
+            .to_owned();
+        let head = fs::read_to_string(own.join("HEAD")).unwrap_or_default();
+        let branch = head
+            .trim()
+            .strip_prefix("ref: refs/heads/")
+            .filter(|name| !name.contains(' '));
+        Some(Self {
+            project: remote.unwrap_or_else(|| main_root.display().to_string()),
+            // With no branch checked out, no fact that is tied to one holds.
+            branch: Some(branch.unwrap_or("HEAD").into()),
+            root: root.into(),
+            git: Some((git, main_root)),
+        })
+    }
+
+    /// A folder outside any repository, as a project of its own.
+    pub fn of_folder(folder: &Path) -> Option<Self> {
+        let root = folder
+            .canonicalize()
+            .or_else(|_| std::path::absolute(folder))
+            .ok()?;
+        Some(Self {
+            project: root.display().to_string(),
+            branch: None,
+            root,
+            git: None,
+        })
+    }
+
+    pub fn is_repository(&self) -> bool {
+        self.git.is_some()
+    }
+
+    /// Of a worktree, the folder of the repository that it belongs to.
+    pub fn main_root(&self) -> Option<&Path> {
+        self.git.as_ref().map(|(_, root)| &**root)
+    }
+
+    /// The other names that the repository has had. A copy of one that is still there has had none.
+    pub fn earlier_names(&self) -> Vec<String> {
+        let Some((git, root)) = &self.git else {
+            return Vec::new();
+        };
+        let listed = fs::read_to_string(git.join(NAMES)).unwrap_or_default();
+        let mut lines = listed.lines();
+        let is_copy = lines
+            .next()
+            .map(Path::new)
+            .is_some_and(|was| was != root && was.join(".git").exists());
+        lines
+            .filter(|name| !is_copy && *name != self.project)
+            .map(Into::into)
+            .collect()
+    }
+
+    /// Lists the present name. A repository that cannot be written to only loses its memory if it is renamed.
+    pub fn note_name(&self) {
+        if let Some((git, root)) = &self.git {
+            let lines = [
+                vec![root.display().to_string()],
+                self.earlier_names(),
+                vec![self.project.clone()],
+            ];
+            let (path, text) = (git.join(NAMES), lines.concat().join("\n") + "\n");
+            if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
+                drop(crate::system::replace_file(&path, text.as_bytes()));
+            }
+        }
+    }
+}
+
+/// In a worktree or a submodule, `.git` only points at it.
 fn git_folder(root: &Path) -> Option<PathBuf> {
     let git = root.join(".git");
     if git.is_dir() {
         return Some(git);
     }
-    let own = root.join(
-        fs::read_to_string(git)
-            .ok()?
-            .strip_prefix("gitdir:")?
-            .trim(),
-    );
-    let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
-    own.join(common.trim()).canonicalize().ok()
+    Some(
+        root.join(
+            fs::read_to_string(git)
+                .ok()?
+                .strip_prefix("gitdir:")?
+                .trim(),
+        ),
+    )
 }
 
 /// The address of `origin`, else of the first remote.
@@ -107,8 +194,8 @@ mod tests {
         fs::write(main.join(".git/worktrees/tree/commondir"), "../..\n").unwrap();
         fs::write(tree.join(".git"), "gitdir: ../main/.git/worktrees/tree\n").unwrap();
         assert_eq!(
-            project(&tree.join("src")),
-            Some(main.canonicalize().unwrap().display().to_string())
+            Place::of_repository(&tree.join("src")).unwrap().project,
+            main.canonicalize().unwrap().display().to_string()
         );
     }
 }

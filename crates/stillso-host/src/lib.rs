@@ -7,5 +7,6 @@
 pub mod config;
 pub mod jq;
 pub mod json;
+pub mod remote;
 pub mod terminal;
 pub mod worker;

@@ -178,17 +178,26 @@ pub fn drain(
     caller: &Caller,
     space: &Scope,
     failed: Failed,
-    mut each: impl FnMut(Drained),
+    each: impl FnMut(Drained),
 ) -> Result<()> {
-    let mut request = Drain::default();
-    (request.limit, request.retry) = (Some(TEXTS_A_CALL), failed == Failed::Retry);
     let mut space = space.clone();
     // With no user, `drain` would read the queues of the whole tenant.
     if !space.shared {
         space.user.get_or_insert_with(|| Scope::DEFAULT_NAME.into());
     }
+    drain_by(|request| engine.run(caller, &space, request), failed, each)
+}
+
+/// The same, by whatever `run` sends the requests to.
+pub fn drain_by(
+    run: impl Fn(&Drain) -> Result<Drained>,
+    failed: Failed,
+    mut each: impl FnMut(Drained),
+) -> Result<()> {
+    let mut request = Drain::default();
+    (request.limit, request.retry) = (Some(TEXTS_A_CALL), failed == Failed::Retry);
     loop {
-        let reply = engine.run(caller, &space, &request)?;
+        let reply = run(&request)?;
         let done = reply.processed == 0 || reply.remaining == 0;
         each(reply);
         if done {

@@ -68,8 +68,8 @@ pub use engine::{Engine, Extractor, Options};
 pub use ledger::chain::verify_chain;
 pub use model::{
     Access, Act, Action, AttributeRule, Caller, Cardinality, Category, Change, Clock, Doubt,
-    Ending, Error, ErrorCode, Fact, Id, Kind, Origin, Policy, Proposal, Result, Retention, Role,
-    Scope, Sources, SpaceKind, SpaceName, State, Status, Time, limits,
+    Ending, Error, ErrorCode, Fact, Id, Kind, Lesson, Origin, Outcome, Policy, Proposal, Result,
+    Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time, limits,
 };
 #[doc(hidden)]
 pub use store::Conninfo;

@@ -86,11 +86,20 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
-    let findings = match app
-        .config()
-        .and_then(|config| Ok((config, config.options()?)))
-    {
-        Ok((config, options)) => {
+    let findings = match app.config().and_then(|config| {
+        Ok((
+            config,
+            (!app.is_remote()).then(|| config.options()).transpose()?,
+        ))
+    }) {
+        Ok((config, None)) => {
+            let answers = app.run(&stillso::ops::GetPolicy::default());
+            vec![Finding::of(
+                "server",
+                answers.map(|_| format!("{} takes the access key", config.store_name())),
+            )]
+        }
+        Ok((config, Some(options))) => {
             let file = if config.path.exists() {
                 ""
             } else {

@@ -1,13 +1,14 @@
 //! How do files and folders become documents?
 //!
-//! A file that cannot be read is named, and the rest go in.
+//! A file that cannot be read is named, and the rest go in. In a repository, documents belong to its project and are
+//! named from its root, and what git ignores is left out. A folder that is ingested again loses the files that are gone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
-use stillso::ops::{Documents, Ingested};
+use stillso::ops::{Document, Documents, Forget, Ingested};
 use stillso::{Error, ErrorCode, Result, limits};
 use stillso_host::terminal;
 
@@ -40,7 +41,7 @@ pub(super) fn command() -> Command {
             Arg::new("name")
                 .long("name")
                 .value_name("NAME")
-                .help("The name of the one document. By default, its path from the current folder."),
+                .help("The name of the one document. By default, its path from its repository's root or the current folder."),
             names("allow-user", "Only these users, and those in an allowed group, may read it. Repeat it for more."),
             names("allow-group", "Only keys in these groups, and allowed users, may read it. Repeat it for more."),
         ])
@@ -48,45 +49,131 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let (documents, request) = (named_documents(flags)?, request(flags)?);
-    let (mut filed, is_named) = (Filed::in_space(app)?, flags.contains_id("name"));
+    let paths: Vec<_> = flags
+        .get_many::<PathBuf>("paths")
+        .into_iter()
+        .flatten()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
+    // The project is that of the files, wherever this is run from.
+    let (mut app, here) = (app.clone(), std::env::current_dir().unwrap_or_default());
+    let unplaced = app.clone();
+    app.enter(paths.first().unwrap_or(&here))?;
+    let (mut filed, is_named) = (Filed::in_space(&app)?, flags.contains_id("name"));
+    // What was filed with no project stays where its readers know it.
+    let filed_apart = app
+        .place
+        .as_ref()
+        .map(|_| Filed::in_space(&unplaced))
+        .transpose()?;
     let bar = terminal::bar("ingesting", documents.len() as u64, "{pos}/{len} files");
-    let (mut stored, mut failed) = (Vec::new(), Vec::new());
+    let (mut stored, mut failed, mut found) = (Vec::new(), Vec::new(), HashSet::new());
     for (name, path) in documents {
         bar.set_message(terminal::escape(&name));
         let file = |path: PathBuf| {
-            let (mut request, source) = (
-                request.clone(),
-                path.canonicalize().ok().filter(|_| path != Path::new("-")),
-            );
+            let source = path.canonicalize().ok().filter(|_| path != Path::new("-"));
             let source = source.and_then(|path| {
                 path.to_str()
                     .filter(|it| it.len() <= limits::NAME)
                     .map(String::from)
             });
-            let name = source
-                .as_ref()
-                .filter(|_| !is_named)
-                .map_or(name.clone(), |source| filed.name_for(&name, source));
+            let mut request = request.clone();
             request["source"] = json!(source);
-            store(app, &name, &path, request)
+            found.extend(source.clone());
+            let Some(source) = source.filter(|_| !is_named) else {
+                return store(&app, &name, &path, request);
+            };
+            if let Some(name) = filed_apart
+                .as_ref()
+                .and_then(|apart| apart.name_of(&source))
+            {
+                return store(&unplaced, name, &path, request);
+            }
+            let within = app
+                .place
+                .as_ref()
+                .and_then(|place| Path::new(&source).strip_prefix(&place.root).ok());
+            match within.map(|path| path.to_string_lossy().replace('\\', "/")) {
+                Some(name) => store(&app, &name, &path, request),
+                None => store(&app, &filed.name_for(&name, &source), &path, request),
+            }
         };
         match path.and_then(file) {
             Ok(reply) => stored.push(reply),
             Err(error) if !is_about_the_file(&error) => return Err(error),
             Err(error) => {
                 bar.suspend(|| terminal::report(&error));
-                failed.push(json!({"name": name, "error": error}));
+                failed.push((name, error));
             }
         }
         bar.inc(1);
     }
+    // A file that could not be read is still there, and a folder that could not be may hide some.
+    let is_whole = failed.iter().all(|(_, error)| error.code != ErrorCode::Io);
+    let is_gone = |source: &String| {
+        let is_under = paths
+            .iter()
+            .any(|folder| folder.is_dir() && Path::new(source).starts_with(folder));
+        is_whole && is_under && !found.contains(source) && !Path::new(source).exists()
+    };
+    let mut dropped = drop_gone(&app, &is_gone)?;
+    if filed_apart.is_some() {
+        dropped.extend(drop_gone(&unplaced, &is_gone)?);
+    }
+    let failed: Vec<_> = failed
+        .into_iter()
+        .map(|(name, error)| json!({"name": name, "error": error}))
+        .collect();
     bar.finish_and_clear();
     if app.json {
-        terminal::print(json!({"results": stored, "failed": failed}))?;
+        terminal::print(json!({"results": stored, "failed": failed, "dropped": dropped}))?;
     } else {
         summarise(&stored, failed.len())?;
+        for name in &dropped {
+            terminal::print(format_args!(
+                "{:<12}{}   its file is gone",
+                "dropped",
+                terminal::escape(name)
+            ))?;
+        }
     }
     Ok((!failed.is_empty()).into())
+}
+
+/// The documents of the space and the project that were read from files.
+fn from_files(app: &App) -> Result<Vec<(Document, String)>> {
+    let (mut documents, mut request) = (Vec::new(), Documents::default());
+    request.limit = Some(limits::BATCH);
+    loop {
+        let page = app.run(&request)?;
+        let is_ours = |it: &Document| {
+            (it.shared, &it.team, it.project.is_some())
+                == (
+                    app.scope.shared,
+                    &app.scope.team,
+                    app.scope.project.is_some(),
+                )
+        };
+        documents.extend(
+            page.results
+                .into_iter()
+                .filter(is_ours)
+                .filter_map(|it| Some((it.clone(), it.source?))),
+        );
+        request.cursor = page.cursor;
+        if request.cursor.is_none() {
+            return Ok(documents);
+        }
+    }
+}
+
+/// Takes out of recall each document whose file `is_gone`, and gives their names.
+fn drop_gone(app: &App, is_gone: &dyn Fn(&String) -> bool) -> Result<Vec<String>> {
+    let gone = from_files(app)?
+        .into_iter()
+        .filter(|(_, source)| is_gone(source));
+    gone.map(|(document, _)| app.run(&Forget::id(document.id)).map(|_| document.name))
+        .collect()
 }
 
 /// The file that each document was read from, by the document's name.
@@ -94,20 +181,19 @@ struct Filed(HashMap<String, String>);
 
 impl Filed {
     fn in_space(app: &App) -> Result<Self> {
-        let (mut sources, mut request) = (HashMap::new(), Documents::default());
-        request.limit = Some(limits::BATCH);
-        loop {
-            let page = app.run(&request)?;
-            let ours = page
-                .results
+        Ok(Self(
+            from_files(app)?
                 .into_iter()
-                .filter(|it| it.shared == app.scope.shared && it.project == app.scope.project);
-            sources.extend(ours.filter_map(|document| Some((document.name, document.source?))));
-            request.cursor = page.cursor;
-            if request.cursor.is_none() {
-                return Ok(Self(sources));
-            }
-        }
+                .map(|(document, source)| (document.name, source))
+                .collect(),
+        ))
+    }
+
+    fn name_of(&self, source: &str) -> Option<&String> {
+        self.0
+            .iter()
+            .find(|(_, file)| *file == source)
+            .map(|(name, _)| name)
     }
 
     /// The usual name, with as many of its folders as keep it apart from another file's. A file that is gone has moved.

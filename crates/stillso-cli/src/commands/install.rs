@@ -18,6 +18,7 @@ pub(super) fn init_command() -> Command {
 
 pub(super) fn init(app: &App, _: &ArgMatches) -> Result<u8> {
     let config = app.config()?;
+    config.options()?;
     let Some(keyring) = &config.keyring else {
         let hint = "Set STILLSO_KEYRING to the file that init should make.";
         return Err(Error::new(
@@ -52,8 +53,8 @@ pub(super) fn paths_command() -> Command {
 pub(super) fn paths(app: &App, _: &ArgMatches) -> Result<u8> {
     let config = app.config()?;
     let reply = json!({
-        "store": config.store.to_string(),
-        "keyring": config.keyring.as_ref().map(|path| path.to_string_lossy()),
+        "store": config.store_name(),
+        "keyring": config.keyring.as_ref().filter(|_| config.server.is_none()).map(|path| path.to_string_lossy()),
         "config": config.path.to_string_lossy(),
         "models": config.models.cache.to_string_lossy(),
         "model_dir": config.models.folder.as_ref().map(|path| path.to_string_lossy()),

@@ -69,6 +69,25 @@ const HANDWRITTEN: &[(Describe, Run)] = &[
     ),
 ];
 
+/// The commands that take their project from the current folder. Those that copy, erase or switch off a memory do not:
+/// they would do less than they were asked. Nor do the keys of `put`, or `pipe`, which programs use from anywhere.
+const IN_A_PROJECT: [&str; 14] = [
+    "remember",
+    "recall",
+    "answer",
+    "facts",
+    "history",
+    "related",
+    "check",
+    "note",
+    "notes",
+    "learn",
+    "documents",
+    "document",
+    "brief",
+    "mcp",
+];
+
 /// The flags that every command takes, and [`App::new`] reads.
 fn global_flags() -> impl Iterator<Item = Arg> {
     let text = |name, help| Arg::new(name).long(name).value_name("NAME").help(help);
@@ -82,8 +101,15 @@ fn global_flags() -> impl Iterator<Item = Arg> {
         text("run", "Use one run's memory, apart from the user's own"),
         text(
             "project",
-            "Label what is written, and hide other projects' items from what is read",
+            "Label what is written, and hide other projects' items from what is read [default: the current repository]",
         ),
+        input::switch("no-project", "Take no project from the current folder")
+            .conflicts_with("project"),
+        text(
+            "branch",
+            "Hide facts that are tied to another branch [default: the one checked out]",
+        ),
+        text("team", "Use a team's space, or `share` with it"),
         input::switch(
             "shared",
             "Use the tenant's shared space, which every user reads",
@@ -143,14 +169,19 @@ pub(crate) fn run(args: Vec<OsString>) -> u8 {
     let Some((name, flags)) = flags.subcommand() else {
         return 2;
     };
-    let app = App::new(flags);
-    let outcome = match HANDWRITTEN
-        .iter()
-        .find(|(command, _)| command().get_name() == name)
-    {
-        Some((_, run)) => run(&app, flags),
-        None => operation::run(&app, &name.replace('-', "_"), flags),
-    };
+    let mut app = App::new(flags);
+    let here = std::env::current_dir()
+        .ok()
+        .filter(|_| IN_A_PROJECT.contains(&name));
+    let outcome = here.map_or(Ok(()), |here| app.enter(&here)).and_then(|()| {
+        match HANDWRITTEN
+            .iter()
+            .find(|(command, _)| command().get_name() == name)
+        {
+            Some((_, run)) => run(&app, flags),
+            None => operation::run(&app, &name.replace('-', "_"), flags),
+        }
+    });
     outcome.unwrap_or_else(|error| {
         fail(&error, app.json);
         1

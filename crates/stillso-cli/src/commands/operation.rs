@@ -6,13 +6,13 @@ use std::io::IsTerminal;
 
 use clap::{Arg, ArgGroup, ArgMatches, Command};
 use serde_json::{Map, Value};
-use stillso::ops::{Check, Effect, Forget, Get, Operation, Reach, Recall, Verify, operation};
+use stillso::ops::{Check, Effect, Get, Operation, Reach, Verify, operation};
 use stillso::{Error, Id, Result, Scope};
 
 use super::fields::{described, fields};
 use super::{input, topics};
 use crate::app::{App, reply_of};
-use crate::render::{self, Drawn};
+use crate::render;
 
 /// Fields that hold a person's words, and so may come from standard input.
 const PROSE: [&str; 6] = ["text", "query", "value", "content", "messages", "policy"];
@@ -126,14 +126,6 @@ pub(super) fn run(app: &App, op: &str, flags: &ArgMatches) -> Result<u8> {
     if matches!(op, "erase_tenant" | "destroy_old_keys") {
         request["confirm"] = true.into();
     }
-    match op {
-        Recall::NAME => run_typed::<Recall>(app, request),
-        Forget::NAME => run_typed::<Forget>(app, request),
-        _ => run_named(app, op, request),
-    }
-}
-
-fn run_named(app: &App, op: &str, request: Value) -> Result<u8> {
     let reply = app.call(op, request)?;
     render::show(app, op, &reply)?;
     let yes = match op {
@@ -145,14 +137,6 @@ fn run_named(app: &App, op: &str, request: Value) -> Result<u8> {
     Ok((!yes).into())
 }
 
-/// For a reply that holds a `Hit`, which does not come back whole from JSON.
-fn run_typed<O: Operation<Reply: Drawn>>(app: &App, request: Value) -> Result<u8> {
-    let engine = app.engine()?;
-    let (scope, typed) = engine.parse::<O>(&app.caller, app.scoped(request))?;
-    let reply = engine.run(&app.caller, &scope, &typed)?;
-    render::draw(app, &reply).map(|()| 0)
-}
-
 fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
     let named = |name: &Option<String>| name.clone().unwrap_or_else(|| Scope::DEFAULT_NAME.into());
     match op {
@@ -161,6 +145,13 @@ fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
             Some("erase all that the filter matches".into())
         }
         "erase" if request["all"] != true => None,
+        "erase" if app.scope.team.is_some() => Some(format!(
+            "erase the space of the team `{}`",
+            named(&app.scope.team)
+        )),
+        "erase" if app.is_remote() && app.scope.user.is_none() && !app.scope.shared => {
+            Some("erase the memory of this key's user".into())
+        }
         "erase" if app.scope.shared => Some(format!(
             "erase the shared space of the tenant `{}`",
             named(&app.scope.tenant)

@@ -13,6 +13,7 @@ use stillso_host::worker::{Worker, queued_in};
 
 use super::input::next_line;
 use crate::app::App;
+use crate::memory::Memory;
 
 pub(super) fn command() -> Command {
     Command::new("pipe").about("Answer one JSON request a line, from standard input").after_help(
@@ -37,7 +38,7 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
         }
     }
     // A store that did not open has failed every request, and the status says so too.
-    app.engine().map(|_| 0)
+    app.memory().map(|_| 0)
 }
 
 fn answer(app: &App, line: &[u8], worker: &mut Option<Worker>) -> Result<Value> {
@@ -51,9 +52,10 @@ fn answer(app: &App, line: &[u8], worker: &mut Option<Worker>) -> Result<Value> 
             "Send an object such as {\"op\": \"facts\"}.",
         ));
     };
-    let (engine, queued) = (app.engine()?, queued_in(&request));
-    let reply = engine.call(&app.caller, &op, request)?;
-    if let Some(space) = queued {
+    let (memory, queued) = (app.memory()?, queued_in(&request));
+    let reply = memory.call(&app.caller, &op, request)?;
+    // A server reads its own queue.
+    if let (Some(space), Memory::Local(engine)) = (queued, memory) {
         worker
             .get_or_insert_with(|| {
                 Worker::on_demand(engine, app.caller.clone(), terminal::report_reading)

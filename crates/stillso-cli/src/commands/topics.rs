@@ -10,15 +10,16 @@ const TOPICS: &[(&str, &[&str])] = &[
     ("Start here", &["demo", "remember text", "recall query", "answer query", "ui", "chat"]),
     ("Facts", &[
         "facts", "history attribute", "related entity", "edit id value", "forget query", "disable id", "enable id",
-        "pending", "resolve id", "undo id", "reread", "settings",
+        "share id", "pending", "resolve id", "undo id", "reread", "settings",
     ]),
     ("Keys and values", &["put key value", "get key", "delete key", "keys prefix"]),
     ("Conversations, notes and documents", &[
         "append session messages", "messages session", "sessions", "summaries session", "note text", "notes", "rollup",
+        "learn task text", "feedback id",
         "ingest", "documents", "document name",
     ]),
     ("Prompts and artifacts", &[
-        "context", "instructions", "set-instructions text", "state session", "set-state session patch",
+        "context", "brief", "instructions", "set-instructions text", "state session", "set-state session patch",
         "artifacts session", "create-artifact session name text", "read-artifact session name",
         "edit-artifact session name text", "rename-artifact session name to", "delete-artifact session name",
         "grep-artifacts session pattern", "jq-artifact session name program", "index-artifact session name", "tools",

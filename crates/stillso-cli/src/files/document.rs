@@ -78,7 +78,7 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
         }
     };
     let listing = match fs::metadata(path)
-        .and_then(|kind| kind.is_dir().then(|| walk::files(path)).transpose())
+        .and_then(|kind| kind.is_dir().then(|| walk::files(path, true)).transpose())
     {
         Ok(Some(listing)) => listing,
         Ok(None) => return vec![(name, Ok(path.to_owned()))],
@@ -104,6 +104,23 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
         )];
     }
     found
+}
+
+/// The text of a small file that a person may have saved.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::io(path, &cause))? as u64 > FILE_BYTES {
+        return Err(too_large(
+            format!(
+                "{}: the file is over {} MiB",
+                path.display(),
+                FILE_BYTES >> 20
+            ),
+            "Give a smaller one.",
+        ));
+    }
+    decode(&bytes).map_err(|error| about(path.display(), error))
 }
 
 fn from_here(path: &Path) -> Option<String> {

@@ -7,10 +7,11 @@ mod document;
 mod html;
 pub mod import;
 mod pdf;
+pub mod rules_file;
 mod text;
 mod walk;
 
-pub use document::{documents, read_document};
+pub use document::{documents, read_document, read_text};
 pub use text::decode;
 
 /// Says which file an error is about.

@@ -1,44 +1,33 @@
 //! How is MCP served at `/mcp`?
 //!
-//! Each request stands alone, so any server can answer it. Its key and headers fix the space, and the
-//! session id that `initialize` hands out only names the default session: no server keeps it.
+//! Each request stands alone, so any server can answer it. Its key and headers fix the space.
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, header};
 use axum::response::Response;
 use axum::routing::post;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use serde::Deserialize;
 use stillso::{Error, ErrorCode, Result};
 
 use super::{Failure, Server, Visit, header_scope, header_text};
-use crate::mcp::{Connection, new_session};
-
-const SESSION_ID: &str = "mcp-session-id";
+use crate::mcp::{Connection, default_session};
 
 pub(super) fn routes() -> Router<Arc<Server>> {
     Router::new().route("/mcp", post(handle))
 }
 
 async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
-    #[derive(Deserialize)]
-    struct Message {
-        method: String,
-    }
-
     let (parts, body) = request.into_parts();
     let bytes = visit.bytes(body).await?;
     let bytes = visit
         .work(move |_, _| stillso_host::json::mended("the body", &bytes))
         .await?;
     let connection = connect(&visit, &parts.headers)?;
-    let opens =
-        serde_json::from_str(&bytes).is_ok_and(|message: Message| message.method == "initialize");
     // A page that rebinds a host name has no key, so any host name will do.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -47,7 +36,7 @@ async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
         .with_max_request_body_bytes(visit.server.settings.max_body);
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(connection.clone()), sessions, config);
-    let mut response = service
+    let response = service
         .handle(Request::from_parts(parts, Body::from(bytes)))
         .await
         .map(Body::new);
@@ -65,9 +54,6 @@ async fn handle(visit: Visit, request: Request) -> Result<Response, Failure> {
             hint,
         );
         return Err(failure.with_status(response.status()));
-    }
-    if opens && let Ok(session) = HeaderValue::try_from(new_session()?) {
-        response.headers_mut().insert(SESSION_ID, session);
     }
     Ok(response)
 }
@@ -91,8 +77,9 @@ fn connect(visit: &Visit, headers: &HeaderMap) -> Result<Connection> {
         }
         _ => {}
     }
-    let session = header_text(headers, "X-Stillso-Session")?.or(header_text(headers, SESSION_ID)?);
-    let (session, held) = (session.unwrap_or_else(|| "mcp".into()), visit.clone());
+    let session =
+        header_text(headers, "X-Stillso-Session")?.unwrap_or_else(|| default_session(&scope));
+    let held = visit.clone();
     let call = move |caller: &_, op: &str, request| {
         held.seat
             .run(|| held.server.engine.call(caller, op, request))

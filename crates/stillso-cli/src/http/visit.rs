@@ -15,6 +15,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use serde_json::{Map, Value};
 use stillso::ops::{Append, Appended};
 use stillso::{Caller, Engine, Error, ErrorCode, Result, Scope};
+use stillso_host::remote::BY_MODEL;
 use stillso_host::worker::queued_in;
 use tokio::time::timeout;
 
@@ -56,7 +57,7 @@ impl FromRequestParts<Arc<Server>> for Visit {
             )
         };
         let key = blake3::hash(token.as_bytes());
-        let caller = match &server.settings.local_key {
+        let mut caller = match &server.settings.local_key {
             Some((local, caller)) if *local == key => caller.clone(),
             _ => {
                 let turn = timeout(QUEUE_TIME, server.doorway.clone().acquire_owned())
@@ -66,6 +67,7 @@ impl FromRequestParts<Arc<Server>> for Visit {
                 off_runtime(move || (engine.authenticate(&token), turn).0).await?
             }
         };
+        caller.is_model |= parts.headers.contains_key(BY_MODEL);
         server
             .rates
             .take(key, Instant::now())
@@ -238,5 +240,6 @@ pub(crate) fn header_scope(headers: &HeaderMap) -> Result<Scope> {
     scope.agent = header_text(headers, "X-Stillso-Agent")?;
     scope.run = header_text(headers, "X-Stillso-Run")?;
     scope.project = header_text(headers, "X-Stillso-Project")?;
+    scope.branch = header_text(headers, "X-Stillso-Branch")?;
     Ok(scope)
 }

@@ -8,12 +8,13 @@ use clap::{Arg, ArgMatches, Command};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use stillso::{Error, ErrorCode, Result, Role, Scope};
+use stillso_host::config::path_variable;
 
 use super::lines::Lines;
-use super::{Connection, new_session};
+use super::{Connection, default_session};
 use crate::app::App;
 use crate::commands::input::switch;
-use crate::project::project;
+use crate::project::Place;
 
 pub(crate) fn command() -> Command {
     Command::new("mcp")
@@ -24,15 +25,10 @@ pub(crate) fn command() -> Command {
                 "Offer every operation on the user's memory, erasure among them",
             ),
             switch("read-only", "Offer only the tools that read"),
-            switch(
-                "no-project",
-                "Take no project from the current git repository",
-            )
-            .conflicts_with("project"),
             Arg::new("session")
                 .long("session")
                 .value_name("NAME")
-                .help("The default session [default: a new one]"),
+                .help("The default session [default: the project's own]"),
         ])
 }
 
@@ -47,25 +43,50 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         false if all_tools || scope.shared => Role::Admin,
         false => Role::Writer,
     };
-    caller.tenant = Some(
-        scope
-            .tenant
-            .get_or_insert_with(|| Scope::DEFAULT_NAME.into())
-            .clone(),
-    );
-    scope.user.get_or_insert_with(|| Scope::DEFAULT_NAME.into());
-    if !flags.get_flag("no-project") {
-        scope.project = scope
-            .project
-            .or_else(|| project(&std::env::current_dir().ok()?));
+    // A server's key says whose memory it is.
+    if !app.is_remote() {
+        caller.tenant = Some(
+            scope
+                .tenant
+                .get_or_insert_with(|| Scope::DEFAULT_NAME.into())
+                .clone(),
+        );
+        scope.user.get_or_insert_with(|| Scope::DEFAULT_NAME.into());
+        caller.groups.extend(scope.team.clone());
     }
+    // Claude Code may start this before its hook has first run in a folder that is no repository.
+    let began = path_variable("CLAUDE_PROJECT_DIR").filter(|_| app.finds_project());
+    scope.project = scope.project.or_else(|| {
+        Some(
+            Place::of_repository(began.as_ref()?)
+                .or(Place::of_folder(&began?))?
+                .project,
+        )
+    });
     let session = flags
         .get_one("session")
         .cloned()
-        .map_or_else(new_session, Ok)?;
+        .unwrap_or_else(|| default_session(&scope));
     // `app` keeps the engine too, so it is dropped after the runtime.
-    let engine = app.engine()?;
-    let call = move |caller: &_, op: &str, request| engine.call(caller, op, request);
+    let (memory, place) = (app.memory()?, app.place.clone());
+    let is_excluded = place
+        .as_ref()
+        .map_or(Ok(false), |place| app.excludes(place))?;
+    caller.role = if is_excluded {
+        Role::Reader
+    } else {
+        caller.role
+    };
+    let call = move |caller: &_, op: &str, mut request: serde_json::Value| {
+        // The agent may check out another branch while this runs.
+        if let Some(now) = place
+            .as_ref()
+            .and_then(|place| Place::of_repository(&place.root))
+        {
+            request["branch"] = now.branch.into();
+        }
+        memory.call(caller, op, request)
+    };
     let connection = Connection::new(call, caller, scope, session, all_tools);
 
     let runtime = tokio::runtime::Builder::new_current_thread()

@@ -6,7 +6,9 @@
 use std::sync::LazyLock;
 
 use rmcp::model::ToolAnnotations;
-use stillso::ops::{Effect, OPERATIONS, Operation, Reach, Release, Tool, Withheld, operation};
+use stillso::ops::{
+    Effect, OPERATIONS, Operation, Reach, Release, Share, Tool, Withheld, operation,
+};
 
 /// The default tools, and the fields that each shows.
 const DEFAULT: &[(&str, &[&str])] = &[
@@ -15,6 +17,8 @@ const DEFAULT: &[(&str, &[&str])] = &[
         &[
             "text",
             "at",
+            "this_branch",
+            "file",
             "facts",
             "facts.subject",
             "facts.attribute",
@@ -25,7 +29,10 @@ const DEFAULT: &[(&str, &[&str])] = &[
             "facts.personal",
         ],
     ),
-    ("recall", &["query", "kinds", "limit", "as_of"]),
+    (
+        "recall",
+        &["query", "kinds", "limit", "as_of", "all_projects"],
+    ),
     ("answer", &["query", "as_of"]),
     ("facts", &["limit", "cursor"]),
     ("history", &["subject", "attribute", "cursor"]),
@@ -33,9 +40,19 @@ const DEFAULT: &[(&str, &[&str])] = &[
     ("check", &["id", "subject", "attribute", "scope"]),
     ("forget", &["id", "query", "void"]),
     ("note", &["text", "tags"]),
+    ("learn", &["task", "text", "outcome"]),
+    ("feedback", &["id", "helped"]),
     ("create_artifact", &["name", "text", "overwrite"]),
     ("read_artifact", &["name", "from_line", "to_line", "offset"]),
     ("edit_artifact", &["name", "text", "old"]),
+];
+
+/// The writes that can replace a text, and keep no history of it.
+const OVERWRITING: [&str; 4] = [
+    "create_artifact",
+    "edit_artifact",
+    "rename_artifact",
+    "set_state",
 ];
 
 static FEW: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -45,12 +62,13 @@ static FEW: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         .collect()
 });
 
-/// A connection is one user's, so it cannot reach a tenant or the store. What an erasure withheld is for people alone.
+/// A connection is one user's, so it cannot reach a tenant or the store. What an erasure withheld, and sharing, are for
+/// people alone.
 static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let reachable = OPERATIONS
         .iter()
         .filter(|op| matches!(op.reach, Reach::Space | Reach::Spaces))
-        .filter(|op| ![Withheld::NAME, Release::NAME].contains(&op.name));
+        .filter(|op| ![Withheld::NAME, Release::NAME, Share::NAME].contains(&op.name));
     reachable.map(|op| Tool::mcp(op, None)).collect()
 });
 
@@ -63,7 +81,7 @@ pub(super) fn listed(tool: &Tool) -> rmcp::model::Tool {
     let op = tool.operation();
     let hints = ToolAnnotations::new()
         .read_only(op.effect == Effect::Read)
-        .destructive(op.effect == Effect::Remove)
+        .destructive(op.effect == Effect::Remove || OVERWRITING.contains(&op.name))
         .open_world(false);
     rmcp::model::Tool::new(
         op.name,

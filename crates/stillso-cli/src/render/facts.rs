@@ -103,6 +103,11 @@ impl Renderer {
                 .map(|time| format!("expires {}", self.day(time))),
         );
         remarks.extend(fact.shared.then(|| "shared".into()));
+        remarks.extend(
+            fact.team
+                .iter()
+                .map(|team| escape(&format!("team {team}, from {}", fact.actor))),
+        );
         remarks.extend(fact.critical.then(|| "critical".into()));
         remarks.extend(fact.disabled.then(|| "disabled".into()));
         remarks.extend(

@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 use stillso::Result;
 use stillso::ops::{
     Answer, Append, Context, CreateAccessKey, Delete, Disable, Drain, Edit, Enable, Erase,
-    EraseTenant, Facts, Get, GetChain, History, Keys, Messages, Operation, Pending, Put, Related,
-    Remember, Reread, Resolve, TakeCheckpoint, Undo, UndoImport,
+    EraseTenant, Facts, Forget, Get, GetChain, History, Keys, Messages, Operation, Pending, Put,
+    Recall, Related, Remember, Reread, Resolve, Share, TakeCheckpoint, Undo, UndoImport,
 };
 use stillso_host::terminal;
 
@@ -48,8 +48,7 @@ fn renderer(app: &App) -> Renderer {
     Renderer::new(app.zone())
 }
 
-/// The drawing of a reply whose type has its own. `recall` and `forget` are not here: a `Hit` does not come back
-/// whole from JSON, so they are run typed.
+/// The drawing of a reply whose type has its own.
 fn by_type(renderer: &Renderer, name: &str, reply: &Value) -> Option<Drawing> {
     fn read<R: Drawn + DeserializeOwned>(renderer: &Renderer, reply: &Value) -> Option<Drawing> {
         Some(R::deserialize(reply).ok()?.drawn(renderer))
@@ -64,7 +63,7 @@ fn by_type(renderer: &Renderer, name: &str, reply: &Value) -> Option<Drawing> {
         };
     }
     among! {
-        Remember, Answer, Facts, History, Related, Edit, Disable, Enable, Undo, Reread, Pending,
+        Remember, Recall, Forget, Share, Answer, Facts, History, Related, Edit, Disable, Enable, Undo, Reread, Pending,
         Resolve, Put, Get, Delete, Keys, Append, Messages, Drain, Context, Erase, EraseTenant,
         UndoImport, CreateAccessKey
     }

@@ -13,3 +13,4 @@ mod served;
 mod slips;
 mod stalls;
 mod support;
+mod team;

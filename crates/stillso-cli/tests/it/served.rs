@@ -65,8 +65,12 @@ pub fn key(home: &Home, tenant: &str, user: Option<&str>, role: &str) -> String 
 
 impl Served {
     pub fn start(home: &Home, flags: &[&str]) -> Self {
+        Self::start_at(home, "127.0.0.1:0", flags)
+    }
+
+    pub fn start_at(home: &Home, address: &str, flags: &[&str]) -> Self {
         let log = home.path(&format!("{}.log", getrandom::u64().unwrap()));
-        let mut command = home.command(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat());
+        let mut command = home.command(&[&["serve", "--listen", address], flags].concat());
         let child = command
             .stderr(std::fs::File::create(&log).unwrap())
             .spawn()

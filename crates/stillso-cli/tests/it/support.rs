@@ -86,6 +86,7 @@ impl Home {
         );
         for name in [
             "STILLSO_STORE",
+            "STILLSO_KEY",
             "STILLSO_KEYRING",
             "STILLSO_CONFIG",
             "CLICOLOR_FORCE",

@@ -15,10 +15,13 @@ use stillso::{Error, Extractor, Result};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct File {
-    /// A SQLite file, a `postgres://` URL, or `:memory:`.
+    /// A SQLite file, a `postgres://` URL, `:memory:`, or the `http://` or `https://` address of a server.
     pub store: Option<PathBuf>,
     /// The file of keys that opens the store.
     pub keyring: Option<PathBuf>,
+    /// Projects of which the hook stores nothing and is told nothing: names such as `example.com/acme/*`, or folders.
+    #[serde(default)]
+    pub exclude: Vec<String>,
     /// A folder of local models, searched before the cache.
     pub model_dir: Option<PathBuf>,
     /// The IANA time zone of users who have not set their own. By default, the system's.

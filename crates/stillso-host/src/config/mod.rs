@@ -13,7 +13,10 @@ use stillso::providers::ModelSource;
 use stillso::{Engine, Error, ErrorCode, Location, Options, Result};
 
 use crate::jq::JqProcess;
+use crate::remote::Server;
 pub use file::{File, LlmKind, Model, ProxyFile};
+
+const KEY_FILE: &str = "access.key";
 
 /// The variables that the command reads, for the reference.
 pub const VARIABLES: &[(&str, &str)] = &[
@@ -26,6 +29,10 @@ pub const VARIABLES: &[(&str, &str)] = &[
         "The configuration file, which must then exist.",
     ),
     ("STILLSO_STORE", "Overrides `store`."),
+    (
+        "STILLSO_KEY",
+        "The access key, when the store is a server's address.",
+    ),
     ("STILLSO_KEYRING", "Overrides `keyring`."),
     ("STILLSO_MODEL_DIR", "Overrides `model_dir`."),
     ("STILLSO_TIME_ZONE", "Overrides `time_zone`."),
@@ -58,7 +65,11 @@ pub const VARIABLES: &[(&str, &str)] = &[
 pub struct Config {
     /// The configuration file, which need not exist.
     pub path: PathBuf,
+    /// Not to be used if there is a `server`.
     pub store: Location,
+    pub server: Option<Server>,
+    /// The folder for keys, which is apart from the data.
+    pub settings: PathBuf,
     /// `None` for a PostgreSQL store whose keyring has not been named.
     pub keyring: Option<PathBuf>,
     pub models: ModelSource,
@@ -90,7 +101,32 @@ impl Config {
         let path = moved("STILLSO_CONFIG").unwrap_or_else(|| settings.join("config.toml"));
         let file = File::read(&path, moved("STILLSO_CONFIG").is_some())?;
         let beside = |named: &Path| from_folder(path.parent().unwrap_or(&settings), named);
-        let store = match (moved("STILLSO_STORE"), &file.store) {
+        let address = |named: &PathBuf| {
+            let text = named.to_string_lossy().trim().to_owned();
+            ["http://", "https://"]
+                .iter()
+                .any(|scheme| text.to_lowercase().starts_with(scheme))
+                .then_some(text)
+        };
+        let (named, filed) = (
+            moved("STILLSO_STORE"),
+            file.store.as_ref().and_then(address),
+        );
+        let server = named
+            .as_ref()
+            .map_or(filed.clone(), address)
+            .map(|address| {
+                // The saved key is for the file's server, and is shown to no other.
+                let saved = || {
+                    std::fs::read_to_string(path.with_file_name(KEY_FILE))
+                        .ok()
+                        .filter(|_| filed.as_ref() == Some(&address))
+                };
+                Server::new(&address, variable("STILLSO_KEY").or_else(saved))
+            });
+        let server = server.transpose()?;
+        let store = match (named, &file.store) {
+            _ if server.is_some() => Location::Memory,
             (Some(named), _) => location(&named, Path::to_path_buf)?,
             (None, Some(named)) => location(named, beside)?,
             (None, None) => Location::File(data.join("store.db")),
@@ -110,6 +146,8 @@ impl Config {
             models: models::source(folder, &data),
             path,
             store,
+            server,
+            settings,
             keyring,
             time_zone,
             data,
@@ -124,12 +162,39 @@ impl Config {
         if matches!(store, Location::Postgres(_)) && store != self.store {
             self.keyring = path_variable("STILLSO_KEYRING");
         }
-        self.store = store;
+        (self.store, self.server) = (store, None);
         Ok(())
+    }
+
+    /// The store's path or address, with no password.
+    pub fn store_name(&self) -> String {
+        self.server
+            .as_ref()
+            .map_or_else(|| self.store.to_string(), |server| server.address().into())
+    }
+
+    /// Where the access key for the file's server is saved.
+    pub fn key_file(&self) -> PathBuf {
+        self.path.with_file_name(KEY_FILE)
+    }
+
+    /// A path that the file names, with `~` expanded.
+    pub fn expanded(&self, named: &str) -> PathBuf {
+        from_folder(
+            self.path.parent().unwrap_or(&self.settings),
+            Path::new(named),
+        )
     }
 
     /// What [`Self::open`] gives the engine.
     pub fn options(&self) -> Result<Options> {
+        if let Some(server) = &self.server {
+            let message = format!(
+                "this needs the store itself, and {} is a server",
+                server.address()
+            );
+            return Err(invalid(message, "Run it where the store is."));
+        }
         let store = match &self.store {
             Location::Postgres(url) => Location::Postgres(libpq::completed(url)?),
             other => other.clone(),
@@ -216,13 +281,26 @@ fn from_folder(folder: &Path, named: &Path) -> PathBuf {
 fn location(named: &Path, place: impl Fn(&Path) -> PathBuf) -> Result<Location> {
     let text = named.to_string_lossy();
     match Location::from(&*text) {
-        Location::File(_) if text.contains("://") => Err(invalid(
+        Location::File(_) if text.contains("://") || is_an_address(&text) => Err(invalid(
             "the store's URL is of an unknown kind",
-            "Give a path, or a URL that starts with postgres://.",
+            "Give a path, or a URL that starts with postgres://, http:// or https://.",
         )),
         Location::File(_) => Ok(Location::File(place(named))),
         other => Ok(other),
     }
+}
+
+/// Whether a store's name is a server's address with a slip in it, which must not become a file of that name.
+fn is_an_address(name: &str) -> bool {
+    let host = name.split('/').next().unwrap_or_default();
+    let has_port = host
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let is_a_host = variable("STILLSO_KEY").is_some()
+        && !name.contains(['/', '\\'])
+        && !Path::new(name).exists()
+        && !name.ends_with(".db");
+    has_port || is_a_host || ["http:", "https:"].contains(&&*host.to_lowercase())
 }
 
 fn system_zone() -> String {

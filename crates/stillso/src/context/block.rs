@@ -42,6 +42,11 @@ impl MemoryBlock {
         self.body.len() + entry(text).len()
     }
 
+    /// The whole block, with no opening words, for a program whose own headings say how each entry is to be taken.
+    pub fn finish_plain(self) -> Option<String> {
+        (!self.body.is_empty()).then(|| ["<memory>\n", &self.body, CLOSE].concat())
+    }
+
     /// The whole block, or `None` if nothing was added.
     pub fn finish(self) -> Option<String> {
         (!self.body.is_empty()).then(|| [OPEN, &self.body, CLOSE].concat())

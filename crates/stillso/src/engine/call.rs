@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use super::{Commits, Effect, Embeddings, Engine, OperationInfo, Reach, Switches};
 use crate::ledger::{Ledger, Space, View};
 use crate::model::{
-    Caller, Error, Notices, Policy, Result, Role, Scope, SpaceKind, SpaceName, limits,
+    Caller, Error, Notices, Policy, Result, Role, Scope, SettingsRecord, SpaceKind, SpaceName,
+    limits,
 };
 use crate::store::Spaces;
 
@@ -28,6 +29,18 @@ pub(crate) struct Call<'a> {
 
 const SWITCHED_OFF: &str =
     "This user's memory is disabled, so nothing was captured or recalled. `enable` turns it on.";
+
+/// The writes that any member may make in a team's space. None of them takes in talk.
+const OF_MEMBERS: [&str; 7] = [
+    "share", "resolve", "edit", "forget", "undo", "note", "ingest",
+];
+
+fn person(name: &SpaceName, scope: &Scope) -> SpaceName {
+    SpaceName {
+        user: Some(scope.user.as_deref().unwrap_or(Scope::DEFAULT_NAME).into()),
+        ..SpaceName::of_tenant(&name.tenant, SpaceKind::User)
+    }
+}
 
 impl<'a> Call<'a> {
     pub fn new(
@@ -60,6 +73,17 @@ impl<'a> Call<'a> {
             ..scope.clone()
         };
         let name = Self::space_for(caller, &scope, op)?;
+        if let Some(project) = &scope.project {
+            let settings = engine
+                .ledger
+                .space(&person(&name, &scope))?
+                .single::<SettingsRecord>()?;
+            scope.known_as = settings.project_names.of(project);
+            // The user's own items keep the project's first name. Others do not know that one.
+            if !scope.shared && name.kind != SpaceKind::Team {
+                scope.project = scope.known_as.first().cloned();
+            }
+        }
         let mut is_blind = false;
         if op.serves && name.kind == SpaceKind::User {
             let switches = Switches::of(&engine.ledger, &name)?;
@@ -94,6 +118,12 @@ impl<'a> Call<'a> {
                 "Use a wider key.",
             )
         };
+        if let Some(team) = &scope.team {
+            Self::admit_to_team(caller, team, op)?;
+            if op.reach == Reach::Space && op.name != "share" {
+                return Ok(SpaceName::of_team(&of_tenant(SpaceKind::Team).tenant, team));
+            }
+        }
         match op.reach {
             Reach::Store if caller.tenant.is_some() || caller.user.is_some() => {
                 Err(Error::forbidden(
@@ -128,6 +158,39 @@ impl<'a> Call<'a> {
                 ..of_tenant(SpaceKind::User)
             }),
         }
+    }
+
+    fn admit_to_team(caller: &Caller, team: &String, op: &OperationInfo) -> Result<()> {
+        let runs_the_tenant = caller.role == Role::Admin && caller.user.is_none();
+        if !runs_the_tenant && !caller.groups.contains(team) {
+            return Err(Error::forbidden(
+                "this key is not of that team",
+                "A key's `groups` are its teams. Ask an admin for one.",
+            ));
+        }
+        let is_allowed = op.effect == Effect::Read
+            || OF_MEMBERS.contains(&op.name)
+            || runs_the_tenant && (op.effect == Effect::Remove || op.reach != Reach::Space);
+        if !is_allowed {
+            return Err(Error::forbidden(
+                format!("`{}` cannot write a team's space", op.name),
+                "Leave `team` out, and then `share` a fact.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The space of the team that the call names.
+    pub fn team(&self) -> Option<SpaceName> {
+        Some(SpaceName::of_team(
+            &self.name.tenant,
+            self.scope.team.as_ref()?,
+        ))
+    }
+
+    /// The space that holds the settings of the call's user, whichever of their agents or runs it is about.
+    pub fn person(&self) -> Result<Space<'a>> {
+        self.ledger().space(&person(&self.name, &self.scope))
     }
 
     pub fn ledger(&self) -> &'a Ledger {
@@ -179,7 +242,13 @@ impl<'a> Call<'a> {
         let [shared, control] = [SpaceKind::Shared, SpaceKind::Control]
             .map(|k| SpaceName::of_tenant(&self.name.tenant, k));
         let [own, shared, control] = self.ledger().spaces([name, &shared, &control])?;
+        let teams = if name.kind == SpaceKind::User {
+            &self.caller.groups[..]
+        } else {
+            &[]
+        };
         Ok(View {
+            teams: self.ledger().teams(&name.tenant, teams)?,
             shared: Some(shared).filter(|shared| shared.exists() && !own.is_shared()),
             own,
             control,
@@ -190,6 +259,13 @@ impl<'a> Call<'a> {
     /// is narrowed.
     pub fn directory(&self) -> Spaces {
         let (ledger, tenant) = (self.ledger(), &self.name.tenant);
+        let teams = ledger.teams_of(tenant);
+        if let Some(team) = &self.scope.team {
+            return Spaces {
+                team: Some(ledger.part_hash(team)),
+                ..teams
+            };
+        }
         let person = self
             .scope
             .user
@@ -199,6 +275,7 @@ impl<'a> Call<'a> {
         Spaces {
             tenant: Some(ledger.tenant_hash(tenant)),
             person,
+            but: teams.person.filter(|_| self.caller.role < Role::Admin),
             ..self.narrowed()
         }
     }
@@ -209,6 +286,7 @@ impl<'a> Call<'a> {
         Spaces {
             agent: hash(&self.scope.agent),
             run: hash(&self.scope.run),
+            team: hash(&self.scope.team),
             shared: self.scope.shared,
             ..Spaces::default()
         }
@@ -247,6 +325,10 @@ impl<'a> Call<'a> {
     }
 
     pub fn policy(&self) -> Result<Policy> {
-        self.ledger().policy(&self.name.tenant)
+        let mut policy = self.ledger().policy(&self.name.tenant)?;
+        let is_member = self.caller.role < Role::Admin || self.caller.user.is_some();
+        policy.sources.among_equals =
+            self.scope.team.is_some() && (is_member || self.name.kind == SpaceKind::User);
+        Ok(policy)
     }
 }

@@ -164,7 +164,7 @@ impl<'a> Commits<'a> {
             let reply = serde_json::to_value(&result).map_err(Error::internal)?;
             let expires_at = draft.at.plus_seconds(DAY);
             // Erasing a shared item does not reach into users' spaces, so they keep no copy of one.
-            let reply = if !draft.space.is_shared() && holds_shared_item(&reply) {
+            let reply = if draft.space.name().user.is_some() && holds_shared_item(&reply) {
                 Value::Null
             } else {
                 reply
@@ -186,7 +186,7 @@ fn holds_shared_item(reply: &Value) -> bool {
     match reply {
         Value::Array(items) => items.iter().any(holds_shared_item),
         Value::Object(fields) => {
-            reply["shared"] == true && reply["id"].is_string()
+            (reply["shared"] == true || reply["team"].is_string()) && reply["id"].is_string()
                 || fields.values().any(holds_shared_item)
         }
         _ => false,

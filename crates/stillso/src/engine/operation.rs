@@ -77,6 +77,7 @@ impl OperationInfo {
             ("project", scope.project.is_some(), Grain::Project),
             ("agent", scope.agent.is_some(), Grain::Space),
             ("run", scope.run.is_some(), Grain::Space),
+            ("team", scope.team.is_some(), Grain::Space),
             ("shared", scope.shared, Grain::Space),
         ];
         let refused = given

@@ -139,7 +139,16 @@ impl Ledger {
             .lookup(&[b"user", tenant.as_bytes(), user.as_bytes()])
     }
 
-    /// Stands for an agent's or a run's name in a choice of [`Spaces`].
+    /// A tenant's teams. Their spaces are filed as those of one person, so that they are found without opening any other.
+    pub fn teams_of(&self, tenant: &str) -> Spaces {
+        Spaces {
+            tenant: Some(self.tenant_hash(tenant)),
+            person: Some(self.vault.lookup(&[b"teams", tenant.as_bytes()])),
+            ..Spaces::default()
+        }
+    }
+
+    /// Stands for an agent's, a run's or a team's name in a choice of [`Spaces`].
     pub fn part_hash(&self, name: &str) -> Lookup {
         self.vault.lookup(&[b"part", name.as_bytes()])
     }
@@ -153,14 +162,17 @@ impl Ledger {
             let name = space.name();
             fits(which.agent, &name.agent)
                 && fits(which.run, &name.run)
+                && fits(which.team, &name.team)
                 && (!which.shared || space.is_shared())
         };
-        !which.is_narrowed()
-            || Space::open(self, row.clone()).map_or(true, |space| space.is_some_and(is_named))
+        (which.but.is_none() || which.but != row.person)
+            && (!which.is_narrowed()
+                || Space::open(self, row.clone()).map_or(true, |space| space.is_some_and(is_named)))
     }
 
     fn name_hash(&self, name: &SpaceName) -> Lookup {
-        let parts = serde_json::json!([name.tenant, name.kind, name.user, name.agent, name.run]);
+        let whose = name.user.as_ref().or(name.team.as_ref());
+        let parts = serde_json::json!([name.tenant, name.kind, whose, name.agent, name.run]);
         self.vault.lookup(&[b"space", parts.to_string().as_bytes()])
     }
 
@@ -184,6 +196,23 @@ impl Ledger {
         spaces
             .try_into()
             .map_err(|_| Error::internal("a space went missing"))
+    }
+
+    /// Those of the teams' spaces that exist, in one read.
+    pub fn teams(&self, tenant: &str, teams: &[String]) -> Result<Vec<Space<'_>>> {
+        let hashes: Vec<_> = teams
+            .iter()
+            .map(|team| self.name_hash(&SpaceName::of_team(tenant, team)))
+            .collect();
+        let mut rows = if hashes.is_empty() {
+            Vec::new()
+        } else {
+            self.store.spaces_named(&hashes)?
+        };
+        rows.sort_by_key(|row| row.head.space);
+        rows.into_iter()
+            .filter_map(|row| Space::open(self, row).transpose())
+            .collect()
     }
 
     pub fn space(&self, name: &SpaceName) -> Result<Space<'_>> {

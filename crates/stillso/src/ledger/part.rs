@@ -9,7 +9,7 @@ use super::chain::{Chain, SignedHead};
 use super::{ExportedItem, ExportedSpace, Ledger, Raw};
 use crate::model::{
     ArtifactRecord, Error, Event, FactRecord, Head, Kind, Mention, MessageRecord, NoteRecord,
-    Number, Record, Result, SessionRecord,
+    Number, Record, Result, SessionRecord, label_parts,
 };
 
 /// The `op` of a part's one event.
@@ -23,10 +23,14 @@ struct Labelled {
 }
 
 impl Ledger {
-    /// The items of `whole` that are labelled with `project`, if there are any.
-    pub fn part_of(&self, whole: &ExportedSpace, project: &str) -> Result<Option<ExportedSpace>> {
+    /// The items of `whole` that are labelled with any of a project's `names`, if there are any.
+    pub fn part_of(
+        &self,
+        whole: &ExportedSpace,
+        names: &[String],
+    ) -> Result<Option<ExportedSpace>> {
         let raws: Vec<_> = whole.items.iter().filter_map(ExportedItem::raw).collect();
-        let part = select(&raws, project)?;
+        let part = select(&raws, names)?;
         let Some(first) = whole.items.first().filter(|_| !part.is_empty()) else {
             return Ok(None);
         };
@@ -34,7 +38,7 @@ impl Ledger {
         let hash = self.vault.lookup(&[
             b"part of",
             &first.id.space.to_be_bytes(),
-            project.as_bytes(),
+            names.join("\n").as_bytes(),
         ]);
         let space = i64::from_be_bytes(std::array::from_fn(|at| hash[at])) & i64::MAX;
         let event = Event {
@@ -62,7 +66,7 @@ impl Ledger {
 }
 
 /// The project's items, rid of what points outside it, with the sessions that hold them.
-fn select(raws: &[Raw], project: &str) -> Result<Vec<Raw>> {
+fn select(raws: &[Raw], names: &[String]) -> Result<Vec<Raw>> {
     let is_ours = |raw: &&Raw| {
         let label = match raw.kind {
             Kind::Fact => raw
@@ -73,7 +77,7 @@ fn select(raws: &[Raw], project: &str) -> Result<Vec<Raw>> {
                 .ok()
                 .and_then(|it: Labelled| it.project),
         };
-        label.as_deref() == Some(project)
+        label.is_some_and(|label| names.iter().any(|name| name == label_parts(&label).0))
     };
     let mut part: Vec<_> = raws
         .iter()
@@ -112,7 +116,7 @@ fn select(raws: &[Raw], project: &str) -> Result<Vec<Raw>> {
                 session.state.clear();
             }
             (session.project, session.messages) =
-                (Some(project.into()), count.copied().unwrap_or(0));
+                (names.first().cloned(), count.copied().unwrap_or(0));
         })?;
         part.extend((is_ours(&raw) || count.is_some()).then_some(own));
     }

@@ -95,7 +95,7 @@ impl<'l> Space<'l> {
 
     /// The fact as a caller sees it now.
     pub fn view(&self, number: Number, fact: &FactRecord) -> Fact {
-        Fact::new(self.id(number), self.is_shared(), fact, &fact.now, self.now)
+        Fact::new(self.id(number), self.name(), fact, &fact.now, self.now)
     }
 
     /// The items with these numbers, unless they were erased, in no order.
@@ -355,7 +355,11 @@ impl<'l> Space<'l> {
             .map(|user| ledger.person_hash(&name.tenant, user));
         (
             ledger.tenant_hash(&name.tenant),
-            person,
+            person.or_else(|| {
+                name.team
+                    .as_ref()
+                    .and_then(|_| ledger.teams_of(&name.tenant).person)
+            }),
             Some(ledger.name_hash(name)),
         )
     }
@@ -404,6 +408,22 @@ impl<'l> Space<'l> {
                 ))
             })
             .collect()
+    }
+
+    /// What was last kept for the index of a kind, if it can still be opened.
+    pub fn snapshot(&self, kind: Kind) -> Result<Option<Vec<u8>>> {
+        let sealed = self.ledger.store.snapshot(self.head.space, kind)?;
+        Ok(sealed.and_then(|sealed| self.secret.keys.open(&self.snapshot_context(kind), &sealed)))
+    }
+
+    /// Does nothing if the head has moved, since that may have been an erasure.
+    pub fn keep_snapshot(&self, kind: Kind, bytes: &[u8]) -> Result<()> {
+        let sealed = self.secret.keys.seal(&self.snapshot_context(kind), bytes)?;
+        self.ledger.store.keep_snapshot(&self.head, kind, sealed)
+    }
+
+    fn snapshot_context(&self, kind: Kind) -> [i64; 3] {
+        [self.ledger.vault.store(), self.head.space, kind as i64]
     }
 
     /// Whether the log passes through `head`.

@@ -1,6 +1,6 @@
 //! Which spaces does one read see?
 //!
-//! The caller's own, the tenant's shared one, and the tenant's control space, which holds its policy and instructions.
+//! The caller's own, their teams', the tenant's shared one, and the tenant's control space, which holds its policy and instructions.
 
 use super::Space;
 use crate::model::{Id, Policy, PolicyRecord, Result};
@@ -10,12 +10,17 @@ pub(crate) struct View<'a> {
     pub own: Space<'a>,
     /// The tenant's shared space, unless it is empty or is `own`.
     pub shared: Option<Space<'a>>,
+    /// Those of the caller's teams that have a space, unless `own` is one's.
+    pub teams: Vec<Space<'a>>,
     pub control: Space<'a>,
 }
 
 impl<'a> View<'a> {
     pub fn spaces(&self) -> impl Iterator<Item = &Space<'a>> {
-        [&self.own].into_iter().chain(&self.shared)
+        [&self.own]
+            .into_iter()
+            .chain(&self.shared)
+            .chain(&self.teams)
     }
 
     pub fn policy(&self) -> Result<Policy> {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Fact, Kind, Place, Policy, Record, Rereading, Result, Role, State, Time, is_default, zone,
+    Fact, Kind, Place, Policy, ProjectNames, Record, Rereading, Result, Role, State, Time,
+    is_default, zone,
 };
 
 /// The hex digits of a key's hash that a marker keeps: 128 bits. It is part of the stored format.
@@ -48,6 +49,8 @@ pub(crate) struct SettingsRecord {
     #[serde(skip_serializing_if = "is_default")]
     pub disabled_projects: BTreeSet<String>,
     pub time_zone: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub project_names: ProjectNames,
     #[serde(skip_serializing_if = "is_default")]
     pub rereading: Option<Rereading>,
 }

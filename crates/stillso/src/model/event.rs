@@ -27,7 +27,7 @@ pub(crate) struct Event {
 pub(crate) struct Entry(pub Number, pub i64, pub Kind, pub State, pub String);
 
 /// The end of a space's log, which is what gets signed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(crate) struct Head {
     pub space: SpaceId,
     pub seq: i64,

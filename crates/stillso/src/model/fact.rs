@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Cardinality, Category, Kind, Number, Place, Reader, Record, State, Time, is_default};
+use super::{
+    Cardinality, Category, Id, Kind, Number, Place, Reader, Record, State, Time, is_default,
+};
 
 /// The subject of a fact that names none.
 pub(crate) const USER: &str = "user";
@@ -164,6 +166,9 @@ pub(crate) struct Labels {
     pub critical: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
+    /// The file that it is about, from its project's root.
+    #[serde(skip_serializing_if = "is_default")]
+    pub file: Option<String>,
 }
 
 /// The part of a fact that later writes change.
@@ -250,6 +255,9 @@ pub(crate) struct FactRecord {
     /// The message that stated it, which knows the sentence.
     #[serde(skip_serializing_if = "is_default")]
     pub source: Option<Number>,
+    /// In a team's space, the member's own fact that was shared.
+    #[serde(skip_serializing_if = "is_default")]
+    pub copy_of: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub supersedes: Option<Number>,
     #[serde(skip_serializing_if = "is_default")]
@@ -280,6 +288,7 @@ impl Labels {
         Self {
             critical: self.critical || more.critical,
             expires_at: more.expires_at.or(self.expires_at),
+            file: more.file.clone().or(self.file.clone()),
             ..labels
         }
     }

@@ -28,9 +28,55 @@ pub(crate) struct NoteRecord {
     /// The notes that were rolled up into it, or the artifact that it files.
     #[serde(skip_serializing_if = "is_default")]
     pub derived_from: Vec<Number>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lesson: Option<Lesson>,
     /// When it was forgotten, rolled up or expired.
     #[serde(skip_serializing_if = "is_default")]
     pub ended_at: Option<Time>,
+}
+
+/// What came of trying something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It did what was wanted.
+    Worked,
+    /// It was a dead end.
+    Failed,
+}
+
+/// What makes a note a lesson.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Lesson {
+    /// What came of it.
+    pub outcome: Outcome,
+    /// How often it was said to have helped.
+    pub helped: u32,
+    /// How often it was said to have misled.
+    pub misled: u32,
+}
+
+impl Lesson {
+    pub(crate) fn new(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            helped: 0,
+            misled: 0,
+        }
+    }
+
+    /// What its score is multiplied by: 1 with no feedback, and from 0 to 2 with much.
+    pub(crate) fn standing(self) -> f32 {
+        let (helped, misled) = (self.helped as f32, self.misled as f32);
+        2.0 * (helped + 2.0) / (helped + misled + 4.0)
+    }
+
+    /// Whether it has misled so much more than it has helped that it is no longer recalled.
+    pub(crate) fn is_discredited(self) -> bool {
+        self.misled >= self.helped.saturating_add(3)
+    }
 }
 
 impl NoteRecord {
@@ -48,7 +94,17 @@ impl Record for NoteRecord {
 }
 
 /// Who may read a document: these users, and keys in these groups.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    borsh::BorshSerialize,
+    borsh::BorshDeserialize,
+)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Access {
@@ -82,6 +138,8 @@ pub(crate) struct DocumentRecord {
     pub digest: String,
     #[serde(skip_serializing_if = "is_default")]
     pub source: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub actor: String,
     pub created_at: Time,
     /// When it was replaced or forgotten.
     pub ended_at: Option<Time>,

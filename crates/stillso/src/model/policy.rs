@@ -60,6 +60,9 @@ pub struct Sources {
     pub rank: Vec<String>,
     /// Whatever these say is only flagged.
     pub propose_only: Vec<String>,
+    /// In a team's space: each actor has a say over their own facts alone.
+    #[serde(skip)]
+    pub(crate) among_equals: bool,
 }
 
 /// What `maintain` does. Ages are in days, and what has no age here is kept.
@@ -87,7 +90,12 @@ impl Sources {
 
     /// Whether the source `by` may change a fact from the source `of` unasked.
     pub(crate) fn may_change(&self, by: (Origin, &str), of: (Origin, &str)) -> bool {
-        !self.only_proposes(by.0, by.1) && self.rank(by.0, by.1) <= self.rank(of.0, of.1)
+        !self.only_proposes(by.0, by.1) && !self.is_above(of, by)
+    }
+
+    /// Whether a fact from the source `of` is out of the reach of the source `by`.
+    pub(crate) fn is_above(&self, of: (Origin, &str), by: (Origin, &str)) -> bool {
+        self.rank(of.0, of.1) < self.rank(by.0, by.1) || self.among_equals && of.1 != by.1
     }
 
     fn find(sources: &[String], origin: Origin, actor: &str) -> Option<usize> {

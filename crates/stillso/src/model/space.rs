@@ -6,7 +6,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, limits};
+use super::{Error, Result, label_parts, limits};
 
 /// What a caller may do. Each role includes those before it.
 #[derive(
@@ -47,6 +47,10 @@ pub struct Scope {
     pub run: Option<String>,
     /// Labels what is written, and hides other projects' items from what is read.
     pub project: Option<String>,
+    /// The branch that is checked out. Facts that are tied to another are hidden.
+    pub branch: Option<String>,
+    /// Use this team's space. A key's `groups` are its teams.
+    pub team: Option<String>,
     /// Use the tenant's shared space, which every user reads and only an admin writes.
     pub shared: bool,
     /// A write repeated with the same key within a day gets its first reply, and is not done again.
@@ -54,6 +58,9 @@ pub struct Scope {
     /// The projects that are switched off, once a read has been let in.
     #[serde(skip)]
     pub(crate) hidden: Vec<String>,
+    /// Every name that `project` has had, once a call has been let in.
+    #[serde(skip)]
+    pub(crate) known_as: Vec<String>,
 }
 
 impl Scope {
@@ -62,19 +69,27 @@ impl Scope {
 
     /// Whether an item with this project label is in sight.
     pub(crate) fn sees(&self, project: &Option<String>) -> bool {
-        match (project, &self.project) {
-            (None, _) => true,
-            (Some(label), None) => !self.hidden.contains(label),
-            (label, named) => label == named,
-        }
+        let Some((name, branch)) = project.as_deref().map(label_parts) else {
+            return true;
+        };
+        let is_among = |names: &[String]| names.iter().any(|it| it == name);
+        let is_in_project = self.project.as_ref().map_or(!is_among(&self.hidden), |it| {
+            it == name || is_among(&self.known_as)
+        });
+        is_in_project
+            && branch
+                .zip(self.branch.as_deref())
+                .is_none_or(|(its, ours)| its == ours)
     }
 
-    pub(crate) const FIELDS: [&str; 7] = [
+    pub(crate) const FIELDS: [&str; 9] = [
         "tenant",
         "user",
         "agent",
         "run",
         "project",
+        "branch",
+        "team",
         "shared",
         "idempotency_key",
     ];
@@ -102,6 +117,24 @@ impl Scope {
         limits::optional_name("`agent`", agent)?;
         limits::optional_name("`run`", run)?;
         limits::optional_name("`project`", project)?;
+        limits::optional_name("`team`", &self.team)?;
+        limits::optional_name("`branch`", &self.branch)?;
+        if self
+            .branch
+            .as_ref()
+            .is_some_and(|branch| branch.contains(' '))
+        {
+            return Err(Error::invalid(
+                "`branch` has a space in it",
+                "Give the name that git does.",
+            ));
+        }
+        if self.team.is_some() && self.shared {
+            return Err(Error::invalid(
+                "both `team` and `shared` are given",
+                "Give one of them.",
+            ));
+        }
         limits::optional_name("`idempotency_key`", idempotency_key)
     }
 }
@@ -118,7 +151,7 @@ pub struct Caller {
     pub tenant: Option<String>,
     /// The one user that the caller may reach.
     pub user: Option<String>,
-    /// For documents' access lists.
+    /// Their teams, and the groups that documents' access lists may name.
     pub groups: Vec<String>,
     /// A model makes the calls, so what it writes has the origin `agent`, and secrets in it are redacted.
     pub is_model: bool,
@@ -162,6 +195,9 @@ pub struct SpaceName {
     pub agent: Option<String>,
     /// The run, if it is one run's memory apart from the user's.
     pub run: Option<String>,
+    /// The team, if it is a team's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 /// Whom a space serves.
@@ -173,6 +209,8 @@ pub enum SpaceKind {
     User,
     /// What every user of the tenant reads.
     Shared,
+    /// What the members of one team read.
+    Team,
     /// The tenant's policy, instructions and access keys.
     Control,
 }
@@ -206,6 +244,14 @@ impl SpaceName {
             user: None,
             agent: None,
             run: None,
+            team: None,
+        }
+    }
+
+    pub(crate) fn of_team(tenant: &str, team: &str) -> Self {
+        Self {
+            team: Some(team.into()),
+            ..Self::of_tenant(tenant, SpaceKind::Team)
         }
     }
 }

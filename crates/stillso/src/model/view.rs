@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Cardinality, Category, Doubt, Ending, FactRecord, Id, Origin, Proposal, Standing, Status, Time,
-    is_default,
+    Cardinality, Category, Doubt, Ending, FactRecord, Id, Origin, Proposal, SpaceKind, SpaceName,
+    Standing, Status, Time, is_default,
 };
 
 /// One value of one slot: a subject, an attribute and perhaps a scope. A statement has no slot of its own: its
@@ -52,6 +52,12 @@ pub struct Fact {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The team whose it is. `actor` is then the member who shared it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
+    /// The file that it is about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
     /// The writer's labels, which filters can test.
     pub tags: Vec<String>,
     /// The writer's own JSON, which filters can test.
@@ -100,7 +106,7 @@ impl Fact {
     /// The fact as `standing` has it at `time`.
     pub(crate) fn new(
         id: Id,
-        shared: bool,
+        home: &SpaceName,
         record: &FactRecord,
         standing: &Standing,
         time: Time,
@@ -123,7 +129,9 @@ impl Fact {
             origin: record.origin,
             actor: record.actor.clone(),
             project: record.slot.project.clone(),
-            shared,
+            shared: home.kind == SpaceKind::Shared,
+            team: home.team.clone(),
+            file: labels.file,
             tags: labels.tags,
             metadata: labels.metadata,
             critical: labels.critical,

@@ -19,7 +19,8 @@ const MESSAGE_BYTES: usize = 600;
 
 /// The writes whose replies are not stored under an idempotency key. A new key's secret must not be, `call_tool`
 /// hands the key on, and the others can safely run again.
-const UNKEPT: [&str; 6] = [
+const UNKEPT: [&str; 7] = [
+    "share",
     "create_access_key",
     "call_tool",
     "erase",
@@ -94,7 +95,17 @@ pub(super) fn execute<O: Operation>(
     (engine, caller, scope): (&Engine, &Caller, &Scope),
     run: impl Fn(&O, &Call) -> Result<O::Reply>,
 ) -> Result<O::Reply> {
-    let call = Call::new(engine, caller, scope, info)?;
+    // A team knows its members by their own names, whichever key they use.
+    let member = caller
+        .user
+        .as_ref()
+        .or(scope.user.as_ref())
+        .filter(|_| scope.team.is_some());
+    let member = member.map(|name| Caller {
+        actor: name.clone(),
+        ..caller.clone()
+    });
+    let call = Call::new(engine, member.as_ref().unwrap_or(caller), scope, info)?;
     let write = |request: &O| match &call.scope.idempotency_key {
         Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, &run),
         _ => run(request, &call),

@@ -13,9 +13,9 @@ use crate::model::{Caller, Error, Result, Time};
 use crate::text::secrets::redact_json;
 
 /// A request's fields that name something, or that are checked byte for byte. To change one would name something else.
-const NAMES: [&str; 14] = [
-    "access", "actor", "batch", "filter", "groups", "key", "name", "old", "page", "path", "policy",
-    "session", "source", "to",
+const NAMES: [&str; 15] = [
+    "file", "access", "actor", "batch", "filter", "groups", "key", "name", "old", "page", "path",
+    "policy", "session", "source", "to",
 ];
 /// What is attached to a structured fact. The fact itself is stored as given, if a person or a program chose to.
 const LABELS: [&str; 2] = ["metadata", "tags"];

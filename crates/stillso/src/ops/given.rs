@@ -65,8 +65,8 @@ pub(super) fn labels(
     Ok(Labels {
         tags: tags.into(),
         metadata: metadata.clone(),
-        critical: false,
         expires_at,
+        ..Labels::default()
     })
 }
 

@@ -33,21 +33,22 @@ pub use audit::{
 };
 pub use dispatch::Operation;
 pub use erase::{
-    Erase, EraseTenant, Erased, ImportUndone, Reached, Receipt, Release, Released, UndoImport,
-    Withheld, WithheldText,
+    Contributions, Erase, EraseTenant, Erased, ImportUndone, Reached, Receipt, Release, Released,
+    UndoImport, Withheld, WithheldText,
 };
 pub use facts::{
     Changed, Delete, Direction, Disable, Edit, Enable, Facts, Forget, Forgotten, Get, Got, History,
     Keys, Link, Links, NewFact, Pending, PendingFlag, Put, Related, Remember, Remembered, Reread,
-    Resolve, Settings, SpaceSettings, Undo,
+    Resolve, Settings, Share, SpaceSettings, Undo,
 };
 pub use knowledge::{
-    Document, Documents, Ingest, Ingested, Note, Noted, Notes, ReadDocument, Rollup, WriteNote,
+    Document, Documents, Feedback, Ingest, Ingested, Learn, Note, Noted, Notes, ReadDocument,
+    Rollup, WriteNote,
 };
 pub use page::Page;
 pub use prompt::{
-    CallTool, GetInstructions, Instructions, SetInstructions, Tool, ToolDefinitions, ToolResult,
-    Tools,
+    Brief, Briefed, CallTool, GetInstructions, Instructions, SetInstructions, Tool,
+    ToolDefinitions, ToolResult, Tools,
 };
 pub use recall::{Answer, Answered, Recall, Recalled};
 pub use sessions::{

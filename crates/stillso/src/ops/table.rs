@@ -13,19 +13,20 @@ use super::page::Page;
 use super::prompt::Table;
 use super::{
     AccessKey, AccessKeys, Answer, Answered, Append, Appended, Artifact, ArtifactIndexed,
-    ArtifactLines, ArtifactText, Audit, AuditEvent, AuditTenant, BackedUp, Backup, CallTool,
-    Changed, Check, Checked, Checkpoint, CreateAccessKey, CreateArtifact, CreatedAccessKey, Decide,
-    Decision, Decisions, Delete, DeleteArtifact, DestroyOldKeys, DestroyedKeys, Disable, Document,
-    Documents, Drain, Drained, Edit, EditArtifact, Enable, Erase, EraseTenant, Erased, Export,
-    Exported, Facts, Forget, Forgotten, Get, GetChain, GetInstructions, GetPolicy, GetState,
-    GetStats, Got, GrepArtifacts, History, ImportUndone, IndexArtifact, Ingest, Ingested,
-    Instructions, JqArtifact, JqOutputs, Keys, Links, ListArtifacts, ListSpaces, Maintain,
-    Maintained, Message, Messages, Note, Noted, Notes, Pending, PendingFlag, PolicyVersion, Put,
-    ReadArtifact, ReadDocument, Recall, Recalled, Reembed, Reembedded, Related, Release, Released,
-    Remember, Remembered, RenameArtifact, Reread, Resolve, Restore, Restored, RevokeAccessKey,
-    Rollup, Rotate, Rotated, Session, SessionState, Sessions, SetInstructions, SetPolicy, SetState,
-    Settings, SpaceInfo, SpaceSettings, Stats, Summaries, Summary, TakeCheckpoint, ToolDefinitions,
-    ToolResult, Tools, Undo, UndoImport, Verified, Verify, Withheld, WithheldText, WriteNote,
+    ArtifactLines, ArtifactText, Audit, AuditEvent, AuditTenant, BackedUp, Backup, Brief, Briefed,
+    CallTool, Changed, Check, Checked, Checkpoint, CreateAccessKey, CreateArtifact,
+    CreatedAccessKey, Decide, Decision, Decisions, Delete, DeleteArtifact, DestroyOldKeys,
+    DestroyedKeys, Disable, Document, Documents, Drain, Drained, Edit, EditArtifact, Enable, Erase,
+    EraseTenant, Erased, Export, Exported, Facts, Feedback, Forget, Forgotten, Get, GetChain,
+    GetInstructions, GetPolicy, GetState, GetStats, Got, GrepArtifacts, History, ImportUndone,
+    IndexArtifact, Ingest, Ingested, Instructions, JqArtifact, JqOutputs, Keys, Learn, Links,
+    ListArtifacts, ListSpaces, Maintain, Maintained, Message, Messages, Note, Noted, Notes,
+    Pending, PendingFlag, PolicyVersion, Put, ReadArtifact, ReadDocument, Recall, Recalled,
+    Reembed, Reembedded, Related, Release, Released, Remember, Remembered, RenameArtifact, Reread,
+    Resolve, Restore, Restored, RevokeAccessKey, Rollup, Rotate, Rotated, Session, SessionState,
+    Sessions, SetInstructions, SetPolicy, SetState, Settings, Share, SpaceInfo, SpaceSettings,
+    Stats, Summaries, Summary, TakeCheckpoint, ToolDefinitions, ToolResult, Tools, Undo,
+    UndoImport, Verified, Verify, Withheld, WithheldText, WriteNote,
 };
 use crate::engine::{Call, Effect, Engine, Grain, OperationInfo, Reach};
 use crate::ledger::chain::Chain;
@@ -52,12 +53,6 @@ impl Engine {
     #[doc(hidden)]
     pub fn time_zone(&self, caller: &Caller, scope: &Scope) -> Result<TimeZone> {
         Call::new(self, caller, scope, operation(Facts::NAME)?)?.zone()
-    }
-
-    /// Reads a request as [`Self::call`] does, for [`Self::run`] to take.
-    #[doc(hidden)]
-    pub fn parse<O: Operation>(&self, caller: &Caller, request: Value) -> Result<(Scope, O)> {
-        dispatch::typed(self, caller, operation(O::NAME)?, request)
     }
 }
 
@@ -118,7 +113,7 @@ macro_rules! operations {
         fn from_json(name: &str) -> Result<fn(&Engine, &Caller, Value) -> Result<Value>> {
             match name {
                 $($name => Ok(|engine, caller, request| {
-                    let (scope, request) = engine.parse::<$request>(caller, request)?;
+                    let (scope, request) = dispatch::typed::<$request>(engine, caller, operation($name)?, request)?;
                     serde_json::to_value(request.execute(engine, caller, &scope)?).map_err(Error::internal)
                 }),)*
                 _ => Err(unknown()),
@@ -154,6 +149,7 @@ operations! {
     "enable": Enable => Changed, Writer, Write, Space, Project;
     "undo": Undo => Changed, Writer, Write, Space, Project;
     "reread": Reread => Changed, Writer, Write, Space, Project;
+    "share": Share => Changed, Writer, Write, Space, Project;
     "pending": Pending => Page<PendingFlag>, Reader, Record, Spaces, Project;
     "resolve": Resolve => Changed, Writer, Write, Space, Project;
     "settings": Settings => SpaceSettings, Writer, Write, Space, Project;
@@ -168,6 +164,8 @@ operations! {
     "sessions": Sessions => Page<Session>, Reader, Read, Space, Project;
     "note": WriteNote => Noted, Writer, Write, Space, Project;
     "notes": Notes => Page<Note>, Reader, Read, Space, Project;
+    "learn": Learn => Noted, Writer, Write, Space, Project;
+    "feedback": Feedback => Noted, Writer, Write, Space, Project;
     "rollup": Rollup => Noted, Writer, Write, Space, Project;
     "ingest": Ingest => Ingested, Writer, Write, Space, Project;
     "documents": Documents => Page<Document>, Reader, Read, Space, Project;
@@ -178,6 +176,7 @@ operations! {
 
     // Prompts
     "context": Context => BuiltContext, Reader, Read, Space, Project;
+    "brief": Brief => Briefed, Reader, Read, Space, Project;
     "summaries": Summaries => Page<Summary>, Reader, Read, Space, Project;
     "state": GetState => SessionState, Reader, Record, Space, Project;
     "set_state": SetState => SessionState, Writer, Write, Space, Project;

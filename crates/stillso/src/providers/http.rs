@@ -16,7 +16,7 @@ use crate::model::{Error, ErrorCode, Result};
 const CONNECT: Duration = Duration::from_secs(20);
 
 /// A client that trusts the system's certificates, and leaves error statuses to its caller.
-pub(crate) fn agent(timeout: Duration) -> ureq::Agent {
+pub fn agent(timeout: Duration) -> ureq::Agent {
     #[allow(
         deprecated,
         reason = "its successor needs a heavier build, and adds only post-quantum key exchange"
@@ -38,7 +38,7 @@ pub(crate) fn agent(timeout: Duration) -> ureq::Agent {
 
 /// The proxy that the environment names for an address. The client would take the first variable that is set, whatever
 /// the scheme, and would go round a SOCKS proxy.
-pub(crate) fn proxy_for(address: &Uri) -> Result<Option<Proxy>> {
+pub fn proxy_for(address: &Uri) -> Result<Option<Proxy>> {
     if Proxy::try_from_env().is_some_and(|any| any.is_no_proxy(address)) {
         return Ok(None);
     }

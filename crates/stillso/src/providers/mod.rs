@@ -33,6 +33,8 @@ pub use cross_encoder::CrossEncoder;
 pub use embeddings::OpenAiEmbeddings;
 pub use endpoint::Endpoint;
 pub(crate) use failure::failed;
+#[doc(hidden)]
+pub use http::{agent, proxy_for};
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
 pub(crate) use minilm::{Spelt, WIDTH, Word, mean};

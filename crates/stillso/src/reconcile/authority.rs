@@ -6,7 +6,7 @@
 use super::Testimony;
 use crate::model::{Category, FactRecord, Origin, USER};
 use crate::text::sentences::sentences;
-use crate::text::terms::{term_set, terms};
+use crate::text::terms::{term_set, terms, words};
 use crate::text::vocabulary::{common_of, tool};
 use crate::text::wording::denies;
 
@@ -54,4 +54,39 @@ pub(crate) fn says_rule(turn: &str, rule: &str) -> bool {
 pub(crate) fn speaks_of(turn: &str, rule: &FactRecord) -> bool {
     let (said, key) = (term_set(turn), term_set(&rule.gist()));
     2 * key.iter().filter(|word| said.contains(word)).count() > key.len()
+}
+
+/// Whether two rules speak of the same thing, and one forbids what the other asks for, or they name rival tools.
+pub(crate) fn opposes(one: &str, other: &str) -> bool {
+    let small = terms("always never not don no please must use");
+    let [ours, theirs] = [one, other].map(|rule| {
+        let said = words(rule).into_iter().map(|word| &rule[word]);
+        let tools: Vec<_> = said
+            .filter_map(tool)
+            .filter(|tool| tool.is_exclusive())
+            .collect();
+        let mut words = term_set(rule);
+        words.retain(|word| !small.contains(word));
+        (words, tools, denies(rule))
+    });
+    let shared = ours.0.iter().filter(|word| theirs.0.contains(word)).count();
+    let is_same_matter =
+        shared > 0 && shared as f32 >= SAME_WORDS * ours.0.len().max(theirs.0.len()) as f32;
+    // The tool that a rule asks for is the one that it names first: "use pnpm, not npm".
+    let forbids = |rule: &str| {
+        denies(
+            rule.split(',')
+                .next()
+                .unwrap_or(rule)
+                .split(" not ")
+                .next()
+                .unwrap_or(rule),
+        )
+    };
+    let are_rivals = ours
+        .1
+        .first()
+        .zip(theirs.1.first())
+        .is_some_and(|(a, b)| a.kind == b.kind && a.name != b.name);
+    is_same_matter && ours.2 != theirs.2 || are_rivals && !forbids(one) && !forbids(other)
 }

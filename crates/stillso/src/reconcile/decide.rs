@@ -99,7 +99,7 @@ impl Situation<'_> {
             sources,
         ) = (self.testimony, &self.policy.sources);
         let outranks = |fact: &&Held| {
-            sources.rank(fact.origin, &fact.actor) < sources.rank(*origin, actor)
+            sources.is_above((fact.origin, &fact.actor), (*origin, actor))
                 || is_beyond_talk(self.testimony, fact)
                 || self.testimony.undated && !fact.is_undated()
         };

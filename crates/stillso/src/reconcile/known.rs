@@ -4,7 +4,7 @@
 
 use super::keys::Key;
 use crate::model::{
-    Cardinality, Claim, FactRecord, Item, Labels, Number, Origin, Reader, Result, Time,
+    Cardinality, Claim, FactRecord, Id, Item, Labels, Number, Origin, Reader, Result, Time,
 };
 
 /// A live fact or flag.
@@ -49,6 +49,10 @@ pub(crate) struct Testimony {
     pub source: Option<Number>,
     pub reader: Option<Reader>,
     pub batch: Option<String>,
+    /// The member's own fact that it shares with a team.
+    pub copy_of: Option<Id>,
+    /// A person stands behind it, though an agent first wrote it down.
+    pub vouched: bool,
 }
 
 impl Testimony {

@@ -17,7 +17,7 @@ mod slots;
 mod tests;
 mod uptake;
 
-pub(crate) use authority::{is_beyond_talk, says_rule, speaks_of};
+pub(crate) use authority::{is_beyond_talk, opposes, says_rule, speaks_of};
 pub(crate) use bearing::{Judged, Passage, meant};
 pub(crate) use decide::{Ruling, Situation, decide};
 pub(crate) use keys::{Key, member_key, rule_for, scope_key};

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::model::{
     Act, Action, AttributeRule, Cardinality, Category, Change, Claim, Clause, DAY, Doubt, ERASED,
-    Fact, FactRecord, Id, Number, Origin, Policy, Proposal, Result, Slot, State, Time, USER,
-    Vectors, Verdict,
+    Fact, FactRecord, Id, Number, Origin, Policy, Proposal, Result, Slot, SpaceKind, SpaceName,
+    State, Time, USER, Vectors, Verdict,
 };
 use crate::text::terms::name_key;
 use crate::text::vocabulary::{attribute_key, common};
@@ -464,7 +464,13 @@ fn a_second_sam_is_told_apart_by_his_relation() {
 fn change(action: Action, fact: &Held) -> Change {
     Change {
         action,
-        fact: Fact::new(Id::default(), false, fact, &fact.now, day(TODAY)),
+        fact: Fact::new(
+            Id::default(),
+            &SpaceName::of_tenant("", SpaceKind::User),
+            fact,
+            &fact.now,
+            day(TODAY),
+        ),
         previous: None,
     }
 }

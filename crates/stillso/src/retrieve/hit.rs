@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::ledger::Space;
 use crate::lineage::{self, Outdated};
 use crate::model::{
-    ChunkRecord, DocumentRecord, Error, Fact, Id, Item, Mention, MessageRecord, NoteRecord, Number,
-    Result, Time, is_default,
+    ChunkRecord, DocumentRecord, Error, Fact, Id, Item, Lesson, Mention, MessageRecord, NoteRecord,
+    Number, Result, Time, is_default,
 };
 use crate::search::Searchable;
 use crate::text::dates::with_dates;
@@ -35,6 +35,8 @@ pub enum HitKind {
 
 /// A fact, or a passage of a message, a note or a document. A fact's own fields stand beside these.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(remote = "Self")]
+#[schemars(rename = "Hit")]
 #[non_exhaustive]
 pub struct Hit {
     /// Says which of the other fields it has.
@@ -53,6 +55,12 @@ pub struct Hit {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The team whose it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
+    /// If it is a lesson, its outcome and its feedback.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lesson: Option<Lesson>,
     /// The whole fact, if it is one.
     #[serde(flatten, serialize_with = "beside")]
     pub fact: Option<Fact>,
@@ -111,12 +119,33 @@ pub struct Hit {
     pub(crate) answers: bool,
 }
 
+impl Serialize for Hit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Hit {
+    /// A hit and its fact have fields in common, so each is read from the whole.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = Value::deserialize(deserializer)?;
+        let hit = Self::deserialize(&fields).map_err(serde::de::Error::custom)?;
+        let fact = (hit.kind == HitKind::Fact).then(|| Fact::deserialize(&fields));
+        Ok(Self {
+            fact: fact.transpose().map_err(serde::de::Error::custom)?,
+            ..hit
+        })
+    }
+}
+
 /// A fact's fields, but for those that every hit has.
 fn beside<S: Serializer>(fact: &Option<Fact>, serializer: S) -> Result<S::Ok, S::Error> {
     let Ok(Value::Object(fields)) = serde_json::to_value(fact) else {
         return serializer.serialize_none();
     };
-    let common = ["id", "text", "metadata", "tags", "project", "shared"];
+    let common = [
+        "id", "text", "metadata", "tags", "project", "shared", "team",
+    ];
     serializer.collect_map(
         fields
             .iter()
@@ -142,12 +171,12 @@ impl Hit {
             Default::default();
         let (name, user, document, place, outdated, explain, current, listed, relevance, answers) =
             Default::default();
-        let (behind, stated, unstated) = Default::default();
+        let (behind, stated, unstated, team, lesson) = Default::default();
         #[rustfmt::skip]
         return Self {
             kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
             user, document, place, outdated, explain, current, listed, relevance, answers, behind, stated,
-            unstated,
+            unstated, team, lesson,
         };
     }
 
@@ -168,6 +197,7 @@ impl Hit {
             metadata: fact.metadata.clone(),
             tags: fact.tags.clone(),
             project: fact.project.clone(),
+            team: fact.team.clone(),
             fact: Some(fact),
             ..hit
         }
@@ -197,6 +227,7 @@ impl Hit {
                 .map(|s| &s.sentence),
         );
         let mut hit = Self::new(kind, space.id(number), space.is_shared(), shown);
+        hit.team = space.name().team.clone();
         let stating = mentions.iter().filter(inside).filter(|it| it.stated);
         hit.stated = stating.clone().map(|mention| mention.fact).collect();
         let mut sentences: Vec<_> = stating.map(|mention| &mention.sentence).collect();
@@ -276,6 +307,7 @@ impl Shown for NoteRecord {
             at: Some(note.created_at),
             session: note.session.clone(),
             user: note.user.clone(),
+            lesson: note.lesson,
             listed: json!({"actor": note.actor, "expires_at": note.labels.expires_at}),
             ..Hit::of_text(
                 HitKind::Note,
@@ -319,6 +351,7 @@ impl Hit {
             project: document.project.clone(),
             at: Some(document.created_at),
             document: Some(document.name.clone()),
+            team: space.name().team.clone(),
             listed: json!({
                 "name": document.name,
                 "access": document.access,

@@ -5,8 +5,10 @@
 
 use super::Searcher;
 use crate::ledger::View;
-use crate::model::{Fact, FactRecord, Policy, Result, Slot, Status, USER, limits};
-use crate::reconcile::{Key, rule_for};
+use crate::model::{
+    Cardinality, Category, Fact, FactRecord, Id, Policy, Result, Slot, Status, USER, limits,
+};
+use crate::reconcile::{Key, opposes, rule_for};
 use crate::search::{FactIndex, Priority};
 use crate::store::Scan;
 use crate::text::terms::name_key;
@@ -75,12 +77,14 @@ pub(crate) fn current(
 #[derive(Default)]
 pub(crate) struct Unasked {
     pub critical: Vec<Fact>,
-    /// The user's own space's instructions and constraints, whatever the limit.
+    /// The user's and their teams' instructions and constraints, whatever the limit.
     pub standing: Vec<Fact>,
     /// Its other facts: the user's first, and then the newest.
     pub others: Vec<Fact>,
     /// The flags against any of those.
     pub flags: Vec<Fact>,
+    /// Those that are left out because a member's and their team's disagree.
+    pub overruled: Vec<Id>,
     /// How many of the user's facts were beyond the limit.
     pub left_out: usize,
 }
@@ -103,7 +107,7 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
         for (priority, number) in index.by_priority(searcher.sight(space.now), declared) {
             let (list, most) = match priority {
                 Priority::Critical => (&mut unasked.critical, usize::MAX),
-                _ if !own => continue,
+                _ if !own && space.is_shared() => continue,
                 Priority::Standing => (&mut unasked.standing, limits::BATCH),
                 Priority::Own | Priority::Other => (&mut unasked.others, limit),
             };
@@ -129,5 +133,54 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
             });
         }
     }
-    Ok(unasked)
+    let all: Vec<_> = unasked
+        .critical
+        .iter()
+        .chain(&unasked.standing)
+        .chain(&unasked.others)
+        .collect();
+    let overruled = overruled(&all);
+    for list in [
+        &mut unasked.critical,
+        &mut unasked.standing,
+        &mut unasked.others,
+    ] {
+        list.retain(|fact| !overruled.contains(&fact.id));
+    }
+    Ok(Unasked {
+        overruled,
+        ..unasked
+    })
+}
+
+/// Where a member's own fact meets their team's, the one that gives way: the team's, unless it is critical.
+pub(super) fn overruled(facts: &[&Fact]) -> Vec<Id> {
+    let slot = |fact: &Fact| {
+        (
+            name_key(&fact.subject),
+            attribute_key(&fact.attribute),
+            fact.scope.clone(),
+        )
+    };
+    let mut overruled = Vec::new();
+    for teams in facts.iter().filter(|fact| fact.team.is_some()) {
+        for own in facts
+            .iter()
+            .filter(|fact| fact.team.is_none() && !fact.shared)
+        {
+            let is_single = [own, teams]
+                .iter()
+                .all(|fact| fact.cardinality == Cardinality::One);
+            let are_rules = [own, teams]
+                .iter()
+                .all(|fact| fact.category == Category::Instruction);
+            if is_single && slot(own) == slot(teams)
+                || own.text == teams.text
+                || are_rules && opposes(&own.text, &teams.text)
+            {
+                overruled.push(if teams.critical { own.id } else { teams.id });
+            }
+        }
+    }
+    overruled
 }

@@ -1,6 +1,6 @@
 //! How does an index in memory keep up with the store?
 //!
-//! It is loaded from live rows, and remembers the head that it reflects. Each request brings it up to that
+//! It is loaded from live rows or a [snapshot](super::snapshot), and remembers the head that it reflects. Each request brings it up to that
 //! request's head by reading the rows written since, so processes never disagree.
 //!
 //! Ask for every index that a request needs before reading any of them: catching up waits for readers.
@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
+use super::snapshot;
 use crate::ledger::{Raw, Space};
 use crate::model::{ErrorCode, Head, Kind, Notices, Number, Result, SpaceId};
 use crate::store::{ItemRow, Scan};
@@ -20,7 +21,10 @@ const BYTES_AN_INDEX: usize = 1024;
 /// So many removed rows never make an index wasteful, or a small one would be reloaded all the time.
 pub(super) const SPARE_ROWS: usize = 256;
 
-pub(crate) trait Index: Send + Sync + 'static {
+/// A process that had to take in so many rows as it started leaves a snapshot for the next.
+const WORTH_A_SNAPSHOT: usize = 300;
+
+pub(crate) trait Index: Sized + Send + Sync + 'static {
     const KINDS: &[Kind];
 
     /// An empty index, which will take the vectors of `model` only.
@@ -30,6 +34,15 @@ pub(crate) trait Index: Send + Sync + 'static {
     fn insert(&mut self, raw: Raw) -> Result<()>;
 
     fn remove(&mut self, number: Number);
+
+    /// Adds itself to a snapshot. False if it has none.
+    fn write(&self, _bytes: &mut Vec<u8>) -> bool {
+        false
+    }
+
+    fn read(_bytes: &[u8]) -> Option<Self> {
+        None
+    }
 
     /// Roughly how much memory it holds.
     fn bytes(&self) -> usize;
@@ -44,6 +57,8 @@ struct Loaded<I> {
     head: Option<Head>,
     index: I,
     damaged: Vec<Number>,
+    /// How many rows it has taken in.
+    taken: usize,
 }
 
 impl<I> Handle<I> {
@@ -87,6 +102,7 @@ impl Indexes {
                 head: None,
                 index: I::new(&self.model),
                 damaged: Vec::new(),
+                taken: 0,
             }))
         };
         if !space.exists() {
@@ -106,7 +122,11 @@ impl Indexes {
         };
         if shared.read_recursive().head != Some(space.head) {
             let mut loaded = shared.write();
-            loaded.catch_up(space, &self.model)?;
+            if loaded.head.is_some() {
+                loaded.catch_up(space, &self.model)?;
+            } else {
+                loaded.start(space, &self.model)?;
+            }
             self.cache
                 .lock()
                 .resize(key, BYTES_AN_INDEX + loaded.index.bytes(), self.budget);
@@ -156,6 +176,23 @@ impl Cache {
 }
 
 impl<I: Index> Loaded<I> {
+    fn start(&mut self, space: &Space, model: &str) -> Result<()> {
+        // A space with few items has no snapshot to look for.
+        let is_large = space.head.items >= WORTH_A_SNAPSHOT as Number;
+        if let Some((head, index)) = is_large.then(|| snapshot::load(space, model)).flatten() {
+            (self.head, self.index, self.damaged) = (Some(head), index, Vec::new());
+        }
+        self.taken = 0;
+        self.catch_up(space, model)?;
+        if self.taken >= WORTH_A_SNAPSHOT
+            && self.damaged.is_empty()
+            && self.head == Some(space.head)
+        {
+            snapshot::save(space, model, &self.index);
+        }
+        Ok(())
+    }
+
     fn catch_up(&mut self, space: &Space, model: &str) -> Result<()> {
         // Taken, so that a failure half-way leaves an index that is loaded afresh.
         match self.head.take() {
@@ -197,6 +234,7 @@ impl<I: Index> Loaded<I> {
     }
 
     fn take(&mut self, space: &Space, row: &ItemRow) -> Result<()> {
+        self.taken += 1;
         let taken = space.unseal(row).and_then(|raw| {
             if raw.state.is_live() {
                 self.index.insert(raw)

@@ -36,7 +36,7 @@ const BYTES_A_TERM: usize = 64;
 /// The rows that hold a word, in order, and how often each does.
 pub(super) type Rows<'a> = Cow<'a, [(u32, u16)]>;
 
-#[derive(Default)]
+#[derive(Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(super) struct Corpus {
     dimension: usize,
     matrix: Vec<i8>,

@@ -12,7 +12,7 @@ use super::corpus::{Corpus, best_first};
 use crate::ledger::Raw;
 use crate::model::{
     Category, Error, FactRecord, Item, Kind, Number, Record, Result, Scope, Slot, Status, Time,
-    USER, Vector, Vectors, as_text,
+    USER, Vector, Vectors, as_text, label_parts,
 };
 use crate::reconcile::{Held, Key};
 use crate::text::keywords::Keywords;
@@ -51,8 +51,7 @@ pub(super) struct FactEntry {
     pub number: Number,
     pub subject: Term,
     pub value: Term,
-    /// 0 for none.
-    project: Term,
+    project: Label,
     /// It is served from the first of these times, and before the second.
     from: Time,
     until: Time,
@@ -76,8 +75,30 @@ pub(super) struct Attribute {
 pub(crate) struct Sight<'a> {
     now: Time,
     project: Option<Term>,
+    branch: Option<Term>,
+    /// The project's other names.
+    known_as: &'a [String],
     /// The projects that are switched off.
     hidden: &'a [String],
+}
+
+/// An item's project and branch, each 0 for none.
+#[derive(Clone, Copy, Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
+pub(super) struct Label {
+    project: Term,
+    branch: Term,
+}
+
+impl Label {
+    pub fn of(label: &Option<String>) -> Self {
+        label
+            .as_deref()
+            .map(label_parts)
+            .map_or(Self::default(), |(project, branch)| Self {
+                project: hash([project]),
+                branch: branch.map_or(0, |branch| hash([branch])),
+            })
+    }
 }
 
 impl<'a> Sight<'a> {
@@ -85,20 +106,30 @@ impl<'a> Sight<'a> {
         Self {
             now,
             project: project.as_ref().map(|project| hash([project])),
+            branch: None,
+            known_as: &[],
             hidden: &[],
         }
     }
 
     pub fn of(now: Time, scope: &'a Scope) -> Self {
         Self {
+            branch: scope.branch.as_ref().map(|branch| hash([branch])),
+            known_as: if scope.known_as.len() > 1 {
+                &scope.known_as
+            } else {
+                &[]
+            },
             hidden: &scope.hidden,
             ..Self::new(now, &scope.project)
         }
     }
 
-    pub(super) fn sees_project(&self, label: Term) -> bool {
-        let is_on = || self.hidden.iter().all(|project| hash([project]) != label);
-        label == 0 || self.project.map_or_else(is_on, |project| project == label)
+    pub(super) fn sees_project(&self, label: Label) -> bool {
+        let is_among = |names: &[String]| names.iter().any(|name| hash([name]) == label.project);
+        let is_ours = |project| project == label.project || is_among(self.known_as);
+        (label.project == 0 || self.project.map_or_else(|| !is_among(self.hidden), is_ours))
+            && (label.branch == 0 || self.branch.is_none_or(|branch| branch == label.branch))
     }
 
     pub(super) fn sees(&self, entry: &FactEntry) -> bool {
@@ -108,10 +139,6 @@ impl<'a> Sight<'a> {
     pub(super) fn is_before(&self, time: Time) -> bool {
         self.now < time
     }
-}
-
-pub(super) fn project_label(project: &Option<String>) -> Term {
-    project.as_ref().map_or(0, |project| hash([project]))
 }
 
 /// What is embedded for a fact.
@@ -157,7 +184,7 @@ impl FactIndex {
             number,
             subject: node(&fact.slot.subject),
             value: node(&fact.gist()),
-            project: project_label(&fact.slot.project),
+            project: Label::of(&fact.slot.project),
             from: served.0,
             until: if flagged || fact.now.disabled {
                 Time::MIN

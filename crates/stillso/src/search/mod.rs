@@ -25,6 +25,7 @@ mod passages;
 mod query;
 mod rank_facts;
 mod rank_passages;
+mod snapshot;
 mod talk;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Index;
 use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
-use super::facts::{Sight, project_label};
+use super::facts::{Label, Sight};
 use crate::ledger::Raw;
 use crate::model::{
     Access, ChunkRecord, DocumentRecord, Kind, MessageRecord, NoteRecord, Number, Record, Result,
@@ -26,6 +26,7 @@ const BYTES_A_PASSAGE: usize = 130;
 /// How many of the passages that hold a word are looked at for a write, which keeps its cost flat.
 const POSTINGS_READ: usize = 1000;
 
+#[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(crate) struct PassageIndex<R> {
     model: String,
     pub(super) passages: Vec<Passage>,
@@ -40,10 +41,11 @@ pub(crate) struct PassageIndex<R> {
     /// The documents that have an access list.
     access: HashMap<Number, Option<Access>>,
     removed: usize,
+    #[borsh(skip, bound(serialize = "", deserialize = ""))]
     record: PhantomData<fn() -> R>,
 }
 
-#[derive(Default)]
+#[derive(Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(super) struct Passage {
     pub number: Number,
     /// Which of the item's passages it is.
@@ -55,7 +57,7 @@ pub(super) struct Passage {
     pub ends_asking: bool,
     pub gives_name: bool,
     pub tells_time: bool,
-    project: Term,
+    project: Label,
     document: Number,
     until: Time,
 }
@@ -274,7 +276,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
                 ends_asking: text.ends_with('?'),
                 gives_name: thread.is_some() && gives_name(text),
                 tells_time: thread.is_some() && has_time_word(text),
-                project: project_label(&facets.project),
+                project: Label::of(&facets.project),
                 document: facets.document,
                 until: facets.expires_at.unwrap_or(Time::MAX),
             });
@@ -296,6 +298,14 @@ impl<R: Searchable> Index for PassageIndex<R> {
                 }
             }
         }
+    }
+
+    fn write(&self, bytes: &mut Vec<u8>) -> bool {
+        borsh::to_writer(bytes, self).is_ok()
+    }
+
+    fn read(bytes: &[u8]) -> Option<Self> {
+        borsh::from_slice(bytes).ok()
     }
 
     fn bytes(&self) -> usize {

@@ -5,7 +5,7 @@
 
 use super::backend::{Cell, Statement};
 use super::{EventRow, ItemRow, SpaceRow, Store};
-use crate::model::{Result, SpaceId, Time};
+use crate::model::{Head, Kind, Result, SpaceId, State, Time};
 use crate::vault::Sealed;
 
 /// One atomic step of a space.
@@ -16,6 +16,13 @@ pub(crate) struct Commit {
     pub space: SpaceRow,
     pub events: Vec<EventRow>,
     pub items: Vec<ItemRow>,
+}
+
+/// The kinds under which an index's snapshot may be kept.
+const INDEXED: [Kind; 4] = [Kind::Fact, Kind::Message, Kind::Note, Kind::Document];
+
+fn snapshot_name(space: SpaceId, kind: Kind) -> String {
+    format!("index {space:016x} {}", kind as i64)
 }
 
 fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
@@ -48,6 +55,23 @@ impl Store {
             statements.push(statement(
                 "DELETE FROM stillso_items WHERE space = $1",
                 [space.into()],
+            ));
+        }
+        let is_out = |item: &ItemRow| {
+            [State::Erased, State::Withheld]
+                .iter()
+                .any(|&state| item.state == state as i64)
+                && ![Kind::Summary, Kind::Reply]
+                    .iter()
+                    .any(|&kind| item.kind == kind as i64)
+        };
+        for kind in INDEXED
+            .into_iter()
+            .filter(|_| erased || items.iter().any(is_out))
+        {
+            statements.push(statement(
+                "DELETE FROM stillso_meta WHERE name = $1",
+                [Some(&*snapshot_name(space, kind)).into()],
             ));
         }
         // Old versions go first, so that one write can hand a member from one item to another.
@@ -126,6 +150,28 @@ impl Store {
                 .chain(items.into_iter().map(update))
                 .collect(),
         )
+    }
+
+    pub fn snapshot(&self, space: SpaceId, kind: Kind) -> Result<Option<Sealed>> {
+        Ok(self
+            .meta(&snapshot_name(space, kind))?
+            .map(Sealed::from_store))
+    }
+
+    /// Keeps nothing if the space is no longer at `head`.
+    pub fn keep_snapshot(&self, head: &Head, kind: Kind, sealed: Sealed) -> Result<()> {
+        let lock = guard(
+            "UPDATE stillso_spaces SET due = due WHERE id = $1 AND seq = $2",
+            [head.space.into(), head.seq.into()],
+        );
+        let sql = "INSERT INTO stillso_meta VALUES ($1, $2, 0) ON CONFLICT (name) DO UPDATE SET value = $2";
+        let cells = [
+            Some(&*snapshot_name(head.space, kind)).into(),
+            Some(sealed.into_bytes()).into(),
+        ];
+        self.backend
+            .transact(vec![lock, statement(sql, cells)])
+            .map(drop)
     }
 
     pub fn set_due(&self, space: SpaceId, due: Time) -> Result<()> {

@@ -20,10 +20,13 @@ const ITEMS: &str =
 pub(crate) struct Spaces {
     pub tenant: Option<Lookup>,
     pub person: Option<Lookup>,
-    /// These three are sealed in a space's row, so the ledger applies them and the store does not.
+    /// These are sealed in a space's row, so the ledger applies them and the store does not.
     pub agent: Option<Lookup>,
     pub run: Option<Lookup>,
     pub shared: bool,
+    pub team: Option<Lookup>,
+    /// Those of this person are left out.
+    pub but: Option<Lookup>,
     /// Only those with flagged or with queued items.
     pub waiting: Option<State>,
     /// Only those due for maintenance by then.
@@ -34,7 +37,7 @@ pub(crate) struct Spaces {
 
 impl Spaces {
     pub fn is_narrowed(&self) -> bool {
-        self.agent.is_some() || self.run.is_some() || self.shared
+        self.agent.is_some() || self.run.is_some() || self.team.is_some() || self.shared
     }
 }
 

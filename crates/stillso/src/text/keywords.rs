@@ -42,7 +42,9 @@ const FEWEST_WORDS: usize = 4;
 const LONGEST_WORD: usize = 64;
 
 /// A language other than English that has a stemmer.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize, borsh::BorshDeserialize,
+)]
 pub(crate) struct Language(u8);
 
 impl Language {

@@ -114,3 +114,20 @@ pub(crate) fn only_asks(sentence: &str) -> bool {
         _ => is_marked && !mentions_speaker(sentence) && !sentence.contains([',', ';', ':', '—']),
     }
 }
+
+/// Whether a sentence says that it holds beyond the project in which it is said: "in all my repos".
+pub(crate) fn speaks_of_every_project(sentence: &str) -> bool {
+    let said = words(sentence)
+        .into_iter()
+        .map(|word| plain(&sentence[word]));
+    let said: Vec<_> = said
+        .filter(|word| !matches!(&**word, "of" | "my" | "our" | "the" | "other" | "future"))
+        .collect();
+    let projects = term_set("project repository codebase");
+    said.windows(2).any(|pair| {
+        matches!(
+            &*pair[0],
+            "all" | "every" | "any" | "each" | "across" | "whatever" | "whichever"
+        ) && term(&pair[1]).is_some_and(|word| projects.contains(&word))
+    })
+}

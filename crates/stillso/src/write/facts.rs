@@ -144,7 +144,7 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
     pub fn view(&self, fact: &Held) -> Fact {
         Fact::new(
             self.draft.space.id(fact.number),
-            self.draft.space.is_shared(),
+            self.draft.space.name(),
             fact,
             &fact.now,
             self.draft.at,

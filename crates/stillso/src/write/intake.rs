@@ -27,6 +27,7 @@ use crate::search::Searchable;
 use crate::text::sentences::{PASSAGE, passages, sentences};
 use crate::text::terms::{Term, term_set};
 use crate::text::vocabulary::{is_listed, words_of};
+use crate::text::wording::speaks_of_every_project;
 
 /// For so many turns after a fact is stated, its value alone is an echo of it.
 const JUST_SAID: usize = 2;
@@ -278,6 +279,9 @@ impl Absorbing<'_, '_, '_> {
                     claim,
                     ..base.clone()
                 };
+                if speaks_of_every_project(&text[reading.sentence.clone()]) {
+                    testimony.claim.personal = Some(true);
+                }
                 if let Some(target) =
                     unfolding.place(self.writer, self.writer.policy, &mut testimony)?
                 {

@@ -19,6 +19,7 @@ pub(crate) mod queue;
 pub(crate) mod reread;
 mod rewinding;
 pub(crate) mod sessions;
+pub(crate) mod sharing;
 mod understand;
 mod wishes;
 mod writing;

@@ -10,8 +10,10 @@ use crate::support::{World, on_every_store};
 
 const SECRET: &str = "ghp_a1B2a1B2a1B2a1B2a1B2a1B2a1B2a1B2a1B2";
 
-/// The operations that need what no schema can give: a whole export, a file, a model, or a program for jq.
-const NEED_MORE: [&str; 7] = [
+/// The operations that need what no schema can give: a whole export, a file, a model, a program for jq, a team or a lesson.
+const NEED_MORE: [&str; 9] = [
+    "share",
+    "feedback",
     "restore",
     "backup",
     "rollup",
@@ -63,6 +65,7 @@ fn requests(op: &OperationInfo, aim: &Value, said: &str) -> Vec<Value> {
     let usual = json!({
         "query": "What is the codename?", "pattern": "codename", "entity": "user", "attribute": "codename", "old": "codename",
         "filter": "text LIKE '%'", "budget": 2000, "role": "reader", "policy": {}, "time_zone": "UTC", "to": "other",
+        "task": "Deploy", "outcome": "worked",
         "text": said, "value": said, "action": said, "tags": [said], "metadata": {"note": said}, "patch": {"note": said},
         "state": {"note": said}, "messages": [{"role": "user", "content": said}],
         "facts": if op.name == "decide" { json!([aim["id"]]) } else { json!([{"attribute": "motto", "value": "none", "tags": [said]}]) },
@@ -74,7 +77,8 @@ fn requests(op: &OperationInfo, aim: &Value, said: &str) -> Vec<Value> {
             .is_some_and(|names| names.contains(&name.into()))
     };
     let value = |(name, field): (&String, &Value)| {
-        let is_switch = field["type"].to_string().contains("boolean");
+        // `all_projects` is how one asks to look past the project.
+        let is_switch = field["type"].to_string().contains("boolean") && name != "all_projects";
         Some((
             name.clone(),
             known

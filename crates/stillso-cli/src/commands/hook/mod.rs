@@ -1,74 +1,92 @@
-//! What does Claude Code get from memory, and what does it leave there?
+//! What does a coding agent get from memory, and what does it leave there?
 //!
-//! Whatever fails, the status is 0 and the answer comes in time, so a prompt is never blocked. A failure is
-//! shown to the user as a warning, and never to the model as an empty memory. The user is also told when the engine
-//! has mended an older store, since only they can undo that.
+//! Whatever fails, the status is 0 and the answer comes in time, so a prompt is never blocked. A turn is on disk before
+//! memory is called, so none is lost. A failure is shown to the user as a warning, and never to the model as an empty
+//! memory. The user is also told when the engine has mended an older store, since only they can undo that.
 
 mod briefing;
-mod seen;
+mod event;
+mod outbox;
+mod sealed;
+mod session;
+mod work;
 
-use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use clap::{ArgMatches, Command};
-use serde::Deserialize;
+use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value, json};
-use stillso::ops::Append;
 use stillso::{Change, Error, ErrorCode, Extractor, Result};
+use stillso_host::config::path_variable;
 use stillso_host::terminal;
-use stillso_host::worker::{self, Failed};
+use stillso_host::worker::Failed;
 
+use self::briefing::Briefing;
+pub(super) use self::briefing::rule_words;
+use self::event::{Event, Moment};
+use self::outbox::{Outbox, Sent};
+use self::sealed::Shelf;
+use self::session::Session;
 use super::input;
 use crate::app::App;
-use crate::files::import::strip_harness_tags;
-use crate::project;
-use briefing::Briefing;
-use seen::Seen;
+use crate::project::Place;
+use crate::turns::{is_relayed, strip_harness_tags, without_private};
 
-/// The events that are acted on, and how long each may take.
-pub(super) const EVENTS: [(&str, Duration); 3] = [
-    ("SessionStart", Duration::from_secs(8)),
-    ("UserPromptSubmit", Duration::from_secs(8)),
-    ("Stop", Duration::from_secs(28)),
-];
+pub(super) const CLIENTS: [&str; 4] = ["claude-code", "codex", "cursor", "gemini"];
 
 /// What marks the notice that the engine has mended an older store: it says how to reverse that.
 const MENDED: &str = "`undo`";
+/// How long a prompt waits for one call to a server.
+const SERVER_PATIENCE: Duration = Duration::from_secs(2);
+/// The most bytes that are kept of the summary of a compaction.
+const SUMMARY: usize = 2000;
 
-#[derive(Deserialize)]
-struct Event {
-    hook_event_name: String,
-    session_id: String,
-    cwd: Option<PathBuf>,
-    prompt: Option<String>,
-    prompt_id: Option<String>,
-    last_assistant_message: Option<String>,
-    /// Present when a subagent, and not the person, is speaking.
-    agent_id: Option<String>,
+/// What a run has to say while it goes on, so that it survives a later failure or delay.
+enum Word {
+    ForUser(String),
+    /// The turn is on disk.
+    Kept,
 }
 
 pub(super) fn command() -> Command {
     Command::new("hook")
-        .about("Answer one Claude Code hook event from standard input. It gives current facts and records turns.")
-        .after_help("`stillso setup claude-code` installs it.")
+        .about("Answer one event of a coding agent's hook, from standard input. It gives what memory holds, and records turns.")
+        .after_help("`stillso setup` installs it.")
+        .arg(Arg::new("client").long("client").value_name("CLIENT").value_parser(CLIENTS).default_value(CLIENTS[0]).help("The coding agent."))
 }
 
-pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
-    // What is for the user comes apart from the outcome, so that it survives a later failure or delay.
-    let (to_user, for_user) = mpsc::channel();
-    let outcome = read_event().and_then(|event| in_time(app, event, to_user));
-    let mut messages: Vec<String> = for_user.try_iter().collect();
-    let mut output = Map::new();
+pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
+    let (words, heard) = mpsc::channel();
+    let event = input::standard_input()
+        .and_then(|text| Event::read(&input::json("the hook's input", &text)?))
+        .map(Arc::new);
+    let client = flags.get_one::<String>("client").map_or("", String::as_str);
+    let outcome = event.clone().and_then(|event| {
+        Ok(in_time(app, client, &event, words)?.map(|block| event.context(block)))
+    });
+    let (mut messages, mut is_kept, mut output) = (Vec::new(), false, Map::new());
+    for word in heard.try_iter() {
+        match word {
+            Word::ForUser(message) => messages.push(message),
+            Word::Kept => is_kept = true,
+        }
+    }
     match outcome {
-        Ok(context) => output.extend(context.map(|context| ("hookSpecificOutput".into(), context))),
+        Ok(context) => output.extend(context),
         Err(error) => {
             terminal::report(&error);
-            messages.push(format!(
-                "Stillso skipped this turn: {error}. {}",
-                error.hint
-            ));
+            let fate = if is_kept {
+                "has kept this turn to store later"
+            } else {
+                "gave no memory this time"
+            };
+            messages.push(format!("Stillso {fate}: {error}. {}", error.hint));
         }
+    }
+    if event.is_ok_and(|event| event.is_cursors() && matches!(event.moment, Moment::Prompt { .. }))
+    {
+        output.insert("continue".into(), true.into());
     }
     if !messages.is_empty() {
         output.insert("systemMessage".into(), messages.join("\n").into());
@@ -79,30 +97,22 @@ pub(super) fn run(app: &App, _: &ArgMatches) -> Result<u8> {
     Ok(0)
 }
 
-fn read_event() -> Result<Event> {
-    serde_json::from_value(input::json("the hook's input", &input::standard_input()?)?).map_err(
-        |_| {
-            Error::invalid(
-                "the hook's input is not an event",
-                "Let Claude Code run this command.",
-            )
-        },
-    )
-}
-
 /// Handles the event on a thread that can be left behind. Every write is atomic, so leaving it is safe.
-fn in_time(app: &App, event: Event, to_user: mpsc::Sender<String>) -> Result<Option<Value>> {
-    let Some(&(_, patience)) = EVENTS
-        .iter()
-        .find(|(name, _)| *name == event.hook_event_name)
-    else {
-        return Ok(None);
-    };
-    let (mut app, (sender, receiver)) = (app.clone(), mpsc::channel());
-
-    let folder = event.cwd.clone().or_else(|| std::env::current_dir().ok());
-    app.scope.project = app.scope.project.or_else(|| project::project(&folder?));
-    std::thread::spawn(move || sender.send(handle(&app, &event, &to_user)));
+fn in_time(
+    app: &App,
+    client: &str,
+    event: &Arc<Event>,
+    words: Sender<Word>,
+) -> Result<Option<String>> {
+    // Cursor also runs the hooks that were installed for Claude Code.
+    let client = if event.is_cursors() { "cursor" } else { client }.to_owned();
+    let (app, patience, event, (sender, receiver)) = (
+        app.clone(),
+        event.patience(),
+        event.clone(),
+        mpsc::channel(),
+    );
+    std::thread::spawn(move || sender.send(handle(app, &client, &event, &words)));
     let late = || {
         Error::new(
             ErrorCode::Unavailable,
@@ -116,60 +126,179 @@ fn in_time(app: &App, event: Event, to_user: mpsc::Sender<String>) -> Result<Opt
 }
 
 /// Acts on the event, and gives the context for the model, if there is any.
-fn handle(app: &App, event: &Event, to_user: &mpsc::Sender<String>) -> Result<Option<Value>> {
-    let session = format!("claude-code:{}", event.session_id);
-    if event.hook_event_name == "Stop" {
-        let reply = &event.last_assistant_message;
-        record(app, event, &session, "assistant", reply, to_user)?;
-        let engine = app.engine()?;
-        return worker::drain(&engine, &app.caller, &app.scope, Failed::Wait, drop).map(|()| None);
+fn handle(
+    mut app: App,
+    client: &str,
+    event: &Event,
+    words: &Sender<Word>,
+) -> Result<Option<String>> {
+    let folder = event
+        .folder
+        .clone()
+        .or_else(|| std::env::current_dir().ok())
+        .unwrap_or_default();
+    // Outside a repository the project is where the session began, wherever the agent has gone since.
+    let began = path_variable("CLAUDE_PROJECT_DIR").filter(|began| folder.starts_with(began));
+    let place = app
+        .place_of(&folder)
+        .or_else(|| Place::of_folder(began.as_ref().unwrap_or(&folder)));
+    if matches!(event.moment, Moment::Other)
+        || place
+            .as_ref()
+            .map_or(Ok(false), |place| app.excludes(place))?
+    {
+        return Ok(None);
     }
-    app.engine()?;
-    let mut seen = Seen::load(app, &session)?;
-    let mut briefing = Briefing::new(app, &mut seen);
-    if event.hook_event_name == "SessionStart" {
-        briefing.everything()?;
-    } else {
-        // The prompt goes in first, so that a fact which it has just changed is not served.
-        let (said, changed) = record(app, event, &session, "user", &event.prompt, to_user)?;
-        briefing.news(&changed)?;
-        briefing.relevant(&said, &session)?;
+    // What is overheard is the person's own. They read the tenant's and their teams' spaces beside it anyway.
+    (app.scope.shared, app.scope.team) = (false, None);
+    if !matches!(event.moment, Moment::Reply(_)) {
+        app.be_patient_for(SERVER_PATIENCE);
     }
-    let block = briefing.finish();
-    seen.save()?;
-    Ok(block
-        .map(|block| json!({"hookEventName": event.hook_event_name, "additionalContext": block})))
+    let shelf = Shelf::open(app.config()?)?;
+    let outbox = Outbox::new(&shelf);
+    if let Some(place) = place.filter(|_| app.finds_project()) {
+        app.settle_in(place, &|app, request| {
+            outbox.put("settings", app.scoped(request)).map(drop)
+        })?;
+    }
+    let session = Session::open(&shelf, &app.scope, client, &event.session)?;
+    let outcome = Run {
+        app: &app,
+        event,
+        session,
+        outbox: &outbox,
+        words,
+    }
+    .act();
+    outcome.inspect_err(|error| outbox.note(error))
 }
 
-/// Stores a turn, and gives its own words and the changes that they made.
-fn record(
-    app: &App,
-    event: &Event,
-    session: &str,
-    role: &str,
-    text: &Option<String>,
-    to_user: &mpsc::Sender<String>,
-) -> Result<(String, Vec<Change>)> {
-    let said = strip_harness_tags(text.as_deref().unwrap_or_default()).to_string();
-    if said.is_empty() || event.agent_id.is_some() {
-        return Ok((said, Vec::new()));
-    }
-    let mut message = Map::new();
-    message.insert("role".into(), role.into());
-    message.insert("content".into(), said.as_str().into());
-    if let (Some(id), "user") = (&event.prompt_id, role) {
-        // An import of the transcript gives the prompt this key too.
-        message.insert("key".into(), format!("claude-code:{id}").into());
-    }
-    let mut request = Append::default();
-    (request.session, request.messages) = (session.into(), vec![message]);
-    // An LLM is too slow to keep a prompt waiting, so it reads when the turn stops.
-    request.wait = Some(app.config()?.file.extractor() == Extractor::Local);
-    let reply = app.run(&request)?;
-    for notice in reply.notices {
-        if notice.contains(MENDED) {
-            drop(to_user.send(notice));
+/// One event, being acted on.
+struct Run<'a> {
+    app: &'a App,
+    event: &'a Event,
+    session: Session<'a>,
+    outbox: &'a Outbox<'a>,
+    words: &'a Sender<Word>,
+}
+
+impl Run<'_> {
+    fn act(mut self) -> Result<Option<String>> {
+        let (known, root) = (
+            &mut self.session.known,
+            self.app.place.as_ref().map(|place| &*place.root),
+        );
+        match &self.event.moment {
+            Moment::Start => {
+                return self
+                    .store(Vec::new())
+                    .and_then(|_| self.tell(|briefing| briefing.start()));
+            }
+            Moment::SubagentStart => {
+                return self
+                    .store(Vec::new())
+                    .and_then(|_| self.tell(|briefing| briefing.for_subagent()));
+            }
+            Moment::Prompt { text, source } => return self.prompt(text, source.as_deref()),
+            Moment::Reply(text) => {
+                let text = Some(&**text).filter(|_| !known.is_private);
+                self.close_turn(text)?;
+                // An LLM is too slow to keep a prompt waiting, so it reads now. A server sees to its own queue.
+                if !self.app.is_remote() {
+                    self.app.drain(Failed::Wait, drop)?;
+                }
+            }
+            Moment::Compacted(summary) => {
+                let summary = Some(work::short(summary, SUMMARY)).filter(|_| !known.was_private);
+                self.close_turn(summary.as_deref())?
+            }
+            Moment::End => self.close_turn(None)?,
+            _ if known.is_private => {}
+            Moment::Edited(files) => files.iter().for_each(|file| known.work.edited(file, root)),
+            Moment::Ran { command, failure } => known.work.ran(command, failure.as_deref()),
+            Moment::SubagentDone { kind, report } => known.work.reported(kind, report),
+            Moment::Other => {}
         }
+        self.session.save().map(|()| None)
     }
-    Ok((said, reply.changes))
+
+    fn prompt(&mut self, text: &str, source: Option<&str>) -> Result<Option<String>> {
+        let (is_relayed, text) = (is_relayed(text, source), strip_harness_tags(text));
+        let public = without_private(&text);
+        let is_mid_turn = self.session.is_in_turn(&self.event.prompt_id);
+        let known = &mut self.session.known;
+        known.is_private = public.is_some() || known.is_private && is_mid_turn;
+        known.was_private |= known.is_private;
+        let said = public.unwrap_or(text);
+        // The prompt goes in first, so that a fact which it has just changed is not served.
+        let turn = self.turn(if is_relayed { "system" } else { "user" }, &said);
+        let changes = self.store(turn.into_iter().collect())?;
+        self.tell(|briefing| briefing.prompt(&said, &changes))
+    }
+
+    /// Stores what the agent did, and then what it said.
+    fn close_turn(&mut self, reply: Option<&str>) -> Result<()> {
+        let done = std::mem::take(&mut self.session.known.work).told();
+        let reply = reply
+            .map(strip_harness_tags)
+            .map(|text| without_private(&text).unwrap_or(text));
+        let mut done = done.and_then(|text| self.turn("assistant", &text));
+        done.iter_mut()
+            .for_each(|message| message["metadata"] = json!({"work": true}));
+        let messages = done
+            .into_iter()
+            .chain(reply.and_then(|text| self.turn("assistant", &text)));
+        self.store(messages.collect()).map(drop)
+    }
+
+    /// A message, unless it is empty or a second hook has just recorded it.
+    fn turn(&mut self, role: &str, text: &str) -> Option<Value> {
+        let text = Some(text).filter(|text| !text.is_empty())?;
+        let key = self
+            .session
+            .key(role == "assistant", text, &self.event.prompt_id)?;
+        Some(json!({"role": role, "content": text, "key": key}))
+    }
+
+    /// Stores the messages, after any that were waiting, and gives the changes that they made.
+    fn store(&mut self, messages: Vec<Value>) -> Result<Vec<Change>> {
+        let mut ours = None;
+        if !messages.is_empty() {
+            let wait =
+                self.app.is_remote() || self.app.config()?.file.extractor() == Extractor::Local;
+            let request = json!({"session": self.session.name, "messages": messages, "wait": wait});
+            ours = Some(self.outbox.put("append", self.app.scoped(request))?);
+            drop(self.words.send(Word::Kept));
+        }
+        self.session.save()?;
+        let mut sent = Sent::default();
+        let outcome = self
+            .outbox
+            .require_answers()
+            .and_then(|()| self.outbox.send(self.app, ours.as_deref(), &mut sent));
+        let notices = sent.reply["notices"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        for message in notices
+            .filter(|notice| notice.contains(MENDED))
+            .map(String::from)
+            .chain(sent.losses)
+        {
+            drop(self.words.send(Word::ForUser(message)));
+        }
+        outcome.map(|()| serde_json::from_value(sent.reply["changes"].take()).unwrap_or_default())
+    }
+
+    fn tell(&mut self, fill: impl FnOnce(&mut Briefing) -> Result<()>) -> Result<Option<String>> {
+        if !self.event.takes_context() {
+            return Ok(None);
+        }
+        self.app.memory()?;
+        let mut briefing = Briefing::new(self.app, &mut self.session);
+        fill(&mut briefing)?;
+        let block = briefing.finish();
+        self.session.save().map(|()| block)
+    }
 }

@@ -12,7 +12,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use stillso::ops::UndoImport;
 use stillso::{Extractor, Result};
 use stillso_host::terminal;
-use stillso_host::worker::{self, Failed};
+use stillso_host::worker::Failed;
 
 use super::input;
 use crate::app::App;
@@ -38,7 +38,7 @@ pub(super) fn command() -> Command {
         .args([
             paths.required_unless_present("undo").help("Files, folders or zip archives. `-` reads standard input."),
             format.hide_possible_values(true).help(
-                "Read only this format: chatgpt, claude, claude-code, mcp, mem0, vayl, messages or facts. By default, it is detected.",
+                "Read only this format: chatgpt, claude, claude-code, mcp, mem0, vayl, messages, facts or rules. By default, it is detected.",
             ),
             input::switch("day-first", "Read 03/04/2024 as the 3rd of April.").conflicts_with("month-first"),
             input::switch("month-first", "Read 03/04/2024 as March 4th."),
@@ -111,23 +111,16 @@ fn read(path: &Path, options: &Options, writer: &mut Writer) -> Result<()> {
 fn extract(app: &App, tally: &mut Tally) -> Result<()> {
     let bar = terminal::bar("finding facts", 0, "{pos}/{len} texts");
     let mut calls = 0;
-    let drained = worker::drain(
-        &*app.engine()?,
-        &app.caller,
-        &app.scope,
-        Failed::Retry,
-        |reply| {
-            let actions = reply.actions.into_iter();
-            actions.for_each(|(action, count)| {
-                *tally.changes.entry(action).or_default() += count as u64
-            });
-            tally.absorb(&[], &reply.notices);
-            tally.pending = reply.remaining;
-            calls += reply.llm_calls as u64;
-            bar.set_length(bar.position() + reply.processed as u64 + reply.remaining);
-            bar.inc(reply.processed as u64);
-        },
-    );
+    let drained = app.drain(Failed::Retry, |reply| {
+        let actions = reply.actions.into_iter();
+        actions
+            .for_each(|(action, count)| *tally.changes.entry(action).or_default() += count as u64);
+        tally.absorb(&[], &reply.notices);
+        tally.pending = reply.remaining;
+        calls += reply.llm_calls as u64;
+        bar.set_length(bar.position() + reply.processed as u64 + reply.remaining);
+        bar.inc(reply.processed as u64);
+    });
     bar.finish_and_clear();
     tally.llm_calls = calls;
     drained

@@ -3,7 +3,6 @@
 //! A record that the engine refuses is reported and skipped, and never takes others with it.
 
 use std::cell::OnceCell;
-use std::path::Path;
 
 use jiff::civil;
 use jiff::tz::TimeZone;
@@ -14,7 +13,6 @@ use stillso::{Act, Change, Error, ErrorCode, Origin, Result, Time};
 use super::Tally;
 use crate::app::App;
 use crate::files::import::{Record, Terms, Turn};
-use crate::project::project;
 
 /// Facts in one request.
 const FACTS: usize = 500;
@@ -115,17 +113,15 @@ impl<'a> Writer<'a> {
                 turns
                     .iter_mut()
                     .for_each(|turn| turn.at = self.local(turn.at));
-                // A repository that is gone keeps its path, so that its facts do not spread to every project.
+                // A folder that is no repository, or is gone, is a project by its path.
                 let named = |folder: String| {
-                    if Path::new(&folder).is_dir() {
-                        project(folder.as_ref())
-                    } else {
-                        Some(folder)
-                    }
+                    self.app
+                        .place_of(folder.as_ref())
+                        .map_or(folder, |place| place.project)
                 };
                 let project = folder
                     .filter(|_| self.app.scope.project.is_none())
-                    .and_then(named);
+                    .map(named);
                 self.send(project.as_deref(), messages(turns, title), |messages| {
                     let mut request = Append::default();
                     (request.session, request.messages) = (session.clone(), messages);
@@ -216,7 +212,7 @@ impl<'a> Writer<'a> {
         let read = TimeZone::UTC.to_datetime(time?.into());
         if read.time() != civil::Time::midnight()
             || self.tally.batch.is_none()
-            || self.app.engine().is_err()
+            || self.app.memory().is_err()
         {
             return time;
         }
@@ -299,10 +295,7 @@ impl<'a> Writer<'a> {
         request.mark(batch.clone());
         let mut scope = self.app.scope.clone();
         scope.project = project.map(Into::into).or(scope.project);
-        let outcome = self
-            .app
-            .engine()
-            .and_then(|engine| engine.run(&self.app.caller, &scope, &request));
+        let outcome = self.app.run_in(&scope, &request);
         match outcome {
             Ok(reply) => {
                 let (stored, known) = O::counts(&reply);
@@ -330,7 +323,11 @@ fn messages(turns: Vec<Turn>, title: Option<String>) -> Vec<(Map<String, Value>,
     let message = |turn: Turn| {
         at = turn.at.or(at);
         let fields = [
-            ("key", json!(turn.key)),
+            (
+                "key",
+                turn.hooks_key
+                    .map_or(json!(turn.key), |other| json!([turn.key, other])),
+            ),
             ("role", json!(turn.role)),
             ("name", json!(turn.name)),
             ("content", turn.text.into()),

@@ -217,6 +217,7 @@ fn converse(
                 .or(at);
             Ok(session.push(
                 Said {
+                    hooks_key: None,
                     id,
                     role,
                     name: None,

@@ -34,6 +34,7 @@ pub enum Format {
     Vayl,
     Messages,
     Facts,
+    Rules,
 }
 
 impl ValueEnum for Format {
@@ -47,6 +48,7 @@ impl ValueEnum for Format {
             Self::Vayl,
             Self::Messages,
             Self::Facts,
+            Self::Rules,
         ]
     }
 
@@ -59,6 +61,7 @@ impl ValueEnum for Format {
             Self::Mcp => ("mcp", "The memory file of the MCP reference server"),
             Self::Mem0 => ("mem0", "The result of Mem0's get_all"),
             Self::Vayl => ("vayl", "A Vayl export"),
+            Self::Rules => ("rules", "CLAUDE.md or AGENTS.md"),
             Self::Messages => (
                 "messages",
                 "Messages in OpenAI's chat shape, with a role and content",
@@ -110,13 +113,14 @@ impl Format {
             Self::Vayl => ["id", "subject", "value", "status"].into_iter().all(has) && !fact(),
             Self::Messages => row.has(ROLE) && row.has(CONTENT) && !fact(),
             Self::Facts => fact(),
+            Self::Rules => false,
         }
     }
 }
 
 pub(super) fn unknown(only: Option<Format>) -> Error {
     let known = "ChatGPT and Claude exports, Claude Code transcripts, the MCP memory file, Mem0 and Vayl exports, \
-                 OpenAI-style message lists, and CSV or JSONL of facts";
+                 CLAUDE.md and AGENTS.md, OpenAI-style message lists, and CSV or JSONL of facts";
     match only {
         Some(format) => Error::invalid(
             format!("found nothing in the format `{format}`"),

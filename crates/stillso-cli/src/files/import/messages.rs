@@ -64,6 +64,7 @@ impl List {
         // An `id` here is often a row number, which another file would repeat.
         Ok(self.0.push(
             Said {
+                hooks_key: None,
                 id: None,
                 role,
                 name,

@@ -17,6 +17,7 @@ mod messages;
 mod properties;
 mod reader;
 mod record;
+mod rules;
 mod sink;
 mod source;
 mod stream;
@@ -26,7 +27,6 @@ mod tests;
 mod vayl;
 mod window;
 
-pub use claude_code::strip_harness_tags;
 pub use format::Format;
 pub use record::{Record, Terms, Turn};
 pub use source::read;

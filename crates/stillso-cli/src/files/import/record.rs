@@ -75,7 +75,10 @@ pub struct Turn {
     #[serde(skip)]
     pub place: String,
     pub key: String,
-    /// `user` or `assistant`.
+    /// What the hook would have known it by.
+    #[serde(skip)]
+    pub hooks_key: Option<String>,
+    /// `user`, `assistant`, or `system` for a prompt that no person typed.
     pub role: String,
     pub name: Option<String>,
     /// Never blank, and within [`stillso::limits::TEXT`]: a longer message comes as several turns.

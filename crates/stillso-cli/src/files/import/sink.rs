@@ -145,6 +145,7 @@ pub(super) fn stamp(at: Option<Time>) -> String {
 /// A turn before it has a key.
 pub(super) struct Said {
     pub id: Option<String>,
+    pub hooks_key: Option<String>,
     pub role: &'static str,
     pub name: Option<String>,
     pub text: String,
@@ -254,6 +255,7 @@ fn split(key: String, said: &Said, place: &str, turns: &mut Vec<Turn>) {
         turns.push(Turn {
             place: place.into(),
             key,
+            hooks_key: said.hooks_key.clone().filter(|_| part == 1),
             role: said.role.into(),
             name: said.name.clone(),
             text: text.into(),

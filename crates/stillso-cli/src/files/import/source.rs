@@ -13,7 +13,10 @@ use stillso::{Error, ErrorCode, Result};
 use zip::ZipArchive;
 
 use super::stream::{self, Shape};
-use super::{ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Record, format};
+use super::{
+    ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Record, format, rules,
+};
+use crate::files::rules_file::is_rules_file;
 use crate::files::{about, too_large, unreadable, walk};
 
 const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "zip"];
@@ -167,7 +170,9 @@ impl Import<'_> {
 
     fn folder(&mut self, name: &str, folder: &Path) -> Result<()> {
         let mut files = Vec::new();
-        for (below, file) in walk::files(folder).map_err(|cause| Error::io(folder, &cause))? {
+        for (below, file) in
+            walk::files(folder, false).map_err(|cause| Error::io(folder, &cause))?
+        {
             match file {
                 Ok(path) => files.push((below, path)),
                 Err(cause) => self.skip(
@@ -178,7 +183,10 @@ impl Import<'_> {
                 ),
             }
         }
-        let files = self.choose(name, files);
+        let (rules, files): (Vec<_>, Vec<_>) = files
+            .into_iter()
+            .partition(|(below, _)| !below.contains('/') && is_rules_file(below.as_ref()));
+        let files = [rules, self.choose(name, files)].concat();
         self.progress
             .set_length(files.iter().map(|(_, path)| size(path)).sum());
         for (_, path) in files {
@@ -190,6 +198,16 @@ impl Import<'_> {
     }
 
     fn file(&mut self, name: &str, path: &Path) -> Result<()> {
+        if self
+            .options
+            .format
+            .map_or(is_rules_file(path), |format| format == Format::Rules)
+        {
+            self.recognised = true;
+            self.formats
+                .extend((!self.formats.contains(&Format::Rules)).then_some(Format::Rules));
+            return rules::read(name, path, self.each);
+        }
         let mut file = File::open(path).map_err(|cause| Error::io(path, &cause))?;
         let length = size(path);
         if length == 0 {

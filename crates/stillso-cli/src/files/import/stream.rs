@@ -44,7 +44,8 @@ fn reader(format: Format) -> Box<dyn Reader> {
         Format::Mem0 => Box::new(memories::mem0),
         Format::Vayl => Box::<vayl::Export>::default(),
         Format::Messages => Box::<messages::List>::default(),
-        Format::Facts => Box::new(facts::fact),
+        // A file of rules has no rows, and never comes here.
+        Format::Facts | Format::Rules => Box::new(facts::fact),
     }
 }
 

@@ -95,7 +95,7 @@ impl Export {
             });
             let whole = ledger.export(row)?;
             let space = match &call.scope.project {
-                Some(project) => ledger.part_of(&whole, project)?,
+                Some(_) => ledger.part_of(&whole, &call.scope.known_as)?,
                 None => Some(whole),
             };
             let Some(space) = space else { return Ok(true) };

@@ -151,14 +151,19 @@ impl Restore {
             user,
             agent,
             run,
+            team,
         } = name;
         let shaped = match kind {
             SpaceKind::User => {
                 user.is_some()
+                    && team.is_none()
                     && [user, agent, run]
                         .iter()
                         .all(|n| limits::optional_name("", n).is_ok())
             }
+            SpaceKind::Team => team.as_ref().is_some_and(|team| {
+                limits::name("", team).is_ok() && *name == SpaceName::of_team(tenant, team)
+            }),
             _ => *name == SpaceName::of_tenant(tenant, *kind),
         };
         shaped

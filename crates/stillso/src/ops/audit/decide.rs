@@ -11,7 +11,8 @@ use crate::engine::Call;
 use crate::ledger::Space;
 use crate::ledger::View;
 use crate::model::{
-    DecisionRecord, Error, Fact, FactRecord, Id, Item, Result, Standing, Time, limits,
+    DecisionRecord, Error, Fact, FactRecord, Id, Item, Result, SpaceKind, SpaceName, Standing,
+    Time, limits,
 };
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
@@ -74,7 +75,13 @@ pub struct Decision {
 
 /// `fact` with the words of `record`, and the labels of `standing`.
 fn reworded(fact: &Fact, record: &FactRecord, standing: &Standing) -> Fact {
-    let words = Fact::new(fact.id, fact.shared, record, standing, fact.recorded_at);
+    let words = Fact::new(
+        fact.id,
+        &SpaceName::of_tenant("", SpaceKind::User),
+        record,
+        standing,
+        fact.recorded_at,
+    );
     let Fact {
         text,
         subject,

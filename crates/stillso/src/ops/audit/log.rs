@@ -198,6 +198,9 @@ fn named(call: &Call) -> Result<SpaceName> {
         shared,
         ..
     } = call.scope.clone();
+    if let Some(team) = call.team() {
+        return Ok(team);
+    }
     if shared {
         return Ok(SpaceName::of_tenant(&call.name.tenant, SpaceKind::Shared));
     }

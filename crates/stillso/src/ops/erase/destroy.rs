@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::receipt::Receipt;
+use super::teams::{Contributions, erase_copies, part_with};
 use crate::engine::Call;
 use crate::ledger::{Draft, Space, View};
 use crate::lineage::is_content;
@@ -43,6 +44,8 @@ pub struct Erase {
     pub session: Option<String>,
     /// The user's whole memory, with that of their agents and runs. Their access keys are revoked.
     pub all: bool,
+    /// With `all`, what becomes of what they shared with teams: `erase` (the default), or `hand_over` without their name.
+    pub contributions: Option<Contributions>,
     /// With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
     pub scrub: Option<bool>,
 }
@@ -143,6 +146,12 @@ impl Erase {
                 "Nothing is erased unless it is named.",
             ));
         }
+        if self.contributions.is_some() && !self.all {
+            return Err(Error::invalid(
+                "`contributions` goes only with `all`",
+                "Leave it out.",
+            ));
+        }
         if self.all {
             return self.everything(call);
         }
@@ -185,17 +194,28 @@ impl Erase {
             call.caller
                 .require(Role::Admin, "erasing a memory that may hold gated facts")?;
         }
-        let receipt = erase_spaces(call, &call.covered_names()?)?;
-        // The keys go last, so that an erasure which is cut short can be asked for again.
-        if let SpaceName {
-            user: Some(user),
-            agent: None,
-            run: None,
-            ..
-        } = &call.name
-        {
-            revoke_keys(call, user)?;
+        let (names, mut receipt) = (call.covered_names()?, Receipt::default());
+        let whole = call
+            .name
+            .user
+            .as_ref()
+            .filter(|_| call.name.agent.is_none() && call.name.run.is_none());
+        // The teams go first and the keys last, so that an erasure which is cut short can be asked for again.
+        let choice = self.contributions.unwrap_or_default();
+        if let Some(user) = whole {
+            part_with(call, &mut receipt, user, choice)?;
         }
+        if choice == Contributions::Erase {
+            let spaces = names
+                .iter()
+                .map(|name| Ok(call.ledger().space(name)?.head.space));
+            let spaces = spaces.collect::<Result<Vec<_>>>()?;
+            erase_copies(call, &mut receipt, |original| {
+                Ok(spaces.contains(&original.space))
+            })?;
+        }
+        let receipt = erase_spaces(call, &names, receipt)?;
+        whole.map_or(Ok(()), |user| revoke_keys(call, user))?;
         sealed(call, receipt, Vec::new(), self.scrub)
     }
 }
@@ -236,12 +256,16 @@ impl EraseTenant {
         })?;
         // The keys go last, so that an erasure which is cut short can be asked for again.
         names.sort_by_key(|name| name.kind == SpaceKind::Control);
-        sealed(call, erase_spaces(call, &names)?, Vec::new(), self.scrub)
+        sealed(
+            call,
+            erase_spaces(call, &names, Receipt::default())?,
+            Vec::new(),
+            self.scrub,
+        )
     }
 }
 
-fn erase_spaces(call: &Call, names: &[SpaceName]) -> Result<Receipt> {
-    let mut receipt = Receipt::default();
+fn erase_spaces(call: &Call, names: &[SpaceName], mut receipt: Receipt) -> Result<Receipt> {
     for name in names {
         let (id, seq, count) = call.commits.contend(name, |space| {
             let counts = call
@@ -322,6 +346,10 @@ fn erase_items(
             .events
             .extend(seq.map(|seq| format!("{space:016x}:{seq}")));
         changes.extend(swept.changes);
+        let after = call.ledger().space(name)?;
+        erase_copies(call, &mut receipt, |original| {
+            Ok(original.space == space && after.raw(original)?.is_none())
+        })?;
     }
     if receipt.events.is_empty() {
         call.notices.add(NO_MATCH);
@@ -337,6 +365,7 @@ fn paraphrases(call: &Call, name: &SpaceName, text: &str) -> Result<Vec<Number>>
     let kinds = [HitKind::Message, HitKind::Note, HitKind::Document];
     let view = View {
         shared: None,
+        teams: Vec::new(),
         ..call.view_of(name)?
     };
     let hits = call

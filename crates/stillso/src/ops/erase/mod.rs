@@ -4,11 +4,13 @@
 
 mod destroy;
 mod receipt;
+mod teams;
 mod undo_import;
 mod withheld;
 
 pub(super) use destroy::approved;
 pub use destroy::{Erase, EraseTenant, Erased};
 pub use receipt::{Reached, Receipt};
+pub use teams::Contributions;
 pub use undo_import::{ImportUndone, UndoImport};
 pub use withheld::{Release, Released, Withheld, WithheldText};

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::engine::{Call, Switches};
 use crate::model::{
     Act, Change, Claim, Error, FactRecord, Id, Kind, Labels, Origin, Proposal, Result, Role,
-    SettingsRecord, Single, Status, Time, is_default, zone,
+    SettingsRecord, Single, SpaceName, Status, Time, is_default, limits, zone,
 };
 use crate::ops::erase::Receipt;
 use crate::ops::given::check_value;
@@ -104,6 +104,7 @@ impl Edit {
             let labels = Labels {
                 critical: self.critical.unwrap_or(old.critical),
                 expires_at,
+                file: old.file.clone(),
                 ..new
             };
             let Some(value) = self.value.clone().filter(|value| *value != fact.value) else {
@@ -220,11 +221,13 @@ fn switch(
                     .require(Role::Admin, "disabling a memory that may hold gated facts")?;
             }
             let project = &call.scope.project;
-            change_settings(call, |settings| match project {
-                Some(project) if disabled => {
-                    settings.disabled_projects.insert(project.clone());
-                }
-                Some(project) => settings.disabled_projects.retain(|it| it != project),
+            change_settings(call, &call.name, |settings| match project {
+                Some(_) if disabled => settings
+                    .disabled_projects
+                    .extend(call.scope.known_as.clone()),
+                Some(_) => settings
+                    .disabled_projects
+                    .retain(|it| !call.scope.known_as.contains(it)),
                 None if disabled => settings.disabled = true,
                 None => (settings.disabled, settings.disabled_projects) = Default::default(),
             })?;
@@ -253,8 +256,12 @@ fn switch(
     }
 }
 
-fn change_settings(call: &Call, change: impl Fn(&mut SettingsRecord)) -> Result<SettingsRecord> {
-    call.commits.write(|draft| {
+fn change_settings(
+    call: &Call,
+    name: &SpaceName,
+    change: impl Fn(&mut SettingsRecord),
+) -> Result<SettingsRecord> {
+    call.commits.write_to(name, |draft| {
         let stored = draft.space.at::<SettingsRecord>(&SettingsRecord::only())?;
         let mut settings = stored.unwrap_or_else(|| draft.item(SettingsRecord::default()));
         let before = settings.record.clone();
@@ -268,13 +275,15 @@ fn change_settings(call: &Call, change: impl Fn(&mut SettingsRecord)) -> Result<
     })
 }
 
-/// Show the user's settings, or set their time zone.
+/// Show the user's settings, set their time zone, or say that a project was renamed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
     /// An IANA name. "Yesterday" and "next Monday" are read in this zone.
     pub time_zone: Option<String>,
+    /// What `project` was called before. Its memory follows it, and either name finds that.
+    pub renamed_from: Option<String>,
 }
 
 /// A user's settings, as they now stand.
@@ -296,7 +305,33 @@ impl Settings {
                 "Leave `project` out.",
             ));
         }
-        let set = change_settings(call, |settings| {
+        if let Some(from) = &self.renamed_from {
+            limits::name("`renamed_from`", from)?;
+            let unnamed = || {
+                Error::invalid(
+                    "the request names no project",
+                    "Add `project`, which is its new name.",
+                )
+            };
+            let to = call
+                .scope
+                .project
+                .as_ref()
+                .filter(|_| !call.scope.shared)
+                .ok_or_else(unnamed)?;
+            change_settings(call, call.person()?.name(), |settings| {
+                settings.project_names.rename(from, to);
+                // A project that was switched off under any name stays so.
+                let names = settings.project_names.of(to);
+                if names
+                    .iter()
+                    .any(|name| settings.disabled_projects.contains(name))
+                {
+                    settings.disabled_projects.extend(names);
+                }
+            })?;
+        }
+        let set = change_settings(call, &call.name, |settings| {
             settings.time_zone = self.time_zone.clone().or(settings.time_zone.take())
         })?;
         Ok(SpaceSettings {

@@ -42,6 +42,8 @@ pub struct Forget {
     pub void: bool,
     /// Only list what would be forgotten.
     pub dry_run: bool,
+    /// Only raise a flag against each fact, for somebody to accept or reject.
+    pub propose: bool,
 }
 
 /// What was taken out of recall, or would be.
@@ -182,6 +184,12 @@ impl Forget {
             let (number, gone) = (hit.id.number, Error::stale);
             match hit.kind {
                 HitKind::Fact => {}
+                _ if self.propose => {
+                    return Err(Error::invalid(
+                        "only a fact can be flagged",
+                        "Leave `propose` out, or name facts alone.",
+                    ));
+                }
                 HitKind::Note => draft.put_as(
                     State::Retracted,
                     NoteRecord::ended(draft.get(number)?.ok_or_else(gone)?, draft.at),
@@ -206,7 +214,16 @@ impl Forget {
         FactsWriter::within(call.writing(), draft, policy, |writer| {
             let facts = hits.iter().filter(|hit| hit.kind == HitKind::Fact);
             facts
-                .map(|hit| writer.request(writer.named(hit.id)?, proposal, Labels::default()))
+                .map(|hit| match writer.named(hit.id)? {
+                    fact if self.propose && fact.state.is_live() && fact.flag.is_none() => {
+                        writer.propose(&fact, proposal, |_| {})
+                    }
+                    _ if self.propose => Err(Error::conflict(
+                        "the fact is not current",
+                        "Name one from `facts`.",
+                    )),
+                    fact => writer.request(fact, proposal, Labels::default()),
+                })
                 .collect()
         })
     }

@@ -82,7 +82,7 @@ impl Facts {
                 let then = facts_then(space, self.as_of, self.known_at)?;
                 let mut then: Vec<_> = then
                     .iter()
-                    .map(|f| Fact::new(space.id(f.number), space.is_shared(), f, &f.now, time))
+                    .map(|f| Fact::new(space.id(f.number), space.name(), f, &f.now, time))
                     .collect();
                 then.sort_by_key(|fact| {
                     if self.newest_first {

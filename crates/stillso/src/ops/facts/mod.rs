@@ -10,6 +10,7 @@ mod list;
 mod remember;
 mod reread;
 mod review;
+mod share;
 
 pub use edit::{Changed, Disable, Edit, Enable, Settings, SpaceSettings, Undo};
 pub use forget::{Forget, Forgotten};
@@ -18,3 +19,4 @@ pub use list::{Direction, Facts, History, Link, Links, Related};
 pub use remember::{NewFact, Remember, Remembered};
 pub use reread::Reread;
 pub use review::{Pending, PendingFlag, Resolve};
+pub use share::Share;

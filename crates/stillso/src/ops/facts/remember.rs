@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use crate::engine::Call;
 use crate::model::{
     Act, Cardinality, Change, Claim, Error, Fact, Id, Job, Labels, MessageRecord, Origin, Result,
-    Time, is_default, limits,
+    Time, branch_label, is_default, limits,
 };
 use crate::ops::given;
 use crate::ops::given::check_value;
@@ -53,6 +53,10 @@ pub struct Remember {
     pub expires_at: Option<Time>,
     /// The same, in seconds from now.
     pub ttl: Option<u32>,
+    /// It holds only on the request's `branch`.
+    pub this_branch: bool,
+    /// The file that it is about, from the project's root. The hook flags it when that is gone.
+    pub file: Option<String>,
     /// It comes from a tool or another untrusted source, so it may only raise flags.
     pub propose: bool,
     /// With false, reply once the text is stored, and read it later.
@@ -174,12 +178,16 @@ impl Remember {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Remembered> {
-        let labels = labels(
-            call,
-            (&self.tags, &self.metadata),
-            self.expires_at,
-            self.ttl,
-        )?;
+        let labels = Labels {
+            file: self.file.clone(),
+            ..labels(
+                call,
+                (&self.tags, &self.metadata),
+                self.expires_at,
+                self.ttl,
+            )?
+        };
+        limits::optional_name("`file`", &self.file)?;
         limits::optional_name("`subject`", &self.subject)?;
         limits::optional_name("`batch`", &self.batch)?;
         limits::optional_name("`key`", &self.key)?;
@@ -212,6 +220,18 @@ impl Remember {
         Ok(reply)
     }
 
+    /// The project, or its branch, that the facts hold in.
+    fn label(&self, call: &Call) -> Result<Option<String>> {
+        match (&call.scope.project, &call.scope.branch) {
+            (project, _) if !self.this_branch => Ok(project.clone()),
+            (Some(project), Some(branch)) => Ok(Some(branch_label(project, branch))),
+            _ => Err(Error::invalid(
+                "no branch is known",
+                "Work in a repository, or give `project` and `branch`.",
+            )),
+        }
+    }
+
     fn read(&self, call: &Call, text: &str, labels: Labels) -> Result<Remembered> {
         limits::text("`text`", text, limits::TEXT)?;
         let origin = origin(call, self.origin, Origin::Extracted)?;
@@ -226,7 +246,7 @@ impl Remember {
             ]),
             at: given::said_at(self.at, view.own.now)?,
             metadata: labels.metadata.clone(),
-            project: call.scope.project.clone(),
+            project: self.label(call)?,
             actor: call.caller.actor.clone(),
             expires_at: labels.expires_at,
             batch: self.batch.clone(),
@@ -288,7 +308,7 @@ impl Remember {
         limits::within("`facts`", facts.len(), limits::BATCH)?;
         let base = Testimony {
             speaker: self.subject.clone(),
-            project: call.scope.project.clone(),
+            project: self.label(call)?,
             origin: origin(call, self.origin, Origin::Stated)?,
             actor: call.caller.actor.clone(),
             proposes: self.propose,

@@ -177,6 +177,18 @@ impl Resolve {
             flag.status_at(now) == Status::Flagged && call.scope.sees(&flag.slot.project)
         });
         let raised = open.ok_or_else(|| Error::not_found("open flag"))?;
+        let mut policy = policy.clone();
+        // Between members, the proposer may withdraw a flag, and anybody else may settle it.
+        if std::mem::take(&mut policy.sources.among_equals)
+            && self.accept
+            && flag.actor == call.caller.actor
+        {
+            return Err(Error::forbidden(
+                "a member cannot overrule another alone",
+                "Ask another member to resolve it.",
+            ));
+        }
+        let policy = &policy;
         let gated = raised.doubt == Doubt::Gated
             || crate::reconcile::rule_for(policy, &flag.slot).is_some_and(|rule| rule.gated);
         // With no policy on sources, such a flag came from `propose`, and whoever may write may settle it.

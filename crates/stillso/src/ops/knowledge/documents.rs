@@ -45,7 +45,7 @@ pub struct Ingest {
     /// Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reset: bool,
-    /// The file or address that it was read from. Only an admin is shown it.
+    /// The file or address that it was read from. Only its writer and an admin are shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
 }
@@ -62,6 +62,9 @@ pub struct Document {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The team whose it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
     /// Who may read it. Null is every reader of its space.
     pub access: Option<Access>,
     /// The writer's labels, which filters can test.
@@ -74,7 +77,7 @@ pub struct Document {
     pub bytes: usize,
     /// When this version was ingested.
     pub created_at: Time,
-    /// Where it was read from, for an admin.
+    /// Where it was read from, for its writer or an admin.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
     /// Its whole text, from `document`.
@@ -108,6 +111,7 @@ fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document 
         bytes,
         created_at,
         source,
+        actor,
         ..
     } = document.record;
     let (id, shared) = (space.id(document.number), space.is_shared());
@@ -116,13 +120,14 @@ fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document 
         name,
         project,
         shared,
+        team: space.name().team.clone(),
         access,
         tags,
         metadata,
         chunks,
         bytes,
         created_at,
-        source: source.filter(|_| call.caller.role == Role::Admin),
+        source: source.filter(|_| call.caller.role == Role::Admin || call.caller.actor == actor),
         text: None,
     }
 }
@@ -194,6 +199,7 @@ impl Ingest {
             chunks: pieces.len(),
             bytes: self.text.len(),
             digest,
+            actor: call.caller.actor.clone(),
             source: self.source.clone(),
             ..Default::default()
         };

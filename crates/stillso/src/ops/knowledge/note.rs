@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 use crate::engine::Call;
 use crate::ledger::Space;
 use crate::model::{
-    Error, Id, Item, Labels, NoteRecord, Number, Result, SpaceName, State, Time, is_default, limits,
+    Error, Id, Item, Labels, Lesson, NoteRecord, Number, Result, SpaceName, State, Time,
+    is_default, limits,
 };
 use crate::ops::given;
 use crate::ops::given::labels;
@@ -72,10 +73,16 @@ pub struct Note {
     pub actor: String,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// The team whose it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
     /// When it was written. A rollup has the time of its newest note.
     pub created_at: Time,
     /// When it stops being served.
     pub expires_at: Option<Time>,
+    /// If `learn` wrote it, its outcome and its feedback.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lesson: Option<Lesson>,
 }
 
 /// The note that was written, or that others were merged into.
@@ -92,7 +99,7 @@ pub struct Noted {
     pub notices: Vec<String>,
 }
 
-fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
+pub(super) fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
     let NoteRecord {
         text,
         labels:
@@ -107,6 +114,7 @@ fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
         project,
         actor,
         created_at,
+        lesson,
         ..
     } = note;
     Note {
@@ -119,8 +127,10 @@ fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
         project,
         actor,
         shared: space.is_shared(),
+        team: space.name().team.clone(),
         created_at,
         expires_at,
+        lesson,
     }
 }
 
@@ -134,6 +144,10 @@ impl WriteNote {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Noted> {
+        self.write(call, None)
+    }
+
+    pub(super) fn write(&self, call: &Call, lesson: Option<Lesson>) -> Result<Noted> {
         limits::text("`text`", &self.text, limits::TEXT)?;
         limits::optional_name("`session`", &self.session)?;
         let note = NoteRecord {
@@ -146,6 +160,7 @@ impl WriteNote {
             )?,
             user: call.name.user.clone(),
             session: self.session.clone(),
+            lesson,
             project: call.scope.project.clone(),
             actor: call.caller.actor.clone(),
             ..NoteRecord::default()
@@ -285,7 +300,8 @@ impl Rollup {
         let mut notes = Vec::new();
         space.each(Scan::default(), |note: Item<NoteRecord>| {
             let old = self.before.is_none_or(|before| note.created_at < before)
-                && note.text.len() < ROLLUP / 2;
+                && note.text.len() < ROLLUP / 2
+                && note.lesson.is_none();
             let ours = project.map_or(note.labels.expires_at.is_none(), |project| {
                 *project == note.project
             });

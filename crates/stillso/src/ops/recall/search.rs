@@ -10,7 +10,7 @@ use crate::engine::Call;
 use crate::lineage::quote;
 use crate::model::{Result, Time, is_default};
 use crate::ops::given;
-use crate::retrieve::{Findings, Hit, HitKind, Question};
+use crate::retrieve::{Findings, Hit, HitKind, Question, Searcher};
 
 /// Find what is true now, and what was said or filed, for a question. An unrelated question finds nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -35,6 +35,9 @@ pub struct Recall {
     /// Give each fact's source sentence.
     #[serde(default)]
     pub quotes: bool,
+    /// Search the user's other projects too.
+    #[serde(default)]
+    pub all_projects: bool,
 }
 
 /// What memory holds that bears on a question.
@@ -74,10 +77,16 @@ impl Recall {
             explain: self.explain,
             ..Question::new(&self.query)
         };
+        let mut scope = call.scope.clone();
+        scope.project = scope.project.filter(|_| !self.all_projects);
         let Findings {
             hits: mut results,
             broken_chain,
-        } = call.searcher().find(&view, &question)?;
+        } = Searcher {
+            scope: &scope,
+            ..call.searcher()
+        }
+        .find(&view, &question)?;
         for space in view.spaces().filter(|_| self.quotes) {
             quote(
                 space,

@@ -25,6 +25,9 @@ use crate::write::once::seen;
 use crate::write::reread::before_writing;
 use crate::write::sessions::open_session;
 
+/// A message is known by a key from each source that may bring it, and those are few.
+const MOST_KEYS: usize = 8;
+
 /// Add messages to a session. They become searchable, and facts are drawn from the user's turns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +35,7 @@ use crate::write::sessions::open_session;
 pub struct Append {
     /// The conversation's name. A new name starts one.
     pub session: String,
-    /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
+    /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only once.
     pub messages: Vec<Map<String, Value>>,
     /// With false, no facts are drawn.
     pub extract: Option<bool>,
@@ -87,7 +90,7 @@ pub struct Appended {
 struct Incoming {
     record: MessageRecord,
     at: Option<Time>,
-    key: Option<String>,
+    keys: Vec<String>,
     /// Its whole text, if it is an oversized tool result.
     artifact: Option<ArtifactRecord>,
 }
@@ -156,14 +159,14 @@ impl Append {
         }
         // What was seen before is dropped here too, so that a second import embeds nothing.
         let mut known = HashSet::new();
-        for key in incoming.iter().filter_map(|message| message.key.as_ref()) {
+        for key in incoming.iter().flat_map(|message| &message.keys) {
             known.extend(
                 view.own
                     .at::<MarkerRecord>(&MarkerRecord::new(key, None).place())?
                     .map(|_| key.clone()),
             );
         }
-        incoming.retain(|message| message.key.as_ref().is_none_or(|key| !known.contains(key)));
+        incoming.retain(|message| message.keys.iter().all(|key| !known.contains(key)));
         if self.rewind_to.is_some() && !known.is_empty() {
             let hint = "A rewind would remove that message and not add it again. Give the messages new keys.";
             let repeated = Appended {
@@ -224,7 +227,11 @@ impl Append {
     ) -> Result<Vec<(usize, Item<MessageRecord>)>> {
         let (mut keys, mut stored) = (HashSet::new(), Vec::new());
         for (n, message) in incoming.iter().enumerate() {
-            if seen(draft, &mut keys, &message.key, &self.batch)? {
+            let mut is_seen = false;
+            for key in &message.keys {
+                is_seen |= seen(draft, &mut keys, &Some(key.clone()), &self.batch)?;
+            }
+            if is_seen {
                 continue;
             }
             let at = said_at(message.at, draft.at)?;
@@ -280,8 +287,17 @@ impl Append {
             .transpose()?;
         let metadata =
             take("metadata").map_or(Some(Map::new()), |metadata| metadata.as_object().cloned());
-        let key = take("key").map(|key| as_text(&key).into_owned());
-        limits::optional_name("a message's `key`", &key)?;
+        let mut keys: Vec<_> = match take("key") {
+            Some(Value::Array(keys)) => keys,
+            key => key.into_iter().collect(),
+        }
+        .iter()
+        .map(|key| as_text(key).into_owned())
+        .collect();
+        keys.dedup();
+        limits::within("a message's keys", keys.len(), MOST_KEYS)?;
+        keys.iter()
+            .try_for_each(|key| limits::name("a message's `key`", key))?;
         let role = message
             .get("role")
             .and_then(Value::as_str)
@@ -322,7 +338,7 @@ impl Append {
         Ok(Incoming {
             record,
             at,
-            key,
+            keys,
             artifact,
         })
     }

@@ -50,6 +50,31 @@ impl Resolver<'_> {
         Ok(target.named.is_some() || self.current([Key::slot(&target.slot)])?.iter().any(differs))
     }
 
+    /// The filled slot whose subject and attribute are all that a told clause says beside its value. The reader was not
+    /// sure that it has a slot, but the space is.
+    pub(super) fn spelt_out(&self, clause: &str) -> Result<Option<Target>> {
+        let value = self.claim.value.as_ref().map(as_text).unwrap_or_default();
+        if self.testimony.overheard || self.key == USER || value.is_empty() || denies(clause) {
+            return Ok(None);
+        }
+        let beside = term_set(&format!("{} {value} current name now", self.subject));
+        let mut said = term_set(clause);
+        said.retain(|word| !beside.contains(word));
+        let is_named = |fact: &Held| {
+            let mut words = term_set(&format!("{} {}", fact.attribute, fact.slot.scope));
+            words.retain(|word| !beside.contains(word));
+            !fact.slot.statement
+                && fact.now.cardinality == Cardinality::One
+                && !said.is_empty()
+                && words == said
+        };
+        let held = self.reachable([Key::subject(node(&self.key))])?;
+        Ok(held
+            .into_iter()
+            .find(is_named)
+            .map(|fact| Target::slot_of(&fact)))
+    }
+
     /// The fact that already says all that the claim's clause does, as "pet: dog named Rex" does of "my dog".
     pub(super) fn repeated(&self, clause: &str) -> Result<Option<Held>> {
         let key = self.claim.value.as_ref().map(as_text).unwrap_or_default();

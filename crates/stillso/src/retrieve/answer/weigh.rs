@@ -113,7 +113,13 @@ impl Scales<'_> {
         let Some(fits) = self.scores(&question, &texts)? else {
             return Ok(theirs.first().copied());
         };
-        let score = |at: &usize| fits[*at] - BEHIND_COST * all[*at].hit.behind;
+        // A lesson answers only what nothing that the user said does.
+        let is_answered =
+            (0..theirs.len()).any(|at| all[at].hit.lesson.is_none() && fits[at] >= UNSURE);
+        let score = |at: &usize| match all[*at].hit.lesson {
+            Some(_) if is_answered => f32::MIN,
+            _ => fits[*at] - BEHIND_COST * all[*at].hit.behind,
+        };
         let higher = |a: &usize, b: &usize| score(a).total_cmp(&score(b));
         let Some(best) = (0..theirs.len()).max_by(higher) else {
             return Ok(None);

@@ -12,6 +12,7 @@ use super::{Findings, Search};
 use crate::ledger::Space;
 use crate::model::{Cardinality, Fact, FactRecord, Result, Slot, Standing, Status, Time, limits};
 use crate::reconcile::{Held, Key};
+use crate::retrieve::slots::overruled;
 use crate::retrieve::{Hit, HitKind, Searcher};
 use crate::search::{FactIndex, Graph, Handle, Index, Query, RankedFacts, Trail, Why};
 use crate::store::{Scan, States};
@@ -117,6 +118,23 @@ fn goes_round_a_gap(spaces: &[&Space], links: &[(usize, Held)], question: &str) 
     Ok(false)
 }
 
+/// Scores each lesson by its feedback, and keeps it below all that the user said.
+fn weigh_lessons(hits: &mut Vec<Hit>) {
+    let is_users = |hit: &&Hit| hit.fact.is_some() || hit.role.as_deref() == Some("user");
+    let lowest = hits
+        .iter()
+        .filter(is_users)
+        .map(|hit| hit.score)
+        .fold(f32::MAX, f32::min);
+    hits.retain(|hit| hit.lesson.is_none_or(|lesson| !lesson.is_discredited()));
+    let weighed = |hit: &Hit| Some(hit.score * hit.lesson?.standing());
+    let best = hits.iter().filter_map(weighed).fold(0.0, f32::max);
+    let above = (best - (lowest - NUDGE)).max(0.0);
+    for hit in hits {
+        hit.score = weighed(hit).map_or(hit.score, |score| score - above);
+    }
+}
+
 /// Whether a slot had a value and has none now.
 fn has_ended(space: &Space, slot: &Slot) -> Result<bool> {
     let newest = |states| {
@@ -142,13 +160,7 @@ impl Search<'_> {
             .as_of
             .or(self.question.known_at)
             .unwrap_or(space.now);
-        Fact::new(
-            space.id(fact.number),
-            space.is_shared(),
-            fact,
-            &fact.now,
-            time,
-        )
+        Fact::new(space.id(fact.number), space.name(), fact, &fact.now, time)
     }
 
     fn past_index(&self, space: &Space) -> Result<FactIndex> {
@@ -190,6 +202,10 @@ impl Search<'_> {
         {
             hit.score = (OUTDATED_SHARE * hit.score).min(lowest_fact - NUDGE);
         }
+        weigh_lessons(&mut hits);
+        let facts: Vec<_> = hits.iter().filter_map(|hit| hit.fact.as_ref()).collect();
+        let overruled = overruled(&facts);
+        hits.retain(|hit| !overruled.contains(&hit.id));
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         if !self.is_past() {
             lead_with_the_newest(&mut hits, query);

@@ -64,7 +64,7 @@ impl<'a> Memories<'a> {
                 .chain(&hit.path)
                 .filter(|fact| fact.status == Status::Active)
             {
-                if self.offered.insert(fact.id) {
+                if !self.unasked.overruled.contains(&fact.id) && self.offered.insert(fact.id) {
                     layout.offer("matching_facts", Group::Facts, self.entry(fact));
                 }
             }
@@ -82,7 +82,10 @@ impl<'a> Memories<'a> {
                 .chain(&unasked.standing)
                 .chain(&unasked.others)
         };
-        let total = listed().filter(|fact| !fact.shared).count() + unasked.left_out;
+        let total = listed()
+            .filter(|fact| !fact.shared && fact.team.is_none())
+            .count()
+            + unasked.left_out;
         let nearest = match query.is_empty() || unasked.others.is_empty() {
             true => Vec::new(),
             false => {
@@ -94,10 +97,9 @@ impl<'a> Memories<'a> {
             fact.category == Category::Event && fact.valid_to.is_none() && is_old
         };
         let mut offered = self.offered.clone();
-        let unoffered = nearest
-            .iter()
-            .chain(&unasked.others)
-            .filter(|fact| !is_past(fact) && offered.insert(fact.id));
+        let unoffered = nearest.iter().chain(&unasked.others).filter(|fact| {
+            !is_past(fact) && !unasked.overruled.contains(&fact.id) && offered.insert(fact.id)
+        });
         let others: Vec<_> = unoffered.take(unasked.others.len()).collect();
         let own = self
             .offered
@@ -112,10 +114,17 @@ impl<'a> Memories<'a> {
     }
 
     fn entry(&self, fact: &Fact) -> MemoryLine {
-        let whose = if fact.shared {
-            ", by the organisation"
-        } else {
-            ""
+        let whose = match &fact.team {
+            Some(team) if fact.critical => format!(
+                ", by {} for the team {team}; it outranks the user's own",
+                fact.actor
+            ),
+            Some(team) => format!(
+                ", by {} for the team {team}; the user's own outranks it",
+                fact.actor
+            ),
+            None if fact.shared => ", by the organisation".into(),
+            None => String::new(),
         };
         let mut text = format!(
             "{} ({}, {}{whose})",

@@ -170,6 +170,7 @@ impl FactsWriter<'_, '_> {
             origin: testimony.origin,
             actor: testimony.actor.clone(),
             source: testimony.source,
+            copy_of: testimony.copy_of,
             confirmed_at: testimony.at,
             undated: testimony.undated,
             now: Standing {

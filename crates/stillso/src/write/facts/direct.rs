@@ -206,6 +206,7 @@ impl FactsWriter<'_, '_> {
             respells: true,
             labels: flag.now.labels.clone(),
             source: flag.source,
+            copy_of: flag.copy_of,
             claim,
             ..Testimony::default()
         };

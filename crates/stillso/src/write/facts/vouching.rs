@@ -19,7 +19,7 @@ impl FactsWriter<'_, '_> {
         held: Option<&FactRecord>,
     ) -> Result<bool> {
         let is_rule = |fact: &&FactRecord| fact.category() == Category::Instruction;
-        if testimony.origin != Origin::Agent {
+        if testimony.origin != Origin::Agent || testimony.vouched {
             return Ok(false);
         }
         match (Some(record).filter(is_rule), held.filter(is_rule)) {

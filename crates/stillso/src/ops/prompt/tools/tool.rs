@@ -106,6 +106,7 @@ impl Tool {
         scope: &Scope,
         session: &str,
     ) -> Result<Value> {
+        unquote(&mut arguments, &self.schema);
         match self.offered {
             Offered::Function(fields) if unoffered(&arguments, fields).is_some() => {
                 return Err(unsuitable(fields));
@@ -189,4 +190,31 @@ fn drop_blanks(fields: &mut Map<String, Value>) {
         .into_iter()
         .flatten();
     facts.filter_map(Value::as_object_mut).for_each(drop_blanks);
+}
+
+/// Some clients send a number, a switch or a list as a string. Where the field takes no string, that has one meaning.
+fn unquote(arguments: &mut Map<String, Value>, schema: &Map<String, Value>) {
+    for (name, value) in arguments {
+        let Some(field) = schema.get("properties").and_then(|fields| fields.get(name)) else {
+            continue;
+        };
+        let meant = value
+            .as_str()
+            .and_then(|text| serde_json::from_str::<Value>(text).ok());
+        match (field["type"].as_str(), meant) {
+            (Some("integer" | "number"), Some(meant @ Value::Number(_)))
+            | (Some("boolean"), Some(meant @ Value::Bool(_)))
+            | (Some("array"), Some(meant @ Value::Array(_)))
+            | (Some("object"), Some(meant @ Value::Object(_))) => *value = meant,
+            _ => {}
+        }
+        let items = value
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object_mut);
+        for (item, schema) in items.zip(field["items"].as_object().into_iter().cycle()) {
+            unquote(item, schema);
+        }
+    }
 }
