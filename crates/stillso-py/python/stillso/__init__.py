@@ -21,7 +21,11 @@ else:
     # The command starts through this module on every prompt of a coding agent, and needs none of the client.
     def __getattr__(name: str) -> object:
         if name == "__version__":
-            return import_module("stillso._native").VERSION
+            try:
+                return import_module("stillso._native").VERSION
+            except ImportError:
+                metadata = import_module("importlib.metadata")
+                return next((found.version for found in metadata.distributions(name="stillso")), "unknown")
         if name in ("errors", "types"):
             return import_module(f"stillso.{name}")
         if name in __all__:

@@ -6,6 +6,7 @@ A client's scope is fixed when it is made. No call changes it, so one client can
 import asyncio
 import copy
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Self, Unpack
@@ -32,16 +33,14 @@ class Memory(Operations):
     """An engine in this process or, with a `url`, a client of `stillso serve`.
 
     In process it opens the store that the command uses, unless `home`, `store` or `keyring` names another; `actor` is
-    the name that the log records. A server needs a `key`, and takes a `timeout` in seconds. `tenant`, `user`, `agent`,
-    `run`, `project` and `shared` are the defaults of every call.
+    the name that the log records. A server needs a `key`, by default STILLSO_KEY, and takes a `timeout` in seconds.
+    With no `url`, `home` or `store`, a URL in STILLSO_STORE names the server. `tenant`, `user`, `agent`, `run`,
+    `project` and `shared` are the defaults of every call.
     """
 
     def __init__(self, url: str | None = None, **options: Unpack[Options]) -> None:
-        given: dict[str, Any] = dict(options)
-        known = ("home", "store", "keyring", "actor") if url is None else ("key", "timeout")
-        own = {name: given.pop(name) for name in known if name in given}
-        self._scope = _defaults(given, "a Memory with no URL" if url is None else "a Memory with a URL")
-        self._transport = Local(**own) if url is None else Remote(url, **own)
+        place, self._scope = _destination(url, options)
+        self._transport = Remote(**place) if "url" in place else Local(**place)
         self._is_view = False
 
     def scoped(self, **scope: Unpack[Scope]) -> Self:
@@ -96,6 +95,28 @@ def every(method: Callable[..., Mapping[str, Any]], /, **request: Any) -> Iterat
         if not page.get("cursor"):
             return
         request["cursor"] = page["cursor"]
+
+
+def _destination(url: str | None, options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The transport's arguments, and the scope. Whatever asks for a server gets one or fails: never a local store."""
+    given = dict(options)
+    if url is None and _is_url(given.get("store")):
+        url = given.pop("store")
+    elif url is None and not (given.get("home") or given.get("store")) and _is_url(os.environ.get("STILLSO_STORE")):
+        url = os.environ["STILLSO_STORE"].strip()
+    if url is None and given.keys() & {"key", "timeout"}:
+        hint = "Give the server's URL, or set STILLSO_STORE to it."
+        raise InvalidConfigError("`key` and `timeout` are for a server, and none is named", hint)
+    known = ("home", "store", "keyring", "actor") if url is None else ("key", "timeout")
+    place = {name: given.pop(name) for name in known if name in given}
+    if url is None:
+        return place, _defaults(given, "a Memory with no URL")
+    # `key=None` is one that failed to load, and must not become the environment's, which may reach further.
+    return {"url": url, "key": os.environ.get("STILLSO_KEY")} | place, _defaults(given, "a Memory with a URL")
+
+
+def _is_url(store: object) -> bool:
+    return isinstance(store, str) and store.lstrip().lower().startswith(("http://", "https://"))
 
 
 def _defaults(scope: Mapping[str, Any], taker: str) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import json
 import os
 from typing import Any
 
-from stillso._command import native
 from stillso._error import from_json
 from stillso.errors import InvalidConfigError
 
@@ -15,6 +14,9 @@ class Local:
     def __init__(
         self, actor: str | None = None, home: Path | None = None, store: Path | None = None, keyring: Path | None = None
     ) -> None:
+        from stillso._command import native
+
+        self._failure = native.Failure
         home, store, keyring = (path and os.path.expanduser(path) for path in (home, store, keyring))
         logins = filter(None, map(os.environ.get, ("STILLSO_ACTOR", "USER", "USERNAME")))
         try:
@@ -31,7 +33,7 @@ class Local:
             raise InvalidConfigError("this Memory is closed", "Open another.")
         try:
             return json.loads(engine.call(op, request))
-        except native.Failure as failure:
+        except self._failure as failure:
             raise from_json(json.loads(failure.args[0])) from None
 
     def close(self) -> None:

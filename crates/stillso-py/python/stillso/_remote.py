@@ -30,7 +30,8 @@ class Remote:
         if parts.scheme not in ("http", "https") or not self._host or parts.query or "@" in parts.netloc:
             raise InvalidConfigError("the URL is not a server's plain http or https address", _URL_HINT)
         if not key or not re.fullmatch(r"[!-~]+", key.strip()):
-            raise InvalidConfigError("the key is missing or malformed", "Pass `key=`, from `stillso key create`.")
+            hint = "Pass `key=`, or set STILLSO_KEY, with a key from `stillso key create`."
+            raise InvalidConfigError("the key is missing or malformed", hint)
         self._headers = {"Authorization": f"Bearer {key.strip()}", "Content-Type": "application/json"}
         self._path, self._timeout = parts.path.rstrip("/").removesuffix("/v1"), timeout
         self._tls = ssl.create_default_context() if parts.scheme == "https" else None
