@@ -17,6 +17,18 @@ class Use:
     arguments: Json
 
 
+@dataclass
+class Compacted:
+    """A reply to a request for compaction, which keeps these items."""
+
+    kept: list[Json]
+
+
+def compaction(reply: Compacted, id: str) -> Json:
+    summary = {"type": "compaction", "id": f"item_{id}", "encrypted_content": "AAAA"}
+    return {"object": "response.compaction", "created_at": 0, "output": [*reply.kept, summary]}
+
+
 def chat_completion(reply: str | Use, id: str) -> Json:
     message: Json = {"role": "assistant", "content": reply}
     if isinstance(reply, Use):
@@ -44,7 +56,12 @@ def message(reply: str | Use, id: str) -> Json:
     return {"type": "message", "role": "assistant", "content": [block], "stop_reason": stop, "usage": usage}
 
 
-SHAPES = {"/v1/chat/completions": chat_completion, "/v1/responses": response, "/v1/messages": message}
+SHAPES = {
+    "/v1/chat/completions": chat_completion,
+    "/v1/responses": response,
+    "/v1/responses/compact": compaction,
+    "/v1/messages": message,
+}
 
 
 class Model(ThreadingHTTPServer):
@@ -52,7 +69,7 @@ class Model(ThreadingHTTPServer):
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
-        self.replies: list[str | Use] = []
+        self.replies: list[str | Use | Compacted] = []
         self.requests: list[Json] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents import (
     Agent,
+    OpenAIResponsesCompactionSession,
     OpenAIResponsesModel,
     RunConfig,
     Runner,
@@ -15,7 +16,7 @@ from agents import (
     function_tool,
 )
 from openai import AsyncOpenAI
-from scripted import Model, Use
+from scripted import Compacted, Model, Use
 
 from stillso import Memory
 from stillso.openai_agents import StillsoSession
@@ -97,3 +98,59 @@ def test_messages_that_another_program_appended_become_items(memory: Memory) -> 
         {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"},
         {"type": "function_call_output", "call_id": "c1", "output": "A tram."},
     ]
+
+
+def user(text: str) -> Any:
+    return {"role": "user", "content": text}
+
+
+def values(memory: Memory) -> list[str]:
+    return sorted(fact["value"] for fact in memory.facts()["results"])
+
+
+def test_the_sdks_compaction_changes_no_fact(memory: Memory, model: Model) -> None:
+    """The provider keeps the first turn and drops the others. The move is told in another session."""
+    kept = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "I live in Berlin."}]}
+    model.replies += ["Noted.", "Noted.", Compacted([kept]), "Noted."]
+    client = AsyncOpenAI(base_url=f"{model.url}/v1", api_key="none")
+    agent = Agent("helper", model=OpenAIResponsesModel("scripted", client))
+    session = OpenAIResponsesCompactionSession("s", StillsoSession("s", memory), client=client)
+
+    async def say(turn: str) -> None:
+        await Runner.run(agent, turn, session=session, run_config=RunConfig(tracing_disabled=True))
+
+    async def story() -> None:
+        await say("I live in Berlin.")
+        await say("I am allergic to peanuts.")
+        memory.remember("I moved to Lisbon.")
+        before = memory.history()
+        await session.run_compaction({"force": True})
+        assert [item["type"] for item in await session.get_items()] == ["message", "compaction"]
+        assert memory.history() == before and values(memory) == ["Lisbon", "peanuts"]
+        # Said once more, the same words are news.
+        await say("I live in Berlin.")
+
+    asyncio.run(story())
+    assert values(memory) == ["Berlin", "peanuts"]
+    assert memory.artifacts("s")["results"] == []
+
+
+def test_a_history_that_is_put_back_in_any_way_is_not_read_again(memory: Memory) -> None:
+    turns = [user("I live in Berlin."), user("I am allergic to peanuts."), user("I moved to Lisbon.")]
+
+    def refill(*batches: list[Any]) -> None:
+        asyncio.run(StillsoSession("it's", memory).clear_session())
+        for batch in batches:
+            asyncio.run(StillsoSession("it's", memory).add_items(batch))
+
+    # Enough turns that their list takes more than one read.
+    refill(turns, [user(f"Hm {n}?") for n in range(200)])
+    memory.set_state("it's", {"step": 2})
+    memory.forget(query="peanuts")
+    before, first_said = memory.history(), memory.messages("it's")["results"][0]["at"]
+    for batches in [[turns[:1]], [], [turns[1:2], turns[:1]], [turns]]:
+        refill(*batches)
+        assert memory.history() == before and values(memory) == ["Lisbon"]
+    assert memory.messages("it's")["results"][0]["at"] == first_said
+    refill([turns[0], user("I am allergic to shellfish.")])
+    assert values(memory) == ["Lisbon", "shellfish"] and memory.state("it's")["state"] == {"step": 2}

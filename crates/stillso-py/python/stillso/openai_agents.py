@@ -9,7 +9,8 @@ from typing import Any, cast
 
 from agents import SessionSettings, TResponseInputItem
 
-from stillso._adapting import Json, hollow, record, refill, texts, tool_call
+from stillso import _sessions
+from stillso._adapting import Json, hollow, refill, texts, tool_call
 from stillso._client import Memory, every
 from stillso.errors import NotFoundError
 
@@ -36,8 +37,12 @@ class StillsoSession:
         return items[-limit:] if limit and limit > 0 else items
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
-        if messages := [_message(dict(item)) for item in items]:
-            await asyncio.to_thread(record, self._memory, self.session_id, messages, extract=self._extract)
+        messages = [_message(dict(item)) for item in items]
+        # A compacted history holds only turns that were seen, even where the provider has changed their words.
+        is_compacted = any(dict(item).get("type") == "compaction" for item in items)
+        await asyncio.to_thread(
+            _sessions.add, self._memory, self.session_id, messages, extract=self._extract and not is_compacted
+        )
 
     async def pop_item(self) -> TResponseInputItem | None:
         while latest := await asyncio.to_thread(self._stored, 1):
@@ -48,9 +53,8 @@ class StillsoSession:
         return None
 
     async def clear_session(self) -> None:
-        """Erases the session, with the facts that only it stated."""
-        with contextlib.suppress(NotFoundError):
-            await asyncio.to_thread(self._memory.erase, session=self.session_id)
+        """Forgets the items, as the SDK does to compact them. Their facts stay."""
+        await asyncio.to_thread(_sessions.clear, self._memory, self.session_id)
 
     def _stored(self, last: int | None) -> list[Json]:
         if last is None:
