@@ -5,11 +5,16 @@ A client's scope is fixed when it is made. No call changes it, so one client can
 
 import asyncio
 import copy
+import hashlib
 import json
 import os
+import re
+import threading
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Self, Unpack
+from weakref import WeakKeyDictionary
 
 from stillso._error import StillsoError as StillsoError
 from stillso._local import Local, Path
@@ -18,6 +23,12 @@ from stillso._remote import Remote
 from stillso._threads import awaitable
 from stillso.errors import InvalidConfigError, InvalidRequestError
 from stillso.types import Scope
+
+Transport = Local | Remote
+
+# The fingerprint of each open transport, by which a saved client finds its store again.
+_OPEN: WeakKeyDictionary[Transport, str] = WeakKeyDictionary()
+_OPEN_LOCK = threading.Lock()
 
 
 class Options(Scope, total=False):
@@ -41,7 +52,9 @@ class Memory(Operations):
     def __init__(self, url: str | None = None, **options: Unpack[Options]) -> None:
         place, self._scope = _destination(url, options)
         self._transport = Remote(**place) if "url" in place else Local(**place)
-        self._is_view = False
+        self._fingerprint, self._is_view = fingerprint(place), False
+        with _OPEN_LOCK:
+            _OPEN[self._transport] = self._fingerprint
 
     def scoped(self, **scope: Unpack[Scope]) -> Self:
         """A view with other defaults, such as one user's. It costs nothing, and leaves this client as it is."""
@@ -56,6 +69,8 @@ class Memory(Operations):
     def close(self) -> None:
         """Finish queued work and release the store, or the connections. Closing a view does nothing."""
         if not self._is_view:
+            with _OPEN_LOCK:
+                _OPEN.pop(self._transport, None)
             self._transport.close()
 
     def __enter__(self) -> Self:
@@ -95,6 +110,33 @@ def every(method: Callable[..., Mapping[str, Any]], /, **request: Any) -> Iterat
         if not page.get("cursor"):
             return
         request["cursor"] = page["cursor"]
+
+
+def fingerprint(place: Mapping[str, Any]) -> str:
+    """The same for two clients that reach one store as one caller. A key counts, as it may fix the tenant and user."""
+    if "url" in place:
+        parts = [str(place["url"]).rstrip("/"), str(place["key"]).strip()]
+    else:
+        home = place.get("home") or os.environ.get("STILLSO_HOME")
+        store = place.get("store") or (None if place.get("home") else os.environ.get("STILLSO_STORE"))
+        parts = [_located(home), _located(store), place.get("actor") or ""]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def opened(wanted: str) -> Transport | None:
+    """An open transport with this fingerprint."""
+    with _OPEN_LOCK:
+        return next((transport for transport, found in _OPEN.items() if found == wanted), None)
+
+
+def _located(place: Path | None) -> str:
+    name = os.fspath(place or "")
+    if name == ":memory:":
+        return uuid.uuid4().hex
+    if "://" in name:
+        # A password could be guessed from a digest.
+        return re.sub(r"(?<=://)[^/]*@|password=[^&]*", "", name)
+    return name and os.path.realpath(os.path.expanduser(name))
 
 
 def _destination(url: str | None, options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -5,16 +5,19 @@
 
 import asyncio
 import json
+import re
 import uuid
 from itertools import groupby
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 from llama_index.core.memory import BaseMemory, BaseMemoryBlock
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer
 
-from stillso._adapting import Json, heeded, hollow, quoted, record, refill, texts, tool_call
+from stillso import _sessions
+from stillso._adapting import Json, heeded, hollow, record, refill, texts, tool_call
 from stillso._client import Memory, every
+from stillso._saving import Restored, saved
 
 __all__ = ["StillsoMemory", "StillsoMemoryBlock"]
 
@@ -22,16 +25,28 @@ _SHELL = "llama_index"
 _ROLES = {"chatbot": "assistant", "model": "assistant"}
 # A pasted file can pass the limit on a query. Its end is enough to recall with.
 _QUERY = 8000
+# Remembered text has every `<` escaped, so the block holds no other such tag.
+_BLOCK = re.compile(r"<memory>\n(?:(?!<memory>).)*</memory>\s*\Z", re.DOTALL)
+
+_SavedMemory = Annotated[
+    Memory,
+    BeforeValidator(lambda given: Restored(given) if isinstance(given, dict) else given),
+    PlainSerializer(saved),
+]
 
 
 class StillsoMemory(BaseMemory):
-    """A session in the scope of `memory`. `get` gives current facts and the conversation within `token_limit`."""
+    """A session in the scope of `memory`. `get` gives current facts and the conversation within `token_limit`.
+
+    The facts go into the latest user message, because `ReActAgent` and `CodeActAgent` replace the system message.
+    """
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
-    memory: Memory = Field(exclude=True, repr=False)
+    memory: _SavedMemory = Field(repr=False)
     session_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     token_limit: int = 30_000
+    insert_method: Literal["user", "system"] = "user"
 
     @classmethod
     def class_name(cls) -> str:
@@ -53,7 +68,8 @@ class StillsoMemory(BaseMemory):
         originals: dict[str, list[Json]] = {}
         for stored in self.memory.messages(self.session_id, last=len(prompt))["results"]:
             originals.setdefault(_identity(stored), []).append(stored)
-        return [_restored((originals.get(_identity(turn)) or [turn]).pop()) for turn in reversed(prompt)][::-1]
+        turns = [_restored((originals.get(_identity(turn)) or [turn]).pop()) for turn in reversed(prompt)][::-1]
+        return _with_block_in_user(turns) if self.insert_method == "user" else turns
 
     def get_all(self) -> list[ChatMessage]:
         return [_restored(stored) for stored in every(self.memory.messages, session=self.session_id)]
@@ -62,34 +78,26 @@ class StillsoMemory(BaseMemory):
         self.put_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
-        if messages:
-            record(self.memory, self.session_id, [_stored(message) for message in messages])
+        _sessions.add(self.memory, self.session_id, list(map(_stored, _without_block(messages))))
 
     def set(self, messages: list[ChatMessage]) -> None:
-        held, wanted = list(every(self.memory.messages, session=self.session_id)), list(map(_stored, messages))
+        held = list(every(self.memory.messages, session=self.session_id))
+        wanted = list(map(_stored, _without_block(messages)))
         same = 0
         while same < min(len(held), len(wanted)) and _restored(held[same]) == _restored(wanted[same]):
             same += 1
-        # Reading an old turn again would bring back what it said as news.
-        said = {_identity(stored) for stored in held}
-        for is_old, turns in groupby(wanted[same:], lambda turn: _identity(turn) in said):
-            record(self.memory, self.session_id, list(turns), extract=not is_old)
-        if held[same:]:
-            self._forget(f" AND position BETWEEN {held[same]['position']} AND {held[-1]['position']}")
+        _sessions.replace(self.memory, self.session_id, held[same:], wanted[same:])
 
     def reset(self) -> None:
         """Empties the conversation. Its facts stay."""
-        self._forget("")
-
-    def _forget(self, narrowed: str) -> None:
-        self.memory.forget(filter=f"session = {quoted(self.session_id)}{narrowed}", kinds=["message"])
+        _sessions.clear(self.memory, self.session_id)
 
 
 class StillsoMemoryBlock(BaseMemoryBlock[str]):
     """Gives what is true now and what the latest turn recalls, and takes the turns that leave short-term memory."""
 
     name: str = "stillso"
-    memory: Memory = Field(exclude=True, repr=False)
+    memory: _SavedMemory = Field(repr=False)
     token_limit: int = 2000
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
@@ -101,6 +109,26 @@ class StillsoMemoryBlock(BaseMemoryBlock[str]):
     async def _aput(self, messages: list[ChatMessage]) -> None:
         for session, turns in groupby(messages, lambda turn: turn.additional_kwargs.get("session_id", self.name)):
             await asyncio.to_thread(record, self.memory, session, list(map(_stored, turns)))
+
+
+def _with_block_in_user(turns: list[ChatMessage]) -> list[ChatMessage]:
+    """Moves the memory block. The engine could, but the changed turn would then not get its images back."""
+    asked = next((turn for turn in reversed(turns) if turn.role == "user"), None)
+    if asked is None or turns[0].role != "system" or not (block := _BLOCK.search(turns[0].content or "")):
+        return turns
+    asked.blocks.insert(0, TextBlock(text=f"{block[0]}\n\n"))
+    instructions = block.string[: block.start()].strip()
+    return [ChatMessage(instructions, role="system"), *turns[1:]] if instructions else turns[1:]
+
+
+def _without_block(turns: list[ChatMessage]) -> list[ChatMessage]:
+    """A history that `get` gave may be handed back. Its memory block is not something that anybody said."""
+
+    def is_block(block: object) -> bool:
+        return isinstance(block, TextBlock) and bool(_BLOCK.match(block.text))
+
+    stripped = [(turn, [block for block in turn.blocks if not is_block(block)]) for turn in turns]
+    return [turn.model_copy(update={"blocks": blocks}) for turn, blocks in stripped if blocks or not turn.blocks]
 
 
 def _stored(message: ChatMessage) -> Json:
