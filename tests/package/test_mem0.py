@@ -2,10 +2,11 @@
 
 import asyncio
 from typing import Any
+from uuid import UUID
 
 import pytest
 from openai import OpenAI
-from running import Home
+from running import Home, Server
 from scripted import Model
 
 import stillso
@@ -120,3 +121,50 @@ def test_reset_erases_only_what_came_through_this_interface(memory: stillso.Memo
         return [said(await mem0.get_all(user_id=user)) for user in ("ana", "bo")]
 
     assert asyncio.run(story()) == [["ship"], []]
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_an_agent_or_a_run_alone_reaches_every_user(memory: stillso.Memory, server: Server, remote: bool) -> None:
+    mem0 = Memory(memory=stillso.Memory(server.url, key=server.key, user="ana") if remote else memory)
+    elsewhere = Memory(memory=memory.scoped(tenant="other"))
+    elsewhere.add("I live in Rome.", user_id="kit", agent_id="travel")
+    [ownerless] = mem0.add("Book early", agent_id="travel", infer=False)["results"]
+    mem0.add("I live in Berlin.", user_id="kit", agent_id="travel")
+    mem0.add("I live in Oslo.", user_id="bo", agent_id="travel")
+    mem0.add("I am allergic to peanuts.", user_id="bo", agent_id="chef", run_id="r")
+    rows = mem0.get_all(filters={"agent_id": "travel"})["results"]
+    assert {row.get("user_id") for row in rows} == {None, "kit", "bo"} and mem0.get(ownerless["id"]) in rows
+    assert len(mem0.get_all(agent_id="travel", top_k=2)["results"]) == 2
+    assert sorted(said(mem0.search("Where do I live?", agent_id="travel", top_k=2))) == ["Berlin", "Oslo"]
+
+    mem0.delete_all(agent_id="travel")
+    assert [mem0.get(row["id"]) for row in rows] == [None] * 3
+    assert said(mem0.search("Where do I live?", user_id="kit")) == []
+    assert said(mem0.get_all(user_id="bo")) == ["peanuts"]
+    mem0.delete_all(run_id="r")
+    assert said(mem0.get_all(user_id="bo")) == []
+    assert said(elsewhere.get_all(agent_id="travel")) == ["Rome"]
+
+
+def test_a_fact_that_two_agents_stated_stays_for_the_other(mem0: Memory) -> None:
+    for agent in ("travel", "chef"):
+        mem0.add("I live in Berlin.", user_id="kit", agent_id=agent)
+    mem0.delete_all(agent_id="travel")
+    assert said(mem0.get_all(agent_id="travel")) == []
+    assert [row["agent_id"] for row in mem0.get_all(user_id="kit")["results"]] == ["chef"]
+    mem0.delete_all(agent_id="chef")
+    assert said(mem0.get_all(user_id="kit")) == []
+
+
+@pytest.mark.parametrize("id", [7, 0, UUID(int=7), " 7 "])
+def test_an_id_is_its_trimmed_text(mem0: Memory, id: Any) -> None:
+    text = str(id).strip()
+    mem0.add("I live in Berlin.", user_id=id, agent_id=id, run_id=id)
+    for name in ("user_id", "agent_id", "run_id"):
+        [row] = mem0.get_all(filters={name: text})["results"]
+        assert row[name] == text and mem0.get_all(**{name: id})["results"] == [row]
+        assert said(mem0.search("Where do I live?", filters={name: id})) == ["Berlin"]
+        with pytest.raises(ValueError, match=f"Invalid {name}"):
+            mem0.delete_all(**{name: " "})
+    mem0.delete_all(user_id=id)
+    assert said(mem0.get_all(user_id=text)) == []

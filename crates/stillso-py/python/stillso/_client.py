@@ -26,6 +26,9 @@ from stillso.types import Scope
 
 Transport = Local | Remote
 
+# The tenant and the user of a local call that names none.
+_DEFAULT_NAME = "default"
+
 # The fingerprint of each open transport, by which a saved client finds its store again.
 _OPEN: WeakKeyDictionary[Transport, str] = WeakKeyDictionary()
 _OPEN_LOCK = threading.Lock()
@@ -61,6 +64,18 @@ class Memory(Operations):
         view = copy.copy(self)
         view._scope, view._is_view = self._scope | _defaults(scope, "`scoped`"), True
         return view
+
+    def _users(self) -> list[str | None]:
+        """Everyone with a memory in this client's tenant, as far as its key sees. `None` is its default user."""
+        whole = self.scoped()
+        own = whole._scope.pop("user", _DEFAULT_NAME)
+        if isinstance(self._transport, Local):
+            # A store's owner who names no tenant would list them all.
+            whole._scope.setdefault("tenant", _DEFAULT_NAME)
+        users = dict.fromkeys(space["user"] for space in every(whole.spaces) if space.get("user"))
+        if isinstance(self._transport, Remote) and "user" not in self._scope:
+            return list(users)
+        return [None if user == own else user for user in users]
 
     def call(self, op: str, /, **request: Any) -> Any:
         """Run any operation by name, such as `backup`, which has no method because no server offers it."""

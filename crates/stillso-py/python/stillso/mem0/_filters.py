@@ -15,13 +15,20 @@ LABELS = ("agent_id", "run_id")
 _COMPARISONS = {"eq": "=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 
 
-def split(filters: Mapping[str, Any] | None, **ids: str | None) -> tuple[str | None, str]:
+def entity(name: str, value: object) -> str:
+    """An id as Mem0 keeps it: as trimmed text, so that 7 and "7" are one user."""
+    if value is None or isinstance(value, Mapping | list) or not str(value).strip():
+        raise ValueError(f"Invalid {name}: it must be one id, and cannot be empty.")
+    return str(value).strip()
+
+
+def split(filters: Mapping[str, Any] | None, **ids: object) -> tuple[str | None, str]:
     """The user, and the condition within their memory. `ids` are those that Mem0 1.x takes as arguments."""
     terms = _terms(filters or {}) + [(name, value) for name, value in ids.items() if value is not None]
     if not any(name in ("user_id", *LABELS) for name, _ in terms):
         raise ValueError("At least one of 'user_id', 'agent_id', or 'run_id' must be provided.")
-    users = [value for name, value in terms if name == "user_id"]
-    if any(not isinstance(user, str) or user == "*" or user != users[0] for user in users):
+    users = [entity(name, value) for name, value in terms if name == "user_id"]
+    if any(user == "*" or user != users[0] for user in users):
         raise ValueError("`user_id` must name exactly one user, as each has a memory of their own.")
     return (users[0] if users else None), _all([term for term in terms if term[0] != "user_id"])
 
@@ -55,6 +62,7 @@ def _test(name: str, field: str, test: str, value: Any) -> str:
         case "eq" if value is None:
             return f"{field} IS NULL"
         case "eq" if name in LABELS:
+            value = entity(name, value)
             return f"({field} = {_literal(value)} OR {quoted(f'{name}:{value}')} IN tags)"
         case "eq" | "gt" | "gte" | "lt" | "lte":
             return f"{field} {_COMPARISONS[test]} {_literal(value)}"

@@ -1,7 +1,7 @@
 """What does each of Mem0's calls do here?
 
-`user_id` names the space. `agent_id` and `run_id` are labels within it. A memory is a fact, or a note where Mem0 keeps
-a text as it is.
+`user_id` names the space. `agent_id` and `run_id` are labels within it, so a call with only those goes through every
+user's space. A memory is a fact, or a note where Mem0 keeps a text as it is.
 """
 
 import warnings
@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from itertools import chain, islice
 from typing import Any, Self
+from uuid import UUID
 
 from stillso import _client
 from stillso._adapting import Json, heeded, texts
@@ -22,6 +23,8 @@ from stillso.types import Change, HitKind
 _KINDS: list[HitKind] = ["fact", "note", "message"]
 _EVENTS = {"added": "ADD", "scheduled": "ADD", "superseded": "UPDATE", "retracted": "DELETE"}
 _UNSET: Any = object()
+
+Id = str | int | UUID
 
 
 class Memory:
@@ -45,9 +48,9 @@ class Memory:
         self,
         messages: str | Json | Sequence[Json],
         *,
-        user_id: str | None = None,
-        agent_id: str | None = None,
-        run_id: str | None = None,
+        user_id: Id | None = None,
+        agent_id: Id | None = None,
+        run_id: Id | None = None,
         metadata: Mapping[str, Any] | None = None,
         timestamp: float | str | datetime | None = None,
         expiration_date: str | date | None = None,
@@ -57,7 +60,7 @@ class Memory:
     ) -> Json:
         _ignored(memory_type=memory_type, prompt=prompt)
         user, _ = _filters.split(None, user_id=user_id, agent_id=agent_id, run_id=run_id)
-        ids = {name: value for name, value in (("agent_id", agent_id), ("run_id", run_id)) if value is not None}
+        ids = _labels(agent_id, run_id)
         tags = [f"{name}:{value}" for name, value in ids.items()]
         labels: Json = dict(tags=tags, metadata={**(metadata or {}), **ids, MARK: True})
         labels["at"] = datetime.fromtimestamp(timestamp, UTC) if isinstance(timestamp, int | float) else timestamp
@@ -89,14 +92,19 @@ class Memory:
         explain: bool = False,
         reference_date: str | date | None = None,
         show_expired: bool = False,
-        **ids: str | None,
+        **ids: Id | None,
     ) -> Json:
         _ignored(threshold=threshold, explain=explain, show_expired=show_expired)
-        user, condition = _filters.split(filters, **ids)
-        found = self._of(user).recall(query, kinds=_KINDS, limit=limit or top_k, filter=condition, as_of=reference_date)
-        # Mem0's results have no way to mark a value as disputed or outdated.
-        hits = [hit for hit in heeded(found)["results"] if hit.get("status") != "flagged" and not hit.get("outdated")]
-        return {"results": [_items.shown(hit, user) for hit in hits]}
+        named, condition = _filters.split(filters, **ids)
+        most, results = limit or top_k, []
+        for user in self._reached(named):
+            found = self._of(user).recall(query, kinds=_KINDS, limit=most, filter=condition, as_of=reference_date)
+            # Mem0's results have no way to mark a value as disputed or outdated.
+            hits = [hit for hit in heeded(found)["results"] if hit.get("status") != "flagged"]
+            results += [_items.shown(hit, user) for hit in hits if not hit.get("outdated")]
+        if named is None:
+            results.sort(key=lambda item: item["score"], reverse=True)
+        return {"results": results[:most]}
 
     def get_all(
         self,
@@ -106,11 +114,13 @@ class Memory:
         top_k: int = 20,
         limit: int | None = None,
         show_expired: bool = False,
-        **ids: str | None,
+        **ids: Id | None,
     ) -> Json:
         _ignored(show_expired=show_expired)
-        user, condition = _filters.split(filters, **ids)
-        return {"results": [_items.shown(item, user) for item in self._current(user, condition, limit or top_k)]}
+        named, condition = _filters.split(filters, **ids)
+        most = limit or top_k
+        found = ((item, user) for user in self._reached(named) for item in self._current(user, condition, most))
+        return {"results": [_items.shown(item, user) for item, user in islice(found, most)]}
 
     def get(self, memory_id: str) -> Json | None:
         user, item = self._find(memory_id)
@@ -142,9 +152,14 @@ class Memory:
         heeded(self._of(user).forget(item["id"]))
         return {"message": "Memory deleted successfully!"}
 
-    def delete_all(self, user_id: str | None = None, agent_id: str | None = None, run_id: str | None = None) -> Json:
-        user, condition = _filters.split(None, user_id=user_id, agent_id=agent_id, run_id=run_id)
-        heeded(self._of(user).forget(filter=condition, kinds=_KINDS))
+    def delete_all(self, user_id: Id | None = None, agent_id: Id | None = None, run_id: Id | None = None) -> Json:
+        named, condition = _filters.split(None, user_id=user_id, agent_id=agent_id, run_id=run_id)
+        for memory in map(self._of, self._reached(named)):
+            if labels := _labels(agent_id, run_id):
+                _leave_to_others(memory, condition, labels)
+            # Most users hold nothing of one agent or run, and that is worth no notice.
+            if (reply := memory.forget(filter=condition, kinds=_KINDS))["results"]:
+                heeded(reply)
         return {"message": "Memories deleted successfully!"}
 
     def history(self, memory_id: str) -> list[Json]:
@@ -155,7 +170,7 @@ class Memory:
 
     def reset(self) -> None:
         """Erases what was written through this interface, for every user. The rest of the store stays."""
-        for user in {space["user"] for space in every(self._memory.spaces) if space.get("user")}:
+        for user in self._reached(None):
             self._of(user).erase(filter=f"metadata.{MARK} = true")
 
     def close(self) -> None:
@@ -164,6 +179,9 @@ class Memory:
 
     def _of(self, user: str | None) -> _client.Memory:
         return self._memory if user is None else self._memory.scoped(user=user)
+
+    def _reached(self, user: str | None) -> list[str | None]:
+        return self._memory._users() if user is None else [user]
 
     def _current(self, user: str | None, condition: str, limit: int) -> list[Json]:
         facts = every(self._of(user).facts, filter=f"status = 'active' AND {condition}")
@@ -239,6 +257,24 @@ class AsyncMemory:
 
     def close(self) -> None:
         self.sync.close()
+
+
+def _labels(agent_id: Id | None, run_id: Id | None) -> dict[str, str]:
+    given = {"agent_id": agent_id, "run_id": run_id}
+    return {name: _filters.entity(name, value) for name, value in given.items() if value is not None}
+
+
+def _leave_to_others(memory: _client.Memory, condition: str, labels: Mapping[str, str]) -> None:
+    """Takes `labels` off the facts that another agent or run stated too, where Mem0 would keep that one's own row."""
+    for fact in list(every(memory.facts, filter=f"status = 'active' AND {condition}")):
+        tags, metadata = fact["tags"], fact["metadata"]
+        for name, value in labels.items():
+            rest = [tag for tag in tags if tag != f"{name}:{value}"]
+            others = [tag.removeprefix(f"{name}:") for tag in rest if tag.startswith(f"{name}:")]
+            if others and rest != tags:
+                tags, metadata = rest, metadata | {name: others[0]}
+        if tags != fact["tags"]:
+            heeded(memory.edit(fact["id"], value=fact["value"], tags=tags, metadata=metadata))
 
 
 def _ignored(**arguments: object) -> None:
