@@ -25,27 +25,34 @@ export class StillsoError extends Error {
 
 /** The key, and the defaults of every call. */
 export interface Options extends Scope {
-  /** From `stillso key create`. */
-  key: string;
+  /** From `stillso key create`. By default, STILLSO_KEY. */
+  key?: string;
   /** Used in place of the global `fetch`. */
   fetch?: typeof fetch;
 }
 
-/** A client of `stillso serve`. */
+/** A client of `stillso serve`. With no URL, it calls the one in STILLSO_STORE. */
 export class Memory extends Operations {
   readonly #url: string;
   readonly #key: string;
   readonly #fetch: typeof fetch;
   readonly #scope: Scope;
 
-  constructor(url: string, { key, fetch = globalThis.fetch, ...scope }: Options) {
+  constructor(options?: Options);
+  constructor(url: string, options?: Options);
+  constructor(first?: string | Options, second?: Options) {
     super();
+    const url = typeof first === "string" ? first : (variable("STILLSO_STORE") ?? "");
+    const options = (typeof first === "object" ? first : second) ?? {};
+    // `key: undefined` is one that failed to load, and must not become the environment's, which may reach further.
+    const given = "key" in options ? options : { ...options, key: variable("STILLSO_KEY") };
+    const { key, fetch = globalThis.fetch, ...scope }: Options = given;
     if (!/^https?:\/\/[^/@?#\s]+(\/[^?#\s]*)?$/i.test(url)) {
-      const hint = "Give an address such as http://127.0.0.1:8080.";
+      const hint = "Give an address such as http://127.0.0.1:8080, or set STILLSO_STORE to one.";
       throw new StillsoError("invalid_config", "the URL is not a server's plain http or https address", hint);
     }
     if (typeof key !== "string" || !/^[!-~]+$/.test(key.trim())) {
-      const hint = "Pass `key`, from `stillso key create`.";
+      const hint = "Pass `key`, or set STILLSO_KEY, with a key from `stillso key create`.";
       throw new StillsoError("invalid_config", "the key is missing or malformed", hint);
     }
     this.#url = url.replace(/\/$/, "");
@@ -87,6 +94,11 @@ export async function* every<Result>(
     yield* page.results;
     cursor = page.cursor ?? undefined;
   } while (cursor);
+}
+
+/** A browser has no environment. */
+function variable(name: string): string | undefined {
+  return globalThis.process?.env[name]?.trim();
 }
 
 /** The fields that are given. An id that failed to load must not fall back on somebody else's memory. */

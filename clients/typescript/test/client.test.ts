@@ -1,44 +1,16 @@
-// The client against the real `stillso serve`. STILLSO_BIN names the binary.
+// The client against the real `stillso serve`.
 
 import assert from "node:assert/strict";
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 
 import { every, Memory, StillsoError } from "../src/index.js";
+import { key, serve } from "./running.js";
 
-const binary = resolve(process.env.STILLSO_BIN ?? "../../target/debug/stillso");
-const home = mkdtempSync(join(tmpdir(), "stillso-"));
-const env = { ...process.env, STILLSO_HOME: home, STILLSO_STORE: "", STILLSO_KEYRING: "", STILLSO_CONFIG: "" };
-let server: ChildProcess, url: string, memory: Memory;
-
-function key(role: string): string {
-  return execFileSync(binary, ["key", "create", "--tenant", "acme", "--role", role], { env, stdio: "pipe" }).toString();
-}
-
-before(async () => {
-  const writer = key("writer");
-  server = spawn(binary, ["serve", "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "ignore", "pipe"] });
-  url = await new Promise((listening, failed) => {
-    let log = "";
-    server.on("exit", () => failed(new Error(log)));
-    server.stderr?.on("data", (chunk) => {
-      const address = /listening on (\S+)\n/.exec((log += chunk))?.[1];
-      if (address) listening(address);
-    });
-  });
-  memory = new Memory(url, { key: writer });
-});
-
-after(async () => {
-  if (server?.kill("SIGKILL")) await once(server, "exit");
-  rmSync(home, { recursive: true });
-});
+const url = await serve();
+const memory = new Memory(url, { key: key("writer") });
 
 test("a new value retires the old, for one user only", async () => {
   const ana = memory.scoped({ user: "ana" });
@@ -83,4 +55,15 @@ test("a gateway's page is a failure, and so is no reply", async (t) => {
   const behind = new Memory(`http://127.0.0.1:${(gateway.address() as AddressInfo).port}`, { key: "k" });
   await assert.rejects(behind.facts(), { code: "unavailable", details: { status: 502 } });
   await assert.rejects(behind.notes(), { code: "unavailable", message: "the server gave no reply" });
+});
+
+test("the environment gives the address and the key that are left out", async () => {
+  Object.assign(process.env, { STILLSO_STORE: url, STILLSO_KEY: key("reader") });
+  for (const client of [new Memory(), new Memory(url), new Memory({ user: "ana" })]) {
+    assert.deepEqual((await client.facts({ user: "nobody" })).results, []);
+  }
+  await assert.rejects(new Memory({ key: "wrong", user: "ana" }).facts(), { code: "unauthorized" });
+  assert.throws(() => new Memory({ key: undefined }), { code: "invalid_config" });
+  process.env.STILLSO_STORE = "memory.db";
+  assert.throws(() => new Memory(), { code: "invalid_config", hint: /STILLSO_STORE/ });
 });
