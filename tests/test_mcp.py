@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from running import Home, Server
 
 Connect = Callable[..., AbstractAsyncContextManager[Client]]
-SPACE_FIELDS = {"tenant", "user", "agent", "run", "project", "shared", "idempotency_key"}
+SPACE_FIELDS = {"tenant", "user", "agent", "run", "project", "team", "shared", "idempotency_key"}
 
 
 def over_stdio(home: Home, *flags: str, mode: str = "auto", folder: Path | None = None) -> Client:
@@ -81,10 +81,11 @@ def test_schemas_are_in_the_dialect_that_every_client_accepts(connect: Connect, 
             assert None not in schema.get("enum", []) and ("items" in schema) == (schema.get("type") == "array"), name
     assert tools["recall"].annotations.read_only_hint and not tools["remember"].annotations.read_only_hint
     assert tools["forget"].annotations.destructive_hint and not tools["remember"].annotations.destructive_hint
+    assert tools["create_artifact"].annotations.destructive_hint and tools["edit_artifact"].annotations.destructive_hint
     assert [name in tools for name in ("resolve", "erase", "create_access_key")] == [bool(flags), bool(flags), False]
     if not flags:
         listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
-        assert len(tools) <= 12 and len(json.dumps(listed)) < 8000
+        assert len(tools) <= 14 and len(json.dumps(listed)) < 10_000
 
 
 def test_a_model_remembers_changes_recalls_and_forgets(connect: Connect, home: Home) -> None:
@@ -92,8 +93,8 @@ def test_a_model_remembers_changes_recalls_and_forgets(connect: Connect, home: H
         async with connect() as client:
             for value, action in [("npm", "added"), ("pnpm", "superseded")]:
                 reply = await call(client, "remember", facts=[{"attribute": "package manager", "value": value}])
-                assert reply["changes"][0]["action"] == action
-            found = (await call(client, "recall", query="which package manager?"))["results"]
+                assert reply["changes"][0]["action"] == action and len(json.dumps(reply)) < 400
+            found = (await call(client, "recall", query="which package manager?", limit="10", kinds='["fact"]'))["results"]
             assert [(fact["value"], fact["origin"]) for fact in found] == [("pnpm", "agent")]
             reply = await call(client, "remember", facts=[{"attribute": "JS package tool", "value": "yarn"}])
             assert "package manager" in json.dumps(reply["near"])
@@ -120,15 +121,13 @@ def test_a_model_cannot_name_a_space_or_call_a_hidden_tool(connect: Connect) -> 
     asyncio.run(story())
 
 
-def test_a_connection_has_a_default_session(connect: Connect, request: pytest.FixtureRequest) -> None:
-    async def story() -> list[Any]:
-        async with connect("--all-tools") as client:
-            await call(client, "append", messages=[{"role": "assistant", "content": "Hello."}])
-            return list((await call(client, "messages"))["results"])
+def test_an_artifact_outlasts_its_connection(connect: Connect) -> None:
+    async def once(tool: str, **arguments: Any) -> Any:
+        async with connect() as client:
+            return await call(client, tool, name="plan.md", **arguments)
 
-    # The newer protocol has no connections over HTTP, so its requests share one session.
-    shared = "http auto" in request.node.name
-    assert [len(asyncio.run(story())) for _ in range(2)] == [1, 2 if shared else 1]
+    asyncio.run(once("create_artifact", text="First, the tests."))
+    assert asyncio.run(once("read_artifact"))["text"] == "First, the tests."
 
 
 def test_the_project_comes_from_the_git_remote(home: Home, tmp_path: Path) -> None:

@@ -51,6 +51,9 @@ class Stillso(Child):
     def recall(self, fact: Fact, user: str = USER) -> Sample:
         return timed(self.cpu_seconds, lambda: leads_with(self.call("recall", user=user, query=fact.question), fact))
 
+    def answer(self, fact: Fact) -> Sample:
+        return timed(self.cpu_seconds, lambda: self.call("answer", user=USER, query=fact.question)["answer"] == fact.value)
+
     def write(self, fact: Fact) -> Sample:
         return timed(self.cpu_seconds, lambda: supersedes(self.call("remember", user=USER, text=fact.news)))
 
@@ -73,9 +76,9 @@ def plain_store(lab: Lab, size: int) -> Path:
     return store(lab, "facts", workload.facts(size), size)
 
 
-def command(lab: Lab, home: Path, *arguments: str, **settings: str) -> str:
+def command(lab: Lab, home: Path, *arguments: str, stdin: str = "", **settings: str) -> str:
     env = environment(home, **settings)
-    ran = subprocess.run([lab.binary, *arguments], env=env, capture_output=True, text=True, check=False)
+    ran = subprocess.run([lab.binary, *arguments], env=env, input=stdin, capture_output=True, text=True, check=False)
     if ran.returncode:
         raise Failed(f"`stillso {arguments[0]}` failed: {ran.stderr or ran.stdout}")
     return ran.stdout

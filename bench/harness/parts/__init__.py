@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..lab import Lab
 from ..report import Report
-from . import context, erasure, flood, history, hub, imports, latency, quality, server, spaces, start
+from . import context, erasure, flood, history, hook, hub, imports, latency, quality, server, spaces, start
 
 PARTS: dict[str, Callable[[Lab], Report]] = {
     "latency": latency.run,
@@ -14,6 +14,7 @@ PARTS: dict[str, Callable[[Lab], Report]] = {
     "spaces": spaces.run,
     "hub": hub.run,
     "context": context.run,
+    "hook": hook.run,
     "server": server.run,
     "flood": flood.run,
     "erasure": erasure.run,

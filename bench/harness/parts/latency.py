@@ -15,6 +15,7 @@ from ..workload import USER, Fact
 
 Timings = dict[tuple[int, str], Timing]
 ONE_FACT, GET, ONNX = "Recall in a space of one fact", "`get` of one key", "The same embedding in onnxruntime"
+ANSWER = "`answer`, in the middle size"
 
 
 def each(call: Callable[[Fact], Sample], facts: Iterator[Fact]) -> Probe:
@@ -68,6 +69,9 @@ def run(lab: Lab) -> Report:
             stack.enter_context(system)
         floors = floor_probes(lab, stack.enter_context(Stillso(lab, lab.folder())), middle)
         probes = {key: each(system.recall, workload.asked(key[0])) for key, system in systems.items()}
+        # In a process of its own, so that a second model adds to nobody's peak memory.
+        answering = stack.enter_context(Stillso(lab, lab.copy(stores[middle, NAME])))
+        floors[ANSWER] = each(answering.answer, workload.asked(middle))
         recall = compare(probes | {(0, name): probe for name, probe in floors.items()}, lab.calls(500))
         floor = {name: recall.pop((0, name)) for name in floors}
         probes = {key: each(system.write, workload.changes(key[0])) for key, system in systems.items()}
@@ -76,5 +80,5 @@ def run(lab: Lab) -> Report:
     rows = zip(peaks.items(), stores.values(), strict=True)
     room = Table(["Facts", "System", "Peak memory MB", "Disk MB"], [[*k, peak, megabytes(s)] for (k, peak), s in rows])
     memory = Target(f"Peak memory at {large:,} facts", "under", 250, peaks[large, NAME], unit=" MB")
-    tables = [table("Recall", recall), table("Write", write), room, timings_table("The floor", floor)]
+    tables = [table("Recall", recall), table("Write", write), room, timings_table("Beside a recall", floor)]
     return Report(tables, [*targets(recall, write, floor, middle, large), memory])

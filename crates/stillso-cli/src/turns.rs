@@ -9,7 +9,7 @@ use regex::Regex;
 
 const TAGS: &str = "system-reminder|command-name|command-message|command-args|local-command-stdout|local-command-stderr|\
                     local-command-caveat|task-notification|user-prompt-submit-hook|bash-input|bash-stdout|bash-stderr|\
-                    ide_opened_file|ide_selection|memory";
+                    ide_opened_file|ide_selection|hook_context|memory";
 
 /// `text` without the blocks that Claude Code adds to a prompt, and without Stillso's own `<memory>` blocks.
 ///

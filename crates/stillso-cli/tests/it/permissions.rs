@@ -13,6 +13,8 @@ use crate::support::{Home, Pipe, on_every_store};
 const SECRET: &str = "zqsecret";
 /// The name of each of the victim's things, and the text of every field of a request.
 const NAME: &str = "city";
+/// The victim's team. A stranger is in another.
+const TEAM: &str = "web";
 /// An id in no space.
 const MISSING: &str = "0123456789abcdef-1";
 
@@ -91,6 +93,11 @@ impl Scene {
                 json!({"session": NAME, "messages": [{"role": "assistant", "content": text}]}),
             ),
             ("note", json!({"text": text})),
+            ("note", json!({"team": TEAM, "text": text})),
+            (
+                "remember",
+                json!({"team": TEAM, "facts": [{"attribute": NAME, "value": SECRET}]}),
+            ),
             (
                 "create_access_key",
                 json!({"role": "reader", "actor": SECRET}),
@@ -118,16 +125,20 @@ impl Scene {
     fn key(&mut self, tenant: &str, user: Option<&str>, role: Role) -> String {
         let created = self.owner.call(
             "create_access_key",
-            json!({"tenant": tenant, "user": user, "role": role}),
+            json!({"tenant": tenant, "user": user, "role": role, "groups": ["sales"]}),
         );
         created["key"].as_str().unwrap().into()
     }
 
     /// Every write to a space moves its head, which this shows.
     fn victim(&mut self) -> Value {
-        self.owner
-            .call("spaces", json!({"tenant": "acme", "user": "ada"}))["results"]
-            .take()
+        let own = self
+            .owner
+            .call("spaces", json!({"tenant": "acme", "user": "ada"}));
+        let teams = self
+            .owner
+            .call("audit", json!({"tenant": "acme", "team": TEAM}));
+        json!([own["results"], teams["results"]])
     }
 }
 
@@ -168,6 +179,13 @@ fn each_operation_needs_its_role_and_no_more() {
                 if op.reach == Reach::Space && role >= op.role {
                     assert_eq!(post(json!({})), 400, "{case}, for no user");
                 }
+                if op.reach == Reach::Space && role < op.role {
+                    assert_eq!(
+                        post(json!({"user": "ada", "team": "sales"})),
+                        403,
+                        "{case}, in their team"
+                    );
+                }
                 match post(json!({"user": "ada"})) {
                     status if op.reach == Reach::Store => assert_eq!(status, 404, "{case}"),
                     status if role < needed => assert_eq!(status, 403, "{case}"),
@@ -197,6 +215,21 @@ fn try_as_stranger(home: &Home, tenant: &str, user: Option<&str>) {
             "{}",
             op.name
         );
+
+        // Another tenant's team of that name is its own. In this tenant, the stranger is no member.
+        for request in requests(op, &scene.ids[4]) {
+            let request = with(&with(&request, own.clone()), json!({"team": TEAM}));
+            let answer = scene.server.post(&key, op.name, &request);
+            let is_refused = matches!(answer.status, 400 | 403);
+            assert!(
+                !answer.text.contains(SECRET) && (is_refused || user.is_none()),
+                "{} {request}: {answer:?}",
+                op.name
+            );
+            if op.reach == Reach::Tenant {
+                key = scene.key(tenant, user, Role::Admin);
+            }
+        }
 
         for (turn, id) in scene.ids.clone().iter().enumerate() {
             let pairs = requests(op, id).into_iter().zip(requests(op, MISSING));

@@ -1,7 +1,8 @@
 //! Developers on laptops of their own, each with one key to a real server.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -355,4 +356,42 @@ fn a_wrong_address_or_key_is_named_and_no_local_store_is_made() {
         );
         assert_eq!(files(&home), []);
     }
+}
+
+#[test]
+fn a_certificate_that_is_not_trusted_is_named() {
+    let home = Home::new();
+    let openssl = |words: &str| {
+        let mut command = Command::new("openssl");
+        command
+            .args(words.split(' '))
+            .current_dir(home.path(""))
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null());
+        command
+    };
+    let made = openssl("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout key -out cert").status();
+    if !made.is_ok_and(|status| status.success()) {
+        return println!("skipped: openssl is not installed");
+    }
+    let mut server = openssl("s_server -accept 127.0.0.1:0 -cert cert -key key -www")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let address = lines
+        .find_map(|line| line.strip_prefix("ACCEPT ").map(String::from))
+        .unwrap();
+    let laptop = Home::new()
+        .with("STILLSO_STORE", format!("https://{address}"))
+        .with("STILLSO_KEY", "k");
+    let ran = laptop.run(&["facts"]);
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(
+        ran.status == 1 && ran.err.contains("certificate"),
+        "{ran:?}"
+    );
+    assert_eq!(files(&laptop), []);
 }

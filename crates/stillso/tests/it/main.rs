@@ -30,6 +30,7 @@ mod reference;
 mod rereading;
 mod secrecy;
 mod session_state;
+mod snapshots;
 mod spaces;
 mod speakers;
 mod stories;

@@ -16,6 +16,8 @@ pub(super) struct Event {
     /// The same for a prompt and all that follows it, and for a second prompt in the middle of its turn.
     pub prompt_id: Option<String>,
     pub moment: Moment,
+    /// The prompts that the agent has scheduled for itself. They come back as if the person had typed them.
+    pub scheduled: Vec<String>,
 }
 
 pub(super) enum Moment {
@@ -27,10 +29,9 @@ pub(super) enum Moment {
         source: Option<String>,
     },
     Edited(Vec<String>),
-    /// With what it printed last, if it failed.
     Ran {
         command: String,
-        failure: Option<String>,
+        ending: Ending,
     },
     SubagentDone {
         kind: String,
@@ -41,6 +42,14 @@ pub(super) enum Moment {
     Compacted(String),
     End,
     Other,
+}
+
+/// How a command ended.
+pub(super) enum Ending {
+    Done,
+    Failed(String),
+    /// The agent does not say.
+    Unknown,
 }
 
 impl Event {
@@ -77,9 +86,10 @@ impl Event {
             "afterFileEdit" => Moment::Edited(text(&["file_path"]).into_iter().collect()),
             "afterShellExecution" => Moment::Ran {
                 command: words(&["command"]),
-                failure: None,
+                ending: Ending::Unknown,
             },
-            "SubagentStop" => Moment::SubagentDone {
+            // A compaction is reported as a subagent of no type.
+            "SubagentStop" if input["agent_type"] != "" => Moment::SubagentDone {
                 kind: words(&["agent_type"]),
                 report: words(&["last_assistant_message"]),
             },
@@ -90,10 +100,11 @@ impl Event {
                     "text",
                 ]))
             }
-            "PostCompact" => Moment::Compacted(words(&["compact_summary"])),
+            "PostCompact" => Moment::Compacted(summary_in(&words(&["compact_summary"])).into()),
             "SessionEnd" | "sessionEnd" | "PreCompact" => Moment::End,
             _ => Moment::Other,
         };
+        let crons = input["session_crons"].as_array().into_iter().flatten();
         let folder = input["workspace_roots"][0]
             .as_str()
             .map(String::from)
@@ -103,6 +114,9 @@ impl Event {
             session,
             folder: folder.map(Into::into),
             prompt_id: text(&["prompt_id", "turn_id", "generation_id"]),
+            scheduled: crons
+                .filter_map(|cron| Some(cron["prompt"].as_str()?.into()))
+                .collect(),
             moment,
         })
     }
@@ -138,6 +152,16 @@ impl Event {
     }
 }
 
+/// Claude Code passes on the model's whole reply, in which the summary follows an analysis.
+fn summary_in(reply: &str) -> &str {
+    let summary = reply
+        .split_once("<summary>")
+        .map_or(reply, |(_, rest)| rest);
+    summary
+        .rsplit_once("</summary>")
+        .map_or(summary, |(summary, _)| summary)
+}
+
 /// What a tool did, if it changed files or ran a command.
 fn deed(input: &Value) -> Moment {
     let (given, result) = (&input["tool_input"], &input["tool_response"]);
@@ -147,8 +171,13 @@ fn deed(input: &Value) -> Moment {
         .or(result["error"].as_str());
     let status = ["exit_code", "exitCode"]
         .iter()
-        .find_map(|name| result[name].as_i64())
-        .filter(|status| *status != 0);
+        .find_map(|name| result[name].as_i64());
+    // Gemini CLI gives the status only as a line of what it tells its model.
+    let told = result["llmContent"].as_str().unwrap_or_default().lines();
+    let told = told
+        .rev()
+        .find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
+    let status = status.or(told).filter(|status| *status != 0);
     let failure = error
         .map(String::from)
         .or(status.map(|status| format!("exit code {status}")));
@@ -156,7 +185,12 @@ fn deed(input: &Value) -> Moment {
     match input["tool_name"].as_str().unwrap_or_default() {
         "Bash" | "PowerShell" | "run_shell_command" => Moment::Ran {
             command: command.into(),
-            failure,
+            ending: match failure {
+                Some(why) => Ending::Failed(why),
+                // Codex gives the output alone.
+                None if result.is_string() => Ending::Unknown,
+                None => Ending::Done,
+            },
         },
         _ if failure.is_some() => Moment::Other,
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "write_file" | "replace" => {

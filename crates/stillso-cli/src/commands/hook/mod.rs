@@ -184,6 +184,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn act(mut self) -> Result<Option<String>> {
+        self.session.expect(&self.event.scheduled);
         let (known, root) = (
             &mut self.session.known,
             self.app.place.as_ref().map(|place| &*place.root),
@@ -215,7 +216,7 @@ impl Run<'_> {
             Moment::End => self.close_turn(None)?,
             _ if known.is_private => {}
             Moment::Edited(files) => files.iter().for_each(|file| known.work.edited(file, root)),
-            Moment::Ran { command, failure } => known.work.ran(command, failure.as_deref()),
+            Moment::Ran { command, ending } => known.work.ran(command, ending),
             Moment::SubagentDone { kind, report } => known.work.reported(kind, report),
             Moment::Other => {}
         }
@@ -223,7 +224,8 @@ impl Run<'_> {
     }
 
     fn prompt(&mut self, text: &str, source: Option<&str>) -> Result<Option<String>> {
-        let (is_relayed, text) = (is_relayed(text, source), strip_harness_tags(text));
+        let is_relayed = is_relayed(text, source) || self.session.is_scheduled(text);
+        let text = strip_harness_tags(text);
         let public = without_private(&text);
         let is_mid_turn = self.session.is_in_turn(&self.event.prompt_id);
         let known = &mut self.session.known;

@@ -31,6 +31,8 @@ pub(super) struct Known {
     pub is_private: bool,
     /// Some prompt had, and so may a summary.
     pub was_private: bool,
+    /// The digests of the prompts that the agent has scheduled.
+    scheduled: BTreeSet<String>,
     /// How often each turn's words have come.
     repeats: BTreeMap<String, u32>,
     /// The last turn's digest, its prompt's id and its time.
@@ -108,6 +110,21 @@ impl<'a> Session<'a> {
             .and_modify(|count| *count += 1)
             .or_default();
         Some(turn_key(&digest, *repeats))
+    }
+
+    /// Takes note of prompts that a schedule will send.
+    pub fn expect(&mut self, prompts: &[String]) {
+        self.known.scheduled.extend(
+            prompts
+                .iter()
+                .map(|prompt| turn_digest(&self.id, false, prompt)),
+        );
+    }
+
+    pub fn is_scheduled(&self, prompt: &str) -> bool {
+        self.known
+            .scheduled
+            .contains(&turn_digest(&self.id, false, prompt))
     }
 
     /// Whether a prompt comes in the middle of the last one's turn.

@@ -8,6 +8,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use stillso::redact_secrets;
 
+use super::event::Ending;
+
 /// Of each kind, only the last so many are told.
 const FILES: usize = 30;
 const COMMANDS: usize = 12;
@@ -67,10 +69,12 @@ impl Work {
         );
     }
 
-    pub fn ran(&mut self, command: &str, failure: Option<&str>) {
-        let outcome = failure.map_or(" (done)".into(), |why| {
-            format!(" (failed: {})", short(why, FAILURE_BYTES))
-        });
+    pub fn ran(&mut self, command: &str, ending: &Ending) {
+        let outcome = match ending {
+            Ending::Done => " (done)".into(),
+            Ending::Failed(why) => format!(" (failed: {})", short(why, FAILURE_BYTES)),
+            Ending::Unknown => String::new(),
+        };
         if !command.trim().is_empty() {
             self.commands.add(
                 format!("`{}`", short(command, COMMAND_BYTES)),

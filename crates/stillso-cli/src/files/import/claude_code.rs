@@ -75,12 +75,9 @@ impl Reader for Transcript {
                 .row("origin")
                 .or(message.row("origin"))
                 .map(|it| it.word(&["kind"]));
-            let sources = [
-                row.word(&["promptSource"]),
-                message.word(&["commandMode"]),
-                origin.unwrap_or_default(),
-            ];
-            role = if is_relayed(&raw.join("\n"), Some(&sources.join(" "))) {
+            let sources = [row.word(&["promptSource"]), message.word(&["commandMode"])];
+            let is_of_a_machine = origin.is_some_and(|kind| !kind.is_empty() && kind != "human");
+            role = if is_of_a_machine || is_relayed(&raw.join("\n"), Some(&sources.join(" "))) {
                 "system"
             } else {
                 role

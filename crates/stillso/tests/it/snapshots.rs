@@ -1,0 +1,80 @@
+//! An index's snapshot changes how soon a new process answers, and never what it answers.
+
+use serde_json::{Value, json};
+use stillso::{Caller, Location};
+
+use crate::support::{World, column, on_every_store};
+
+fn fill(world: &World) {
+    let turn = |n| json!({"role": "user", "content": format!("Crate {n} went to pier {}.", n % 7)});
+    let messages: Vec<_> = (0..320).map(turn).collect();
+    world.call(
+        "append",
+        json!({"session": "dock", "messages": messages, "extract": false}),
+    );
+}
+
+fn asked() -> Value {
+    json!({"query": "Where did crate 77 go?"})
+}
+
+fn cold(world: &World) -> Value {
+    world
+        .reopen()
+        .call(&Caller::owner("owner"), "recall", asked())
+        .unwrap()
+}
+
+fn snapshots(world: &World) -> i64 {
+    let sql = "SELECT count(*) FROM stillso_meta WHERE length(value) > 10000";
+    match &world.options.store {
+        Location::File(path) => rusqlite::Connection::open(path)
+            .unwrap()
+            .query_row(sql, [], |row| row.get(0))
+            .unwrap(),
+        Location::Postgres(url) => postgres::Client::connect(url, postgres::NoTls)
+            .unwrap()
+            .query_one(sql, &[])
+            .unwrap()
+            .get(0),
+        _ => unreachable!(),
+    }
+}
+
+#[test]
+fn a_stale_or_damaged_snapshot_gives_what_the_rows_give() {
+    on_every_store(|world| {
+        fill(world);
+        let first = cold(world);
+        assert!(snapshots(world) > 0);
+        assert_eq!(cold(world), first);
+
+        let later = json!([{"role": "user", "content": "Crate 77 went on to the airport."}]);
+        world.call(
+            "append",
+            json!({"session": "dock", "messages": later, "extract": false}),
+        );
+        let from_stale = cold(world);
+        assert!(from_stale.to_string().contains("airport"));
+        world.tamper(
+            "UPDATE stillso_meta SET value = substr(value, 1, 10001) WHERE length(value) > 10000",
+        );
+        assert_eq!(cold(world), from_stale);
+    });
+}
+
+#[test]
+fn an_erasure_takes_the_snapshot_with_it() {
+    on_every_store(|world| {
+        fill(world);
+        let hit = cold(world)["results"][0].clone();
+        assert!(snapshots(world) > 0);
+        world.call("erase", json!({"id": hit["id"]}));
+        assert_eq!(snapshots(world), 0);
+        assert!(
+            !column(&cold(world)["results"], "id").contains(&hit["id"].as_str().unwrap().into())
+        );
+        world.call("erase", json!({"all": true}));
+        assert_eq!(snapshots(world), 0);
+    });
+}
