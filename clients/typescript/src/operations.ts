@@ -44,10 +44,22 @@ export abstract class Operations {
     return this.call("related", request, options);
   }
 
-  /** Correct a fact's value, or change its tags, metadata or expiry. The old value stays in history as never true.
-   * Needs the role `writer`. */
+  /** Correct what a fact says or whom it is about, or change its tags, metadata or expiry. What it said stays in
+   * history as never true, and `undo` takes the edit back. Needs the role `writer`. */
   edit(request: types.EditRequest, options?: CallOptions): Promise<types.Changed> {
     return this.call("edit", request, options);
+  }
+
+  /** Say that two names mean one entity. The facts about `entity` move to `same_as`, where the later of two values
+   * holds, and either name finds them from then on. `undo` takes it back. Needs the role `writer`. */
+  alias(request: types.AliasRequest, options?: CallOptions): Promise<types.Changed> {
+    return this.call("alias", request, options);
+  }
+
+  /** Move one user's whole memory into another's, as when a visitor signs in. It cannot be undone. Needs the role
+   * `writer`. */
+  merge(request: types.MergeRequest, options?: CallOptions): Promise<types.Changed> {
+    return this.call("merge", request, options);
   }
 
   /** Retract a fact, or remove a note, a document or a message from recall. It stays on record; `erase` destroys.
@@ -79,6 +91,11 @@ export abstract class Operations {
     return this.call("reread", request, options);
   }
 
+  /** Copy one of the user's facts to the space of `team`, with who said it and when. Needs the role `writer`. */
+  share(request: types.ShareRequest, options?: CallOptions): Promise<types.Changed> {
+    return this.call("share", request, options);
+  }
+
   /** List the flags that wait to be accepted or rejected: the user's, or with no user the tenant's. Needs the role
    * `reader`. */
   pending(request: types.PendingRequest = {}, options?: CallOptions): Promise<types.PendingFlagPage> {
@@ -90,7 +107,7 @@ export abstract class Operations {
     return this.call("resolve", request, options);
   }
 
-  /** Show the user's settings, or set their time zone. Needs the role `writer`. */
+  /** Show the user's settings, set their time zone, or say that a project was renamed. Needs the role `writer`. */
   settings(request: types.SettingsRequest = {}, options?: CallOptions): Promise<types.SpaceSettings> {
     return this.call("settings", request, options);
   }
@@ -134,6 +151,12 @@ export abstract class Operations {
     return this.call("sessions", request, options);
   }
 
+  /** Sum up a session for whoever takes it over: what it was about, what is open, and what the assistant has
+   * promised. Needs the role `reader`. */
+  handover(request: types.HandoverRequest, options?: CallOptions): Promise<types.HandedOver> {
+    return this.call("handover", request, options);
+  }
+
   /** Keep a short text as it is, for later sessions and other agents. No facts are drawn from it. Needs the role
    * `writer`. */
   note(request: types.NoteRequest, options?: CallOptions): Promise<types.Noted> {
@@ -143,6 +166,16 @@ export abstract class Operations {
   /** List the notes, newest first. Needs the role `reader`. */
   notes(request: types.NotesRequest = {}, options?: CallOptions): Promise<types.NotePage> {
     return this.call("notes", request, options);
+  }
+
+  /** Record a lesson for like tasks: a command that works, a fix, or a dead end. Needs the role `writer`. */
+  learn(request: types.LearnRequest, options?: CallOptions): Promise<types.Noted> {
+    return this.call("learn", request, options);
+  }
+
+  /** Say whether a recalled lesson helped. It then ranks higher or lower. Needs the role `writer`. */
+  feedback(request: types.FeedbackRequest, options?: CallOptions): Promise<types.Noted> {
+    return this.call("feedback", request, options);
   }
 
   /** Merge old notes that have the same tags and metadata into one, and remove the originals. Notes that expire are
@@ -189,6 +222,12 @@ export abstract class Operations {
    * Needs the role `reader`. */
   context(request: types.ContextRequest = {}, options?: CallOptions): Promise<types.BuiltContext> {
     return this.call("context", request, options);
+  }
+
+  /** Give what an agent should know as it starts: the rules, the project's decisions and open tasks, and where the
+   * last session stopped. Needs the role `reader`. */
+  brief(request: types.BriefRequest = {}, options?: CallOptions): Promise<types.Briefed> {
+    return this.call("brief", request, options);
   }
 
   /** List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`. */
@@ -310,13 +349,29 @@ export abstract class Operations {
     return this.call("decisions", request, options);
   }
 
+  /** Show what a reply was told: each remembered item of its prompt, as it stood then. Needs the role `reader`. */
+  why(request: types.WhyRequest, options?: CallOptions): Promise<types.Basis> {
+    return this.call("why", request, options);
+  }
+
+  /** Show one item by its id, whether or not it is current. Needs the role `reader`. */
+  item(request: types.ItemRequest, options?: CallOptions): Promise<types.Found> {
+    return this.call("item", request, options);
+  }
+
   /** List the events of a space's log, newest first. Needs the role `reader`. */
   audit(request: types.AuditRequest = {}, options?: CallOptions): Promise<types.AuditEventPage> {
     return this.call("audit", request, options);
   }
 
-  /** List the changes to the tenant's policy, instructions and access keys, newest first. Needs the role `admin`.
-   * */
+  /** Give the changes to the user's or the tenant's spaces since a cursor, each once and oldest first. Needs the
+   * role `reader`. */
+  changes(request: types.ChangesRequest = {}, options?: CallOptions): Promise<types.Feed> {
+    return this.call("changes", request, options);
+  }
+
+  /** List the changes to the tenant's policy, instructions and access keys, and each look across its users, newest
+   * first. Needs the role `admin`. */
   auditTenant(request: types.AuditTenantRequest = {}, options?: CallOptions): Promise<types.AuditEventPage> {
     return this.call("audit_tenant", request, options);
   }
@@ -372,6 +427,17 @@ export abstract class Operations {
     return this.call("stats", request, options);
   }
 
+  /** List the sessions of all of the tenant's users. The look is logged. Needs the role `admin`. */
+  deskSessions(request: types.DeskSessionsRequest = {}, options?: CallOptions): Promise<types.DeskSessionPage> {
+    return this.call("desk_sessions", request, options);
+  }
+
+  /** Search the facts, messages, notes and documents of all of the tenant's users, by their words. The look is
+   * logged. Needs the role `admin`. */
+  deskSearch(request: types.DeskSearchRequest, options?: CallOptions): Promise<types.DeskHitPage> {
+    return this.call("desk_search", request, options);
+  }
+
   /** Give the tenant's policy. Needs the role `reader`. */
   policy(request: types.PolicyRequest = {}, options?: CallOptions): Promise<types.PolicyVersion> {
     return this.call("policy", request, options);
@@ -381,6 +447,12 @@ export abstract class Operations {
    * the role `admin`. */
   setPolicy(request: types.SetPolicyRequest, options?: CallOptions): Promise<types.PolicyVersion> {
     return this.call("set_policy", request, options);
+  }
+
+  /** Give a user's memory in a form that they can read: plain JSON, or Markdown. Nothing internal is in it. Needs
+   * the role `reader`. */
+  takeout(request: types.TakeoutRequest = {}, options?: CallOptions): Promise<types.TakenOut> {
+    return this.call("takeout", request, options);
   }
 
   /** Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin, or a

@@ -84,6 +84,10 @@ export interface RememberRequest extends Scope {
   expires_at?: string | null;
   /** The same, in seconds from now. */
   ttl?: number | null;
+  /** It holds only on the request's `branch`. */
+  this_branch?: boolean;
+  /** The file that it is about, from the project's root. The hook flags it when that is gone. */
+  file?: string | null;
   /** It comes from a tool or another untrusted source, so it may only raise flags. */
   propose?: boolean;
   /** With false, reply once the text is stored, and read it later. */
@@ -96,6 +100,13 @@ export interface RememberRequest extends Scope {
   batch?: string | null;
   /** A text with a key that was seen before is skipped. */
   key?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -120,6 +131,15 @@ export interface RecallRequest extends Scope {
   explain?: boolean;
   /** Give each fact's source sentence. */
   quotes?: boolean;
+  /** Search the user's other projects too. */
+  all_projects?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface AnswerRequest extends Scope {
@@ -131,6 +151,13 @@ export interface AnswerRequest extends Scope {
   as_of?: string | null;
   /** A SQL-like condition on what may be used. */
   filter?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface FactsRequest extends Scope {
@@ -150,6 +177,13 @@ export interface FactsRequest extends Scope {
   newest_first?: boolean;
   /** Give each fact's source sentence. */
   quotes?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface HistoryRequest extends Scope {
@@ -171,6 +205,13 @@ export interface HistoryRequest extends Scope {
   cursor?: string | null;
   /** Give each fact's source sentence. */
   quotes?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** Which way a fact is followed. */
@@ -187,13 +228,33 @@ export interface RelatedRequest extends Scope {
   depth?: number | null;
   /** The most results. By default, 100. */
   limit?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
+
+/** What sort of thing a fact says. */
+export type Category = "instruction" | "constraint" | "profile" | "preference" | "project" | "todo" | "event";
 
 export interface EditRequest extends Scope {
   /** The fact. */
   id: string;
   /** The right value. */
   value?: unknown;
+  /** Whom or what it is really about. `user` is the user. */
+  subject?: string | null;
+  /** The right attribute. A statement that is given one becomes a value of that slot. */
+  attribute?: string | null;
+  /** The right qualifier, or with an empty text none. */
+  scope?: string | null;
+  /** The right category, unless its attribute settles that. */
+  category?: Category | null;
+  /** Whether the fact is that the value does not hold. */
+  negated?: boolean | null;
   /** These replace the fact's own. */
   tags?: string[] | null;
   /** This replaces the fact's own. */
@@ -204,6 +265,45 @@ export interface EditRequest extends Scope {
   expires_at?: string | null;
   /** Seconds from now until it expires. With 0, it never does. */
   ttl?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
+export interface AliasRequest extends Scope {
+  /** The name that gives way. */
+  entity: string;
+  /** The name that facts are filed under. `user` is the user. */
+  same_as: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
+export interface MergeRequest extends Scope {
+  /** The user whose memory moves into `user`'s. They are left with none. */
+  from: string;
+  /** Move nothing, and say what would become of their facts. */
+  dry_run?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -217,10 +317,19 @@ export interface ForgetRequest extends Scope {
   filter?: string | null;
   /** What `filter` applies to. By default, facts and notes. */
   kinds?: HitKind[] | null;
-  /** The facts were never true. */
+  /** The facts were never true. What they displaced comes back. */
   void?: boolean;
   /** Only list what would be forgotten. */
   dry_run?: boolean;
+  /** Only raise a flag against each fact, for somebody to accept or reject. */
+  propose?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -230,6 +339,13 @@ export interface DisableRequest extends Scope {
   id?: string | null;
   /** The user's whole memory, or with `project` that project's part. */
   all?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -239,6 +355,13 @@ export interface EnableRequest extends Scope {
   id?: string | null;
   /** The user's whole memory, or with `project` that project's part. */
   all?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -248,6 +371,13 @@ export interface UndoRequest extends Scope {
   id?: string | null;
   /** The change that this event of the log made. */
   event?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -255,6 +385,29 @@ export interface UndoRequest extends Scope {
 export interface RereadRequest extends Scope {
   /** Only list what would change. */
   dry_run?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
+export interface ShareRequest extends Scope {
+  /** The fact. */
+  id: string;
+  /** Mark the copy critical, so that it outranks each member's own. */
+  critical?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -264,6 +417,13 @@ export interface PendingRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface ResolveRequest extends Scope {
@@ -273,6 +433,13 @@ export interface ResolveRequest extends Scope {
   accept: boolean;
   /** The new value, for a flag whose value could not be read. */
   value?: unknown;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -280,6 +447,15 @@ export interface ResolveRequest extends Scope {
 export interface SettingsRequest extends Scope {
   /** An IANA name. "Yesterday" and "next Monday" are read in this zone. */
   time_zone?: string | null;
+  /** What `project` was called before. Its memory follows it, and either name finds that. */
+  renamed_from?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -297,6 +473,13 @@ export interface PutRequest extends Scope {
   expires_at?: string | null;
   /** Seconds from now until it expires. */
   ttl?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -304,11 +487,25 @@ export interface PutRequest extends Scope {
 export interface GetRequest extends Scope {
   /** As given to `put`. */
   key: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface DeleteRequest extends Scope {
   /** As given to `put`. */
   key: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -322,6 +519,13 @@ export interface KeysRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** How much of a session its prompts hold. */
@@ -330,8 +534,9 @@ export type HistoryMode = "full" | "stateless";
 export interface AppendRequest extends Scope {
   /** The conversation's name. A new name starts one. */
   session: string;
-  /** In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is taken only once.
-   * */
+  /** In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it
+   * is taken only once. A reply may have the `used` that `context` gave. A message with `internal` is for staff
+   * alone. */
   messages: Record<string, unknown>[];
   /** With false, no facts are drawn. */
   extract?: boolean | null;
@@ -354,6 +559,13 @@ export interface AppendRequest extends Scope {
   /** These messages replace the session's from this position on. The facts that only those stated go, and what they
    * displaced comes back. */
   rewind_to?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -363,10 +575,21 @@ export interface MessagesRequest extends Scope {
   session: string;
   /** Only the latest so many. The cursor then leads to those before them. */
   last?: number | null;
+  /** Start at this position. */
+  from?: number | null;
+  /** Also give the `facts` that each stated, and the `used` that it was appended with. */
+  details?: boolean;
   /** The most results. By default, 10,000. */
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface SessionsRequest extends Scope {
@@ -374,6 +597,25 @@ export interface SessionsRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface HandoverRequest extends Scope {
+  /** The conversation's name. */
+  session: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface NoteRequest extends Scope {
@@ -391,6 +633,15 @@ export interface NoteRequest extends Scope {
   expires_at?: string | null;
   /** Seconds from now until it expires. */
   ttl?: number | null;
+  /** A note that this one takes the place of. Its tags and metadata stay, unless they are given. */
+  replaces?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -402,6 +653,50 @@ export interface NotesRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+/** What came of trying something. */
+export type Outcome = "worked" | "failed";
+
+export interface LearnRequest extends Scope {
+  /** What was being done, in the words in which it may come up again. */
+  task: string;
+  /** What was tried. */
+  text: string;
+  /** `worked` or `failed`. */
+  outcome: Outcome;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
+}
+
+export interface FeedbackRequest extends Scope {
+  /** The lesson. */
+  id: string;
+  /** False if it misled. */
+  helped: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+  /** A write repeated with the same key within a day gets its first reply, and is not done again. */
+  idempotency_key?: string | null;
 }
 
 export interface RollupRequest extends Scope {
@@ -409,6 +704,13 @@ export interface RollupRequest extends Scope {
   before?: string | null;
   /** The notes that meet a SQL-like condition. */
   filter?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -434,24 +736,55 @@ export interface IngestRequest extends Scope {
   metadata?: Record<string, unknown>;
   /** Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads it. */
   reset?: boolean;
-  /** The file or address that it was read from. Only an admin is shown it. */
+  /** The file or address that it was read from. Only its writer and an admin are shown it. */
   source?: string | null;
+  /** When it comes into force, if not now. Until then the earlier version is served. */
+  valid_from?: string | null;
+  /** When it stops being served. */
+  expires_at?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
 
 export interface DocumentsRequest extends Scope {
+  /** Also list earlier versions, expired ones, and those that are still to come. */
+  all?: boolean;
   /** A SQL-like condition. */
   filter?: string | null;
   /** The most results. By default, 100. */
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface DocumentRequest extends Scope {
   /** As given to `ingest`. */
   name: string;
+  /** The id of one of its versions, from `documents` with `all`. By default, the one in force. */
+  version?: string | null;
+  /** Give the version that was, or will be, in force at this time. */
+  as_of?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface DrainRequest extends Scope {
@@ -461,6 +794,13 @@ export interface DrainRequest extends Scope {
   all?: boolean;
   /** Try failed messages now, and not after their pause. */
   retry?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -470,6 +810,13 @@ export interface ReembedRequest extends Scope {
   all?: boolean;
   /** Stop after about this many items. */
   limit?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -479,6 +826,13 @@ export interface MaintainRequest extends Scope {
   all?: boolean;
   /** Also the spaces that are not due. */
   force?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -499,6 +853,9 @@ export interface CustomSection {
 
 /** Which message holds the memory block. */
 export type MemoryIn = "system" | "user";
+
+/** The kinds of remembered item that a prompt may hold. */
+export type PromptKind = "fact" | "message" | "note" | "document" | "key" | "tool_result";
 
 export interface ContextRequest extends Scope {
   /** What to recall for. It is not appended. The default is the user's latest message. */
@@ -536,6 +893,32 @@ export interface ContextRequest extends Scope {
   max_entries?: number | null;
   /** `system` (the default), or `user` for the last user message, which keeps the history cacheable. */
   memory_in?: MemoryIn;
+  /** A SQL-like condition that every remembered item in the prompt must meet, critical facts too. */
+  filter?: string | null;
+  /** What may be remembered in it. By default, `fact`, `message`, `note` and `document`, but not `key` or
+   * `tool_result`. */
+  kinds?: PromptKind[] | null;
+  /** Also list what there was no room for. */
+  explain?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface BriefRequest extends Scope {
+  /** The session that is starting, which is not the last one. */
+  session?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface SummariesRequest extends Scope {
@@ -545,11 +928,25 @@ export interface SummariesRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface StateRequest extends Scope {
   /** The conversation's name. */
   session: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface SetStateRequest extends Scope {
@@ -559,6 +956,13 @@ export interface SetStateRequest extends Scope {
   patch: Record<string, unknown>;
   /** Refuse unless this is the current version. A new session's is 0. */
   expected_version?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -570,6 +974,13 @@ export interface ArtifactsRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the previous page. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface CreateArtifactRequest extends Scope {
@@ -581,6 +992,13 @@ export interface CreateArtifactRequest extends Scope {
   text: string;
   /** Replace an artifact that has this name. */
   overwrite?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -598,6 +1016,13 @@ export interface ReadArtifactRequest extends Scope {
   offset?: number | null;
   /** The most bytes to give. The default is 12,000. */
   max_bytes?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface EditArtifactRequest extends Scope {
@@ -613,6 +1038,13 @@ export interface EditArtifactRequest extends Scope {
   all?: boolean;
   /** The line to insert after. 0 is the start. */
   after_line?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -624,6 +1056,13 @@ export interface RenameArtifactRequest extends Scope {
   name: string;
   /** A name that is not in use. */
   to: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -633,6 +1072,13 @@ export interface DeleteArtifactRequest extends Scope {
   session: string;
   /** Which artifact. */
   name: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -646,6 +1092,13 @@ export interface GrepArtifactsRequest extends Scope {
   name?: string | null;
   /** The most lines. The default is 30. */
   limit?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface JqArtifactRequest extends Scope {
@@ -655,6 +1108,13 @@ export interface JqArtifactRequest extends Scope {
   name: string;
   /** Such as `.orders[] | select(.late) | .id`. */
   program: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface IndexArtifactRequest extends Scope {
@@ -664,6 +1124,13 @@ export interface IndexArtifactRequest extends Scope {
   name: string;
   /** Tags for the note. */
   tags?: string[];
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -671,6 +1138,13 @@ export interface IndexArtifactRequest extends Scope {
 export interface ToolsRequest extends Scope {
   /** `openai` (the default) or `anthropic`. */
   format?: PromptFormat;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface CallToolRequest extends Scope {
@@ -680,6 +1154,13 @@ export interface CallToolRequest extends Scope {
   name: string;
   /** As the model gave them: an object, or a string that holds one. */
   arguments?: unknown;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -687,6 +1168,13 @@ export interface CallToolRequest extends Scope {
 export interface InstructionsRequest extends Scope {
   /** An earlier version to show. */
   version?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface SetInstructionsRequest extends Scope {
@@ -694,9 +1182,19 @@ export interface SetInstructionsRequest extends Scope {
   text: string;
   /** Refuse unless this is the current version. */
   expected_version?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
+
+/** What becomes of the things that an erased user shared with teams. */
+export type Contributions = "erase" | "hand_over";
 
 export interface EraseRequest extends Scope {
   /** One item. */
@@ -710,8 +1208,20 @@ export interface EraseRequest extends Scope {
   session?: string | null;
   /** The user's whole memory, with that of their agents and runs. Their access keys are revoked. */
   all?: boolean;
+  /** With `all`, what becomes of what they shared with teams: `erase` (the default), or `hand_over` without their
+   * name. */
+  contributions?: Contributions | null;
   /** With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it. */
   scrub?: boolean | null;
+  /** Erase nothing, and say what would go. */
+  dry_run?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -721,11 +1231,25 @@ export interface WithheldRequest extends Scope {
   limit?: number | null;
   /** From the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface ReleaseRequest extends Scope {
   /** From `withheld`, or from a receipt's `review`. */
   ids: string[];
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -735,6 +1259,13 @@ export interface EraseTenantRequest extends Scope {
   confirm?: boolean;
   /** With false, a SQLite file is not rewritten. */
   scrub?: boolean | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -742,6 +1273,13 @@ export interface EraseTenantRequest extends Scope {
 export interface UndoImportRequest extends Scope {
   /** The `batch` that the import was given. */
   batch: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -753,6 +1291,13 @@ export interface DecideRequest extends Scope {
   facts: string[];
   /** Any JSON to keep with it. */
   metadata?: Record<string, unknown>;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -764,6 +1309,37 @@ export interface DecisionsRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface WhyRequest extends Scope {
+  /** A message that was appended with the `used` of its prompt. */
+  id: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface ItemRequest extends Scope {
+  /** From any reply, such as an event of `audit`. */
+  id: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface AuditRequest extends Scope {
@@ -773,6 +1349,31 @@ export interface AuditRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface ChangesRequest extends Scope {
+  /** From the last reply. With none, the feed starts at the first change. */
+  cursor?: string | null;
+  /** Give no change, and a cursor for those from now on. */
+  from_now?: boolean;
+  /** Only the changes that raised a flag. */
+  flags?: boolean;
+  /** The most results. By default, 100. */
+  limit?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface AuditTenantRequest extends Scope {
@@ -780,14 +1381,35 @@ export interface AuditTenantRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface ChainRequest extends Scope {
   /** A space's id, from `spaces`, a checkpoint or a receipt, in place of its names. It may be an erased space. */
   space?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface CheckpointRequest extends Scope {
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** The end of a space's log, as the store signed it. */
@@ -823,6 +1445,13 @@ export interface Checkpoint {
 export interface VerifyRequest extends Scope {
   /** An earlier reply of `checkpoint`. With it, a log that was rolled back or dropped is found too. */
   checkpoint?: Checkpoint | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface CheckRequest extends Scope {
@@ -838,6 +1467,13 @@ export interface CheckRequest extends Scope {
   max_age?: number | null;
   /** It has just changed if it became current less than this many seconds ago. */
   min_age?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** What a caller may do. Each role includes those before it. */
@@ -850,6 +1486,15 @@ export interface CreateAccessKeyRequest extends Scope {
   actor?: string | null;
   /** The groups that documents' access lists may name. */
   groups?: string[];
+  /** When it stops letting anyone in. */
+  expires_at?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -859,28 +1504,101 @@ export interface AccessKeysRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface RevokeAccessKeyRequest extends Scope {
   /** The key's id, from `create_access_key` or `access_keys`. */
   id: string;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
 
 export interface SpacesRequest extends Scope {
+  /** Only those whose tenant, user, agent, run or team has this in its name, in any letter case. */
+  named?: string | null;
   /** The most results to give. */
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface StatsRequest extends Scope {
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface DeskSessionsRequest extends Scope {
+  /** Only those with a message from this time on. */
+  since?: string | null;
+  /** The most results. By default, 100. */
+  limit?: number | null;
+  /** From the page before. */
+  cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
+}
+
+export interface DeskSearchRequest extends Scope {
+  /** Words that must all be in an item, in any form or order. */
+  query: string;
+  /** Look for the query as one phrase, such as a name or an address, and in history too. */
+  exact?: boolean;
+  /** Leave this user's own spaces out, to find where others speak of them. */
+  except?: string | null;
+  /** The most results. By default, 100. */
+  limit?: number | null;
+  /** From the page before. */
+  cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface PolicyRequest extends Scope {
   /** An earlier version, in place of the current one. */
   version?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** How the facts of one attribute are treated. */
@@ -895,6 +1613,8 @@ export interface AttributeRule {
   critical?: boolean;
   /** Every change waits for an approver who did not propose it. */
   gated?: boolean;
+  /** Only the application writes it, field by field: no text, no model and no key for one user. */
+  application_only?: boolean;
 }
 
 /** A source is an origin (`stated`, `extracted`, `agent`, `imported`) or `actor:NAME`. */
@@ -913,6 +1633,8 @@ export interface Retention {
   history_days?: number | null;
   /** Roll up notes older than this. */
   rollup_days?: number | null;
+  /** Erase a user for whom nothing has been written in so long. */
+  idle_days?: number | null;
 }
 
 /** A tenant's rules for its facts. The default has none. */
@@ -923,6 +1645,8 @@ export interface Policy {
   sources?: Sources;
   /** How long things are kept. */
   retention?: Retention;
+  /** No fact of these categories is stored, and a turn that states one is never recalled. */
+  never_keep?: Category[];
 }
 
 export interface SetPolicyRequest extends Scope {
@@ -930,8 +1654,27 @@ export interface SetPolicyRequest extends Scope {
   policy: Policy;
   /** Refuse unless this is the current version. */
   expected_version?: number | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
+}
+
+export interface TakeoutRequest extends Scope {
+  /** Give one Markdown document in place of the lists. */
+  markdown?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 export interface ExportRequest extends Scope {
@@ -939,10 +1682,17 @@ export interface ExportRequest extends Scope {
   limit?: number | null;
   /** The `cursor` of the page before. */
   cursor?: string | null;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
 }
 
 /** Whom a space serves. */
-export type SpaceKind = "user" | "shared" | "control";
+export type SpaceKind = "user" | "shared" | "team" | "control";
 
 /** The exact names of a space. */
 export interface SpaceName {
@@ -956,6 +1706,10 @@ export interface SpaceName {
   agent?: string | null;
   /** The run, if it is one run's memory apart from the user's. */
   run?: string | null;
+  /** The team, if it is a team's. */
+  team?: string | null;
+  /** It holds what staff keep beside the space of the same names. */
+  internal?: boolean;
 }
 
 /** What sort of thing an item is. */
@@ -1023,6 +1777,13 @@ export interface RestoreRequest extends Scope {
   page: Exported;
   /** Let its access keys work again. By default they arrive revoked, as some may have been revoked since. */
   keys?: boolean;
+  /** The branch that is checked out. Facts that are tied to another are hidden. */
+  branch?: string | null;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string | null;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1030,9 +1791,6 @@ export interface RestoreRequest extends Scope {
 /** What a write did about one claim. */
 export type Action = "added" | "duplicate" | "superseded" | "retracted" | "flagged" | "backfilled" | "scheduled" |
   "amended" | "disabled" | "enabled" | "restored" | "rejected" | "erased";
-
-/** What sort of thing a fact says. */
-export type Category = "instruction" | "constraint" | "profile" | "preference" | "project" | "todo" | "event";
 
 /** Whether a fact is true now, and if not, why not. */
 export type Status = "active" | "flagged" | "scheduled" | "superseded" | "retracted" | "expired";
@@ -1082,6 +1840,12 @@ export interface Fact {
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** It is for staff alone. */
+  internal?: boolean;
+  /** The team whose it is. `actor` is then the member who shared it. */
+  team?: string | null;
+  /** The file that it is about. */
+  file?: string | null;
   /** The writer's labels, which filters can test. */
   tags: string[];
   /** The writer's own JSON, which filters can test. */
@@ -1108,7 +1872,7 @@ export interface Fact {
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
-  /** The sentence that stated it, when `quotes` is asked for. */
+  /** The words that stated it, if `quotes` is asked for, or if they were recalled too and say more. */
   quote?: string | null;
   /** In a flag, the fact that it challenges. */
   conflicts_with?: string | null;
@@ -1158,9 +1922,19 @@ export interface Remembered {
   notices?: string[];
 }
 
+/** What makes a note a lesson. */
+export interface Lesson {
+  /** What came of it. */
+  outcome: Outcome;
+  /** How often it was said to have helped. */
+  helped: number;
+  /** How often it was said to have misled. */
+  misled: number;
+}
+
 /** A value that a text holds, and that is no longer so. */
 export interface Outdated {
-  /** The retired fact, and its text. */
+  /** The retired fact. Or the passage or note that a reply was based on, and that has changed. */
   fact: string;
   /** The retired fact's text. */
   was: string;
@@ -1186,6 +1960,12 @@ export interface Hit {
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** It is for staff alone. */
+  internal?: boolean;
+  /** The team whose it is. `actor` is then the member who shared it. */
+  team?: string | null;
+  /** If it is a lesson, its outcome and its feedback. */
+  lesson?: Lesson | null;
   /** What sort of thing it says, which decides its place in a prompt. */
   category: Category;
   /** Whom or what it is about: `user` if it names nobody else. */
@@ -1210,6 +1990,8 @@ export interface Hit {
   origin?: Origin;
   /** The caller who wrote it. */
   actor?: string;
+  /** The file that it is about. */
+  file?: string | null;
   /** It is in every context. */
   critical?: boolean;
   /** It keeps its slot, but is not served. */
@@ -1232,7 +2014,7 @@ export interface Hit {
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
-  /** The sentence that stated it, when `quotes` is asked for. */
+  /** The words that stated it, if `quotes` is asked for, or if they were recalled too and say more. */
   quote?: string | null;
   /** In a flag, the fact that it challenges. */
   conflicts_with?: string | null;
@@ -1405,6 +2187,12 @@ export interface PendingFlag {
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** It is for staff alone. */
+  internal?: boolean;
+  /** The team whose it is. `actor` is then the member who shared it. */
+  team?: string | null;
+  /** The file that it is about. */
+  file?: string | null;
   /** The writer's labels, which filters can test. */
   tags: string[];
   /** The writer's own JSON, which filters can test. */
@@ -1431,7 +2219,7 @@ export interface PendingFlag {
   superseded_by?: string | null;
   /** The message that stated it. */
   source?: string | null;
-  /** The sentence that stated it, when `quotes` is asked for. */
+  /** The words that stated it, if `quotes` is asked for, or if they were recalled too and say more. */
   quote?: string | null;
   /** In a flag, the fact that it challenges. */
   conflicts_with?: string | null;
@@ -1493,6 +2281,14 @@ export interface Appended {
   notices?: string[];
 }
 
+/** A remembered item that a prompt held. */
+export interface Used {
+  /** Of a document, the id of the passage. */
+  id: string;
+  /** `fact`, `message`, `note` or `document`. */
+  kind: Kind;
+}
+
 /** A message's own fields, with these beside them. */
 export interface Message {
   /** Its id in the store. A field `id` of its own stays as it was given. */
@@ -1503,6 +2299,12 @@ export interface Message {
   at: string;
   /** The JSON that the caller kept with it. */
   metadata: Record<string, unknown>;
+  /** It is for staff alone. It has the position of the message that it came before. */
+  internal?: boolean;
+  /** With `details`, the facts that it stated or ended, as they stand now. */
+  facts?: Fact[];
+  /** With `details`, what the prompt held from which it was written. */
+  used?: Used[];
   [field: string]: unknown;
 }
 
@@ -1540,6 +2342,32 @@ export interface SessionPage {
   notices?: string[];
 }
 
+/** Some words of a turn. */
+export interface Quoted {
+  /** The turn. */
+  id: string;
+  /** When it was said. */
+  at: string;
+  /** Word for word. */
+  text: string;
+}
+
+/** Where a conversation stands. */
+export interface HandedOver {
+  /** Written by the LLM if there is one, and else of the turns' own sentences. */
+  summary: string;
+  /** The user's last turns, if no reply has followed them. */
+  unanswered: Quoted[];
+  /** The user's open tasks, and the flags that wait. */
+  open: Fact[];
+  /** What the assistant said would be done. Nothing here knows whether it was. */
+  promises: Quoted[];
+  /** What staff wrote in the session, for a caller who may read that. */
+  internal?: Quoted[];
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
 /** A text that is searched, and never read into facts. */
 export interface Note {
   /** What `forget` and `erase` take. */
@@ -1560,10 +2388,16 @@ export interface Note {
   actor: string;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** It is for staff alone. */
+  internal?: boolean;
+  /** The team whose it is. */
+  team?: string | null;
   /** When it was written. A rollup has the time of its newest note. */
   created_at: string;
   /** When it stops being served. */
   expires_at?: string | null;
+  /** If `learn` wrote it, its outcome and its feedback. */
+  lesson?: Lesson | null;
 }
 
 /** The note that was written, or that others were merged into. */
@@ -1596,6 +2430,10 @@ export interface Document {
   project?: string | null;
   /** It is the tenant's, and not the user's. */
   shared: boolean;
+  /** It is for staff alone. */
+  internal?: boolean;
+  /** The team whose it is. */
+  team?: string | null;
   /** Who may read it. Null is every reader of its space. */
   access?: Access | null;
   /** The writer's labels, which filters can test. */
@@ -1608,7 +2446,13 @@ export interface Document {
   bytes: number;
   /** When this version was ingested. */
   created_at: string;
-  /** Where it was read from, for an admin. */
+  /** When it came or comes into force, if that was given. */
+  valid_from?: string | null;
+  /** When it stops being served. */
+  expires_at?: string | null;
+  /** Given only if this version is not the one in force: `scheduled`, `superseded`, `retracted` or `expired`. */
+  status?: Status;
+  /** Where it was read from, for its writer or an admin. */
   source?: string | null;
   /** Its whole text, from `document`. */
   text?: string | null;
@@ -1672,6 +2516,8 @@ export interface Maintained {
   rolled_up: number;
   /** Items that were destroyed for their age. */
   erased: number;
+  /** Users who were erased for being idle. */
+  idle_users?: number;
   /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
@@ -1692,6 +2538,18 @@ export interface Section {
   left_out: number;
 }
 
+/** A remembered item for which a prompt had no room. */
+export interface LeftOut {
+  /** The section that it was offered to. */
+  section: string;
+  /** What `item` takes. */
+  id: string;
+  /** `fact`, `message`, `note` or `document`. */
+  kind: Kind;
+  /** As it would have stood there. */
+  text: string;
+}
+
 /** A prompt that is ready to send, and where its tokens went. */
 export interface BuiltContext {
   /** The system prompt, in Anthropic's shape only. */
@@ -1704,6 +2562,31 @@ export interface BuiltContext {
   budget: number;
   /** What each part took, and what it had to leave out. */
   sections: Section[];
+  /** Each remembered item in the prompt. Give it to `append` as the `used` of the reply, so that `why` can show
+   * them. */
+  used: Used[];
+  /** With `explain`, the items that were offered and did not fit. */
+  left_out?: LeftOut[];
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
+/** What an agent should know as it starts. */
+export interface Briefed {
+  /** Every standing rule: the user's, their teams' and the tenant's critical ones. */
+  rules: Fact[];
+  /** Every critical fact, and the newest that are known of the project. */
+  decisions: Fact[];
+  /** The newest open tasks. */
+  tasks: Fact[];
+  /** A few facts about the user, constraints first. */
+  user: Fact[];
+  /** The flags against any of those. */
+  flags: Fact[];
+  /** The last turns of the project's last session, in order. */
+  last_session: Hit[];
+  /** How many more facts there are. */
+  left_out: number;
   /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
 }
@@ -1838,10 +2721,12 @@ export interface Instructions {
 
 /** What an erasure destroyed, and the proof of it. */
 export interface Erased {
-  /** How many items were destroyed. */
+  /** How many items were destroyed, or in a dry run would be. */
   erased: number;
-  /** Signed, and safe to keep: it holds no content. */
+  /** Signed, and safe to keep: it holds no content. A dry run's has the counts, and no signature. */
   receipt: Receipt;
+  /** In a dry run, the first thousand facts, messages, notes and documents that would go. */
+  results?: Hit[];
   /** The flags that were raised for gated facts, which are not erased until an approver accepts. */
   changes?: Change[];
   /** What the caller should know, such as anything that was skipped or put off. */
@@ -1914,6 +2799,33 @@ export interface DecisionPage {
   notices?: string[];
 }
 
+/** What has become of an item. */
+export type Fate = "current" | "outdated" | "erased" | "hidden";
+
+/** What an id leads to. */
+export interface Found {
+  /** The id that was looked up. */
+  id: string;
+  /** What sort of item it is, or was. */
+  kind: Kind;
+  /** What has become of it since. */
+  fate: Fate;
+  /** A fact, a message, a note or a passage, as `recall` would give it. Other kinds have no words to show. */
+  item?: Hit | null;
+  /** Of a passage, its document's version, which `document` takes. */
+  version?: string | null;
+}
+
+/** What one reply was based on. */
+export interface Basis {
+  /** When the reply was given. */
+  at: string;
+  /** What its prompt held. */
+  results: Found[];
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
 /** An item as a write left it. */
 export interface AuditItem {
   /** Give it to `audit` for all of the item's events. */
@@ -1948,6 +2860,34 @@ export interface AuditEventPage {
   cursor?: string | null;
   /** What the caller should know, such as anything that was skipped or put off. */
   notices?: string[];
+}
+
+/** One write to one space. */
+export interface FeedEvent {
+  /** Null if the space has been erased. */
+  space?: SpaceName | null;
+  /** Its number in the space's log, from 1. */
+  seq: number;
+  /** When it was committed. */
+  at: string;
+  /** The operation that made it, such as `remember`. */
+  op: string;
+  /** Null if the name has been erased. */
+  actor?: string | null;
+  /** What it wrote or erased, without the content. */
+  items: AuditItem[];
+  /** The facts and flags that it wrote, as they stand now. */
+  facts?: Fact[];
+}
+
+/** The next changes. */
+export interface Feed {
+  /** Oldest first. */
+  results: FeedEvent[];
+  /** Keep it, and pass it to the next call. */
+  cursor: string;
+  /** There may be more already. */
+  more: boolean;
 }
 
 /** Something that `verify` found wrong. */
@@ -2013,6 +2953,8 @@ export interface CreatedAccessKey {
   groups: string[];
   /** When it was issued. */
   created_at: string;
+  /** When it stops letting anyone in. */
+  expires_at?: string | null;
   /** It no longer lets anyone in. */
   revoked: boolean;
 }
@@ -2033,6 +2975,8 @@ export interface AccessKey {
   groups: string[];
   /** When it was issued. */
   created_at: string;
+  /** When it stops letting anyone in. */
+  expires_at?: string | null;
   /** It no longer lets anyone in. */
   revoked: boolean;
 }
@@ -2061,6 +3005,10 @@ export interface SpaceInfo {
   agent?: string | null;
   /** The run, if it is one run's memory apart from the user's. */
   run?: string | null;
+  /** The team, if it is a team's. */
+  team?: string | null;
+  /** It holds what staff keep beside the space of the same names. */
+  internal?: boolean;
   /** Active and scheduled facts. */
   facts: number;
   /** Proposals that wait for `resolve`. */
@@ -2121,12 +3069,82 @@ export interface Stats {
   events: number;
 }
 
+/** A session, and whose it is. */
+export interface DeskSession {
+  /** What `messages` and `handover` must name. */
+  space: SpaceName;
+  /** The name that it was given. */
+  id: string;
+  /** The project that it is labelled with. With none, every project sees it. */
+  project?: string | null;
+  /** How many it holds. */
+  messages: number;
+  /** When it was opened, or its earliest message was said. */
+  created_at: string;
+  /** When its latest message was said, or its state was set. */
+  updated_at: string;
+}
+
+/** One part of a list. */
+export interface DeskSessionPage {
+  /** In the order that the operation states. */
+  results: DeskSession[];
+  /** Present when there is more: pass it back for the next page. */
+  cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
+/** An item, and whose it is. */
+export interface DeskHit {
+  /** What `erase` and `forget` must name. */
+  space: SpaceName;
+  /** The whole item, or a document's passage. */
+  item: Hit;
+}
+
+/** One part of a list. */
+export interface DeskHitPage {
+  /** In the order that the operation states. */
+  results: DeskHit[];
+  /** Present when there is more: pass it back for the next page. */
+  cursor?: string | null;
+  /** What the caller should know, such as anything that was skipped or put off. */
+  notices?: string[];
+}
+
 /** One version of the tenant's policy. */
 export interface PolicyVersion {
   /** The whole of it, as `set_policy` takes it. */
   policy: Policy;
   /** 0 until a policy is set. */
   version: number;
+}
+
+/** One thing that is held. */
+export interface Kept {
+  /** Since when it has held, or when it was said or filed. */
+  at: string;
+  /** Its speaker, its document's name, its category, or what has become of it. */
+  label: string;
+  /** Its words. */
+  text: string;
+}
+
+/** A user's memory, for them to read. */
+export interface TakenOut {
+  /** What is held to be true now. */
+  facts: Kept[];
+  /** What was true earlier, or is only planned or proposed. */
+  other_facts: Kept[];
+  /** Their notes. */
+  notes: Kept[];
+  /** Their own documents, each whole. */
+  documents: Kept[];
+  /** What they and the assistant said, by session. Texts given to `remember` are under the empty name. */
+  conversations: Record<string, Kept[]>;
+  /** All of that as one document, if it was asked for. */
+  markdown?: string | null;
 }
 
 /** What became of the spaces in a page of an export. */

@@ -41,6 +41,10 @@ impl App {
             (text("tenant"), text("user"), text("agent"), text("run"));
         (scope.project, scope.shared) = (text("project"), flags.get_flag("shared"));
         (scope.branch, scope.team) = (text("branch"), text("team"));
+        scope.internal = flags
+            .get_flag("internal")
+            .then_some(true)
+            .or(flags.get_flag("no-internal").then_some(false));
         let actor = text("actor").or_else(|| {
             ["STILLSO_ACTOR", "USER", "USERNAME"]
                 .into_iter()
@@ -143,7 +147,7 @@ pub(crate) fn scoped(scope: &Scope, mut request: Value) -> Value {
     {
         for (name, value) in scope
             .into_iter()
-            .filter(|(_, value)| value.is_string() || value == true)
+            .filter(|(name, value)| !value.is_null() && (value != false || name == "internal"))
         {
             if fields.get(&name).is_none_or(Value::is_null) {
                 fields.insert(name, value);

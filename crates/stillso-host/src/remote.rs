@@ -118,7 +118,7 @@ impl Server {
     fn refusal(&self, mut error: Error) -> Error {
         if error.code == ErrorCode::Unauthorized {
             error.message = format!(
-                "{} refused the access key: it is wrong or revoked",
+                "{} refused the access key: it is wrong or revoked, or has expired",
                 self.address
             );
             error.hint = "Set STILLSO_KEY to a key from its admin.".into();

@@ -64,12 +64,12 @@ mod text;
 mod vault;
 mod write;
 
-pub use engine::{Engine, Extractor, Options};
+pub use engine::{Engine, Extractor, Gauges, Options};
 pub use ledger::chain::verify_chain;
 pub use model::{
     Access, Act, Action, AttributeRule, Caller, Cardinality, Category, Change, Clock, Doubt,
     Ending, Error, ErrorCode, Fact, Id, Kind, Lesson, Origin, Outcome, Policy, Proposal, Result,
-    Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time, limits,
+    Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time, Used, limits,
 };
 #[doc(hidden)]
 pub use store::Conninfo;

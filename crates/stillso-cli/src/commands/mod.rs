@@ -114,6 +114,12 @@ fn global_flags() -> impl Iterator<Item = Arg> {
             "shared",
             "Use the tenant's shared space, which every user reads",
         ),
+        input::switch(
+            "internal",
+            "Write for staff alone, or let `context` and `answer` use what is",
+        ),
+        input::switch("no-internal", "Leave out what is for staff alone")
+            .conflicts_with("internal"),
         text(
             "actor",
             "The name that the log records [default: your login name]",

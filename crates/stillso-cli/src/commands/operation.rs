@@ -16,8 +16,8 @@ use crate::render;
 
 /// Fields that hold a person's words, and so may come from standard input.
 const PROSE: [&str; 6] = ["text", "query", "value", "content", "messages", "policy"];
-/// Operations that may destroy more than one item.
-const GRAVE: [&str; 3] = ["erase", "erase_tenant", "destroy_old_keys"];
+/// Operations on more than one item that cannot be undone.
+const GRAVE: [&str; 4] = ["merge", "erase", "erase_tenant", "destroy_old_keys"];
 
 /// Gives `command` the description and the fields of the operation `op`, apart from those in `except`.
 pub(super) fn describe(mut command: Command, op: &str, except: &[&str]) -> Command {
@@ -158,6 +158,10 @@ fn grave_deed(app: &App, op: &str, request: &Value) -> Option<String> {
         )),
         "erase" => Some(format!(
             "erase the memory of the user `{}`",
+            named(&app.scope.user)
+        )),
+        "merge" => Some(format!(
+            "move another user's memory into that of `{}` for good",
             named(&app.scope.user)
         )),
         "erase_tenant" => Some(format!(

@@ -10,11 +10,11 @@ const TOPICS: &[(&str, &[&str])] = &[
     ("Start here", &["demo", "remember text", "recall query", "answer query", "ui", "chat"]),
     ("Facts", &[
         "facts", "history attribute", "related entity", "edit id value", "forget query", "disable id", "enable id",
-        "share id", "pending", "resolve id", "undo id", "reread", "settings",
+        "share id", "alias entity same_as", "merge from", "pending", "resolve id", "undo id", "reread", "settings",
     ]),
     ("Keys and values", &["put key value", "get key", "delete key", "keys prefix"]),
     ("Conversations, notes and documents", &[
-        "append session messages", "messages session", "sessions", "summaries session", "note text", "notes", "rollup",
+        "append session messages", "messages session", "sessions", "summaries session", "handover session", "note text", "notes", "rollup",
         "learn task text", "feedback id",
         "ingest", "documents", "document name",
     ]),
@@ -27,11 +27,11 @@ const TOPICS: &[(&str, &[&str])] = &[
     ]),
     ("Connect", &["import", "undo-import batch", "setup", "hook", "mcp", "serve", "pipe", "openapi"]),
     ("Gate, prove and erase", &[
-        "policy", "set-policy policy", "check attribute", "decide action", "decisions", "audit id", "audit-tenant",
+        "policy", "set-policy policy", "check attribute", "decide action", "decisions", "why id", "item id", "changes", "audit id", "audit-tenant",
         "verify", "checkpoint", "chain", "verify-chain", "erase id", "withheld", "release ids", "erase-tenant",
     ]),
     ("Run a store", &[
-        "init", "paths", "doctor", "key", "spaces", "stats", "export", "restore", "backup path", "restore-backup", "rotate",
+        "init", "paths", "doctor", "key", "spaces", "stats", "desk-sessions", "desk-search query", "takeout", "export", "restore", "backup path", "restore-backup", "rotate",
         "destroy-old-keys", "maintain", "drain", "reembed", "completions",
     ]),
 ];

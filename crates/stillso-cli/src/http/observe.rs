@@ -1,6 +1,6 @@
 //! What does an operator see of a running server?
 //!
-//! Logs and metrics hold routes, statuses, error codes and times. They hold nothing that a client chose:
+//! Logs and metrics hold routes, statuses, error codes, times and counts, and each request's random id. They hold nothing that a client chose:
 //! no name, key, path or text.
 
 use std::collections::BTreeMap;
@@ -9,20 +9,21 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use stillso::{Error, ErrorCode};
+use stillso::{Error, ErrorCode, Gauges};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::{Failure, Server};
-use crate::system::off_runtime;
+use crate::system::{fresh_name, off_runtime};
 
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 /// The status that is logged for a request whose client left first, as nginx has it.
 const HUNG_UP: u16 = 499;
 
@@ -45,9 +46,12 @@ const BOUNDS: [f64; 12] = [
 #[derive(Default)]
 pub(super) struct Observations {
     routes: Mutex<BTreeMap<String, Tally>>,
-    /// When the store was last asked whether it is up, and its answer.
-    health: tokio::sync::Mutex<Option<(Instant, bool)>>,
+    health: Latest<()>,
+    gauges: Latest<Gauges>,
 }
+
+/// When the store was last asked something, and its answer if it gave one.
+type Latest<T> = tokio::sync::Mutex<Option<(Instant, Option<T>)>>;
 
 #[derive(Clone, Default)]
 struct Tally {
@@ -95,7 +99,9 @@ pub(super) async fn watch(
         .get::<MatchedPath>()
         .map_or("unknown", MatchedPath::as_str)
         .to_owned();
+    let id = fresh_name::<8>("").unwrap_or_default();
     let mut passage = Passage {
+        id: id.clone(),
         server,
         route,
         start: Instant::now(),
@@ -103,6 +109,15 @@ pub(super) async fn watch(
         error: None,
     };
     let mut response = next.run(request).await;
+    if let Some(error) = response.extensions().get::<Error>() {
+        let mut error = json!(error);
+        error["request_id"] = id.as_str().into();
+        *response.body_mut() = json!({"error": error}).to_string().into();
+        response.headers_mut().remove(header::CONTENT_LENGTH);
+    }
+    response
+        .headers_mut()
+        .extend(HeaderValue::try_from(id).map(|id| (REQUEST_ID, id)));
     response
         .headers_mut()
         .entry(header::CACHE_CONTROL)
@@ -120,6 +135,7 @@ pub(super) async fn watch(
 
 /// A request under way. It is counted and logged when it is dropped, as it also is if its client hangs up.
 struct Passage {
+    id: String,
     server: Arc<Server>,
     route: String,
     start: Instant,
@@ -135,15 +151,15 @@ impl Drop for Passage {
             self.start.elapsed().as_secs_f64(),
         );
         self.server.observations.count(route, status, seconds);
-        let ms = (seconds * 1e4).round() / 10.0;
+        let (ms, id) = ((seconds * 1e4).round() / 10.0, self.id.as_str());
         match &self.error {
             // The message of a 4xx may repeat a field's name, which the client chose.
             Some(error) if status >= 500 => {
-                tracing::warn!(route, status, ms, code = %error.code, cause = error.message)
+                tracing::warn!(route, status, ms, code = %error.code, cause = error.message, id)
             }
-            Some(error) => tracing::info!(route, status, ms, code = %error.code),
+            Some(error) => tracing::info!(route, status, ms, code = %error.code, id),
             None if matches!(route, "/health" | "/metrics") => {}
-            None => tracing::info!(route, status, ms),
+            None => tracing::info!(route, status, ms, id),
         }
     }
 }
@@ -160,7 +176,12 @@ impl Observations {
     }
 
     /// Prometheus's text format.
-    fn write(&self, out: &mut String, in_flight: usize) -> std::fmt::Result {
+    fn write(
+        &self,
+        out: &mut String,
+        in_flight: usize,
+        gauges: Option<Gauges>,
+    ) -> std::fmt::Result {
         let routes = self
             .routes
             .lock()
@@ -208,16 +229,62 @@ impl Observations {
         }
         let name = "stillso_requests_in_flight";
         family(out, name, "gauge", "Requests being worked on.")?;
-        writeln!(out, "{name} {in_flight}")
+        writeln!(out, "{name} {in_flight}")?;
+        // While the store is away these are absent, and not zero.
+        let Some(gauges) = gauges else { return Ok(()) };
+        for (name, kind, help, value) in [
+            (
+                "stillso_queued_messages",
+                "gauge",
+                "Texts that wait to be read.",
+                gauges.queued,
+            ),
+            (
+                "stillso_open_flags",
+                "gauge",
+                "Flags that wait to be resolved.",
+                gauges.flags,
+            ),
+            (
+                "stillso_store_bytes",
+                "gauge",
+                "The size of the store.",
+                gauges.bytes,
+            ),
+            (
+                "stillso_failed_extractions_total",
+                "counter",
+                "Failures of the LLM to read.",
+                gauges.failed_extractions,
+            ),
+            (
+                "stillso_llm_input_tokens_total",
+                "counter",
+                "Tokens of our own prompts.",
+                gauges.tokens_read,
+            ),
+            (
+                "stillso_llm_output_tokens_total",
+                "counter",
+                "Tokens of their replies.",
+                gauges.tokens_written,
+            ),
+        ] {
+            family(out, name, kind, help)?;
+            writeln!(out, "{name} {value}")?;
+        }
+        Ok(())
     }
 }
 
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
     let mut text = String::new();
     let in_flight = server.room.taken();
+    let engine = server.engine.clone();
+    let gauges = shared(&server.observations.gauges, move || engine.gauges()).await;
     server
         .observations
-        .write(&mut text, in_flight)
+        .write(&mut text, in_flight, gauges)
         .expect("a string takes any text");
     (
         [(
@@ -228,16 +295,23 @@ async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
     )
 }
 
-async fn health(State(server): State<Arc<Server>>) -> Result<Json<Value>, Failure> {
-    // Checks need no key, so those that overlap share one query.
-    let (asked, mut last) = (Instant::now(), server.observations.health.lock().await);
+/// These routes need no key, so requests that overlap share one query.
+async fn shared<T: Copy + Send + 'static>(
+    latest: &Latest<T>,
+    ask: impl FnOnce() -> stillso::Result<T> + Send + 'static,
+) -> Option<T> {
+    let (asked, mut last) = (Instant::now(), latest.lock().await);
     if last.is_none_or(|(answered, _)| answered <= asked) {
-        let engine = server.engine.clone();
-        let up = off_runtime(move || engine.ping()).await.is_ok();
-        *last = Some((Instant::now(), up));
+        let answer = off_runtime(ask).await.ok();
+        *last = Some((Instant::now(), answer));
     }
-    match *last {
-        Some((_, true)) => Ok(Json(
+    last.and_then(|(_, answer)| answer)
+}
+
+async fn health(State(server): State<Arc<Server>>) -> Result<Json<Value>, Failure> {
+    let engine = server.engine.clone();
+    match shared(&server.observations.health, move || engine.ping()).await {
+        Some(()) => Ok(Json(
             json!({"ok": true, "version": env!("CARGO_PKG_VERSION")}),
         )),
         _ => Err(Failure::new(

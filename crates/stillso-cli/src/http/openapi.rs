@@ -23,7 +23,9 @@ pub(super) fn routes() -> Router<Arc<Server>> {
 
 fn document() -> Value {
     let mut schemas = Schemas::default();
-    let error = schemas.add("Error", schema_for!(Error).into());
+    let mut error = Value::from(schema_for!(Error));
+    error["properties"]["request_id"] = json!({"type": "string", "description": "As in the server's log and the header X-Request-Id."});
+    let error = schemas.add("Error", error);
     let failure = json!({"type": "object", "properties": {"error": error}, "required": ["error"]});
     let failure = schemas.add("Failure", failure);
     let mut paths: Map<_, _> = served()

@@ -103,6 +103,7 @@ impl Renderer {
                 .map(|time| format!("expires {}", self.day(time))),
         );
         remarks.extend(fact.shared.then(|| "shared".into()));
+        remarks.extend(fact.internal.then(|| "internal".into()));
         remarks.extend(
             fact.team
                 .iter()

@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use stillso::Result;
 use stillso::ops::{
-    Answer, Append, Context, CreateAccessKey, Delete, Disable, Drain, Edit, Enable, Erase,
-    EraseTenant, Facts, Forget, Get, GetChain, History, Keys, Messages, Operation, Pending, Put,
-    Recall, Related, Remember, Reread, Resolve, Share, TakeCheckpoint, Undo, UndoImport,
+    Alias, Answer, Append, Context, CreateAccessKey, Delete, DeskSearch, Disable, Drain, Edit,
+    Enable, Erase, EraseTenant, Facts, Forget, Get, GetChain, History, Keys, Merge, Messages,
+    Operation, Pending, Put, Recall, Related, Remember, Reread, Resolve, Share, TakeCheckpoint,
+    Takeout, Undo, UndoImport, Why,
 };
 use stillso_host::terminal;
 
@@ -57,13 +58,14 @@ fn by_type(renderer: &Renderer, name: &str, reply: &Value) -> Option<Drawing> {
         ($($op:ident),*) => {
             match name {
                 $($op::NAME => read::<<$op as Operation>::Reply>(renderer, reply),)*
+                Takeout::NAME => Some(replies::document(reply)),
                 TakeCheckpoint::NAME | GetChain::NAME => Some(replies::verbatim(reply)),
                 _ => None,
             }
         };
     }
     among! {
-        Remember, Recall, Forget, Share, Answer, Facts, History, Related, Edit, Disable, Enable, Undo, Reread, Pending,
+        Remember, Recall, Alias, Merge, Why, DeskSearch, Forget, Share, Answer, Facts, History, Related, Edit, Disable, Enable, Undo, Reread, Pending,
         Resolve, Put, Get, Delete, Keys, Append, Messages, Drain, Context, Erase, EraseTenant,
         UndoImport, CreateAccessKey
     }

@@ -6,8 +6,8 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use stillso::ops::{
-    Answered, Appended, BuiltContext, Changed, CreatedAccessKey, Drained, Erased, Forgotten, Got,
-    ImportUndone, Links, Message, Page, PendingFlag, Recalled, Remembered,
+    Answered, Appended, Basis, BuiltContext, Changed, CreatedAccessKey, DeskHit, Drained, Erased,
+    Forgotten, Got, ImportUndone, Links, Message, Page, PendingFlag, Recalled, Remembered,
 };
 use stillso::{Change, Fact, Result};
 use stillso_host::terminal::{self, DIM, escape};
@@ -138,6 +138,46 @@ pub(super) fn verbatim(reply: &Value) -> Drawing {
     }
 }
 
+/// A reply that is a document for a person: its Markdown, or else its JSON laid out.
+pub(super) fn document(reply: &Value) -> Drawing {
+    let text = reply["markdown"]
+        .as_str()
+        .map_or_else(|| format!("{reply:#}"), Into::into);
+    Drawing::new(text.lines().map(escape).collect(), &[])
+}
+
+impl Drawn for Basis {
+    fn drawn(&self, renderer: &Renderer) -> Drawing {
+        let lines = self.results.iter().map(|found| {
+            let text = found
+                .item
+                .as_ref()
+                .map_or(raw(&json!(found.kind)), |hit| renderer.hit(hit).join("\n"));
+            format!("{:<9} {text}", raw(&json!(found.fate)))
+        });
+        Drawing::new(lines.collect(), &self.notices).or_say(NO_RESULTS)
+    }
+}
+
+impl Drawn for Page<DeskHit> {
+    fn drawn(&self, renderer: &Renderer) -> Drawing {
+        let lines = self.results.iter().map(|DeskHit { space, item, .. }| {
+            let whose = space
+                .user
+                .as_deref()
+                .or(space.team.as_deref())
+                .unwrap_or("shared");
+            format!(
+                "{}  {}  {}",
+                escape(whose),
+                item.id,
+                renderer.hit(item).join("\n")
+            )
+        });
+        Drawing::of_page(self, lines.collect())
+    }
+}
+
 impl Drawn for Remembered {
     fn drawn(&self, renderer: &Renderer) -> Drawing {
         let lines = [
@@ -182,6 +222,18 @@ impl Drawn for Drained {
 
 impl Drawn for Erased {
     fn drawn(&self, renderer: &Renderer) -> Drawing {
+        if self.receipt.signature.is_empty() {
+            let counts = [
+                ("would erase", json!(self.erased)),
+                ("would redact", json!(self.receipt.redacted)),
+            ];
+            let lines = self
+                .results
+                .iter()
+                .flat_map(|hit| renderer.hit(hit))
+                .chain(renderer.labelled(&counts));
+            return Drawing::new(lines.collect(), &self.notices);
+        }
         let rest = [
             ("erased", json!(self.erased)),
             ("receipt", json!(self.receipt)),

@@ -10,6 +10,7 @@ mod pipe;
 mod processes;
 mod serve;
 mod served;
+mod shop;
 mod slips;
 mod stalls;
 mod support;

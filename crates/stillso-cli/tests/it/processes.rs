@@ -196,3 +196,35 @@ fn survives_kills(home: &Home) {
         }
     }
 }
+
+#[test]
+fn a_merge_that_is_killed_has_happened_whole_or_not_at_all() {
+    crate::support::on_every_store(|home| {
+        let mut pipe = home.pipe();
+        for round in 0..8 {
+            let [from, user] = ["visitor", "member"].map(|name| format!("{name} {round}"));
+            for (agent, internal) in [(None, false), (Some("helper"), false), (None, true)] {
+                let facts: Vec<_> = (0..5)
+                    .map(|n| json!({"attribute": format!("size {n}"), "value": n}))
+                    .collect();
+                pipe.call(
+                    "remember",
+                    json!({"user": from, "agent": agent, "internal": internal, "facts": facts}),
+                );
+            }
+            // The first request has the models loaded, so that the pauses fall across the merge itself.
+            let merge = json!({"op": "merge", "user": user, "from": from});
+            let rehearsal = json!({"op": "merge", "user": user, "from": from, "dry_run": true});
+            run_and_kill(
+                home,
+                &[rehearsal, merge],
+                1,
+                Duration::from_millis(2 << round),
+            );
+            let held =
+                [from, user].map(|user| pipe.call("stats", json!({"user": user}))["facts"].clone());
+            assert!(held == [15, 0] || held == [0, 15], "{held:?}");
+        }
+        assert_eq!(pipe.call("verify", json!({}))["ok"], true);
+    });
+}

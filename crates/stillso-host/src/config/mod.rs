@@ -34,6 +34,10 @@ pub const VARIABLES: &[(&str, &str)] = &[
         "The access key, when the store is a server's address.",
     ),
     ("STILLSO_KEYRING", "Overrides `keyring`."),
+    (
+        "STILLSO_ERASURES",
+        "The list of erasures that is applied to an older backup. By default, it is beside the keyring.",
+    ),
     ("STILLSO_MODEL_DIR", "Overrides `model_dir`."),
     ("STILLSO_TIME_ZONE", "Overrides `time_zone`."),
     ("STILLSO_ACTOR", "The default of `--actor`."),
@@ -204,6 +208,7 @@ impl Config {
             .keyring
             .clone()
             .filter(|_| self.store != Location::Memory);
+        options.erasures = path_variable("STILLSO_ERASURES");
         options.time_zone = self.time_zone.clone();
         options.index_bytes = self
             .file

@@ -28,12 +28,17 @@ class Operations(ABC):
         metadata: Mapping[str, Any] | None = None,
         expires_at: str | date | None = None,
         ttl: int | None = None,
+        this_branch: bool | None = None,
+        file: str | None = None,
         propose: bool | None = None,
         wait: bool | None = None,
         near: bool | None = None,
         origin: types.Origin | None = None,
         batch: str | None = None,
         key: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Remembered:
@@ -50,19 +55,26 @@ class Operations(ABC):
             metadata: Any JSON to keep with it.
             expires_at: When the facts stop being served.
             ttl: The same, in seconds from now.
+            this_branch: It holds only on the request's `branch`.
+            file: The file that it is about, from the project's root. The hook flags it when that is gone.
             propose: It comes from a tool or another untrusted source, so it may only raise flags.
             wait: With false, reply once the text is stored, and read it later.
             near: Also list the nearest other slots, so that their names can be reused.
             origin: `agent` or `imported`.
             batch: The import that it belongs to.
             key: A text with a key that was seen before is skipped.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Remembered, self.call(
             "remember", text=text, facts=facts, at=at, cardinality=cardinality, subject=subject, tags=tags,
-            metadata=metadata, expires_at=expires_at, ttl=ttl, propose=propose, wait=wait, near=near, origin=origin,
-            batch=batch, key=key, idempotency_key=idempotency_key, **whose
+            metadata=metadata, expires_at=expires_at, ttl=ttl, this_branch=this_branch, file=file, propose=propose,
+            wait=wait, near=near, origin=origin, batch=batch, key=key, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def recall(
@@ -76,6 +88,10 @@ class Operations(ABC):
         known_at: str | date | None = None,
         explain: bool | None = None,
         quotes: bool | None = None,
+        all_projects: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Recalled:
         """Find what is true now, and what was said or filed, for a question. An unrelated question finds nothing.
@@ -90,10 +106,16 @@ class Operations(ABC):
             known_at: Give what was believed at this time.
             explain: Say why each result ranked.
             quotes: Give each fact's source sentence.
+            all_projects: Search the user's other projects too.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Recalled, self.call(
             "recall", query=query, kinds=kinds, limit=limit, filter=filter, as_of=as_of, known_at=known_at,
-            explain=explain, quotes=quotes, **whose
+            explain=explain, quotes=quotes, all_projects=all_projects, branch=branch, team=team, internal=internal,
+            **whose
         ))
 
     def answer(
@@ -103,6 +125,9 @@ class Operations(ABC):
         history: bool | None = None,
         as_of: str | date | None = None,
         filter: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Answered:
         """Answer a question from current memory, with the ids that support the answer, or say \"I don't know.\"
@@ -113,9 +138,14 @@ class Operations(ABC):
             history: Also use earlier values.
             as_of: Answer from what was true at this time.
             filter: A SQL-like condition on what may be used.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Answered, self.call(
-            "answer", query=query, history=history, as_of=as_of, filter=filter, **whose
+            "answer", query=query, history=history, as_of=as_of, filter=filter, branch=branch, team=team,
+            internal=internal, **whose
         ))
 
     def facts(
@@ -129,6 +159,9 @@ class Operations(ABC):
         all: bool | None = None,
         newest_first: bool | None = None,
         quotes: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List the active facts and the flags, oldest first. Needs the role `reader`.
@@ -142,10 +175,14 @@ class Operations(ABC):
             all: Also list disabled and scheduled facts.
             newest_first: Reverse the order.
             quotes: Give each fact's source sentence.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
             "facts", limit=limit, cursor=cursor, filter=filter, as_of=as_of, known_at=known_at, all=all,
-            newest_first=newest_first, quotes=quotes, **whose
+            newest_first=newest_first, quotes=quotes, branch=branch, team=team, internal=internal, **whose
         ))
 
     def history(
@@ -160,6 +197,9 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         quotes: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List facts of every status, oldest first: how a value changed over time. Needs the role `reader`.
@@ -174,10 +214,14 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             quotes: Give each fact's source sentence.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
             "history", subject=subject, attribute=attribute, scope=scope, id=id, key=key, filter=filter,
-            limit=limit, cursor=cursor, quotes=quotes, **whose
+            limit=limit, cursor=cursor, quotes=quotes, branch=branch, team=team, internal=internal, **whose
         ))
 
     def related(
@@ -188,6 +232,9 @@ class Operations(ABC):
         direction: types.Direction | None = None,
         depth: int | None = None,
         limit: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Links:
         """Follow current facts from an entity: its neighbours, or with `depth` everything that, say, depends on it.
@@ -199,9 +246,14 @@ class Operations(ABC):
             direction: `out` follows facts about the entity, and `in` facts whose value it is. By default, both.
             depth: How many hops, up to 16. By default, 1.
             limit: The most results. By default, 100.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Links, self.call(
-            "related", entity=entity, attribute=attribute, direction=direction, depth=depth, limit=limit, **whose
+            "related", entity=entity, attribute=attribute, direction=direction, depth=depth, limit=limit,
+            branch=branch, team=team, internal=internal, **whose
         ))
 
     def edit(
@@ -209,31 +261,107 @@ class Operations(ABC):
         id: str,
         *,
         value: Any = None,
+        subject: str | None = None,
+        attribute: str | None = None,
+        scope: str | None = None,
+        category: types.Category | None = None,
+        negated: bool | None = None,
         tags: list[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
         critical: bool | None = None,
         expires_at: str | date | None = None,
         ttl: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
-        """Correct a fact's value, or change its tags, metadata or expiry. The old value stays in history as never
-        true. Needs the role `writer`.
+        """Correct what a fact says or whom it is about, or change its tags, metadata or expiry. What it said stays
+        in history as never true, and `undo` takes the edit back. Needs the role `writer`.
 
         Args:
             id: The fact.
             value: The right value.
+            subject: Whom or what it is really about. `user` is the user.
+            attribute: The right attribute. A statement that is given one becomes a value of that slot.
+            scope: The right qualifier, or with an empty text none.
+            category: The right category, unless its attribute settles that.
+            negated: Whether the fact is that the value does not hold.
             tags: These replace the fact's own.
             metadata: This replaces the fact's own.
             critical: Whether it is in every context.
             expires_at: When it stops being served.
             ttl: Seconds from now until it expires. With 0, it never does.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "edit", id=id, value=value, tags=tags, metadata=metadata, critical=critical, expires_at=expires_at,
-            ttl=ttl, idempotency_key=idempotency_key, **whose
+            "edit", id=id, value=value, subject=subject, attribute=attribute, scope=scope, category=category,
+            negated=negated, tags=tags, metadata=metadata, critical=critical, expires_at=expires_at, ttl=ttl,
+            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+        ))
+
+    def alias(
+        self,
+        entity: str,
+        same_as: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Changed:
+        """Say that two names mean one entity. The facts about `entity` move to `same_as`, where the later of two
+        values holds, and either name finds them from then on. `undo` takes it back. Needs the role `writer`.
+
+        Args:
+            entity: The name that gives way.
+            same_as: The name that facts are filed under. `user` is the user.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Changed, self.call(
+            "alias", entity=entity, same_as=same_as, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
+        ))
+
+    def merge(
+        self,
+        from: str,
+        *,
+        dry_run: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Changed:
+        """Move one user's whole memory into another's, as when a visitor signs in. It cannot be undone. Needs the
+        role `writer`.
+
+        Args:
+            from: The user whose memory moves into `user`'s. They are left with none.
+            dry_run: Move nothing, and say what would become of their facts.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Changed, self.call(
+            "merge", from=from, dry_run=dry_run, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def forget(
@@ -245,6 +373,10 @@ class Operations(ABC):
         kinds: Sequence[types.HitKind] | None = None,
         void: bool | None = None,
         dry_run: bool | None = None,
+        propose: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Forgotten:
@@ -256,14 +388,19 @@ class Operations(ABC):
             query: Words that name exactly one fact. If they do not, nothing is removed and near matches are listed.
             filter: Everything that meets a SQL-like condition.
             kinds: What `filter` applies to. By default, facts and notes.
-            void: The facts were never true.
+            void: The facts were never true. What they displaced comes back.
             dry_run: Only list what would be forgotten.
+            propose: Only raise a flag against each fact, for somebody to accept or reject.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Forgotten, self.call(
-            "forget", id=id, query=query, filter=filter, kinds=kinds, void=void, dry_run=dry_run,
-            idempotency_key=idempotency_key, **whose
+            "forget", id=id, query=query, filter=filter, kinds=kinds, void=void, dry_run=dry_run, propose=propose,
+            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def disable(
@@ -271,6 +408,9 @@ class Operations(ABC):
         id: str | None = None,
         *,
         all: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -280,11 +420,16 @@ class Operations(ABC):
         Args:
             id: One fact.
             all: The user's whole memory, or with `project` that project's part.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "disable", id=id, all=all, idempotency_key=idempotency_key, **whose
+            "disable", id=id, all=all, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def enable(
@@ -292,6 +437,9 @@ class Operations(ABC):
         id: str | None = None,
         *,
         all: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -300,11 +448,16 @@ class Operations(ABC):
         Args:
             id: One fact.
             all: The user's whole memory, or with `project` that project's part.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "enable", id=id, all=all, idempotency_key=idempotency_key, **whose
+            "enable", id=id, all=all, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def undo(
@@ -312,6 +465,9 @@ class Operations(ABC):
         id: str | None = None,
         *,
         event: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -321,17 +477,25 @@ class Operations(ABC):
         Args:
             id: The latest change to this fact.
             event: The change that this event of the log made.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "undo", id=id, event=event, idempotency_key=idempotency_key, **whose
+            "undo", id=id, event=event, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def reread(
         self,
         *,
         dry_run: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -340,11 +504,44 @@ class Operations(ABC):
 
         Args:
             dry_run: Only list what would change.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "reread", dry_run=dry_run, idempotency_key=idempotency_key, **whose
+            "reread", dry_run=dry_run, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
+            **whose
+        ))
+
+    def share(
+        self,
+        id: str,
+        *,
+        critical: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Changed:
+        """Copy one of the user's facts to the space of `team`, with who said it and when. Needs the role `writer`.
+
+        Args:
+            id: The fact.
+            critical: Mark the copy critical, so that it outranks each member's own.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Changed, self.call(
+            "share", id=id, critical=critical, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def pending(
@@ -352,6 +549,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PendingFlagPage:
         """List the flags that wait to be accepted or rejected: the user's, or with no user the tenant's. Needs the
@@ -360,9 +560,13 @@ class Operations(ABC):
         Args:
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.PendingFlagPage, self.call(
-            "pending", limit=limit, cursor=cursor, **whose
+            "pending", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def resolve(
@@ -371,6 +575,9 @@ class Operations(ABC):
         *,
         accept: bool,
         value: Any = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -380,29 +587,45 @@ class Operations(ABC):
             id: The flag.
             accept: True to do what it proposes, and false to reject it.
             value: The new value, for a flag whose value could not be read.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "resolve", id=id, accept=accept, value=value, idempotency_key=idempotency_key, **whose
+            "resolve", id=id, accept=accept, value=value, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def settings(
         self,
         *,
         time_zone: str | None = None,
+        renamed_from: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SpaceSettings:
-        """Show the user's settings, or set their time zone. Needs the role `writer`.
+        """Show the user's settings, set their time zone, or say that a project was renamed. Needs the role
+        `writer`.
 
         Args:
             time_zone: An IANA name. \"Yesterday\" and \"next Monday\" are read in this zone.
+            renamed_from: What `project` was called before. Its memory follows it, and either name finds that.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.SpaceSettings, self.call(
-            "settings", time_zone=time_zone, idempotency_key=idempotency_key, **whose
+            "settings", time_zone=time_zone, renamed_from=renamed_from, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def put(
@@ -414,6 +637,9 @@ class Operations(ABC):
         metadata: Mapping[str, Any] | None = None,
         expires_at: str | date | None = None,
         ttl: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -427,17 +653,25 @@ class Operations(ABC):
             metadata: Any JSON to keep with it.
             expires_at: When it stops being served.
             ttl: Seconds from now until it expires.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
             "put", key=key, value=value, tags=tags, metadata=metadata, expires_at=expires_at, ttl=ttl,
-            idempotency_key=idempotency_key, **whose
+            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def get(
         self,
         key: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Got:
         """Give the current value of a key: the project's, else the user's, else the tenant's. Needs the role
@@ -445,15 +679,22 @@ class Operations(ABC):
 
         Args:
             key: As given to `put`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Got, self.call(
-            "get", key=key, **whose
+            "get", key=key, branch=branch, team=team, internal=internal, **whose
         ))
 
     def delete(
         self,
         key: str,
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -462,11 +703,15 @@ class Operations(ABC):
 
         Args:
             key: As given to `put`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "delete", key=key, idempotency_key=idempotency_key, **whose
+            "delete", key=key, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def keys(
@@ -476,6 +721,9 @@ class Operations(ABC):
         filter: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List the keys that have a value, as facts, oldest first. Needs the role `reader`.
@@ -485,9 +733,14 @@ class Operations(ABC):
             filter: A SQL-like condition, such as \"value.size > 15\".
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
-            "keys", prefix=prefix, filter=filter, limit=limit, cursor=cursor, **whose
+            "keys", prefix=prefix, filter=filter, limit=limit, cursor=cursor, branch=branch, team=team,
+            internal=internal, **whose
         ))
 
     def append(
@@ -505,6 +758,9 @@ class Operations(ABC):
         window: int | None = None,
         max_tool_bytes: int | None = None,
         rewind_to: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Appended:
@@ -513,8 +769,9 @@ class Operations(ABC):
 
         Args:
             session: The conversation's name. A new name starts one.
-            messages: In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key` under which it is
-                taken only once.
+            messages: In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of
+                keys, under which it is taken only once. A reply may have the `used` that `context` gave. A message
+                with `internal` is for staff alone.
             extract: With false, no facts are drawn.
             wait: With false, reply once the messages are stored, and draw their facts later.
             origin: `agent` or `imported`.
@@ -526,13 +783,18 @@ class Operations(ABC):
             max_tool_bytes: A longer tool result moves to an artifact, and leaves a preview. By default, 16,384.
             rewind_to: These messages replace the session's from this position on. The facts that only those stated
                 go, and what they displaced comes back.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Appended, self.call(
             "append", session=session, messages=messages, extract=extract, wait=wait, origin=origin, batch=batch,
             state=state, expected_version=expected_version, history=history, window=window,
-            max_tool_bytes=max_tool_bytes, rewind_to=rewind_to, idempotency_key=idempotency_key, **whose
+            max_tool_bytes=max_tool_bytes, rewind_to=rewind_to, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def messages(
@@ -540,8 +802,13 @@ class Operations(ABC):
         session: str,
         *,
         last: int | None = None,
+        from: int | None = None,
+        details: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.MessagePage:
         """List a session's messages as they were stored, oldest first. Needs the role `reader`.
@@ -549,11 +816,18 @@ class Operations(ABC):
         Args:
             session: The conversation's name.
             last: Only the latest so many. The cursor then leads to those before them.
+            from: Start at this position.
+            details: Also give the `facts` that each stated, and the `used` that it was appended with.
             limit: The most results. By default, 10,000.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.MessagePage, self.call(
-            "messages", session=session, last=last, limit=limit, cursor=cursor, **whose
+            "messages", session=session, last=last, from=from, details=details, limit=limit, cursor=cursor,
+            branch=branch, team=team, internal=internal, **whose
         ))
 
     def sessions(
@@ -561,6 +835,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionPage:
         """List the sessions, newest first. Needs the role `reader`.
@@ -568,9 +845,36 @@ class Operations(ABC):
         Args:
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SessionPage, self.call(
-            "sessions", limit=limit, cursor=cursor, **whose
+            "sessions", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def handover(
+        self,
+        session: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.HandedOver:
+        """Sum up a session for whoever takes it over: what it was about, what is open, and what the assistant has
+        promised. Needs the role `reader`.
+
+        Args:
+            session: The conversation's name.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.HandedOver, self.call(
+            "handover", session=session, branch=branch, team=team, internal=internal, **whose
         ))
 
     def note(
@@ -583,6 +887,10 @@ class Operations(ABC):
         at: str | date | None = None,
         expires_at: str | date | None = None,
         ttl: int | None = None,
+        replaces: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -597,12 +905,17 @@ class Operations(ABC):
             at: When it was written, if not now.
             expires_at: When it stops being served.
             ttl: Seconds from now until it expires.
+            replaces: A note that this one takes the place of. Its tags and metadata stay, unless they are given.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
             "note", text=text, tags=tags, metadata=metadata, session=session, at=at, expires_at=expires_at, ttl=ttl,
-            idempotency_key=idempotency_key, **whose
+            replaces=replaces, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def notes(
@@ -611,6 +924,9 @@ class Operations(ABC):
         filter: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.NotePage:
         """List the notes, newest first. Needs the role `reader`.
@@ -619,9 +935,71 @@ class Operations(ABC):
             filter: A SQL-like condition, such as \"'todo' IN tags\".
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.NotePage, self.call(
-            "notes", filter=filter, limit=limit, cursor=cursor, **whose
+            "notes", filter=filter, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def learn(
+        self,
+        task: str,
+        text: str,
+        outcome: types.Outcome,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Noted:
+        """Record a lesson for like tasks: a command that works, a fix, or a dead end. Needs the role `writer`.
+
+        Args:
+            task: What was being done, in the words in which it may come up again.
+            text: What was tried.
+            outcome: `worked` or `failed`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Noted, self.call(
+            "learn", task=task, text=text, outcome=outcome, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
+        ))
+
+    def feedback(
+        self,
+        id: str,
+        *,
+        helped: bool,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        idempotency_key: str | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Noted:
+        """Say whether a recalled lesson helped. It then ranks higher or lower. Needs the role `writer`.
+
+        Args:
+            id: The lesson.
+            helped: False if it misled.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+            idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
+                again.
+        """
+        return cast(types.Noted, self.call(
+            "feedback", id=id, helped=helped, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def rollup(
@@ -629,6 +1007,9 @@ class Operations(ABC):
         *,
         before: str | date | None = None,
         filter: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -638,11 +1019,16 @@ class Operations(ABC):
         Args:
             before: The notes that were written before this time.
             filter: The notes that meet a SQL-like condition.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
-            "rollup", before=before, filter=filter, idempotency_key=idempotency_key, **whose
+            "rollup", before=before, filter=filter, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def ingest(
@@ -655,6 +1041,11 @@ class Operations(ABC):
         metadata: Mapping[str, Any] | None = None,
         reset: bool | None = None,
         source: str | None = None,
+        valid_from: str | date | None = None,
+        expires_at: str | date | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Ingested:
@@ -669,46 +1060,76 @@ class Operations(ABC):
             metadata: Any JSON to keep with it.
             reset: Drop the earlier version's access list, tags and metadata. With no `access`, everyone then reads
                 it.
-            source: The file or address that it was read from. Only an admin is shown it.
+            source: The file or address that it was read from. Only its writer and an admin are shown it.
+            valid_from: When it comes into force, if not now. Until then the earlier version is served.
+            expires_at: When it stops being served.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Ingested, self.call(
             "ingest", name=name, text=text, access=access, tags=tags, metadata=metadata, reset=reset, source=source,
+            valid_from=valid_from, expires_at=expires_at, branch=branch, team=team, internal=internal,
             idempotency_key=idempotency_key, **whose
         ))
 
     def documents(
         self,
         *,
+        all: bool | None = None,
         filter: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DocumentPage:
         """List the documents that the user may read. Needs the role `reader`.
 
         Args:
+            all: Also list earlier versions, expired ones, and those that are still to come.
             filter: A SQL-like condition.
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DocumentPage, self.call(
-            "documents", filter=filter, limit=limit, cursor=cursor, **whose
+            "documents", all=all, filter=filter, limit=limit, cursor=cursor, branch=branch, team=team,
+            internal=internal, **whose
         ))
 
     def document(
         self,
         name: str,
+        *,
+        version: str | None = None,
+        as_of: str | date | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Document:
         """Give a document's whole text. Needs the role `reader`.
 
         Args:
             name: As given to `ingest`.
+            version: The id of one of its versions, from `documents` with `all`. By default, the one in force.
+            as_of: Give the version that was, or will be, in force at this time.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Document, self.call(
-            "document", name=name, **whose
+            "document", name=name, version=version, as_of=as_of, branch=branch, team=team, internal=internal,
+            **whose
         ))
 
     def drain(
@@ -717,6 +1138,9 @@ class Operations(ABC):
         limit: int | None = None,
         all: bool | None = None,
         retry: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Drained:
@@ -727,11 +1151,16 @@ class Operations(ABC):
             limit: Stop after about this many messages.
             all: Every tenant's queues. For the store's owner.
             retry: Try failed messages now, and not after their pause.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Drained, self.call(
-            "drain", limit=limit, all=all, retry=retry, idempotency_key=idempotency_key, **whose
+            "drain", limit=limit, all=all, retry=retry, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def reembed(
@@ -739,6 +1168,9 @@ class Operations(ABC):
         *,
         all: bool | None = None,
         limit: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Reembedded:
@@ -748,11 +1180,16 @@ class Operations(ABC):
         Args:
             all: Every tenant. For the store's owner.
             limit: Stop after about this many items.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Reembedded, self.call(
-            "reembed", all=all, limit=limit, idempotency_key=idempotency_key, **whose
+            "reembed", all=all, limit=limit, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def maintain(
@@ -760,6 +1197,9 @@ class Operations(ABC):
         *,
         all: bool | None = None,
         force: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Maintained:
@@ -769,11 +1209,16 @@ class Operations(ABC):
         Args:
             all: Every tenant. For the store's owner.
             force: Also the spaces that are not due.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Maintained, self.call(
-            "maintain", all=all, force=force, idempotency_key=idempotency_key, **whose
+            "maintain", all=all, force=force, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def context(
@@ -796,6 +1241,12 @@ class Operations(ABC):
         recalled: int | None = None,
         max_entries: int | None = None,
         memory_in: types.MemoryIn | None = None,
+        filter: str | None = None,
+        kinds: Sequence[types.PromptKind] | None = None,
+        explain: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.BuiltContext:
         """Build a valid prompt that fits a budget: instructions, current facts, the session and what the query
@@ -822,12 +1273,44 @@ class Operations(ABC):
                 query. The default is 50.
             memory_in: `system` (the default), or `user` for the last user message, which keeps the history
                 cacheable.
+            filter: A SQL-like condition that every remembered item in the prompt must meet, critical facts too.
+            kinds: What may be remembered in it. By default, `fact`, `message`, `note` and `document`, but not `key`
+                or `tool_result`.
+            explain: Also list what there was no room for.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.BuiltContext, self.call(
             "context", query=query, session=session, system=system, budget=budget, model=model, reserve=reserve,
             format=format, messages=messages, rewind_to=rewind_to, tools=tools, sections=sections,
             last_turns=last_turns, history_share=history_share, flush=flush, recalled=recalled,
-            max_entries=max_entries, memory_in=memory_in, **whose
+            max_entries=max_entries, memory_in=memory_in, filter=filter, kinds=kinds, explain=explain,
+            branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def brief(
+        self,
+        *,
+        session: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Briefed:
+        """Give what an agent should know as it starts: the rules, the project's decisions and open tasks, and where
+        the last session stopped. Needs the role `reader`.
+
+        Args:
+            session: The session that is starting, which is not the last one.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.Briefed, self.call(
+            "brief", session=session, branch=branch, team=team, internal=internal, **whose
         ))
 
     def summaries(
@@ -836,6 +1319,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SummaryPage:
         """List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`.
@@ -844,23 +1330,36 @@ class Operations(ABC):
             session: The conversation's name.
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SummaryPage, self.call(
-            "summaries", session=session, limit=limit, cursor=cursor, **whose
+            "summaries", session=session, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
+            **whose
         ))
 
     def state(
         self,
         session: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionState:
         """Show a session's state: a JSON object that is in every context of the session. Needs the role `reader`.
 
         Args:
             session: The conversation's name.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SessionState, self.call(
-            "state", session=session, **whose
+            "state", session=session, branch=branch, team=team, internal=internal, **whose
         ))
 
     def set_state(
@@ -869,6 +1368,9 @@ class Operations(ABC):
         patch: Mapping[str, Any],
         *,
         expected_version: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionState:
@@ -878,12 +1380,16 @@ class Operations(ABC):
             session: The conversation's name. A new name starts one.
             patch: Objects are merged, null removes a field, and anything else replaces it.
             expected_version: Refuse unless this is the current version. A new session's is 0.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.SessionState, self.call(
-            "set_state", session=session, patch=patch, expected_version=expected_version,
-            idempotency_key=idempotency_key, **whose
+            "set_state", session=session, patch=patch, expected_version=expected_version, branch=branch, team=team,
+            internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def artifacts(
@@ -892,6 +1398,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactPage:
         """List a session's artifacts. Needs the role `reader`.
@@ -900,9 +1409,14 @@ class Operations(ABC):
             session: The conversation that holds them.
             limit: The most results. The default is 100.
             cursor: The `cursor` of the previous page.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactPage, self.call(
-            "artifacts", session=session, limit=limit, cursor=cursor, **whose
+            "artifacts", session=session, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
+            **whose
         ))
 
     def create_artifact(
@@ -912,6 +1426,9 @@ class Operations(ABC):
         text: str,
         *,
         overwrite: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -922,12 +1439,16 @@ class Operations(ABC):
             name: Such as `plan.md` or `data/orders.json`.
             text: Its whole content.
             overwrite: Replace an artifact that has this name.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "create_artifact", session=session, name=name, text=text, overwrite=overwrite,
-            idempotency_key=idempotency_key, **whose
+            "create_artifact", session=session, name=name, text=text, overwrite=overwrite, branch=branch, team=team,
+            internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def read_artifact(
@@ -939,6 +1460,9 @@ class Operations(ABC):
         to_line: int | None = None,
         offset: int | None = None,
         max_bytes: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactText:
         """Read an artifact, or a range of its lines. Needs the role `reader`.
@@ -950,10 +1474,14 @@ class Operations(ABC):
             to_line: The last line.
             offset: Bytes of those lines to skip: the `next_offset` of a read that was cut.
             max_bytes: The most bytes to give. The default is 12,000.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactText, self.call(
             "read_artifact", session=session, name=name, from_line=from_line, to_line=to_line, offset=offset,
-            max_bytes=max_bytes, **whose
+            max_bytes=max_bytes, branch=branch, team=team, internal=internal, **whose
         ))
 
     def edit_artifact(
@@ -965,6 +1493,9 @@ class Operations(ABC):
         old: str | None = None,
         all: bool | None = None,
         after_line: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -978,12 +1509,16 @@ class Operations(ABC):
             old: The exact text to replace. It must occur once, unless `all` is set.
             all: Replace every occurrence of `old`.
             after_line: The line to insert after. 0 is the start.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
             "edit_artifact", session=session, name=name, text=text, old=old, all=all, after_line=after_line,
-            idempotency_key=idempotency_key, **whose
+            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def rename_artifact(
@@ -992,6 +1527,9 @@ class Operations(ABC):
         name: str,
         to: str,
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1001,11 +1539,16 @@ class Operations(ABC):
             session: The conversation that holds it.
             name: Its present name.
             to: A name that is not in use.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "rename_artifact", session=session, name=name, to=to, idempotency_key=idempotency_key, **whose
+            "rename_artifact", session=session, name=name, to=to, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def delete_artifact(
@@ -1013,6 +1556,9 @@ class Operations(ABC):
         session: str,
         name: str,
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1021,11 +1567,16 @@ class Operations(ABC):
         Args:
             session: The conversation that holds it.
             name: Which artifact.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "delete_artifact", session=session, name=name, idempotency_key=idempotency_key, **whose
+            "delete_artifact", session=session, name=name, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def grep_artifacts(
@@ -1035,6 +1586,9 @@ class Operations(ABC):
         *,
         name: str | None = None,
         limit: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactLines:
         """Find the lines of artifacts that match a regular expression. Needs the role `reader`.
@@ -1044,9 +1598,14 @@ class Operations(ABC):
             pattern: A regular expression, without look-around or backreferences. `(?i)` ignores case.
             name: Search only this artifact.
             limit: The most lines. The default is 30.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactLines, self.call(
-            "grep_artifacts", session=session, pattern=pattern, name=name, limit=limit, **whose
+            "grep_artifacts", session=session, pattern=pattern, name=name, limit=limit, branch=branch, team=team,
+            internal=internal, **whose
         ))
 
     def jq_artifact(
@@ -1054,6 +1613,10 @@ class Operations(ABC):
         session: str,
         name: str,
         program: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.JqOutputs:
         """Run a jq program on an artifact that holds JSON or JSON Lines. Needs the role `reader`.
@@ -1062,9 +1625,14 @@ class Operations(ABC):
             session: The conversation that holds it.
             name: Which artifact.
             program: Such as `.orders[] | select(.late) | .id`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.JqOutputs, self.call(
-            "jq_artifact", session=session, name=name, program=program, **whose
+            "jq_artifact", session=session, name=name, program=program, branch=branch, team=team, internal=internal,
+            **whose
         ))
 
     def index_artifact(
@@ -1073,6 +1641,9 @@ class Operations(ABC):
         name: str,
         *,
         tags: list[str] | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactIndexed:
@@ -1082,26 +1653,38 @@ class Operations(ABC):
             session: The conversation that holds it.
             name: Which artifact.
             tags: Tags for the note.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ArtifactIndexed, self.call(
-            "index_artifact", session=session, name=name, tags=tags, idempotency_key=idempotency_key, **whose
+            "index_artifact", session=session, name=name, tags=tags, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def tools(
         self,
         *,
         format: types.PromptFormat | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ToolDefinitions:
         """Give tool definitions for recall, forgetting and artifacts, to pass to a model. Needs the role `reader`.
 
         Args:
             format: `openai` (the default) or `anthropic`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ToolDefinitions, self.call(
-            "tools", format=format, **whose
+            "tools", format=format, branch=branch, team=team, internal=internal, **whose
         ))
 
     def call_tool(
@@ -1110,6 +1693,9 @@ class Operations(ABC):
         name: str,
         *,
         arguments: Any = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ToolResult:
@@ -1119,26 +1705,38 @@ class Operations(ABC):
             session: The session whose artifacts the model may use.
             name: The tool that the model called.
             arguments: As the model gave them: an object, or a string that holds one.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ToolResult, self.call(
-            "call_tool", session=session, name=name, arguments=arguments, idempotency_key=idempotency_key, **whose
+            "call_tool", session=session, name=name, arguments=arguments, branch=branch, team=team,
+            internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def instructions(
         self,
         *,
         version: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Instructions:
         """Show the tenant's standing instructions, which are in every context. Needs the role `reader`.
 
         Args:
             version: An earlier version to show.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Instructions, self.call(
-            "instructions", version=version, **whose
+            "instructions", version=version, branch=branch, team=team, internal=internal, **whose
         ))
 
     def set_instructions(
@@ -1146,6 +1744,9 @@ class Operations(ABC):
         text: str,
         *,
         expected_version: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Instructions:
@@ -1154,12 +1755,16 @@ class Operations(ABC):
         Args:
             text: Up to 16 KiB. An empty text clears them.
             expected_version: Refuse unless this is the current version.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Instructions, self.call(
-            "set_instructions", text=text, expected_version=expected_version, idempotency_key=idempotency_key,
-            **whose
+            "set_instructions", text=text, expected_version=expected_version, branch=branch, team=team,
+            internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def erase(
@@ -1170,7 +1775,12 @@ class Operations(ABC):
         kinds: Sequence[types.HitKind] | None = None,
         session: str | None = None,
         all: bool | None = None,
+        contributions: types.Contributions | None = None,
         scrub: bool | None = None,
+        dry_run: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Erased:
@@ -1184,12 +1794,20 @@ class Operations(ABC):
             kinds: What `filter` applies to. By default, all four.
             session: A session, with its messages, state, artifacts and the facts that only it stated.
             all: The user's whole memory, with that of their agents and runs. Their access keys are revoked.
+            contributions: With `all`, what becomes of what they shared with teams: `erase` (the default), or
+                `hand_over` without their name.
             scrub: With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
+            dry_run: Erase nothing, and say what would go.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Erased, self.call(
-            "erase", id=id, filter=filter, kinds=kinds, session=session, all=all, scrub=scrub,
+            "erase", id=id, filter=filter, kinds=kinds, session=session, all=all, contributions=contributions,
+            scrub=scrub, dry_run=dry_run, branch=branch, team=team, internal=internal,
             idempotency_key=idempotency_key, **whose
         ))
 
@@ -1198,6 +1816,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.WithheldTextPage:
         """List the texts that an erasure withheld, because they may still tell what was erased. Erase or release
@@ -1206,15 +1827,22 @@ class Operations(ABC):
         Args:
             limit: The most results. By default, 100.
             cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.WithheldTextPage, self.call(
-            "withheld", limit=limit, cursor=cursor, **whose
+            "withheld", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def release(
         self,
         ids: list[str],
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Released:
@@ -1222,11 +1850,16 @@ class Operations(ABC):
 
         Args:
             ids: From `withheld`, or from a receipt's `review`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Released, self.call(
-            "release", ids=ids, idempotency_key=idempotency_key, **whose
+            "release", ids=ids, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def erase_tenant(
@@ -1234,6 +1867,9 @@ class Operations(ABC):
         *,
         confirm: bool | None = None,
         scrub: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Erased:
@@ -1242,17 +1878,25 @@ class Operations(ABC):
         Args:
             confirm: Must be true.
             scrub: With false, a SQLite file is not rewritten.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Erased, self.call(
-            "erase_tenant", confirm=confirm, scrub=scrub, idempotency_key=idempotency_key, **whose
+            "erase_tenant", confirm=confirm, scrub=scrub, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def undo_import(
         self,
         batch: str,
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ImportUndone:
@@ -1260,11 +1904,16 @@ class Operations(ABC):
 
         Args:
             batch: The `batch` that the import was given.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ImportUndone, self.call(
-            "undo_import", batch=batch, idempotency_key=idempotency_key, **whose
+            "undo_import", batch=batch, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def decide(
@@ -1273,6 +1922,9 @@ class Operations(ABC):
         facts: list[str],
         *,
         metadata: Mapping[str, Any] | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Decision:
@@ -1283,11 +1935,16 @@ class Operations(ABC):
             action: What is being done.
             facts: The ids of the facts that it rests on.
             metadata: Any JSON to keep with it.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Decision, self.call(
-            "decide", action=action, facts=facts, metadata=metadata, idempotency_key=idempotency_key, **whose
+            "decide", action=action, facts=facts, metadata=metadata, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def decisions(
@@ -1296,6 +1953,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DecisionPage:
         """List decisions, newest first, each with its facts as they stood then. Needs the role `reader`.
@@ -1304,9 +1964,58 @@ class Operations(ABC):
             id: Only this decision, or those that rested on this fact.
             limit: The most results to give.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DecisionPage, self.call(
-            "decisions", id=id, limit=limit, cursor=cursor, **whose
+            "decisions", id=id, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def why(
+        self,
+        id: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Basis:
+        """Show what a reply was told: each remembered item of its prompt, as it stood then. Needs the role
+        `reader`.
+
+        Args:
+            id: A message that was appended with the `used` of its prompt.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.Basis, self.call(
+            "why", id=id, branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def item(
+        self,
+        id: str,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Found:
+        """Show one item by its id, whether or not it is current. Needs the role `reader`.
+
+        Args:
+            id: From any reply, such as an event of `audit`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.Found, self.call(
+            "item", id=id, branch=branch, team=team, internal=internal, **whose
         ))
 
     def audit(
@@ -1315,6 +2024,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AuditEventPage:
         """List the events of a space's log, newest first. Needs the role `reader`.
@@ -1323,9 +2035,43 @@ class Operations(ABC):
             id: Only the events that changed this item.
             limit: The most results to give.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AuditEventPage, self.call(
-            "audit", id=id, limit=limit, cursor=cursor, **whose
+            "audit", id=id, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def changes(
+        self,
+        *,
+        cursor: str | None = None,
+        from_now: bool | None = None,
+        flags: bool | None = None,
+        limit: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.Feed:
+        """Give the changes to the user's or the tenant's spaces since a cursor, each once and oldest first. Needs
+        the role `reader`.
+
+        Args:
+            cursor: From the last reply. With none, the feed starts at the first change.
+            from_now: Give no change, and a cursor for those from now on.
+            flags: Only the changes that raised a flag.
+            limit: The most results. By default, 100.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.Feed, self.call(
+            "changes", cursor=cursor, from_now=from_now, flags=flags, limit=limit, branch=branch, team=team,
+            internal=internal, **whose
         ))
 
     def audit_tenant(
@@ -1333,23 +2079,33 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AuditEventPage:
-        """List the changes to the tenant's policy, instructions and access keys, newest first. Needs the role
-        `admin`.
+        """List the changes to the tenant's policy, instructions and access keys, and each look across its users,
+        newest first. Needs the role `admin`.
 
         Args:
             limit: The most results to give.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AuditEventPage, self.call(
-            "audit_tenant", limit=limit, cursor=cursor, **whose
+            "audit_tenant", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def chain(
         self,
         *,
         space: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Chain:
         """Give a space's whole signed log, which an auditor can check with the public key alone. Needs the role
@@ -1358,26 +2114,43 @@ class Operations(ABC):
         Args:
             space: A space's id, from `spaces`, a checkpoint or a receipt, in place of its names. It may be an
                 erased space.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Chain, self.call(
-            "chain", space=space, **whose
+            "chain", space=space, branch=branch, team=team, internal=internal, **whose
         ))
 
     def checkpoint(
         self,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Checkpoint:
         """Sign the heads of the user's, the tenant's or all spaces. Keep the result outside the database, for
         `verify`. Needs the role `reader`.
+
+        Args:
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Checkpoint, self.call(
-            "checkpoint", **whose
+            "checkpoint", branch=branch, team=team, internal=internal, **whose
         ))
 
     def verify(
         self,
         *,
         checkpoint: types.Checkpoint | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Verified:
         """Check the signed logs and the stored rows of the user's, the tenant's or all spaces. Needs the role
@@ -1386,9 +2159,13 @@ class Operations(ABC):
         Args:
             checkpoint: An earlier reply of `checkpoint`. With it, a log that was rolled back or dropped is found
                 too.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Verified, self.call(
-            "verify", checkpoint=checkpoint, **whose
+            "verify", checkpoint=checkpoint, branch=branch, team=team, internal=internal, **whose
         ))
 
     def check(
@@ -1400,6 +2177,9 @@ class Operations(ABC):
         scope: str | None = None,
         max_age: int | None = None,
         min_age: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Checked:
         """Say whether a fact is safe to act on, and if not, why. Name it by `id`, or by `attribute`. Needs the role
@@ -1412,10 +2192,14 @@ class Operations(ABC):
             scope: The slot's scope, if it has one.
             max_age: It is too old if it was last confirmed more than this many seconds ago.
             min_age: It has just changed if it became current less than this many seconds ago.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Checked, self.call(
             "check", id=id, subject=subject, attribute=attribute, scope=scope, max_age=max_age, min_age=min_age,
-            **whose
+            branch=branch, team=team, internal=internal, **whose
         ))
 
     def create_access_key(
@@ -1424,6 +2208,10 @@ class Operations(ABC):
         *,
         actor: str | None = None,
         groups: list[str] | None = None,
+        expires_at: str | date | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.CreatedAccessKey:
@@ -1434,11 +2222,17 @@ class Operations(ABC):
             role: What the key may do.
             actor: The name that the log records for it. The default is made from the key's id.
             groups: The groups that documents' access lists may name.
+            expires_at: When it stops letting anyone in.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.CreatedAccessKey, self.call(
-            "create_access_key", role=role, actor=actor, groups=groups, idempotency_key=idempotency_key, **whose
+            "create_access_key", role=role, actor=actor, groups=groups, expires_at=expires_at, branch=branch,
+            team=team, internal=internal, idempotency_key=idempotency_key, **whose
         ))
 
     def access_keys(
@@ -1446,6 +2240,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AccessKeyPage:
         """List the tenant's access keys, revoked ones too. With `user`, only those bound to that user. Needs the
@@ -1454,15 +2251,22 @@ class Operations(ABC):
         Args:
             limit: The most results to give.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AccessKeyPage, self.call(
-            "access_keys", limit=limit, cursor=cursor, **whose
+            "access_keys", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def revoke_access_key(
         self,
         id: str,
         *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AccessKey:
@@ -1470,53 +2274,143 @@ class Operations(ABC):
 
         Args:
             id: The key's id, from `create_access_key` or `access_keys`.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.AccessKey, self.call(
-            "revoke_access_key", id=id, idempotency_key=idempotency_key, **whose
+            "revoke_access_key", id=id, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def spaces(
         self,
         *,
+        named: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SpaceInfoPage:
         """List the user's, the tenant's or all spaces, with what each holds. Needs the role `reader`.
 
         Args:
+            named: Only those whose tenant, user, agent, run or team has this in its name, in any letter case.
             limit: The most results to give.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SpaceInfoPage, self.call(
-            "spaces", limit=limit, cursor=cursor, **whose
+            "spaces", named=named, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def stats(
         self,
+        *,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Stats:
         """Count what the user's, the tenant's or all spaces hold. Needs the role `reader`.
+
+        Args:
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Stats, self.call(
-            "stats", **whose
+            "stats", branch=branch, team=team, internal=internal, **whose
+        ))
+
+    def desk_sessions(
+        self,
+        *,
+        since: str | date | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.DeskSessionPage:
+        """List the sessions of all of the tenant's users. The look is logged. Needs the role `admin`.
+
+        Args:
+            since: Only those with a message from this time on.
+            limit: The most results. By default, 100.
+            cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.DeskSessionPage, self.call(
+            "desk_sessions", since=since, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
+            **whose
+        ))
+
+    def desk_search(
+        self,
+        query: str,
+        *,
+        exact: bool | None = None,
+        except: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.DeskHitPage:
+        """Search the facts, messages, notes and documents of all of the tenant's users, by their words. The look is
+        logged. Needs the role `admin`.
+
+        Args:
+            query: Words that must all be in an item, in any form or order.
+            exact: Look for the query as one phrase, such as a name or an address, and in history too.
+            except: Leave this user's own spaces out, to find where others speak of them.
+            limit: The most results. By default, 100.
+            cursor: From the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.DeskHitPage, self.call(
+            "desk_search", query=query, exact=exact, except=except, limit=limit, cursor=cursor, branch=branch,
+            team=team, internal=internal, **whose
         ))
 
     def policy(
         self,
         *,
         version: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PolicyVersion:
         """Give the tenant's policy. Needs the role `reader`.
 
         Args:
             version: An earlier version, in place of the current one.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.PolicyVersion, self.call(
-            "policy", version=version, **whose
+            "policy", version=version, branch=branch, team=team, internal=internal, **whose
         ))
 
     def set_policy(
@@ -1524,6 +2418,9 @@ class Operations(ABC):
         policy: types.Policy,
         *,
         expected_version: int | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PolicyVersion:
@@ -1533,11 +2430,39 @@ class Operations(ABC):
         Args:
             policy: The whole policy.
             expected_version: Refuse unless this is the current version.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.PolicyVersion, self.call(
-            "set_policy", policy=policy, expected_version=expected_version, idempotency_key=idempotency_key, **whose
+            "set_policy", policy=policy, expected_version=expected_version, branch=branch, team=team,
+            internal=internal, idempotency_key=idempotency_key, **whose
+        ))
+
+    def takeout(
+        self,
+        *,
+        markdown: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
+        **whose: Unpack[types.Scope],
+    ) -> types.TakenOut:
+        """Give a user's memory in a form that they can read: plain JSON, or Markdown. Nothing internal is in it.
+        Needs the role `reader`.
+
+        Args:
+            markdown: Give one Markdown document in place of the lists.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
+        """
+        return cast(types.TakenOut, self.call(
+            "takeout", markdown=markdown, branch=branch, team=team, internal=internal, **whose
         ))
 
     def export(
@@ -1545,6 +2470,9 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Exported:
         """Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin,
@@ -1554,9 +2482,13 @@ class Operations(ABC):
         Args:
             limit: The most spaces in a page.
             cursor: The `cursor` of the page before.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Exported, self.call(
-            "export", limit=limit, cursor=cursor, **whose
+            "export", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
         ))
 
     def restore(
@@ -1564,6 +2496,9 @@ class Operations(ABC):
         page: types.Exported,
         *,
         keys: bool | None = None,
+        branch: str | None = None,
+        team: str | None = None,
+        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Restored:
@@ -1574,11 +2509,16 @@ class Operations(ABC):
             page: A reply of `export`, unchanged.
             keys: Let its access keys work again. By default they arrive revoked, as some may have been revoked
                 since.
+            branch: The branch that is checked out. Facts that are tied to another are hidden.
+            team: Use this team's space. A key's `groups` are its teams.
+            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
+                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Restored, self.call(
-            "restore", page=page, keys=keys, idempotency_key=idempotency_key, **whose
+            "restore", page=page, keys=keys, branch=branch, team=team, internal=internal,
+            idempotency_key=idempotency_key, **whose
         ))
 
 
@@ -1590,11 +2530,14 @@ class AsyncOperations:
     history = awaitable(Operations.history)
     related = awaitable(Operations.related)
     edit = awaitable(Operations.edit)
+    alias = awaitable(Operations.alias)
+    merge = awaitable(Operations.merge)
     forget = awaitable(Operations.forget)
     disable = awaitable(Operations.disable)
     enable = awaitable(Operations.enable)
     undo = awaitable(Operations.undo)
     reread = awaitable(Operations.reread)
+    share = awaitable(Operations.share)
     pending = awaitable(Operations.pending)
     resolve = awaitable(Operations.resolve)
     settings = awaitable(Operations.settings)
@@ -1605,8 +2548,11 @@ class AsyncOperations:
     append = awaitable(Operations.append)
     messages = awaitable(Operations.messages)
     sessions = awaitable(Operations.sessions)
+    handover = awaitable(Operations.handover)
     note = awaitable(Operations.note)
     notes = awaitable(Operations.notes)
+    learn = awaitable(Operations.learn)
+    feedback = awaitable(Operations.feedback)
     rollup = awaitable(Operations.rollup)
     ingest = awaitable(Operations.ingest)
     documents = awaitable(Operations.documents)
@@ -1615,6 +2561,7 @@ class AsyncOperations:
     reembed = awaitable(Operations.reembed)
     maintain = awaitable(Operations.maintain)
     context = awaitable(Operations.context)
+    brief = awaitable(Operations.brief)
     summaries = awaitable(Operations.summaries)
     state = awaitable(Operations.state)
     set_state = awaitable(Operations.set_state)
@@ -1638,7 +2585,10 @@ class AsyncOperations:
     undo_import = awaitable(Operations.undo_import)
     decide = awaitable(Operations.decide)
     decisions = awaitable(Operations.decisions)
+    why = awaitable(Operations.why)
+    item = awaitable(Operations.item)
     audit = awaitable(Operations.audit)
+    changes = awaitable(Operations.changes)
     audit_tenant = awaitable(Operations.audit_tenant)
     chain = awaitable(Operations.chain)
     checkpoint = awaitable(Operations.checkpoint)
@@ -1649,7 +2599,10 @@ class AsyncOperations:
     revoke_access_key = awaitable(Operations.revoke_access_key)
     spaces = awaitable(Operations.spaces)
     stats = awaitable(Operations.stats)
+    desk_sessions = awaitable(Operations.desk_sessions)
+    desk_search = awaitable(Operations.desk_search)
     policy = awaitable(Operations.policy)
     set_policy = awaitable(Operations.set_policy)
+    takeout = awaitable(Operations.takeout)
     export = awaitable(Operations.export)
     restore = awaitable(Operations.restore)

@@ -76,8 +76,16 @@ Direction: TypeAlias = Literal["out", "in", "both"]
 """Which way a fact is followed."""
 
 
+Category: TypeAlias = Literal["instruction", "constraint", "profile", "preference", "project", "todo", "event"]
+"""What sort of thing a fact says."""
+
+
 HistoryMode: TypeAlias = Literal["full", "stateless"]
 """How much of a session its prompts hold."""
+
+
+Outcome: TypeAlias = Literal["worked", "failed"]
+"""What came of trying something."""
 
 
 class Access(TypedDict):
@@ -105,6 +113,14 @@ class CustomSection(TypedDict):
 
 MemoryIn: TypeAlias = Literal["system", "user"]
 """Which message holds the memory block."""
+
+
+PromptKind: TypeAlias = Literal["fact", "message", "note", "document", "key", "tool_result"]
+"""The kinds of remembered item that a prompt may hold."""
+
+
+Contributions: TypeAlias = Literal["erase", "hand_over"]
+"""What becomes of the things that an erased user shared with teams."""
 
 
 class SignedHead(TypedDict):
@@ -153,6 +169,8 @@ class AttributeRule(TypedDict):
     """Its facts are in every context."""
     gated: NotRequired[bool]
     """Every change waits for an approver who did not propose it."""
+    application_only: NotRequired[bool]
+    """Only the application writes it, field by field: no text, no model and no key for one user."""
 
 
 class Sources(TypedDict):
@@ -171,6 +189,8 @@ class Retention(TypedDict):
     """Erase facts and notes that stopped being current longer ago than this."""
     rollup_days: NotRequired[int | None]
     """Roll up notes older than this."""
+    idle_days: NotRequired[int | None]
+    """Erase a user for whom nothing has been written in so long."""
 
 
 class Policy(TypedDict):
@@ -181,9 +201,11 @@ class Policy(TypedDict):
     """Who may change whose facts."""
     retention: NotRequired[Retention]
     """How long things are kept."""
+    never_keep: NotRequired[list[Category]]
+    """No fact of these categories is stored, and a turn that states one is never recalled."""
 
 
-SpaceKind: TypeAlias = Literal["user", "shared", "control"]
+SpaceKind: TypeAlias = Literal["user", "shared", "team", "control"]
 """Whom a space serves."""
 
 
@@ -199,6 +221,10 @@ class SpaceName(TypedDict):
     """The agent, if it is one agent's memory apart from the user's."""
     run: NotRequired[str | None]
     """The run, if it is one run's memory apart from the user's."""
+    team: NotRequired[str | None]
+    """The team, if it is a team's."""
+    internal: NotRequired[bool]
+    """It holds what staff keep beside the space of the same names."""
 
 
 Kind: TypeAlias = (
@@ -274,10 +300,6 @@ Action: TypeAlias = (
 """What a write did about one claim."""
 
 
-Category: TypeAlias = Literal["instruction", "constraint", "profile", "preference", "project", "todo", "event"]
-"""What sort of thing a fact says."""
-
-
 Status: TypeAlias = Literal["active", "flagged", "scheduled", "superseded", "retracted", "expired"]
 """Whether a fact is true now, and if not, why not."""
 
@@ -331,6 +353,12 @@ class Fact(TypedDict):
     """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    internal: NotRequired[bool]
+    """It is for staff alone."""
+    team: NotRequired[str | None]
+    """The team whose it is. `actor` is then the member who shared it."""
+    file: NotRequired[str | None]
+    """The file that it is about."""
     tags: list[str]
     """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
@@ -358,7 +386,7 @@ class Fact(TypedDict):
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
-    """The sentence that stated it, when `quotes` is asked for."""
+    """The words that stated it, if `quotes` is asked for, or if they were recalled too and say more."""
     conflicts_with: NotRequired[str | None]
     """In a flag, the fact that it challenges."""
     proposal: NotRequired[Proposal | None]
@@ -407,10 +435,20 @@ class Remembered(TypedDict):
     """What the caller should know, such as anything that was skipped or put off."""
 
 
+class Lesson(TypedDict):
+    """What makes a note a lesson."""
+    outcome: Outcome
+    """What came of it."""
+    helped: int
+    """How often it was said to have helped."""
+    misled: int
+    """How often it was said to have misled."""
+
+
 class Outdated(TypedDict):
     """A value that a text holds, and that is no longer so."""
     fact: str
-    """The retired fact, and its text."""
+    """The retired fact. Or the passage or note that a reply was based on, and that has changed."""
     was: str
     """The retired fact's text."""
     current: NotRequired[Any]
@@ -435,6 +473,12 @@ class Hit(TypedDict):
     """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    internal: NotRequired[bool]
+    """It is for staff alone."""
+    team: NotRequired[str | None]
+    """The team whose it is. `actor` is then the member who shared it."""
+    lesson: NotRequired[Lesson | None]
+    """If it is a lesson, its outcome and its feedback."""
     category: Category
     """What sort of thing it says, which decides its place in a prompt."""
     subject: NotRequired[str]
@@ -459,6 +503,8 @@ class Hit(TypedDict):
     """How it came in, which a policy may rank."""
     actor: NotRequired[str]
     """The caller who wrote it."""
+    file: NotRequired[str | None]
+    """The file that it is about."""
     critical: NotRequired[bool]
     """It is in every context."""
     disabled: NotRequired[bool]
@@ -482,7 +528,7 @@ class Hit(TypedDict):
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
-    """The sentence that stated it, when `quotes` is asked for."""
+    """The words that stated it, if `quotes` is asked for, or if they were recalled too and say more."""
     conflicts_with: NotRequired[str | None]
     """In a flag, the fact that it challenges."""
     proposal: NotRequired[Proposal | None]
@@ -655,6 +701,12 @@ class PendingFlag(TypedDict):
     """The project that it holds in. With none, it holds in all."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    internal: NotRequired[bool]
+    """It is for staff alone."""
+    team: NotRequired[str | None]
+    """The team whose it is. `actor` is then the member who shared it."""
+    file: NotRequired[str | None]
+    """The file that it is about."""
     tags: list[str]
     """The writer's labels, which filters can test."""
     metadata: dict[str, Any]
@@ -682,7 +734,7 @@ class PendingFlag(TypedDict):
     source: NotRequired[str | None]
     """The message that stated it."""
     quote: NotRequired[str | None]
-    """The sentence that stated it, when `quotes` is asked for."""
+    """The words that stated it, if `quotes` is asked for, or if they were recalled too and say more."""
     conflicts_with: NotRequired[str | None]
     """In a flag, the fact that it challenges."""
     proposal: NotRequired[Proposal | None]
@@ -743,8 +795,16 @@ class Appended(TypedDict):
     """What the caller should know, such as anything that was skipped or put off."""
 
 
+class Used(TypedDict):
+    """A remembered item that a prompt held."""
+    id: str
+    """Of a document, the id of the passage."""
+    kind: Kind
+    """`fact`, `message`, `note` or `document`."""
+
+
 Message: TypeAlias = dict[str, Any]
-"""A message's own fields, with these beside them. (item, position, at, metadata)"""
+"""A message's own fields, with these beside them. (item, position, at, metadata, internal, facts, used)"""
 
 
 class MessagePage(TypedDict):
@@ -781,6 +841,32 @@ class SessionPage(TypedDict):
     """What the caller should know, such as anything that was skipped or put off."""
 
 
+class Quoted(TypedDict):
+    """Some words of a turn."""
+    id: str
+    """The turn."""
+    at: str
+    """When it was said."""
+    text: str
+    """Word for word."""
+
+
+class HandedOver(TypedDict):
+    """Where a conversation stands."""
+    summary: str
+    """Written by the LLM if there is one, and else of the turns' own sentences."""
+    unanswered: list[Quoted]
+    """The user's last turns, if no reply has followed them."""
+    open: list[Fact]
+    """The user's open tasks, and the flags that wait."""
+    promises: list[Quoted]
+    """What the assistant said would be done. Nothing here knows whether it was."""
+    internal: NotRequired[list[Quoted]]
+    """What staff wrote in the session, for a caller who may read that."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
 class Note(TypedDict):
     """A text that is searched, and never read into facts."""
     id: str
@@ -801,10 +887,16 @@ class Note(TypedDict):
     """The caller who wrote it."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    internal: NotRequired[bool]
+    """It is for staff alone."""
+    team: NotRequired[str | None]
+    """The team whose it is."""
     created_at: str
     """When it was written. A rollup has the time of its newest note."""
     expires_at: NotRequired[str | None]
     """When it stops being served."""
+    lesson: NotRequired[Lesson | None]
+    """If `learn` wrote it, its outcome and its feedback."""
 
 
 class Noted(TypedDict):
@@ -837,6 +929,10 @@ class Document(TypedDict):
     """The project that it is labelled with. With none, every project sees it."""
     shared: bool
     """It is the tenant's, and not the user's."""
+    internal: NotRequired[bool]
+    """It is for staff alone."""
+    team: NotRequired[str | None]
+    """The team whose it is."""
     access: NotRequired[Access | None]
     """Who may read it. Null is every reader of its space."""
     tags: list[str]
@@ -849,8 +945,14 @@ class Document(TypedDict):
     """The size of its text, in UTF-8."""
     created_at: str
     """When this version was ingested."""
+    valid_from: NotRequired[str | None]
+    """When it came or comes into force, if that was given."""
+    expires_at: NotRequired[str | None]
+    """When it stops being served."""
+    status: NotRequired[Status]
+    """Given only if this version is not the one in force: `scheduled`, `superseded`, `retracted` or `expired`."""
     source: NotRequired[str | None]
-    """Where it was read from, for an admin."""
+    """Where it was read from, for its writer or an admin."""
     text: NotRequired[str | None]
     """Its whole text, from `document`."""
 
@@ -913,6 +1015,8 @@ class Maintained(TypedDict):
     """Notes that were merged."""
     erased: int
     """Items that were destroyed for their age."""
+    idle_users: NotRequired[int]
+    """Users who were erased for being idle."""
     notices: NotRequired[list[str]]
     """What the caller should know, such as anything that was skipped or put off."""
 
@@ -933,6 +1037,18 @@ class Section(TypedDict):
     """How many are neither in the prompt nor covered by its summary."""
 
 
+class LeftOut(TypedDict):
+    """A remembered item for which a prompt had no room."""
+    section: str
+    """The section that it was offered to."""
+    id: str
+    """What `item` takes."""
+    kind: Kind
+    """`fact`, `message`, `note` or `document`."""
+    text: str
+    """As it would have stood there."""
+
+
 class BuiltContext(TypedDict):
     """A prompt that is ready to send, and where its tokens went."""
     system: NotRequired[str | None]
@@ -945,6 +1061,31 @@ class BuiltContext(TypedDict):
     """As given, or as the model allows."""
     sections: list[Section]
     """What each part took, and what it had to leave out."""
+    used: list[Used]
+    """Each remembered item in the prompt. Give it to `append` as the `used` of the reply, so that `why` can show
+    them."""
+    left_out: NotRequired[list[LeftOut]]
+    """With `explain`, the items that were offered and did not fit."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
+class Briefed(TypedDict):
+    """What an agent should know as it starts."""
+    rules: list[Fact]
+    """Every standing rule: the user's, their teams' and the tenant's critical ones."""
+    decisions: list[Fact]
+    """Every critical fact, and the newest that are known of the project."""
+    tasks: list[Fact]
+    """The newest open tasks."""
+    user: list[Fact]
+    """A few facts about the user, constraints first."""
+    flags: list[Fact]
+    """The flags against any of those."""
+    last_session: list[Hit]
+    """The last turns of the project's last session, in order."""
+    left_out: int
+    """How many more facts there are."""
     notices: NotRequired[list[str]]
     """What the caller should know, such as anything that was skipped or put off."""
 
@@ -1080,9 +1221,11 @@ class Instructions(TypedDict):
 class Erased(TypedDict):
     """What an erasure destroyed, and the proof of it."""
     erased: int
-    """How many items were destroyed."""
+    """How many items were destroyed, or in a dry run would be."""
     receipt: Receipt
-    """Signed, and safe to keep: it holds no content."""
+    """Signed, and safe to keep: it holds no content. A dry run's has the counts, and no signature."""
+    results: NotRequired[list[Hit]]
+    """In a dry run, the first thousand facts, messages, notes and documents that would go."""
     changes: NotRequired[list[Change]]
     """The flags that were raised for gated facts, which are not erased until an approver accepts."""
     notices: NotRequired[list[str]]
@@ -1155,6 +1298,34 @@ class DecisionPage(TypedDict):
     """What the caller should know, such as anything that was skipped or put off."""
 
 
+Fate: TypeAlias = Literal["current", "outdated", "erased", "hidden"]
+"""What has become of an item."""
+
+
+class Found(TypedDict):
+    """What an id leads to."""
+    id: str
+    """The id that was looked up."""
+    kind: Kind
+    """What sort of item it is, or was."""
+    fate: Fate
+    """What has become of it since."""
+    item: NotRequired[Hit | None]
+    """A fact, a message, a note or a passage, as `recall` would give it. Other kinds have no words to show."""
+    version: NotRequired[str | None]
+    """Of a passage, its document's version, which `document` takes."""
+
+
+class Basis(TypedDict):
+    """What one reply was based on."""
+    at: str
+    """When the reply was given."""
+    results: list[Found]
+    """What its prompt held."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
 class AuditItem(TypedDict):
     """An item as a write left it."""
     id: str
@@ -1189,6 +1360,34 @@ class AuditEventPage(TypedDict):
     """Present when there is more: pass it back for the next page."""
     notices: NotRequired[list[str]]
     """What the caller should know, such as anything that was skipped or put off."""
+
+
+class FeedEvent(TypedDict):
+    """One write to one space."""
+    space: NotRequired[SpaceName | None]
+    """Null if the space has been erased."""
+    seq: int
+    """Its number in the space's log, from 1."""
+    at: str
+    """When it was committed."""
+    op: str
+    """The operation that made it, such as `remember`."""
+    actor: NotRequired[str | None]
+    """Null if the name has been erased."""
+    items: list[AuditItem]
+    """What it wrote or erased, without the content."""
+    facts: NotRequired[list[Fact]]
+    """The facts and flags that it wrote, as they stand now."""
+
+
+class Feed(TypedDict):
+    """The next changes."""
+    results: list[FeedEvent]
+    """Oldest first."""
+    cursor: str
+    """Keep it, and pass it to the next call."""
+    more: bool
+    """There may be more already."""
 
 
 class Problem(TypedDict):
@@ -1255,6 +1454,8 @@ class CreatedAccessKey(TypedDict):
     """The groups through which it may read documents."""
     created_at: str
     """When it was issued."""
+    expires_at: NotRequired[str | None]
+    """When it stops letting anyone in."""
     revoked: bool
     """It no longer lets anyone in."""
 
@@ -1275,6 +1476,8 @@ class AccessKey(TypedDict):
     """The groups through which it may read documents."""
     created_at: str
     """When it was issued."""
+    expires_at: NotRequired[str | None]
+    """When it stops letting anyone in."""
     revoked: bool
     """It no longer lets anyone in."""
 
@@ -1303,6 +1506,10 @@ class SpaceInfo(TypedDict):
     """The agent, if it is one agent's memory apart from the user's."""
     run: NotRequired[str | None]
     """The run, if it is one run's memory apart from the user's."""
+    team: NotRequired[str | None]
+    """The team, if it is a team's."""
+    internal: NotRequired[bool]
+    """It holds what staff keep beside the space of the same names."""
     facts: int
     """Active and scheduled facts."""
     flags: int
@@ -1363,12 +1570,82 @@ class Stats(TypedDict):
     """How many writes their logs record. With no user, that includes the tenant's control log."""
 
 
+class DeskSession(TypedDict):
+    """A session, and whose it is."""
+    space: SpaceName
+    """What `messages` and `handover` must name."""
+    id: str
+    """The name that it was given."""
+    project: NotRequired[str | None]
+    """The project that it is labelled with. With none, every project sees it."""
+    messages: int
+    """How many it holds."""
+    created_at: str
+    """When it was opened, or its earliest message was said."""
+    updated_at: str
+    """When its latest message was said, or its state was set."""
+
+
+class DeskSessionPage(TypedDict):
+    """One part of a list."""
+    results: list[DeskSession]
+    """In the order that the operation states."""
+    cursor: NotRequired[str | None]
+    """Present when there is more: pass it back for the next page."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
+class DeskHit(TypedDict):
+    """An item, and whose it is."""
+    space: SpaceName
+    """What `erase` and `forget` must name."""
+    item: Hit
+    """The whole item, or a document's passage."""
+
+
+class DeskHitPage(TypedDict):
+    """One part of a list."""
+    results: list[DeskHit]
+    """In the order that the operation states."""
+    cursor: NotRequired[str | None]
+    """Present when there is more: pass it back for the next page."""
+    notices: NotRequired[list[str]]
+    """What the caller should know, such as anything that was skipped or put off."""
+
+
 class PolicyVersion(TypedDict):
     """One version of the tenant's policy."""
     policy: Policy
     """The whole of it, as `set_policy` takes it."""
     version: int
     """0 until a policy is set."""
+
+
+class Kept(TypedDict):
+    """One thing that is held."""
+    at: str
+    """Since when it has held, or when it was said or filed."""
+    label: str
+    """Its speaker, its document's name, its category, or what has become of it."""
+    text: str
+    """Its words."""
+
+
+class TakenOut(TypedDict):
+    """A user's memory, for them to read."""
+    facts: list[Kept]
+    """What is held to be true now."""
+    other_facts: list[Kept]
+    """What was true earlier, or is only planned or proposed."""
+    notes: list[Kept]
+    """Their notes."""
+    documents: list[Kept]
+    """Their own documents, each whole."""
+    conversations: dict[str, list[Kept]]
+    """What they and the assistant said, by session. Texts given to `remember` are under the empty name."""
+    markdown: NotRequired[str | None]
+    """All of that as one document, if it was asked for."""
 
 
 class Restored(TypedDict):

@@ -11,7 +11,7 @@ use super::block::{Block, CLOSE, OPEN};
 use super::step::{fields, is_thinking, role};
 use super::tokens::PER_MESSAGE;
 use super::{Counter, Group, MemoryLine, Message, Window, anthropic};
-use crate::model::{Error, ErrorCode, Result};
+use crate::model::{Error, ErrorCode, Id, Kind, Result, Used};
 
 /// The markers that start the model's reply.
 const PRIMING: usize = 3;
@@ -58,6 +58,20 @@ pub struct Section {
     pub left_out: usize,
 }
 
+/// A remembered item for which a prompt had no room.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// The section that it was offered to.
+    pub section: String,
+    /// What `item` takes.
+    pub id: Id,
+    /// `fact`, `message`, `note` or `document`.
+    pub kind: Kind,
+    /// As it would have stood there.
+    pub text: String,
+}
+
 pub(crate) struct Layout {
     pub counter: Counter,
     budget: usize,
@@ -67,6 +81,7 @@ pub(crate) struct Layout {
     system: String,
     block: Block,
     sections: Vec<Section>,
+    left_out: Vec<LeftOut>,
 }
 
 pub(crate) struct Laid {
@@ -74,11 +89,13 @@ pub(crate) struct Laid {
     pub system: Option<String>,
     pub messages: Vec<Value>,
     pub sections: Vec<Section>,
+    pub used: Vec<Used>,
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Layout {
     pub fn new(counter: Counter, budget: usize, margin: usize, format: PromptFormat) -> Self {
-        let (system, block, sections) = Default::default();
+        let (system, block, sections, left_out) = Default::default();
         let mut layout = Self {
             counter,
             budget,
@@ -87,6 +104,7 @@ impl Layout {
             system,
             block,
             sections,
+            left_out,
         };
         let opener = if format == PromptFormat::Anthropic {
             PER_MESSAGE + counter.text(anthropic::OPENER)
@@ -184,6 +202,14 @@ impl Layout {
             self.protect(section, group, entry);
         } else {
             self.section(section).left_out += 1;
+            let text = entry.line.trim_start_matches("- ").trim_end().into();
+            self.left_out
+                .extend(entry.item.map(|Used { id, kind }| LeftOut {
+                    section: section.into(),
+                    id,
+                    kind,
+                    text,
+                }));
         }
     }
 
@@ -229,6 +255,13 @@ impl Layout {
             section.tokens + section.kept + section.summarised + section.left_out > 0
         });
 
+        let used = self
+            .block
+            .0
+            .values()
+            .flatten()
+            .filter_map(|entry| entry.item)
+            .collect();
         let mut messages = window.into_messages();
         let request = messages.iter_mut().rfind(|message| role(message) == "user");
         let block = match (
@@ -263,6 +296,8 @@ impl Layout {
             system,
             messages,
             sections: self.sections,
+            used,
+            left_out: self.left_out,
         }
     }
 }

@@ -15,7 +15,7 @@ mod window;
 pub use block::MemoryBlock;
 pub(crate) use block::{Group, MemoryLine};
 pub(crate) use layout::Layout;
-pub use layout::{MemoryIn, PromptFormat, Section};
+pub use layout::{LeftOut, MemoryIn, PromptFormat, Section};
 pub use models::ModelLimits;
 pub(crate) use models::limits_of;
 pub(crate) use step::{Message, Step, Steps, text_of};

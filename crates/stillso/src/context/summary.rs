@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::step::{after_thinking, calls, role};
 use super::{Counter, Message};
-use crate::providers::Prompt;
+use crate::model::Notices;
+use crate::providers::{Llm, Prompt};
 use crate::text::sentences::sentences;
 
 /// The most bytes of one quoted sentence.
@@ -111,7 +112,7 @@ fn tool_tally(block: &[Said]) -> Option<String> {
 }
 
 /// Asks a model of `context` tokens for a summary. Long messages are clipped so that the question fits.
-pub(crate) fn question(block: &[Said], counter: Counter, context: usize) -> Prompt {
+fn question(block: &[Said], counter: Counter, context: usize) -> Prompt {
     let free = context.saturating_sub(REPLY + counter.text(TASK));
     // A third is left spare, since the model may count tokens otherwise.
     let room = free.min(MOST_ROOM) * 2 / 3;
@@ -138,11 +139,24 @@ pub(crate) fn question(block: &[Said], counter: Counter, context: usize) -> Prom
     }
 }
 
-/// The summary in a model's reply, if there is one.
-pub(crate) fn answer(reply: &str) -> Option<String> {
-    Some(after_thinking(reply).trim())
-        .filter(|text| !text.is_empty() && !text.starts_with("<think>"))
-        .map(Into::into)
+/// A model's summary. If it gives none, the caller is told.
+pub(crate) fn written(
+    llm: &dyn Llm,
+    block: &[Said],
+    counter: Counter,
+    notices: &Notices,
+) -> Option<String> {
+    let cause = match llm.complete(&question(block, counter, llm.context_size())) {
+        Ok(reply) => match after_thinking(&reply.text).trim() {
+            text if text.is_empty() || text.starts_with("<think>") => "its reply was empty".into(),
+            text => return Some(format!("{text}{}", if reply.truncated { "…" } else { "" })),
+        },
+        Err(error) => error.message,
+    };
+    notices.add(format!(
+        "The LLM wrote no summary ({cause}), so an extractive one was used."
+    ));
+    None
 }
 
 /// What stands for a summary that does not fit.

@@ -3,6 +3,8 @@
 //! A [`Call`] exists only once the caller's role, tenant and user have been checked against the request, and
 //! operations reach spaces only through it. They hand on to the folders below only the parts that those need.
 
+use std::collections::BTreeSet;
+
 use jiff::tz::TimeZone;
 
 use super::{Commits, Effect, Embeddings, Engine, OperationInfo, Reach, Switches};
@@ -25,6 +27,8 @@ pub(crate) struct Call<'a> {
     pub notices: Notices,
     /// It serves memory, and the user has switched theirs off.
     pub is_blind: bool,
+    /// It may read what is internal.
+    pub sees_internal: bool,
 }
 
 const SWITCHED_OFF: &str =
@@ -34,6 +38,9 @@ const SWITCHED_OFF: &str =
 const OF_MEMBERS: [&str; 7] = [
     "share", "resolve", "edit", "forget", "undo", "note", "ingest",
 ];
+
+/// The reads whose replies are meant for a prompt or for the user, and so hold nothing internal unless it is asked for.
+const OUTWARD: [&str; 3] = ["context", "answer", "brief"];
 
 fn person(name: &SpaceName, scope: &Scope) -> SpaceName {
     SpaceName {
@@ -72,7 +79,18 @@ impl<'a> Call<'a> {
             user: bound("user", &caller.user, &scope.user)?,
             ..scope.clone()
         };
-        let name = Self::space_for(caller, &scope, op)?;
+        if scope.internal == Some(true) && caller.user.is_some() {
+            return Err(Error::forbidden(
+                "a key for one user cannot reach what is internal",
+                "Leave `internal` out, or use a key for staff.",
+            ));
+        }
+        let sees_internal = scope
+            .internal
+            .unwrap_or(caller.is_staff() && !OUTWARD.contains(&op.name));
+        let mut name = Self::space_for(caller, &scope, op)?;
+        // What serves memory reads the internal space beside the user's own. All else works on one of the two.
+        name.internal = scope.internal == Some(true) && op.reach == Reach::Space && !op.serves;
         if let Some(project) = &scope.project {
             let settings = engine
                 .ledger
@@ -91,6 +109,7 @@ impl<'a> Call<'a> {
             scope.hidden = switches.projects_off.into_iter().collect();
         }
         Ok(Self {
+            sees_internal,
             is_blind,
             engine,
             caller,
@@ -230,7 +249,9 @@ impl<'a> Call<'a> {
     }
 
     pub fn view(&self) -> Result<View<'a>> {
-        let view = self.view_of(&self.name)?;
+        let mut view = self.view_of(&self.name)?;
+        view.others
+            .retain(|space| !self.is_blind || space.name().user.is_none());
         Ok(View {
             own: self.served(view.own)?,
             ..view
@@ -241,15 +262,25 @@ impl<'a> Call<'a> {
     pub fn view_of(&self, name: &SpaceName) -> Result<View<'a>> {
         let [shared, control] = [SpaceKind::Shared, SpaceKind::Control]
             .map(|k| SpaceName::of_tenant(&self.name.tenant, k));
-        let [own, shared, control] = self.ledger().spaces([name, &shared, &control])?;
-        let teams = if name.kind == SpaceKind::User {
-            &self.caller.groups[..]
-        } else {
-            &[]
-        };
+        let mut more = Vec::new();
+        if self.sees_internal && name.kind != SpaceKind::Team {
+            more.extend([name, &shared].map(|name| name.with_internal(true)));
+        }
+        if name.kind == SpaceKind::User {
+            let teams = BTreeSet::from_iter(&self.caller.groups);
+            more.extend(
+                teams
+                    .into_iter()
+                    .map(|team| SpaceName::of_team(&name.tenant, team)),
+            );
+        }
+        more.dedup();
+        more.retain(|other| other != name);
+        let ([own, shared, control], others) =
+            self.ledger().spaces_and([name, &shared, &control], &more)?;
         Ok(View {
-            teams: self.ledger().teams(&name.tenant, teams)?,
-            shared: Some(shared).filter(|shared| shared.exists() && !own.is_shared()),
+            others,
+            shared: Some(shared).filter(|shared| shared.exists() && shared.name() != name),
             own,
             control,
         })
@@ -288,12 +319,13 @@ impl<'a> Call<'a> {
             run: hash(&self.scope.run),
             team: hash(&self.scope.team),
             shared: self.scope.shared,
+            without_internal: !self.sees_internal,
             ..Spaces::default()
         }
     }
 
-    /// The call's space, and those of its agents and runs.
-    pub fn covered_names(&self) -> Result<Vec<SpaceName>> {
+    /// The call's space and those of its agents and runs, with or without their internal ones.
+    pub fn covered_names(&self, with_internal: bool) -> Result<Vec<SpaceName>> {
         let (ledger, name, mut names) = (self.ledger(), &self.name, Vec::new());
         let person = name
             .user
@@ -302,6 +334,7 @@ impl<'a> Call<'a> {
         ledger.walk_spaces(
             Spaces {
                 person,
+                without_internal: !with_internal,
                 ..self.directory()
             },
             |space| {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::ledger::{Draft, Ledger, Space};
-use crate::model::{DAY, Error, ErrorCode, ReplyRecord, Result, SpaceName};
+use crate::model::{DAY, Error, ErrorCode, Id, ReplyRecord, Result, SpaceName};
 use crate::store::Scan;
 use crate::vault::random;
 
@@ -112,6 +112,13 @@ impl<'a> Commits<'a> {
         })
     }
 
+    /// Puts the call on record in its space's log, though it changes nothing.
+    pub fn witness(&self) -> Result<()> {
+        self.contend(&self.name, |space| {
+            Ok(Draft::new(space).commit(self.op, self.actor)?.then_some(()))
+        })
+    }
+
     /// Runs `work` unless another process holds the lease `name`.
     pub fn leased<T>(
         &self,
@@ -163,8 +170,8 @@ impl<'a> Commits<'a> {
             let result = change(draft)?;
             let reply = serde_json::to_value(&result).map_err(Error::internal)?;
             let expires_at = draft.at.plus_seconds(DAY);
-            // Erasing a shared item does not reach into users' spaces, so they keep no copy of one.
-            let reply = if draft.space.name().user.is_some() && holds_shared_item(&reply) {
+            // Erasing an item does not reach into other spaces, so they keep no copy of one.
+            let reply = if holds_anothers_item(&reply, draft.space) {
                 Value::Null
             } else {
                 reply
@@ -182,12 +189,13 @@ impl<'a> Commits<'a> {
     }
 }
 
-fn holds_shared_item(reply: &Value) -> bool {
+fn holds_anothers_item(reply: &Value, space: &Space) -> bool {
+    let holds = |part| holds_anothers_item(part, space);
     match reply {
-        Value::Array(items) => items.iter().any(holds_shared_item),
+        Value::Array(items) => items.iter().any(holds),
         Value::Object(fields) => {
-            (reply["shared"] == true || reply["team"].is_string()) && reply["id"].is_string()
-                || fields.values().any(holds_shared_item)
+            let id = reply["id"].as_str().and_then(|id| id.parse::<Id>().ok());
+            id.is_some_and(|id| id.space != space.head.space) || fields.values().any(holds)
         }
         _ => false,
     }

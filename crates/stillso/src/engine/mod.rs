@@ -6,6 +6,7 @@
 mod call;
 mod commits;
 mod embeddings;
+mod gauges;
 mod operation;
 mod options;
 mod switches;
@@ -19,10 +20,12 @@ pub(crate) use self::call::Call;
 pub(crate) use self::commits::Commits;
 use self::commits::WriteLocks;
 pub(crate) use self::embeddings::Embeddings;
+pub use self::gauges::Gauges;
+pub(crate) use self::gauges::Tallies;
 pub use self::operation::{Effect, Grain, OperationInfo, Reach};
 pub use self::options::{Extractor, JqRunner, Options};
 pub(crate) use self::switches::Switches;
-use crate::ledger::Ledger;
+use crate::ledger::{Erasures, Ledger};
 use crate::model::{Error, ErrorCode, Result, zone};
 use crate::providers::{CrossEncoder, Embedder, MiniLm};
 use crate::search::{AttributeStates, Indexes, Lexicon};
@@ -41,12 +44,15 @@ pub struct Engine {
     pub(crate) lexicon: Lexicon,
     /// Weighs the evidence for an answer. It loads only then.
     pub(crate) cross_encoder: CrossEncoder,
+    /// None for a store in memory, and until the list has been applied.
+    pub(crate) erasures: Option<Erasures>,
+    pub(crate) tallies: Arc<Tallies>,
     locks: WriteLocks,
 }
 
 impl Engine {
-    /// Opens the store, and makes it if it is new. Models load when they are first needed.
-    pub fn open(options: Options) -> Result<Self> {
+    /// Opens the store as it is, and makes it if it is new.
+    pub(crate) fn start(options: Options) -> Result<Self> {
         if let (Location::File(path), Some(keyring)) = (&options.store, &options.keyring) {
             file::require_bytes(path, || {
                 Ok(Keyring::read(keyring)?.is_some_and(|keyring| keyring.has_stores()))
@@ -55,7 +61,7 @@ impl Engine {
         Self::on(Store::open(&options.store, options.connections)?, options)
     }
 
-    pub(crate) fn on(store: Store, options: Options) -> Result<Self> {
+    pub(crate) fn on(store: Store, mut options: Options) -> Result<Self> {
         if options.extractor != Extractor::Local && options.llm.is_none() {
             let hint = "Configure an LLM, or set `extractor` to \"local\".";
             return Err(Error::new(
@@ -80,8 +86,12 @@ impl Engine {
             .clone()
             .unwrap_or_else(|| Arc::new(minilm.clone()));
         let indexes = Indexes::new(embedder.id(), options.index_bytes);
+        let tallies = Arc::<Tallies>::default();
+        options.llm = options.llm.map(|llm| tallies.counting(llm));
         let (attribute_states, lexicon, locks) = Default::default();
         Ok(Self {
+            erasures: None,
+            tallies,
             ledger,
             lexicon,
             cross_encoder: CrossEncoder::new(options.models.clone()),

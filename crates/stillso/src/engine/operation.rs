@@ -79,6 +79,7 @@ impl OperationInfo {
             ("run", scope.run.is_some(), Grain::Space),
             ("team", scope.team.is_some(), Grain::Space),
             ("shared", scope.shared, Grain::Space),
+            ("internal", scope.internal == Some(true), Grain::Space),
         ];
         let refused = given
             .into_iter()

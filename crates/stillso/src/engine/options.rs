@@ -41,6 +41,8 @@ pub struct Options {
     pub store: Location,
     /// A SQLite store's first run makes it. A store in memory needs none.
     pub keyring: Option<PathBuf>,
+    /// The list of erasures that is applied to an older backup. By default, the keyring's path with the extension `erasures`.
+    pub erasures: Option<PathBuf>,
     /// Where the built-in model's files are found, or downloaded to.
     pub models: ModelSource,
     /// The built-in model, for engines that should share one copy of it.
@@ -73,6 +75,7 @@ impl Options {
         Self {
             store,
             keyring: None,
+            erasures: None,
             models,
             reader: None,
             embedder: None,

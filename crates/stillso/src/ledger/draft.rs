@@ -34,14 +34,19 @@ impl<'a> Draft<'a> {
 
     /// Numbers a new item. It is stored once it is [`put`](Self::put).
     pub fn item<T: Record>(&mut self, record: T) -> Item<T> {
-        self.last += 1;
         Item {
-            number: self.last,
+            number: self.reserve(),
             version: 0,
             state: record.state(),
             record,
             vectors: Vectors::default(),
         }
+    }
+
+    /// Sets a number aside for an item that is made later.
+    pub fn reserve(&mut self) -> Number {
+        self.last += 1;
+        self.last
     }
 
     pub fn add<T: Record>(&mut self, record: T) -> Result<Number> {
@@ -104,6 +109,13 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The items that this draft destroys.
+    pub fn erased(&self) -> impl Iterator<Item = Number> {
+        let raws = self.changed.values().map(|(raw, _)| raw);
+        raws.filter(|raw| raw.state == State::Erased)
+            .map(|raw| raw.number)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changed.is_empty()
     }
@@ -115,18 +127,43 @@ impl<'a> Draft<'a> {
 
     /// Deletes the space's items, names and keys. Its log stays, under a signed tombstone.
     pub fn erase_space(self, actor: &str) -> Result<bool> {
-        self.commit_with(ERASE_SPACE, actor, |row| {
+        self.space
+            .ledger
+            .store
+            .commit(vec![self.space_erased(actor)?])
+    }
+
+    /// The same, for the caller to commit with others.
+    pub fn space_erased(self, actor: &str) -> Result<Commit> {
+        self.sealed_with(ERASE_SPACE, actor, |row| {
             (row.person, row.name, row.secret) = (None, None, None);
             Ok(())
         })
     }
 
+    /// The draft as a commit, for the caller to make with others.
+    pub fn sealed(self, op: &str, actor: &str) -> Result<Commit> {
+        self.sealed_with(op, actor, |_| Ok(()))
+    }
+
     pub(super) fn commit_with(
-        mut self,
+        self,
         op: &str,
         actor: &str,
         change: impl FnOnce(&mut SpaceRow) -> Result<()>,
     ) -> Result<bool> {
+        self.space
+            .ledger
+            .store
+            .commit(vec![self.sealed_with(op, actor, change)?])
+    }
+
+    fn sealed_with(
+        mut self,
+        op: &str,
+        actor: &str,
+        change: impl FnOnce(&mut SpaceRow) -> Result<()>,
+    ) -> Result<Commit> {
         let (space, actor) = (self.space, ActorRecord { name: actor.into() });
         let actor = match space.at::<ActorRecord>(&actor.place()) {
             Ok(Some(known)) => known.number,
@@ -155,7 +192,7 @@ impl<'a> Draft<'a> {
             .values()
             .map(|(raw, place)| space.seal(raw, place, self.seq))
             .collect::<Result<_>>()?;
-        space.ledger.store.commit(Commit {
+        Ok(Commit {
             after: space.head.seq,
             space: row,
             events,

@@ -2,12 +2,16 @@
 //!
 //! Events never change once written, so reading them a page at a time needs no snapshot.
 
+use std::collections::HashMap;
+
 use super::chain::{Chain, SignedHead, space_text};
 use super::{Ledger, Space};
-use crate::model::{Error, Event, Head, Result};
+use crate::model::{Entry, Error, Event, Head, Number, Result, SpaceId};
 use crate::store::{EventRow, SpaceRow};
 
 const PAGE: usize = 512;
+/// The hex digits of a commitment that make a mark: 128 bits.
+const MARK_DIGITS: usize = 32;
 
 impl Ledger {
     /// Visits the stored events up to `head`, oldest first and unchecked, while `visit` returns true.
@@ -30,6 +34,16 @@ impl Ledger {
         Ok(())
     }
 
+    /// Up to `limit` of a space's events after `seq`, oldest first.
+    pub fn events_after(&self, space: SpaceId, seq: i64, limit: usize) -> Result<Vec<Event>> {
+        let damaged =
+            |_| Error::damaged(format!("the log of space {} is damaged", space_text(space)));
+        let rows = self.store.events(space, seq, false, limit)?;
+        rows.iter()
+            .map(|row| serde_json::from_slice(&row.body).map_err(damaged))
+            .collect()
+    }
+
     /// A space's log as it is stored, for somebody else to check.
     pub fn chain(&self, row: &SpaceRow) -> Result<Chain> {
         let mut events = Vec::new();
@@ -46,6 +60,20 @@ impl Ledger {
 }
 
 impl Space<'_> {
+    /// The mark of each item that `wanted` picks: the commitment with which it entered the log. Its salt was random, so
+    /// a mark tells nothing, and means the same item in every copy of the store, whatever was written since.
+    pub fn marks(&self, wanted: impl Fn(Number) -> bool) -> Result<HashMap<Number, String>> {
+        let mut marks = HashMap::new();
+        self.walk_back(None, |event| {
+            let entries = event.items.into_iter().filter(|entry| wanted(entry.0));
+            marks.extend(entries.filter_map(|Entry(number, .., commitment)| {
+                Some((number, commitment.get(..MARK_DIGITS)?.into()))
+            }));
+            Ok(true)
+        })?;
+        Ok(marks)
+    }
+
     /// Visits the events from `from` or the head back to the first, while `visit` returns true. Each must link
     /// to the one after it, so an event that was changed is an error and is never shown.
     pub fn walk_back(

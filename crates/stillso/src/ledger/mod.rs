@@ -5,6 +5,7 @@
 
 pub(crate) mod chain;
 mod draft;
+mod erasures;
 mod inspect;
 mod log;
 mod part;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use draft::Draft;
+pub(crate) use erasures::{Erasure, Erasures};
 pub(crate) use inspect::Inspection;
 pub use inspect::Problem;
 pub(crate) use raw::Raw;
@@ -165,7 +167,12 @@ impl Ledger {
                 && fits(which.team, &name.team)
                 && (!which.shared || space.is_shared())
         };
+        let is_internal = || {
+            Space::open(self, row.clone())
+                .is_ok_and(|space| space.is_some_and(|it| it.name().internal))
+        };
         (which.but.is_none() || which.but != row.person)
+            && !(which.without_internal && is_internal())
             && (!which.is_narrowed()
                 || Space::open(self, row.clone()).map_or(true, |space| space.is_some_and(is_named)))
     }
@@ -173,13 +180,33 @@ impl Ledger {
     fn name_hash(&self, name: &SpaceName) -> Lookup {
         let whose = name.user.as_ref().or(name.team.as_ref());
         let parts = serde_json::json!([name.tenant, name.kind, whose, name.agent, name.run]);
-        self.vault.lookup(&[b"space", parts.to_string().as_bytes()])
+        let sort: &[u8] = if name.internal { b"internal" } else { b"space" };
+        self.vault.lookup(&[sort, parts.to_string().as_bytes()])
     }
 
     /// The spaces with these names, in one read. One that does not exist yet is empty.
     pub fn spaces<const N: usize>(&self, names: [&SpaceName; N]) -> Result<[Space<'_>; N]> {
-        let hashes = names.map(|name| self.name_hash(name));
+        self.spaces_and(names, &[]).map(|(spaces, _)| spaces)
+    }
+
+    /// The same, with those of the spaces `more` that exist, in their order.
+    pub fn spaces_and<const N: usize>(
+        &self,
+        names: [&SpaceName; N],
+        more: &[SpaceName],
+    ) -> Result<([Space<'_>; N], Vec<Space<'_>>)> {
+        let hashes: Vec<_> = names
+            .into_iter()
+            .chain(more)
+            .map(|name| self.name_hash(name))
+            .collect();
         let rows = self.store.spaces_named(&hashes)?;
+        let existing = hashes[N..]
+            .iter()
+            .filter_map(|hash| rows.iter().find(|row| row.name == Some(*hash)));
+        let more = existing
+            .filter_map(|row| Space::open(self, row.clone()).transpose())
+            .collect::<Result<_>>()?;
         let open = |(name, hash): (&&SpaceName, Lookup)| match rows
             .iter()
             .find(|row| row.name == Some(hash))
@@ -193,26 +220,10 @@ impl Ledger {
             .zip(hashes)
             .map(open)
             .collect::<Result<Vec<_>>>()?;
-        spaces
+        let spaces = spaces
             .try_into()
-            .map_err(|_| Error::internal("a space went missing"))
-    }
-
-    /// Those of the teams' spaces that exist, in one read.
-    pub fn teams(&self, tenant: &str, teams: &[String]) -> Result<Vec<Space<'_>>> {
-        let hashes: Vec<_> = teams
-            .iter()
-            .map(|team| self.name_hash(&SpaceName::of_team(tenant, team)))
-            .collect();
-        let mut rows = if hashes.is_empty() {
-            Vec::new()
-        } else {
-            self.store.spaces_named(&hashes)?
-        };
-        rows.sort_by_key(|row| row.head.space);
-        rows.into_iter()
-            .filter_map(|row| Space::open(self, row).transpose())
-            .collect()
+            .map_err(|_| Error::internal("a space went missing"))?;
+        Ok((spaces, more))
     }
 
     pub fn space(&self, name: &SpaceName) -> Result<Space<'_>> {

@@ -6,10 +6,11 @@ use jiff::tz::TimeZone;
 
 use super::{Ledger, Raw};
 use crate::model::{
-    Error, Event, Fact, FactRecord, Hash, Head, Id, Item, Kind, MessageRecord, Notices, Number,
-    Place, Record, Result, SettingsRecord, Single, SpaceId, SpaceKind, SpaceName, State, Time,
+    ChunkRecord, DocumentRecord, Error, Event, Fact, FactRecord, Hash, Head, Id, Item, Kind,
+    MessageRecord, Notices, Number, Place, Record, Result, SettingsRecord, Single, SpaceId,
+    SpaceKind, SpaceName, State, Time,
 };
-use crate::store::{ItemRow, Scan, SpaceRow};
+use crate::store::{ItemRow, Scan, SpaceRow, States};
 use crate::vault::{Keys, Lookup, SpaceSecret};
 
 // A walk's pages grow, since most walks stop early and some go through everything.
@@ -177,7 +178,58 @@ impl<'l> Space<'l> {
 
     /// The user's time zone, or else `usual`.
     pub fn zone(&self, usual: &TimeZone) -> Result<TimeZone> {
+        if self.name().internal {
+            return self
+                .ledger
+                .space(&self.name().with_internal(false))?
+                .zone(usual);
+        }
         self.single::<SettingsRecord>()?.zone(usual)
+    }
+
+    /// The versions of a document that are in these states, oldest first.
+    pub fn versions(
+        &self,
+        project: &Option<String>,
+        name: &str,
+        states: States,
+    ) -> Result<Vec<Item<DocumentRecord>>> {
+        self.list(Scan {
+            group: Some(DocumentRecord::group(project, name)),
+            states,
+            ..Scan::default()
+        })
+    }
+
+    /// The version of a document that is served now.
+    pub fn in_force(
+        &self,
+        project: &Option<String>,
+        name: &str,
+    ) -> Result<Option<Item<DocumentRecord>>> {
+        let versions = self.versions(project, name, States::Live)?;
+        Ok(DocumentRecord::leading(&versions, self.now)
+            .filter(|it| !it.has_expired(self.now))
+            .cloned())
+    }
+
+    /// The chunks of one version of a document, in order.
+    pub fn chunks(
+        &self,
+        document: &Item<DocumentRecord>,
+        states: States,
+    ) -> Result<Vec<Item<ChunkRecord>>> {
+        // A version's chunks are numbered right after it.
+        let (past, limit) = (Some(document.number), Some(document.chunks));
+        let mut chunks = self.list::<ChunkRecord>(Scan {
+            group: document.place().group,
+            states,
+            past,
+            limit,
+            ..Scan::default()
+        })?;
+        chunks.retain(|chunk| chunk.document == document.number);
+        Ok(chunks)
     }
 
     /// Counts the messages whose facts a read cannot show yet, and tells the caller of them.

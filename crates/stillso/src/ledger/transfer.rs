@@ -315,12 +315,12 @@ impl Ledger {
                 name: None,
                 secret: None,
             };
-            return self.store.commit(Commit {
+            return self.store.commit(vec![Commit {
                 after: 0,
                 space,
                 events: arrival.events,
                 items: Vec::new(),
-            });
+            }]);
         };
         let space = Space::empty(self, name, arrival.head.space)?;
         arrival.record_restore(actor, space.now, keeps_keys)?;
@@ -329,11 +329,11 @@ impl Ledger {
             .iter()
             .map(|(raw, place, seq)| space.seal(raw, place, *seq))
             .collect::<Result<_>>()?;
-        self.store.commit(Commit {
+        self.store.commit(vec![Commit {
             after: 0,
             space: space.row_at(arrival.head)?,
             events: arrival.events,
             items,
-        })
+        }])
     }
 }

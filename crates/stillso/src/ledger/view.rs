@@ -10,8 +10,8 @@ pub(crate) struct View<'a> {
     pub own: Space<'a>,
     /// The tenant's shared space, unless it is empty or is `own`.
     pub shared: Option<Space<'a>>,
-    /// Those of the caller's teams that have a space, unless `own` is one's.
-    pub teams: Vec<Space<'a>>,
+    /// Those that exist of the internal spaces and the teams' that the caller may read.
+    pub others: Vec<Space<'a>>,
     pub control: Space<'a>,
 }
 
@@ -20,7 +20,13 @@ impl<'a> View<'a> {
         [&self.own]
             .into_iter()
             .chain(&self.shared)
-            .chain(&self.teams)
+            .chain(&self.others)
+    }
+
+    /// What staff keep beside `own`, if this read sees any.
+    pub fn internal(&self) -> Option<&Space<'a>> {
+        let name = self.own.name().with_internal(true);
+        self.others.iter().find(|space| *space.name() == name)
     }
 
     pub fn policy(&self) -> Result<Policy> {

@@ -11,6 +11,7 @@
 //! Erasing the fact takes its rows and flags whole, and takes those sentences out of the two messages,
 //! which stay, though the reply is withheld. Erasing the message takes the fact too, unless another message also stated it.
 
+mod basis;
 mod follow;
 mod redact;
 mod rewrite;
@@ -20,8 +21,10 @@ mod sweep;
 mod swept;
 mod withhold;
 
+pub(crate) use basis::{lapsed, still_holds};
 pub(crate) use follow::stated_by;
 pub use stale::Outdated;
 pub(crate) use stale::{as_served, quote, stale, without};
 pub(crate) use sweep::{is_content, remove, remove_facts, sweep};
+pub(crate) use swept::Swept;
 pub(crate) use withhold::release;

@@ -34,7 +34,7 @@ pub(crate) struct Stale {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outdated {
-    /// The retired fact, and its text.
+    /// The retired fact. Or the passage or note that a reply was based on, and that has changed.
     pub fact: Id,
     /// The retired fact's text.
     pub was: String,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Fact, Kind, Place, Policy, ProjectNames, Record, Rereading, Result, Role, State, Time,
+    Fact, Kind, Place, Policy, ProjectNames, Record, Rereading, Result, Role, SpaceId, State, Time,
     is_default, zone,
 };
 
@@ -53,6 +53,9 @@ pub(crate) struct SettingsRecord {
     pub project_names: ProjectNames,
     #[serde(skip_serializing_if = "is_default")]
     pub rereading: Option<Rereading>,
+    /// The spaces that were merged into this one, which an older backup still holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub merged: Vec<SpaceId>,
 }
 
 impl SettingsRecord {
@@ -173,6 +176,8 @@ pub(crate) struct KeyRecord {
     pub user: Option<String>,
     pub groups: Vec<String>,
     pub created_at: Time,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
 }
 
 impl KeyRecord {

@@ -7,10 +7,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Cardinality, Kind, Labels, Number, Origin, Place, Record, State, Time, is_default};
+use super::{
+    Cardinality, Id, Kind, Labels, Number, Origin, Place, Record, State, Time, is_default,
+};
 
 /// What stands in a text for erased words.
 pub(crate) const ERASED: &str = "[erased]";
@@ -39,6 +42,17 @@ pub(crate) struct Mention {
     /// The sentence says that the fact is over, so it stays true when the fact is.
     #[serde(default, skip_serializing_if = "is_default")]
     pub past: bool,
+}
+
+/// A remembered item that a prompt held.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Used {
+    /// Of a document, the id of the passage.
+    pub id: Id,
+    /// `fact`, `message`, `note` or `document`.
+    pub kind: Kind,
 }
 
 /// How a text reached the memory.
@@ -134,6 +148,12 @@ pub(crate) struct MessageRecord {
     /// The user asked that it, or the turn that it answers, not be remembered. It has no passages.
     #[serde(skip_serializing_if = "is_default")]
     pub off_record: bool,
+    /// What the prompt held from which it was written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub used: Vec<Used>,
+    /// In an internal space, the position in the user's own session before which it was said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub before: u64,
     /// The frame that holds after it.
     #[serde(skip_serializing_if = "is_default")]
     pub frame: Option<Frame>,
@@ -280,6 +300,9 @@ pub(crate) struct SummaryRecord {
     pub projects: BTreeSet<Option<String>>,
     pub text: String,
     pub mentions: Vec<Mention>,
+    /// The passages and notes that its replies were based on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub used: Vec<Used>,
     pub by_llm: bool,
 }
 

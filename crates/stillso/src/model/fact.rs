@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Cardinality, Category, Id, Kind, Number, Place, Reader, Record, State, Time, is_default,
+    Cardinality, Category, Claim, Clause, Id, Kind, Number, Place, Reader, Record, State, Time,
+    is_default,
 };
 
 /// The subject of a fact that names none.
@@ -410,6 +411,30 @@ impl FactRecord {
         self.gist
             .as_deref()
             .map_or_else(|| as_text(&self.value), Cow::from)
+    }
+
+    /// The claim that would state it again.
+    pub fn claim(&self) -> Claim {
+        let own_words = self
+            .wording
+            .as_deref()
+            .or(self.value.as_str().filter(|_| self.slot.statement));
+        Claim {
+            value: Some(self.gist.clone().map_or(self.value.clone(), Into::into)),
+            clause: own_words.map(|text| Clause {
+                text: text.into(),
+                says_more: true,
+            }),
+            category: Some(self.category()),
+            negated: self.negated,
+            cues: self.cues.clone(),
+            valid_from: Some(self.valid_from),
+            valid_to: self
+                .now
+                .valid_to
+                .filter(|_| self.now.superseded_by.is_none()),
+            ..Claim::default()
+        }
     }
 
     pub fn category(&self) -> Category {

@@ -25,7 +25,7 @@ pub(crate) struct NoteRecord {
     pub passages: Vec<Range<usize>>,
     #[serde(skip_serializing_if = "is_default")]
     pub mentions: Vec<Mention>,
-    /// The notes that were rolled up into it, or the artifact that it files.
+    /// The notes that were rolled up into it, the one that it replaced, or the artifact that it files.
     #[serde(skip_serializing_if = "is_default")]
     pub derived_from: Vec<Number>,
     #[serde(skip_serializing_if = "is_default")]
@@ -141,11 +141,35 @@ pub(crate) struct DocumentRecord {
     #[serde(skip_serializing_if = "is_default")]
     pub actor: String,
     pub created_at: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub valid_from: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
     /// When it was replaced or forgotten.
     pub ended_at: Option<Time>,
 }
 
 impl DocumentRecord {
+    pub fn start(&self) -> Time {
+        self.valid_from.unwrap_or(self.created_at)
+    }
+
+    pub fn has_begun(&self, now: Time) -> bool {
+        self.valid_from.is_none_or(|start| start <= now)
+    }
+
+    pub fn has_expired(&self, now: Time) -> bool {
+        self.expires_at.is_some_and(|end| end <= now)
+    }
+
+    /// Of a document's live versions, the one that began last. It is served unless it has expired.
+    pub fn leading(versions: &[Item<Self>], now: Time) -> Option<&Item<Self>> {
+        let begun = versions
+            .iter()
+            .filter(|it| it.state.is_live() && it.has_begun(now));
+        begun.max_by_key(|it| (it.start(), it.number))
+    }
+
     /// Holds the document and its chunks, in every version.
     pub fn group(project: &Option<String>, name: &str) -> String {
         serde_json::json!(["document", project, name]).to_string()
@@ -156,7 +180,11 @@ impl Record for DocumentRecord {
     const KIND: Kind = Kind::Document;
 
     fn place(&self) -> Place {
-        Place::member(Self::group(&self.project, &self.name), "")
+        let start = self.valid_from.map(|start| start.to_string());
+        Place::member(
+            Self::group(&self.project, &self.name),
+            start.unwrap_or_default(),
+        )
     }
 }
 

@@ -30,6 +30,7 @@ pub(crate) use control::{
     ActorRecord, DecisionRecord, InstructionsRecord, KeyRecord, MarkerRecord, PolicyRecord,
     ReplyRecord, SettingsRecord, Single,
 };
+pub use conversation::Used;
 pub(crate) use conversation::{
     ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, REDACTED, ROLES, Reader,
     SessionRecord, SummaryRecord, Voice,

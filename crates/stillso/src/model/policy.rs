@@ -6,7 +6,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cardinality, Origin};
+use super::{Cardinality, Category, Origin, is_default};
 
 /// A tenant's rules for its facts. The default has none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,6 +19,9 @@ pub struct Policy {
     pub sources: Sources,
     /// How long things are kept.
     pub retention: Retention,
+    /// No fact of these categories is stored, and a turn that states one is never recalled.
+    #[serde(skip_serializing_if = "is_default")]
+    pub never_keep: Vec<Category>,
 }
 
 /// How the facts of one attribute are treated.
@@ -39,6 +42,9 @@ pub struct AttributeRule {
     /// Every change waits for an approver who did not propose it.
     #[serde(default)]
     pub gated: bool,
+    /// Only the application writes it, field by field: no text, no model and no key for one user.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub application_only: bool,
 }
 
 impl AttributeRule {
@@ -76,6 +82,9 @@ pub struct Retention {
     pub history_days: Option<u32>,
     /// Roll up notes older than this.
     pub rollup_days: Option<u32>,
+    /// Erase a user for whom nothing has been written in so long.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_days: Option<u32>,
 }
 
 impl Sources {

@@ -25,6 +25,15 @@ pub(crate) fn label_parts(label: &str) -> (&str, Option<&str>) {
 pub(crate) struct ProjectNames(Vec<Vec<String>>);
 
 impl ProjectNames {
+    /// Takes on the renamings that `other` knows.
+    pub fn learn(&mut self, other: &Self) {
+        other
+            .0
+            .iter()
+            .flat_map(|names| names.windows(2))
+            .for_each(|pair| self.rename(&pair[0], &pair[1]));
+    }
+
     /// All of a project's names. There is at least the one that is given.
     pub fn of(&self, name: &str) -> Vec<String> {
         let known = self

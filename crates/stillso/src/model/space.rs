@@ -6,7 +6,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, label_parts, limits};
+use super::{Error, Result, is_default, label_parts, limits};
 
 /// What a caller may do. Each role includes those before it.
 #[derive(
@@ -53,6 +53,9 @@ pub struct Scope {
     pub team: Option<String>,
     /// Use the tenant's shared space, which every user reads and only an admin writes.
     pub shared: bool,
+    /// What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and `context`
+    /// and `answer` may use what is. With false, any read leaves it out.
+    pub internal: Option<bool>,
     /// A write repeated with the same key within a day gets its first reply, and is not done again.
     pub idempotency_key: Option<String>,
     /// The projects that are switched off, once a read has been let in.
@@ -82,7 +85,7 @@ impl Scope {
                 .is_none_or(|(its, ours)| its == ours)
     }
 
-    pub(crate) const FIELDS: [&str; 9] = [
+    pub(crate) const FIELDS: [&str; 10] = [
         "tenant",
         "user",
         "agent",
@@ -91,6 +94,7 @@ impl Scope {
         "branch",
         "team",
         "shared",
+        "internal",
         "idempotency_key",
     ];
 
@@ -135,6 +139,12 @@ impl Scope {
                 "Give one of them.",
             ));
         }
+        if self.team.is_some() && self.internal == Some(true) {
+            return Err(Error::invalid(
+                "a team has nothing internal",
+                "Leave `team` or `internal` out.",
+            ));
+        }
         limits::optional_name("`idempotency_key`", idempotency_key)
     }
 }
@@ -170,6 +180,11 @@ impl Caller {
         }
     }
 
+    /// Whether it is the application or one of its people, and neither one user nor a model.
+    pub(crate) fn is_staff(&self) -> bool {
+        self.user.is_none() && !self.is_model
+    }
+
     pub(crate) fn require(&self, role: Role, action: &str) -> Result<()> {
         if self.role >= role {
             return Ok(());
@@ -198,6 +213,9 @@ pub struct SpaceName {
     /// The team, if it is a team's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub team: Option<String>,
+    /// It holds what staff keep beside the space of the same names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
 }
 
 /// Whom a space serves.
@@ -216,12 +234,50 @@ pub enum SpaceKind {
 }
 
 impl SpaceName {
-    /// Whether `other` is this space, or that of one of its agents or runs.
+    /// Whether `other` is this space, or that of one of its agents or runs, internal or not.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        other.and_those_around().contains(self)
+        (other.internal || !self.internal)
+            && other
+                .and_those_around()
+                .contains(&self.with_internal(false))
     }
 
-    /// This name, and each that leaves out its agent or its run.
+    pub(crate) fn with_internal(&self, internal: bool) -> Self {
+        Self {
+            internal,
+            ..self.clone()
+        }
+    }
+
+    /// The scope of a request about this space.
+    pub(crate) fn scope(&self) -> Scope {
+        let Self {
+            tenant,
+            kind,
+            user,
+            agent,
+            run,
+            team,
+            internal,
+        } = self.clone();
+        let (tenant, shared, internal) = (
+            Some(tenant),
+            kind == SpaceKind::Shared,
+            internal.then_some(true),
+        );
+        Scope {
+            tenant,
+            user,
+            agent,
+            run,
+            team,
+            shared,
+            internal,
+            ..Scope::default()
+        }
+    }
+
+    /// This name, and each that leaves out its agent or its run. None is internal.
     pub(crate) fn and_those_around(&self) -> Vec<Self> {
         let mut names = Vec::new();
         for agent in [&self.agent, &None] {
@@ -229,7 +285,7 @@ impl SpaceName {
                 let name = Self {
                     agent: agent.clone(),
                     run: run.clone(),
-                    ..self.clone()
+                    ..self.with_internal(false)
                 };
                 names.extend((!names.contains(&name)).then_some(name));
             }
@@ -245,6 +301,7 @@ impl SpaceName {
             agent: None,
             run: None,
             team: None,
+            internal: false,
         }
     }
 

@@ -52,6 +52,9 @@ pub struct Fact {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// It is for staff alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
     /// The team whose it is. `actor` is then the member who shared it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub team: Option<String>,
@@ -131,6 +134,7 @@ impl Fact {
             project: record.slot.project.clone(),
             shared: home.kind == SpaceKind::Shared,
             team: home.team.clone(),
+            internal: home.internal,
             file: labels.file,
             tags: labels.tags,
             metadata: labels.metadata,

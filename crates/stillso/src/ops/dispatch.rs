@@ -19,7 +19,8 @@ const MESSAGE_BYTES: usize = 600;
 
 /// The writes whose replies are not stored under an idempotency key. A new key's secret must not be, `call_tool`
 /// hands the key on, and the others can safely run again.
-const UNKEPT: [&str; 7] = [
+const UNKEPT: [&str; 8] = [
+    "merge",
     "share",
     "create_access_key",
     "call_tool",
@@ -105,7 +106,18 @@ pub(super) fn execute<O: Operation>(
         actor: name.clone(),
         ..caller.clone()
     });
-    let call = Call::new(engine, member.as_ref().unwrap_or(caller), scope, info)?;
+    let mut call = Call::new(engine, member.as_ref().unwrap_or(caller), scope, info)?;
+    if door::means_the_internal_space(request, info, &call)? {
+        call = Call::new(
+            engine,
+            caller,
+            &Scope {
+                internal: Some(true),
+                ..scope.clone()
+            },
+            info,
+        )?;
+    }
     let write = |request: &O| match &call.scope.idempotency_key {
         Some(key) if !UNKEPT.contains(&O::NAME) => once(request, &call, key, &run),
         _ => run(request, &call),

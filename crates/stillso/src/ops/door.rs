@@ -1,7 +1,8 @@
 //! What is done to every request on its way in?
 //!
 //! Secrets are taken out of whatever a write would store, and a bare date becomes a day of the user's. Both work on the
-//! request as JSON, before any operation sees it, so a new operation is covered unasked.
+//! request as JSON, before any operation sees it, so a new operation is covered unasked. So does the rule that a change
+//! to an internal item is made where that item is.
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -9,18 +10,22 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::model::{Caller, Error, Result, Time};
+use crate::engine::{Call, Effect, OperationInfo, Reach};
+use crate::ledger::Space;
+use crate::model::{Caller, Error, Id, Result, Time};
+use crate::store::States;
 use crate::text::secrets::redact_json;
 
 /// A request's fields that name something, or that are checked byte for byte. To change one would name something else.
-const NAMES: [&str; 15] = [
-    "file", "access", "actor", "batch", "filter", "groups", "key", "name", "old", "page", "path",
-    "policy", "session", "source", "to",
+const NAMES: [&str; 17] = [
+    "from", "replaces", "file", "access", "actor", "batch", "filter", "groups", "key", "name",
+    "old", "page", "path", "policy", "session", "source", "to",
 ];
 /// What is attached to a structured fact. The fact itself is stored as given, if a person or a program chose to.
 const LABELS: [&str; 2] = ["metadata", "tags"];
 /// The fields that hold a time, in a request or in one of its `facts`.
-const TIMES: [&str; 6] = [
+const TIMES: [&str; 7] = [
+    "since",
     "as_of",
     "at",
     "before",
@@ -112,4 +117,39 @@ mod tests {
             }
         }
     }
+}
+
+/// Whether a write that does not say `internal` names an internal item, or sends a new version of an internal document.
+pub(super) fn means_the_internal_space(
+    request: &impl Serialize,
+    info: &OperationInfo,
+    call: &Call,
+) -> Result<bool> {
+    let is_open = call.scope.internal.is_none() && call.sees_internal && call.scope.team.is_none();
+    // The largest and commonest writes name no item.
+    if !is_open
+        || info.effect == Effect::Read
+        || info.reach != Reach::Space
+        || ["remember", "append", "put"].contains(&info.name)
+    {
+        return Ok(false);
+    }
+    let json = serde_json::to_value(request).map_err(Error::internal)?;
+    let internal = || call.ledger().space(&call.name.with_internal(true));
+    let id = [&json["id"], &json["ids"][0], &json["replaces"]]
+        .into_iter()
+        .find_map(|id| id.as_str()?.parse::<Id>().ok());
+    Ok(match (id, json["name"].as_str()) {
+        (Some(id), _) => internal()?.head.space == id.space,
+        (None, Some(name)) if info.name == "ingest" => {
+            let has = |space: Space| {
+                space
+                    .versions(&call.scope.project, name, States::Kept)
+                    .map(|all| all.last().map(|it| it.created_at))
+            };
+            let ours = has(internal()?)?;
+            ours.is_some() && ours > has(call.space()?)?
+        }
+        _ => false,
+    })
 }

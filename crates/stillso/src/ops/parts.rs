@@ -48,6 +48,7 @@ impl Call<'_> {
             llm: options.llm.as_deref(),
             extractor: options.extractor,
             nearest: Box::new(nearest),
+            tallies: &self.engine.tallies,
             zone: &self.engine.zone,
             notices: &self.notices,
         };

@@ -12,21 +12,23 @@ use super::dispatch::{self, Operation, private};
 use super::page::Page;
 use super::prompt::Table;
 use super::{
-    AccessKey, AccessKeys, Answer, Answered, Append, Appended, Artifact, ArtifactIndexed,
-    ArtifactLines, ArtifactText, Audit, AuditEvent, AuditTenant, BackedUp, Backup, Brief, Briefed,
-    CallTool, Changed, Check, Checked, Checkpoint, CreateAccessKey, CreateArtifact,
-    CreatedAccessKey, Decide, Decision, Decisions, Delete, DeleteArtifact, DestroyOldKeys,
-    DestroyedKeys, Disable, Document, Documents, Drain, Drained, Edit, EditArtifact, Enable, Erase,
-    EraseTenant, Erased, Export, Exported, Facts, Feedback, Forget, Forgotten, Get, GetChain,
-    GetInstructions, GetPolicy, GetState, GetStats, Got, GrepArtifacts, History, ImportUndone,
-    IndexArtifact, Ingest, Ingested, Instructions, JqArtifact, JqOutputs, Keys, Learn, Links,
-    ListArtifacts, ListSpaces, Maintain, Maintained, Message, Messages, Note, Noted, Notes,
-    Pending, PendingFlag, PolicyVersion, Put, ReadArtifact, ReadDocument, Recall, Recalled,
-    Reembed, Reembedded, Related, Release, Released, Remember, Remembered, RenameArtifact, Reread,
-    Resolve, Restore, Restored, RevokeAccessKey, Rollup, Rotate, Rotated, Session, SessionState,
-    Sessions, SetInstructions, SetPolicy, SetState, Settings, Share, SpaceInfo, SpaceSettings,
-    Stats, Summaries, Summary, TakeCheckpoint, ToolDefinitions, ToolResult, Tools, Undo,
-    UndoImport, Verified, Verify, Withheld, WithheldText, WriteNote,
+    AccessKey, AccessKeys, Alias, Answer, Answered, Append, Appended, Artifact, ArtifactIndexed,
+    ArtifactLines, ArtifactText, Audit, AuditEvent, AuditTenant, BackedUp, Backup, Basis, Brief,
+    Briefed, CallTool, Changed, Changes, Check, Checked, Checkpoint, CreateAccessKey,
+    CreateArtifact, CreatedAccessKey, Decide, Decision, Decisions, Delete, DeleteArtifact, DeskHit,
+    DeskSearch, DeskSession, DeskSessions, DestroyOldKeys, DestroyedKeys, Disable, Document,
+    Documents, Drain, Drained, Edit, EditArtifact, Enable, Erase, EraseTenant, Erased, Export,
+    Exported, Facts, Feed, Feedback, Forget, Forgotten, Found, Get, GetChain, GetInstructions,
+    GetItem, GetPolicy, GetState, GetStats, Got, GrepArtifacts, HandedOver, Handover, History,
+    ImportUndone, IndexArtifact, Ingest, Ingested, Instructions, JqArtifact, JqOutputs, Keys,
+    Learn, Links, ListArtifacts, ListSpaces, Maintain, Maintained, Merge, Message, Messages, Note,
+    Noted, Notes, Pending, PendingFlag, PolicyVersion, Put, ReadArtifact, ReadDocument, Recall,
+    Recalled, Reembed, Reembedded, Related, Release, Released, Remember, Remembered,
+    RenameArtifact, Reread, Resolve, Restore, Restored, RevokeAccessKey, Rollup, Rotate, Rotated,
+    Session, SessionState, Sessions, SetInstructions, SetPolicy, SetState, Settings, Share,
+    SpaceInfo, SpaceSettings, Stats, Summaries, Summary, TakeCheckpoint, TakenOut, Takeout,
+    ToolDefinitions, ToolResult, Tools, Undo, UndoImport, Verified, Verify, Why, Withheld,
+    WithheldText, WriteNote,
 };
 use crate::engine::{Call, Effect, Engine, Grain, OperationInfo, Reach};
 use crate::ledger::chain::Chain;
@@ -144,6 +146,8 @@ operations! {
     "history": History => Page<Fact>, Reader, Record, Space, Project;
     "related": Related => Links, Reader, Read, Space, Project;
     "edit": Edit => Changed, Writer, Write, Space, Project;
+    "alias": Alias => Changed, Writer, Write, Space, Space;
+    "merge": Merge => Changed, Writer, Remove, Space, Whole;
     "forget": Forget => Forgotten, Writer, Remove, Space, Project;
     "disable": Disable => Changed, Writer, Write, Space, Project;
     "enable": Enable => Changed, Writer, Write, Space, Project;
@@ -162,6 +166,7 @@ operations! {
     "append": Append => Appended, Writer, Write, Space, Project;
     "messages": Messages => Page<Message>, Reader, Read, Space, Project;
     "sessions": Sessions => Page<Session>, Reader, Read, Space, Project;
+    "handover": Handover => HandedOver, Reader, Read, Space, Project;
     "note": WriteNote => Noted, Writer, Write, Space, Project;
     "notes": Notes => Page<Note>, Reader, Read, Space, Project;
     "learn": Learn => Noted, Writer, Write, Space, Project;
@@ -204,7 +209,10 @@ operations! {
     // The audit trail
     "decide": Decide => Decision, Writer, Write, Space, Project;
     "decisions": Decisions => Page<Decision>, Reader, Record, Space, Project;
+    "why": Why => Basis, Reader, Record, Space, Project;
+    "item": GetItem => Found, Reader, Record, Space, Project;
     "audit": Audit => Page<AuditEvent>, Reader, Record, Space, Space;
+    "changes": Changes => Feed, Reader, Record, Spaces, Space;
     "audit_tenant": AuditTenant => Page<AuditEvent>, Admin, Record, Tenant, Whole;
     "chain": GetChain => Chain, Reader, Record, Spaces, Space;
     "checkpoint": TakeCheckpoint => Checkpoint, Reader, Record, Spaces, Whole;
@@ -217,8 +225,11 @@ operations! {
     "revoke_access_key": RevokeAccessKey => AccessKey, Admin, Remove, Tenant, Whole;
     "spaces": ListSpaces => Page<SpaceInfo>, Reader, Record, Spaces, Space;
     "stats": GetStats => Stats, Reader, Record, Spaces, Space;
+    "desk_sessions": DeskSessions => Page<DeskSession>, Admin, Record, Tenant, Whole;
+    "desk_search": DeskSearch => Page<DeskHit>, Admin, Record, Tenant, Whole;
     "policy": GetPolicy => PolicyVersion, Reader, Record, Spaces, Project;
     "set_policy": SetPolicy => PolicyVersion, Admin, Write, Tenant, Whole;
+    "takeout": Takeout => TakenOut, Reader, Record, Space, Project;
     "export": Export => Exported, Reader, Record, Spaces, Project;
     "restore": Restore => Restored, Admin, Write, Tenant, Whole;
     "backup": Backup => BackedUp, Admin, Write, Store, Whole;

@@ -85,6 +85,7 @@ fn answer(reply: &Value) -> Result<Answer> {
             .chain(blocks(content, "redacted_thinking"))
             .next()
             .is_some(),
+        tokens_written: window::count(&reply["usage"]["output_tokens"]).unwrap_or_default(),
         tokens_read: inputs
             .iter()
             .filter_map(|field| window::count(&reply["usage"][field]))

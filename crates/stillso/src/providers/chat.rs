@@ -78,6 +78,7 @@ pub(super) struct Answer {
     pub reasoned: bool,
     /// The server's count of the prompt's tokens, or 0.
     pub tokens_read: usize,
+    pub tokens_written: usize,
 }
 
 /// One protocol's route, request and reply.
@@ -123,7 +124,19 @@ impl Chat {
         self.window
             .check(&self.client, prompt, answer.tokens_read)?;
         if !answer.text.trim().is_empty() {
-            return Ok(Completion::new(answer.text, answer.truncated));
+            let Answer {
+                text,
+                truncated,
+                tokens_read,
+                tokens_written,
+                ..
+            } = answer;
+            return Ok(Completion {
+                text,
+                truncated,
+                tokens_read,
+                tokens_written,
+            });
         }
         Err(if answer.reasoned || answer.truncated {
             let hint = "Use a model that reasons less, or give it a larger context.";

@@ -96,6 +96,7 @@ fn answer(reply: &Value) -> Result<Answer> {
         text: text_of(&message["content"]),
         truncated: matches!(stop, "length" | "model_length"),
         reasoned: has("reasoning_content") || has("reasoning"),
+        tokens_written: window::count(&reply["usage"]["completion_tokens"]).unwrap_or_default(),
         tokens_read: window::count(&reply["usage"]["prompt_tokens"]).unwrap_or_default(),
     })
 }

@@ -53,6 +53,10 @@ pub struct Completion {
     pub text: String,
     /// The reply stopped at the token limit.
     pub truncated: bool,
+    /// The provider's count of the prompt's tokens, or 0.
+    pub tokens_read: usize,
+    /// And of the reply's, with its reasoning.
+    pub tokens_written: usize,
 }
 
 impl Completion {
@@ -61,6 +65,7 @@ impl Completion {
         Self {
             text: text.into(),
             truncated,
+            ..Self::default()
         }
     }
 }

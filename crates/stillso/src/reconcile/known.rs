@@ -56,6 +56,24 @@ pub(crate) struct Testimony {
 }
 
 impl Testimony {
+    /// What would state a fact again, as and when it was last stated.
+    pub fn of(fact: &FactRecord) -> Self {
+        Self {
+            claim: fact.claim(),
+            at: fact.confirmed_at,
+            project: fact.slot.project.clone(),
+            cardinality: Some(fact.now.cardinality),
+            origin: fact.origin,
+            actor: fact.actor.clone(),
+            undated: fact.undated,
+            labels: fact.now.labels.clone(),
+            source: fact.source,
+            reader: fact.reader,
+            vouched: true,
+            ..Self::default()
+        }
+    }
+
     /// Whether it was read from a text. If not, a caller gave its fields.
     pub fn is_read(&self) -> bool {
         self.sentence.is_some()

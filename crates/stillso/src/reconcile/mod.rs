@@ -3,6 +3,7 @@
 //! Extractors only propose. [`resolve`] finds the slot that a claim is about, [`Bearings`] adds what the judge
 //! found, and [`decide`] rules on it. All are pure: they read through [`Known`], and write nothing.
 
+mod aliases;
 mod authority;
 mod bearing;
 mod decide;
@@ -17,6 +18,7 @@ mod slots;
 mod tests;
 mod uptake;
 
+pub(crate) use aliases::{SAME_AS, alias_of, alias_slot};
 pub(crate) use authority::{is_beyond_talk, opposes, says_rule, speaks_of};
 pub(crate) use bearing::{Judged, Passage, meant};
 pub(crate) use decide::{Ruling, Situation, decide};
@@ -26,7 +28,7 @@ pub(crate) use matching::is_echo;
 pub(crate) use resolve::{Target, resolve};
 pub(crate) use sentence::Unfolding;
 pub(crate) use slots::{
-    cardinality, contends, details_of, has_come_to_pass, is_gated, is_given_as_personal, member_in,
+    cardinality, contends, details_of, has_come_to_pass, has_rule, is_given_as_personal, member_in,
     set_aside,
 };
 pub(crate) use uptake::Bearings;

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::keys::{Key, rule_for, scope_key};
 use super::matching::{Likeness, fits, names_value};
-use super::{Held, Known, Testimony};
+use super::{Held, Known, SAME_AS, Testimony, alias_of};
 use crate::model::{
     Act, AttributeRule, Category, Claim, FactRecord, Policy, Result, Slot, Status, USER,
 };
@@ -71,6 +71,18 @@ impl Target {
         }
     }
 
+    /// The same slot of another subject.
+    pub fn about(self, subject: &str) -> Self {
+        Self {
+            slot: Slot {
+                subject: name_key(subject),
+                ..self.slot
+            },
+            subject: subject.into(),
+            ..self
+        }
+    }
+
     fn guessing(fact: Held) -> Self {
         Self {
             unclear: true,
@@ -105,6 +117,9 @@ pub(crate) fn resolve(
         return Ok(None);
     };
     let attribute = testimony.claim.attribute.as_deref().map(attribute_key);
+    let other = alias_of(&subject, |key| known.find(key, 1))?
+        .filter(|_| attribute.as_deref() != Some(SAME_AS));
+    let (key, subject) = other.map_or((key, subject), |other| (name_key(&other), other));
     let resolver = Resolver {
         known,
         policy,

@@ -9,7 +9,8 @@ use super::keys::{member_key, rule_for};
 use super::matching::{Likeness, names_value};
 use super::{Held, Target, Testimony};
 use crate::model::{
-    Act, Cardinality, Claim, DAY, Ending, FactRecord, Policy, Slot, Status, Time, USER,
+    Act, AttributeRule, Cardinality, Claim, DAY, Ending, FactRecord, Policy, Slot, Status, Time,
+    USER,
 };
 use crate::text::terms::name_key;
 use crate::text::vocabulary::{attribute_key, common, common_of, tool};
@@ -138,15 +139,20 @@ pub(crate) fn has_come_to_pass(fact: &FactRecord) -> bool {
         && fact.now.superseded_by.is_none()
 }
 
-/// Whether a claim needs an approver. One with no slot of its own does if it may be about a gated attribute.
-pub(crate) fn is_gated(policy: &Policy, claim: &Claim, slot: &Slot) -> bool {
-    let is_gated = |slot: &Slot| rule_for(policy, slot).is_some_and(|rule| rule.gated);
+/// Whether the policy's rule for a slot passes `test`. A statement has the rules of the `alternatives` that it may be about.
+pub(crate) fn has_rule(
+    policy: &Policy,
+    alternatives: &[String],
+    slot: &Slot,
+    test: fn(&AttributeRule) -> bool,
+) -> bool {
+    let has = |slot: &Slot| rule_for(policy, slot).is_some_and(test);
     let other = |name: &String| Slot {
         attribute: attribute_key(name),
         statement: false,
         ..slot.clone()
     };
-    is_gated(slot) || slot.statement && claim.alternatives.iter().any(|name| is_gated(&other(name)))
+    has(slot) || slot.statement && alternatives.iter().any(|name| has(&other(name)))
 }
 
 /// Whether a caller's fact is about the user as a person, by its naming the user. A tool is still a project's.

@@ -8,8 +8,8 @@ mod rivals;
 mod sources;
 
 pub(crate) use self::facts::facts_then;
-use super::Searcher;
 use super::hit::{Hit, HitKind, Shown};
+use super::{Searcher, aliases};
 use crate::extract::asks;
 use crate::ledger::{Space, View};
 use crate::model::{ChunkRecord, Error, MessageRecord, NoteRecord, Result, Time, limits};
@@ -39,6 +39,8 @@ pub(crate) struct Question<'a> {
     pub kinds: Option<&'a [HitKind]>,
     pub limit: Option<usize>,
     pub filter: Option<Filter>,
+    /// A test of the engine's own, beside the caller's filter.
+    pub test: Option<&'a dyn Fn(&Hit) -> bool>,
     pub as_of: Option<Time>,
     pub known_at: Option<Time>,
     pub explain: bool,
@@ -70,6 +72,7 @@ impl<'a> Question<'a> {
 
     pub(super) fn admits(&self, hit: &Hit) -> bool {
         self.is_in_time(hit)
+            && self.test.is_none_or(|test| test(hit))
             && self
                 .filter
                 .as_ref()
@@ -138,6 +141,9 @@ impl Searcher<'_> {
         passages.extend(search.passages(&spaces, &notes, &query, &zone)?);
         passages.extend(search.passages(&spaces, &chunks, &query, &zone)?);
         search.rerank(&mut passages)?;
+        // Facts are filed under one name of each entity. Texts have whichever was said.
+        let query = aliases::resolved(question.text, &facts)?
+            .map_or(Ok(query), |text| self.query(&text))?;
         search.with_facts(&spaces, &facts, &query, passages)
     }
 

@@ -11,12 +11,15 @@ use serde_json::{Map, Value, json};
 use crate::ledger::Space;
 use crate::lineage::{self, Outdated};
 use crate::model::{
-    ChunkRecord, DocumentRecord, Error, Fact, Id, Item, Lesson, Mention, MessageRecord, NoteRecord,
-    Number, Result, Time, is_default,
+    ChunkRecord, DocumentRecord, Error, Fact, Id, Item, Kind, Lesson, Mention, MessageRecord,
+    NoteRecord, Number, Result, Time, Used, is_default,
 };
 use crate::search::Searchable;
 use crate::text::dates::with_dates;
 use crate::text::terms::name_key;
+
+/// Stands for a passage that has changed. Its words are not for everyone who may read the reply.
+const LAPSED: &str = "what a document or a note said then";
 
 /// The kinds of item that `recall` searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -55,6 +58,9 @@ pub struct Hit {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// It is for staff alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
     /// The team whose it is.
     #[serde(default, skip_serializing_if = "is_default")]
     pub team: Option<String>,
@@ -144,7 +150,7 @@ fn beside<S: Serializer>(fact: &Option<Fact>, serializer: S) -> Result<S::Ok, S:
         return serializer.serialize_none();
     };
     let common = [
-        "id", "text", "metadata", "tags", "project", "shared", "team",
+        "id", "text", "metadata", "tags", "project", "shared", "internal", "team",
     ];
     serializer.collect_map(
         fields
@@ -171,12 +177,12 @@ impl Hit {
             Default::default();
         let (name, user, document, place, outdated, explain, current, listed, relevance, answers) =
             Default::default();
-        let (behind, stated, unstated, team, lesson) = Default::default();
+        let (behind, stated, unstated, team, lesson, internal) = Default::default();
         #[rustfmt::skip]
         return Self {
             kind, id, text, score, metadata, tags, project, shared, fact, path, at, session, position, role, name,
             user, document, place, outdated, explain, current, listed, relevance, answers, behind, stated,
-            unstated, team, lesson,
+            unstated, team, lesson, internal,
         };
     }
 
@@ -185,6 +191,16 @@ impl Hit {
         let is_alike =
             self.kind == HitKind::Message && (&self.role, &self.name) == (&other.role, &other.name);
         self.id == other.id || is_alike && name_key(&self.text) == name_key(&other.text)
+    }
+
+    pub(crate) fn used(&self) -> Used {
+        let kind = match self.kind {
+            HitKind::Fact => Kind::Fact,
+            HitKind::Message => Kind::Message,
+            HitKind::Note => Kind::Note,
+            HitKind::Document => Kind::Document,
+        };
+        Used { id: self.id, kind }
     }
 
     pub(crate) fn scored(self, score: f32) -> Self {
@@ -198,6 +214,7 @@ impl Hit {
             tags: fact.tags.clone(),
             project: fact.project.clone(),
             team: fact.team.clone(),
+            internal: fact.internal,
             fact: Some(fact),
             ..hit
         }
@@ -227,7 +244,7 @@ impl Hit {
                 .map(|s| &s.sentence),
         );
         let mut hit = Self::new(kind, space.id(number), space.is_shared(), shown);
-        hit.team = space.name().team.clone();
+        (hit.team, hit.internal) = (space.name().team.clone(), space.name().internal);
         let stating = mentions.iter().filter(inside).filter(|it| it.stated);
         hit.stated = stating.clone().map(|mention| mention.fact).collect();
         let mut sentences: Vec<_> = stating.map(|mention| &mention.sentence).collect();
@@ -278,6 +295,21 @@ impl Shown for MessageRecord {
     fn hit(message: &Item<Self>, space: &Space, part: Option<usize>) -> Result<Hit> {
         let text = message.text();
         let within = part_of(&text, &message.passages, part);
+        let mut hit = Hit::of_text(
+            HitKind::Message,
+            space,
+            message.number,
+            (&text, within),
+            &message.mentions,
+        )?;
+        if let Some(passage) = lineage::lapsed(space, &message.used)? {
+            hit.outdated.push(Outdated {
+                fact: passage,
+                was: LAPSED.into(),
+                current: None,
+            });
+            hit.current = Some(String::new());
+        }
         Ok(Hit {
             metadata: message.metadata.clone(),
             project: message.project.clone(),
@@ -287,13 +319,7 @@ impl Shown for MessageRecord {
             role: Some(message.role().into()),
             listed: json!({"item": space.id(message.number), "actor": message.actor}),
             name: message.field("name").map(Into::into),
-            ..Hit::of_text(
-                HitKind::Message,
-                space,
-                message.number,
-                (&text, within),
-                &message.mentions,
-            )?
+            ..hit
         })
     }
 }
@@ -352,11 +378,13 @@ impl Hit {
             at: Some(document.created_at),
             document: Some(document.name.clone()),
             team: space.name().team.clone(),
+            internal: space.name().internal,
             listed: json!({
                 "name": document.name,
                 "access": document.access,
                 "chunks": document.chunks,
                 "bytes": document.bytes,
+                "valid_from": document.valid_from, "expires_at": document.expires_at,
             }),
             ..Self::new(
                 HitKind::Document,

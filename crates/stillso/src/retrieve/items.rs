@@ -8,7 +8,8 @@ use super::hit::{Hit, HitKind, Shown};
 use super::searcher::Searcher;
 use crate::ledger::{Raw, Space, View};
 use crate::model::{
-    ChunkRecord, DocumentRecord, Id, Item, Kind, MessageRecord, NoteRecord, Result, Role, Status,
+    ChunkRecord, DocumentRecord, Id, Item, Kind, MessageRecord, NoteRecord, Result, Role, State,
+    Status,
 };
 use crate::search::filter::Filter;
 use crate::store::{Scan, States};
@@ -91,25 +92,38 @@ pub(crate) fn matching(
     Ok(hits)
 }
 
-pub(crate) fn may_read(searcher: &Searcher, document: &Item<DocumentRecord>) -> bool {
-    document.state.is_live()
-        && searcher.scope.sees(&document.project)
+pub(crate) fn may_read(searcher: &Searcher, document: &DocumentRecord) -> bool {
+    searcher.scope.sees(&document.project)
         && document
             .access
             .as_ref()
             .is_none_or(|access| searcher.admits(access))
 }
 
+/// Whether the caller may read any version of a document. The newest version's access list counts too. What is withdrawn
+/// or still to come is for staff, and for the user whose own it is.
+pub(crate) fn may_read_version(
+    searcher: &Searcher,
+    space: &Space,
+    version: &Item<DocumentRecord>,
+) -> Result<bool> {
+    let was_served = version.has_begun(version.ended_at.unwrap_or(space.now))
+        && version.state != State::Retracted;
+    let newest = space
+        .versions(&version.project, &version.name, States::Kept)?
+        .pop();
+    let may = [version]
+        .into_iter()
+        .chain(&newest)
+        .all(|it| may_read(searcher, it));
+    Ok(may && (was_served || searcher.caller.is_staff() || space.name().user.is_some()))
+}
+
 /// The text of a document, current or not.
-pub(crate) fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
-    let scan = Scan {
-        group: Some(DocumentRecord::group(&document.project, &document.name)),
-        ..Scan::kept()
-    };
-    let chunks = space.list::<ChunkRecord>(scan)?;
-    Ok(chunks
+fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
+    Ok(space
+        .chunks(document, States::Kept)?
         .iter()
-        .filter(|chunk| chunk.document == document.number)
         .map(|chunk| &*chunk.text)
         .collect())
 }

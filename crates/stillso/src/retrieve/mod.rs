@@ -7,6 +7,7 @@
 //!
 //! A read covers a user's space and the tenant's shared one. It changes nothing, and knows nothing of `write/`.
 
+pub(crate) mod aliases;
 pub(crate) mod answer;
 mod find;
 mod hit;

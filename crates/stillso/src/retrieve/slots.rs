@@ -89,7 +89,13 @@ pub(crate) struct Unasked {
     pub left_out: usize,
 }
 
-pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<Unasked> {
+/// `admits` has the last word on each fact. Keys are not looked at unless `with_keys`.
+pub(crate) fn unasked(
+    searcher: &Searcher,
+    view: &View,
+    limit: usize,
+    (with_keys, admits): (bool, &dyn Fn(&Fact) -> bool),
+) -> Result<Unasked> {
     let policy = view.policy()?;
     let declared = |attribute: &str| {
         let slot = Slot {
@@ -109,7 +115,8 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
                 Priority::Critical => (&mut unasked.critical, usize::MAX),
                 _ if !own && space.is_shared() => continue,
                 Priority::Standing => (&mut unasked.standing, limits::BATCH),
-                Priority::Own | Priority::Other => (&mut unasked.others, limit),
+                Priority::Key if !with_keys => continue,
+                Priority::Own | Priority::Other | Priority::Key => (&mut unasked.others, limit),
             };
             if list.len() >= most {
                 unasked.left_out += 1;
@@ -118,6 +125,13 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
             let Some(fact) = index.get(number)? else {
                 continue;
             };
+            let shown = Fact {
+                critical: priority == Priority::Critical,
+                ..space.view(number, &fact)
+            };
+            if !admits(&shown) {
+                continue;
+            }
             let flags = index.find(Key::flags(&fact.slot), FLAGS_A_SLOT, |_| false)?;
             let against = flags
                 .iter()
@@ -127,10 +141,7 @@ pub(crate) fn unasked(searcher: &Searcher, view: &View, limit: usize) -> Result<
                     .map(|flag| space.view(flag.number, flag))
                     .filter(|flag| flag.status == Status::Flagged),
             );
-            list.push(Fact {
-                critical: priority == Priority::Critical,
-                ..space.view(number, &fact)
-            });
+            list.push(shown);
         }
     }
     let all: Vec<_> = unasked

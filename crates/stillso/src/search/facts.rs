@@ -57,6 +57,7 @@ pub(super) struct FactEntry {
     until: Time,
     pub attribute: u32,
     pub critical: bool,
+    is_key: bool,
     pub category: Category,
     /// Its value names something, so a path can go through it.
     pub is_edge: bool,
@@ -194,6 +195,7 @@ impl FactIndex {
             attribute,
             category: fact.category(),
             critical: fact.now.labels.critical,
+            is_key: fact.slot.keyed,
             is_edge: fact.value.is_string()
                 && !fact.negated
                 && !fact.slot.keyed
@@ -316,6 +318,7 @@ impl FactIndex {
             .collect::<Vec<_>>();
         let priority = |entry: &FactEntry| match entry.subject == user {
             _ if entry.critical || picked[entry.attribute as usize] => Priority::Critical,
+            _ if entry.is_key => Priority::Key,
             _ if entry.category.is_standing() => Priority::Standing,
             true => Priority::Own,
             false => Priority::Other,
@@ -333,6 +336,13 @@ impl FactIndex {
         facts
     }
 
+    /// Whether any live fact has the attribute with this key.
+    pub fn has_attribute(&self, key: &str) -> bool {
+        self.attribute_numbers
+            .get(key)
+            .is_some_and(|&number| self.attributes[number as usize].facts > 0)
+    }
+
     /// Whether it has held a fact that was read from a text before facts recorded their reader.
     pub fn has_older_readings(&self) -> bool {
         self.has_older_readings
@@ -348,6 +358,8 @@ pub(crate) enum Priority {
     /// It is about the user.
     Own,
     Other,
+    /// A value that `put` keeps for a program.
+    Key,
 }
 
 /// The words under which a fact is found. A common attribute brings every word that may ask for it.

@@ -2,7 +2,7 @@
 //!
 //! The index keeps no text. A hit's item is read from the store.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ use crate::model::{
 };
 use crate::text::dates::has_time_word;
 use crate::text::keywords::Keywords;
-use crate::text::terms::Term;
+use crate::text::terms::{Term, hash};
 use crate::text::wording::gives_name;
 
 /// An estimate for the cache's budget: a passage beside its corpus row.
@@ -38,8 +38,7 @@ pub(crate) struct PassageIndex<R> {
     pub(super) speakers: Vec<String>,
     /// How many live passages each speaker has. One with none loses the name.
     spoken: Vec<usize>,
-    /// The documents that have an access list.
-    access: HashMap<Number, Option<Access>>,
+    documents: HashMap<Number, Version>,
     removed: usize,
     #[borsh(skip, bound(serialize = "", deserialize = ""))]
     record: PhantomData<fn() -> R>,
@@ -59,6 +58,18 @@ pub(super) struct Passage {
     pub tells_time: bool,
     project: Label,
     document: Number,
+    until: Time,
+}
+
+/// One live version of a document.
+#[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
+struct Version {
+    /// The same for all of the document's versions.
+    of: Term,
+    access: Option<Access>,
+    start: Time,
+    /// It may be served from the first of these times, and before the second.
+    from: Time,
     until: Time,
 }
 
@@ -156,16 +167,26 @@ impl Searchable for ChunkRecord {
 impl<R> PassageIndex<R> {
     /// Which rows a reader sees. Access lists are applied here, before any ranking.
     pub(super) fn visible(&self, sight: Sight, admits: &dyn Fn(&Access) -> bool) -> Vec<bool> {
-        let open = |access: &Option<Access>| access.as_ref().is_none_or(admits);
-        let allowed: HashMap<_, _> = self
-            .access
+        let mut leading = HashMap::new();
+        for (&number, version) in self
+            .documents
             .iter()
-            .map(|(&document, access)| (document, open(access)))
+            .filter(|(_, it)| !sight.is_before(it.from))
+        {
+            let latest = leading.entry(version.of).or_insert((version.start, number));
+            *latest = (version.start, number).max(*latest);
+        }
+        let is_open = |version: &Version| {
+            sight.is_before(version.until) && version.access.as_ref().is_none_or(admits)
+        };
+        let leading = leading.into_values().map(|(_, number)| number);
+        let allowed: HashSet<_> = leading
+            .filter(|number| is_open(&self.documents[number]))
             .collect();
         let sees = |passage: &Passage| {
             sight.is_before(passage.until)
                 && sight.sees_project(passage.project)
-                && (passage.document == 0 || allowed.get(&passage.document) == Some(&true))
+                && (passage.document == 0 || allowed.contains(&passage.document))
         };
         self.passages.iter().map(sees).collect()
     }
@@ -234,7 +255,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
             threads: Vec::new(),
             thread_numbers: HashMap::new(),
             speakers: Vec::new(),
-            access: HashMap::new(),
+            documents: HashMap::new(),
             spoken: Vec::new(),
             removed: 0,
             record: PhantomData,
@@ -243,8 +264,15 @@ impl<R: Searchable> Index for PassageIndex<R> {
 
     fn insert(&mut self, raw: Raw) -> Result<()> {
         if raw.kind == Kind::Document {
-            self.access
-                .insert(raw.number, raw.record::<DocumentRecord>()?.access);
+            let document: DocumentRecord = raw.record()?;
+            let version = Version {
+                of: hash(document.place().group),
+                start: document.start(),
+                from: document.valid_from.unwrap_or(Time::MIN),
+                until: document.expires_at.unwrap_or(Time::MAX),
+                access: document.access,
+            };
+            self.documents.insert(raw.number, version);
             return Ok(());
         }
         let (record, first) = (raw.record::<R>()?, self.passages.len());
@@ -286,7 +314,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
     }
 
     fn remove(&mut self, number: Number) {
-        self.access.remove(&number);
+        self.documents.remove(&number);
         for row in self.rows.remove(&number).unwrap_or_default() {
             self.passages[row].until = Time::MIN;
             self.corpus.blank(row);

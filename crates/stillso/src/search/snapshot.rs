@@ -13,7 +13,7 @@ use crate::text::keywords::Keywords;
 use crate::text::terms::{Term, hash};
 
 /// Raise it with any change to what an index holds, or to how that is worked out from a row.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 /// What must be the same for a snapshot to be of use. Terms are hashes, which another build may make differently.
 fn fingerprint(model: &str) -> Term {

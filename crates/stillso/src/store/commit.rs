@@ -25,7 +25,7 @@ fn snapshot_name(space: SpaceId, kind: Kind) -> String {
     format!("index {space:016x} {}", kind as i64)
 }
 
-fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
+pub(super) fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
     Statement {
         sql,
         cells: cells.into(),
@@ -41,8 +41,15 @@ fn guard(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
 }
 
 impl Store {
-    /// False, with nothing written, if the head has moved.
-    pub fn commit(&self, commit: Commit) -> Result<bool> {
+    /// Writes all of the commits, or none. False if any space's head has moved.
+    pub fn commit(&self, mut commits: Vec<Commit>) -> Result<bool> {
+        // Every writer locks heads in the same order, so none can deadlock.
+        commits.sort_by_key(|commit| commit.space.head.space);
+        self.backend
+            .transact(commits.into_iter().flat_map(Self::statements).collect())
+    }
+
+    fn statements(commit: Commit) -> Vec<Statement> {
         let Commit {
             after,
             space: row,
@@ -115,7 +122,7 @@ impl Store {
                 cells,
             ));
         }
-        self.backend.transact(statements)
+        statements
     }
 
     /// Replaces items' bodies by the same content under another key. An item written meanwhile is left alone.
@@ -164,14 +171,8 @@ impl Store {
             "UPDATE stillso_spaces SET due = due WHERE id = $1 AND seq = $2",
             [head.space.into(), head.seq.into()],
         );
-        let sql = "INSERT INTO stillso_meta VALUES ($1, $2, 0) ON CONFLICT (name) DO UPDATE SET value = $2";
-        let cells = [
-            Some(&*snapshot_name(head.space, kind)).into(),
-            Some(sealed.into_bytes()).into(),
-        ];
-        self.backend
-            .transact(vec![lock, statement(sql, cells)])
-            .map(drop)
+        let keep = keeping(&snapshot_name(head.space, kind), sealed.into_bytes());
+        self.backend.transact(vec![lock, keep]).map(drop)
     }
 
     pub fn set_due(&self, space: SpaceId, due: Time) -> Result<()> {
@@ -195,6 +196,12 @@ impl Store {
         self.backend.transact(vec![guard(sql, cells)])
     }
 
+    pub fn keep(&self, name: &str, value: &[u8]) -> Result<()> {
+        self.backend
+            .transact(vec![keeping(name, value.into())])
+            .map(drop)
+    }
+
     /// Gives `name` a new value, if it still has the old one.
     pub fn swap(&self, name: &str, old: &[u8], new: &[u8]) -> Result<()> {
         let sql = "UPDATE stillso_meta SET value = $3 WHERE name = $1 AND value = $2";
@@ -211,6 +218,12 @@ impl Store {
             )])
             .map(drop)
     }
+}
+
+pub(super) fn keeping(name: &str, value: Vec<u8>) -> Statement {
+    let sql =
+        "INSERT INTO stillso_meta VALUES ($1, $2, 0) ON CONFLICT (name) DO UPDATE SET value = $2";
+    statement(sql, [Some(name).into(), Some(value).into()])
 }
 
 fn move_head(row: SpaceRow, after: i64) -> Statement {

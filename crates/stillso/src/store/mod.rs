@@ -6,6 +6,7 @@
 mod backend;
 mod commit;
 mod conninfo;
+mod feed;
 pub(crate) mod file;
 mod postgres;
 mod read;
@@ -19,6 +20,7 @@ pub(crate) use backend::Backend;
 pub(crate) use backend::{Cell, Cells, Statement};
 pub(crate) use commit::Commit;
 pub use conninfo::Conninfo;
+pub(crate) use feed::Stretch;
 pub(crate) use read::{Scan, Spaces, States};
 
 use crate::model::{Hash, Head, Number, Result};

@@ -25,6 +25,7 @@ pub(crate) struct Spaces {
     pub run: Option<Lookup>,
     pub shared: bool,
     pub team: Option<Lookup>,
+    pub without_internal: bool,
     /// Those of this person are left out.
     pub but: Option<Lookup>,
     /// Only those with flagged or with queued items.
@@ -76,20 +77,20 @@ impl Scan {
 }
 
 /// A query under construction. Only numbers of our own are ever written into its text.
-struct Select {
-    sql: String,
+pub(super) struct Select {
+    pub sql: String,
     cells: Vec<Cell>,
 }
 
 impl Select {
-    fn new(start: &str, first: &str, cell: impl Into<Cell>) -> Self {
+    pub(super) fn new(start: &str, first: &str, cell: impl Into<Cell>) -> Self {
         Self {
             sql: format!("{start} WHERE {first} $1"),
             cells: vec![cell.into()],
         }
     }
 
-    fn and(&mut self, test: &str, cell: Option<impl Into<Cell>>) -> &mut Self {
+    pub(super) fn and(&mut self, test: &str, cell: Option<impl Into<Cell>>) -> &mut Self {
         if let Some(cell) = cell {
             self.cells.push(cell.into());
             self.sql += &format!(" AND {test} ${}", self.cells.len());
@@ -107,7 +108,7 @@ impl Select {
         self.sql += &format!(" AND {column} IN ({})", marks.join(", "));
     }
 
-    fn order(&mut self, by: &str, limit: usize) {
+    pub(super) fn order(&mut self, by: &str, limit: usize) {
         self.cells
             .push(Cell::Int(limit.try_into().unwrap_or(i64::MAX)));
         self.sql += &format!(" ORDER BY {by} LIMIT ${}", self.cells.len());
@@ -115,7 +116,11 @@ impl Select {
 }
 
 impl Store {
-    fn all<T>(&self, select: &Select, decode: impl Fn(Cells) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn all<T>(
+        &self,
+        select: &Select,
+        decode: impl Fn(Cells) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut rows = Vec::new();
         self.backend
             .query(&select.sql, &select.cells, &mut |cells| {
@@ -302,6 +307,35 @@ impl Store {
             },
             |mut cells| cells.int(),
         )
+    }
+
+    /// How many items of the whole store are flagged or queued.
+    pub fn count_waiting(&self, state: State) -> Result<u64> {
+        let sql = format!(
+            "SELECT count(*) FROM stillso_items WHERE state = {}",
+            state as i64
+        );
+        self.number(sql)
+    }
+
+    /// The room that the tables take.
+    pub fn bytes(&self) -> Result<u64> {
+        self.number(match self.backend.is_postgres() {
+            true => "SELECT pg_total_relation_size('stillso_items') + pg_total_relation_size('stillso_events')
+                + pg_total_relation_size('stillso_spaces') + pg_total_relation_size('stillso_meta')".into(),
+            false => "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size".into(),
+        })
+    }
+
+    fn number(&self, sql: String) -> Result<u64> {
+        let numbers = self.all(
+            &Select {
+                sql,
+                cells: Vec::new(),
+            },
+            |mut cells| cells.int(),
+        )?;
+        Ok(numbers.first().map_or(0, |&number| number as u64))
     }
 
     /// How many messages wait to be read. The sum keeps the planner on the index of waiting items.

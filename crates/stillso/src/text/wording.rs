@@ -3,6 +3,10 @@
 //! Whether it is about the speaker, whether it denies, and what it asks. These are closed classes of English, and
 //! each is listed here once.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::sentences::sentences;
 use super::terms::{occurrences, plain, term, term_set, words};
 
@@ -130,4 +134,15 @@ pub(crate) fn speaks_of_every_project(sentence: &str) -> bool {
             "all" | "every" | "any" | "each" | "across" | "whatever" | "whichever"
         ) && term(&pair[1]).is_some_and(|word| projects.contains(&word))
     })
+}
+
+/// Whether a sentence commits its speaker to something: it is in the future, about "I", "we" or what "you" will get, and
+/// no question.
+pub(crate) fn promises(sentence: &str) -> bool {
+    static FUTURE: LazyLock<Regex> = LazyLock::new(|| {
+        let speaker = r"(i|we|(our|the) \w+|someone|a colleague)( will| shall|['’]ll|( am| are| is|['’]m|['’]re) going to| promise)";
+        let theirs = r"you( will| should|['’]ll) (\w+ly )?(receive|get|hear|have|see|be \w+ed)|(your|a|it)\b[\w -]{0,40} will (be \w+(ed|nt|en|id)|arrive|reach|ship|follow)";
+        Regex::new(&format!(r"(?i)\b({speaker}|{theirs})\b")).expect("a valid pattern")
+    });
+    !sentence.trim_end().ends_with('?') && FUTURE.is_match(sentence)
 }

@@ -8,6 +8,8 @@ mod cap;
 mod direct;
 mod flags;
 mod late_echoes;
+mod mending;
+mod refusals;
 mod timeline;
 mod vouching;
 
@@ -15,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::tz::TimeZone;
 
+pub(crate) use self::refusals::Refusal;
 use super::Writing;
 use crate::ledger::Draft;
 use crate::model::{

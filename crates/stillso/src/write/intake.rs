@@ -13,16 +13,16 @@ use super::rewinding::take_back;
 use super::sessions::before;
 use super::understand::{Extraction, Readers, Readings, Understood};
 use super::wishes::{grant, keep_out};
-use super::{FactsWriter, Writing};
+use super::{FactsWriter, Refusal, Writing};
 use crate::engine::Commits;
 use crate::extract::Reading;
 use crate::ledger::{Draft, Space};
 use crate::model::{
-    Act, Action, Change, ErrorCode, Item, Mention, MessageRecord, Number, Origin, Policy, Result,
-    Voice,
+    Act, Action, Change, Error, ErrorCode, Item, Mention, MessageRecord, Number, Origin, Policy,
+    REDACTED, Result, Voice,
 };
 use crate::providers::MiniLm;
-use crate::reconcile::{Bearings, Known, Passage, Testimony, Unfolding};
+use crate::reconcile::{Bearings, Known, Passage, Target, Testimony, Unfolding};
 use crate::search::Searchable;
 use crate::text::sentences::{PASSAGE, passages, sentences};
 use crate::text::terms::{Term, term_set};
@@ -96,6 +96,7 @@ impl Intake<'_> {
                     minilm: self.readers.minilm,
                     writer,
                     absorbed: &mut absorbed,
+                    unkept: Vec::new(),
                 }
                 .all(turns)
             })?;
@@ -133,6 +134,8 @@ struct Absorbing<'r, 'w, 'a> {
     minilm: &'r MiniLm,
     writer: &'r mut FactsWriter<'w, 'a>,
     absorbed: &'r mut Absorbed,
+    /// The sentences of the message at hand that state what the policy never keeps.
+    unkept: Vec<Range<usize>>,
 }
 
 /// A change that a sentence made, and whether the sentence says that its fact is over.
@@ -167,9 +170,15 @@ impl Absorbing<'_, '_, '_> {
             let just_said = said[said.len().saturating_sub(JUST_SAID)..].concat();
             let base = provenance(message, understood);
             self.one(message, &base, &understood.readings, &just_said)?;
-            if understood.is_off_record {
+            let before = earlier
+                .iter()
+                .rfind(|turn: &&&mut Item<MessageRecord>| turn.session == message.session);
+            if understood.is_off_record
+                || message.role() != "user" && before.is_some_and(|turn| turn.off_record)
+            {
                 keep_out(message);
             }
+            leave_out(message, &std::mem::take(&mut self.unkept));
             if let Some(wish) = understood.wish {
                 let changes = grant(
                     self.minilm,
@@ -219,12 +228,15 @@ impl Absorbing<'_, '_, '_> {
                     stated: true,
                     past,
                 });
-                self.absorbed.changes.push(change);
+                self.absorbed
+                    .changes
+                    .extend(self.writer.with_what_it_displaced(change)?);
             }
         }
         let ranges = sentences(&text).into_iter().map(|sentence| sentence.range);
-        let unread: Vec<Range<usize>> =
-            ranges.filter(|range| !gave_facts.contains(range)).collect();
+        let unread: Vec<Range<usize>> = ranges
+            .filter(|range| !gave_facts.contains(range) && !self.unkept.contains(range))
+            .collect();
         message
             .mentions
             .extend(echoes(self.writer, &text, &unread, just_said)?);
@@ -284,6 +296,7 @@ impl Absorbing<'_, '_, '_> {
                 }
                 if let Some(target) =
                     unfolding.place(self.writer, self.writer.policy, &mut testimony)?
+                    && self.takes(&testimony, &target, &reading.sentence)
                 {
                     let change = self.writer.state(&testimony, &target)?;
                     let act = testimony.claim.act;
@@ -316,21 +329,57 @@ impl Absorbing<'_, '_, '_> {
                 .iter()
                 .max_by_key(fit)
                 .map_or(bytes.clone(), |it| it.sentence.clone());
-            let change = self.writer.state(
-                &Testimony {
-                    claim,
-                    ..of(&sentence)
-                },
-                &target,
-            )?;
-            made.push(Made {
-                change,
-                sentence,
-                past: true,
-            });
+            let testimony = Testimony {
+                claim,
+                ..of(&sentence)
+            };
+            if self.takes(&testimony, &target, &sentence) {
+                made.push(Made {
+                    change: self.writer.state(&testimony, &target)?,
+                    sentence,
+                    past: true,
+                });
+            }
         }
         Ok(made)
     }
+
+    /// Whether the policy takes a claim. If not, the caller is told.
+    fn takes(&mut self, testimony: &Testimony, target: &Target, sentence: &Range<usize>) -> bool {
+        let Some(refusal) = self.writer.refusal(testimony, target) else {
+            return true;
+        };
+        self.writer.writing.notices.add(format!(
+            "A sentence gave no fact: {}.",
+            Error::from(refusal)
+        ));
+        self.unkept
+            .extend(matches!(refusal, Refusal::NeverKept(_)).then(|| sentence.clone()));
+        false
+    }
+}
+
+/// Keeps some sentences from ever being recalled. A turn stays in its own session, whose next reply needs it. A told text
+/// loses them.
+fn leave_out(message: &mut Item<MessageRecord>, sentences: &[Range<usize>]) {
+    if sentences.is_empty() {
+        return;
+    }
+    if message.voice() == Voice::Overheard {
+        return keep_out(message);
+    }
+    let mut text = message.text();
+    for sentence in sentences {
+        // As many bytes as before, so that the other sentences stay where they are.
+        text.replace_range(
+            sentence.clone(),
+            &format!("{REDACTED:size$.size$}", size = sentence.len()),
+        );
+    }
+    message.message.insert("content".into(), text.into());
+    message
+        .passages
+        .retain(|passage| !sentences.contains(passage));
 }
 
 /// Takes a message's job, and gives what all of its claims have in common.

@@ -6,10 +6,10 @@ use super::echoes::echoes;
 use super::{FactsWriter, Writing};
 use crate::ledger::Draft;
 use crate::model::{
-    ChunkRecord, DocumentRecord, Item, NoteRecord, Number, Policy, Result, State, Vectors,
+    DocumentRecord, Item, NoteRecord, Number, Policy, Result, State, Time, Vectors,
 };
 use crate::search::Searchable;
-use crate::store::Scan;
+use crate::store::States;
 use crate::text::sentences::{PASSAGE, passages, sentences};
 
 /// Stores a note, with its passages, vectors and the facts that it repeats.
@@ -32,17 +32,22 @@ pub(crate) fn write_note(
     draft.put(item).map(|()| number)
 }
 
-/// Takes a document and its chunks out of recall.
-pub(crate) fn retire(
-    draft: &mut Draft,
-    mut document: Item<DocumentRecord>,
-    state: State,
-) -> Result<()> {
-    let group = Some(DocumentRecord::group(&document.project, &document.name));
-    for chunk in draft.space.list::<ChunkRecord>(Scan {
-        group,
-        ..Scan::default()
-    })? {
+/// Takes one version of a document out of recall. Those that it has overtaken go too, or they would be served again.
+pub(crate) fn retire(draft: &mut Draft, version: Item<DocumentRecord>, state: State) -> Result<()> {
+    retire_overtaken(draft, &version)?;
+    end(draft, version, state, draft.at)
+}
+
+pub(crate) fn retire_overtaken(draft: &mut Draft, by: &DocumentRecord) -> Result<()> {
+    let mut overtaken = draft.space.versions(&by.project, &by.name, States::Live)?;
+    overtaken.retain(|other| by.has_begun(draft.space.now) && other.start() < by.start());
+    overtaken
+        .into_iter()
+        .try_for_each(|other| end(draft, other, State::Superseded, by.start()))
+}
+
+fn end(draft: &mut Draft, mut version: Item<DocumentRecord>, state: State, at: Time) -> Result<()> {
+    for chunk in draft.space.chunks(&version, States::Live)? {
         draft.put_as(
             state,
             Item {
@@ -51,6 +56,6 @@ pub(crate) fn retire(
             },
         )?;
     }
-    document.ended_at = Some(draft.at);
-    draft.put_as(state, document)
+    version.ended_at = Some(at);
+    draft.put_as(state, version)
 }

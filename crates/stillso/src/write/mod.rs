@@ -14,6 +14,7 @@ mod facts;
 mod intake;
 mod judging;
 pub(crate) mod knowledge;
+pub(crate) mod merging;
 pub(crate) mod once;
 pub(crate) mod queue;
 pub(crate) mod reread;
@@ -24,7 +25,7 @@ mod understand;
 mod wishes;
 mod writing;
 
-pub(crate) use facts::FactsWriter;
+pub(crate) use facts::{FactsWriter, Refusal};
 pub(crate) use intake::{Intake, index_whole};
 pub use understand::Extraction;
 pub(crate) use understand::Readers;

@@ -4,7 +4,7 @@
 //! be each reader. The judge finds the rule that it goes against, if any, and the reconciler rules as ever.
 
 use super::{FactsWriter, judging};
-use crate::model::{Category, Change, Claim, Clause, FactRecord, Id, Result, Slot, USER};
+use crate::model::{Category, Change, FactRecord, Id, Result, Slot, USER};
 use crate::providers::MiniLm;
 use crate::reconcile::{Bearings, Key, Known, Passage, Target, Testimony, opposes};
 use crate::text::terms::name_key;
@@ -32,23 +32,8 @@ pub(crate) fn copy(
         };
         target.subject = member.clone();
     }
-    let own_words = fact
-        .wording
-        .as_deref()
-        .or(fact.value.as_str().filter(|_| fact.slot.statement));
     let testimony = Testimony {
-        claim: Claim {
-            value: Some(fact.gist.clone().map_or(fact.value.clone(), Into::into)),
-            clause: own_words.map(|text| Clause {
-                text: text.into(),
-                says_more: true,
-            }),
-            category: Some(fact.category()),
-            negated: fact.negated,
-            valid_from: Some(fact.valid_from),
-            valid_to: fact.now.valid_to,
-            ..Claim::default()
-        },
+        claim: fact.claim(),
         at: writer.now(),
         project: target.slot.project.clone(),
         cardinality: Some(fact.now.cardinality),

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::sessions::before;
-use crate::engine::Extractor;
+use crate::engine::{Extractor, Tallies};
 use crate::extract::llm::{self, Background};
 use crate::extract::{Reading, Turn, reader};
 use crate::ledger::Space;
@@ -38,6 +38,7 @@ pub(crate) struct Readers<'a> {
     /// For a user who has set none.
     pub zone: &'a TimeZone,
     pub notices: &'a Notices,
+    pub tallies: &'a Tallies,
 }
 
 /// How a write's text was read.
@@ -144,7 +145,8 @@ impl Readers<'_> {
             slots: self.slots_near(space, &turns)?,
             zone,
         };
-        let extracted = llm::extract(model, &turns, &background)?;
+        let extracted = llm::extract(model, &turns, &background)
+            .inspect_err(|_| self.tallies.count_a_failed_extraction())?;
         extracted
             .notices
             .into_iter()

@@ -8,7 +8,7 @@ use super::judging::judged;
 use super::sessions::before;
 use crate::model::{Change, Item, Labels, MessageRecord, Proposal, Result, Vectors, Wish};
 use crate::providers::MiniLm;
-use crate::reconcile::{Held, Passage, Testimony, is_beyond_talk, meant};
+use crate::reconcile::{Held, Passage, Testimony, has_rule, is_beyond_talk, meant};
 
 /// "Forget what I just said" looks back so many turns for the user's last one.
 const LOOK_BACK: u64 = 8;
@@ -21,7 +21,7 @@ pub(super) fn grant(
     (message, base): (&MessageRecord, &Testimony),
     earlier: &mut [&mut Item<MessageRecord>],
 ) -> Result<Vec<Change>> {
-    let facts = match wish {
+    let mut facts = match wish {
         Wish::KeepOut => Vec::new(),
         Wish::Unsay => unsay(writer, message, earlier)?,
         Wish::Forget => {
@@ -35,6 +35,7 @@ pub(super) fn grant(
             meant(passage.text, judged(minilm, writer, &passage)?)
         }
     };
+    facts.retain(|fact| !has_rule(writer.policy, &[], &fact.slot, |rule| rule.application_only));
     let forget = |fact: Held| match base.proposes || is_beyond_talk(base, &fact) {
         true => writer.propose(&fact, Proposal::Forget, |_| {}),
         false => writer.request(fact, Proposal::Forget, Labels::default()),

@@ -2,7 +2,7 @@
 //! operation or field is covered unasked.
 
 use serde_json::{Map, Value, json};
-use stillso::ops::{Effect, OPERATIONS, OperationInfo};
+use stillso::ops::{Effect, OPERATIONS, OperationInfo, Reach};
 use stillso::{Caller, ErrorCode, Location, Scope};
 use tempfile::TempDir;
 
@@ -11,7 +11,9 @@ use crate::support::{World, on_every_store};
 const SECRET: &str = "ghp_a1B2a1B2a1B2a1B2a1B2a1B2a1B2a1B2a1B2";
 
 /// The operations that need what no schema can give: a whole export, a file, a model, a program for jq, a team or a lesson.
-const NEED_MORE: [&str; 9] = [
+const NEED_MORE: [&str; 11] = [
+    "why",
+    "alias",
     "share",
     "feedback",
     "restore",
@@ -65,7 +67,7 @@ fn requests(op: &OperationInfo, aim: &Value, said: &str) -> Vec<Value> {
     let usual = json!({
         "query": "What is the codename?", "pattern": "codename", "entity": "user", "attribute": "codename", "old": "codename",
         "filter": "text LIKE '%'", "budget": 2000, "role": "reader", "policy": {}, "time_zone": "UTC", "to": "other",
-        "task": "Deploy", "outcome": "worked",
+        "same_as": "other", "from": "other", "task": "Deploy", "outcome": "worked",
         "text": said, "value": said, "action": said, "tags": [said], "metadata": {"note": said}, "patch": {"note": said},
         "state": {"note": said}, "messages": [{"role": "user", "content": said}],
         "facts": if op.name == "decide" { json!([aim["id"]]) } else { json!([{"attribute": "motto", "value": "none", "tags": [said]}]) },
@@ -199,6 +201,73 @@ fn every_operation_honours_or_refuses_each_field_that_narrows_it() {
             }
         }
     }
+}
+
+#[test]
+fn nothing_internal_reaches_a_customers_key_a_model_or_a_default_prompt() {
+    on_every_store(|world| {
+        let mut customer = Caller::owner("ana");
+        (customer.tenant, customer.user) = (Some("default".into()), Some("ana".into()));
+        let mut model = Caller::owner("bot");
+        model.is_model = true;
+        let (staff, ana) = (Caller::owner("staff"), json!({"user": "ana"}));
+        let secret = [
+            json!({"user": "ana", "internal": true}),
+            json!({"shared": true, "internal": true}),
+        ];
+        let mut aims = secret
+            .each_ref()
+            .map(|scope| plant(world, scope, "zanzibar"))
+            .to_vec();
+        let before = holding(world, &json!({}), "zanzibar");
+        assert!(
+            world
+                .call("recall", with(json!({"query": "codename"}), &ana))
+                .to_string()
+                .contains("zanzibar")
+        );
+        aims.push(plant(world, &ana, "madagascar"));
+        // Those that would leave the others nothing to find go last.
+        let mut ops: Vec<_> = OPERATIONS
+            .iter()
+            .filter(|op| op.reach != Reach::Store && op.name != "erase_tenant")
+            .collect();
+        ops.sort_by_key(|op| op.effect != Effect::Read);
+        for op in ops {
+            let is_prompt = ["context", "answer", "brief"].contains(&op.name);
+            for request in aims
+                .iter()
+                .flat_map(|aim| requests(op, aim, "The codename is Pemba."))
+            {
+                if op.name == "erase" && request["all"] == true {
+                    continue;
+                }
+                for caller in [&customer, &model]
+                    .into_iter()
+                    .chain(is_prompt.then_some(&staff))
+                {
+                    let reply = json!(world.call_as(caller, op.name, with(request.clone(), &ana)));
+                    assert!(
+                        !reply.to_string().contains("zanzibar"),
+                        "{} gave it to {} for {request}",
+                        op.name,
+                        caller.actor
+                    );
+                }
+                let asked = with(request, &secret[0]);
+                assert!(
+                    world.call_as(&customer, op.name, asked).is_err(),
+                    "{}",
+                    op.name
+                );
+            }
+        }
+        assert_eq!(holding(world, &json!({}), "zanzibar"), before);
+        world
+            .call_as(&customer, "erase", json!({"all": true}))
+            .unwrap();
+        assert_eq!(holding(world, &ana, "zanzibar"), [""; 0]);
+    });
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn handle(
         return Ok(None);
     }
     // What is overheard is the person's own. They read the tenant's and their teams' spaces beside it anyway.
-    (app.scope.shared, app.scope.team) = (false, None);
+    (app.scope.shared, app.scope.team, app.scope.internal) = (false, None, Some(false));
     if !matches!(event.moment, Moment::Reply(_)) {
         app.be_patient_for(SERVER_PATIENCE);
     }

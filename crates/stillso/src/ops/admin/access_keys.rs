@@ -12,6 +12,7 @@ use crate::model::{
     Caller, Error, ErrorCode, Id, Item, KeyRecord, Kind, Result, Role, SpaceId, SpaceKind, State,
     Time, limits,
 };
+use crate::ops::erase::list_key;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::store::Scan;
@@ -36,6 +37,8 @@ pub struct CreateAccessKey {
     /// The groups that documents' access lists may name.
     #[serde(default)]
     pub groups: Vec<String>,
+    /// When it stops letting anyone in.
+    pub expires_at: Option<Time>,
 }
 
 /// An access key, without its secret.
@@ -56,6 +59,9 @@ pub struct AccessKey {
     pub groups: Vec<String>,
     /// When it was issued.
     pub created_at: Time,
+    /// When it stops letting anyone in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
     /// It no longer lets anyone in.
     pub revoked: bool,
 }
@@ -100,6 +106,7 @@ impl AccessKey {
             user,
             groups,
             created_at,
+            expires_at,
         } = key;
         Self {
             id,
@@ -109,6 +116,7 @@ impl AccessKey {
             role,
             groups,
             created_at,
+            expires_at,
             revoked,
         }
     }
@@ -134,6 +142,15 @@ impl CreateAccessKey {
         self.groups
             .iter()
             .try_for_each(|group| limits::name("a group", group))?;
+        if self
+            .expires_at
+            .is_some_and(|end| end <= call.ledger().clock.now())
+        {
+            return Err(Error::invalid(
+                "`expires_at` has passed",
+                "Give a time to come.",
+            ));
+        }
         let secret = hex::encode(random::<SECRET_BYTES>()?);
         call.commits.write(|draft| {
             let mut key = draft.item(KeyRecord {
@@ -143,6 +160,7 @@ impl CreateAccessKey {
                 user: call.scope.user.clone(),
                 groups: self.groups.clone(),
                 created_at: draft.at,
+                expires_at: self.expires_at,
             });
             let id = draft.space.id(key.number);
             key.actor = self.actor.clone().unwrap_or_else(|| format!("key-{id}"));
@@ -182,7 +200,7 @@ impl RevokeAccessKey {
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<AccessKey> {
-        call.commits.answer(|draft| {
+        let revoked = call.commits.answer(|draft| {
             let found = draft
                 .space
                 .raw(self.id)?
@@ -195,7 +213,8 @@ impl RevokeAccessKey {
                 draft.put_as(State::Retracted, key)?;
             }
             Ok(info)
-        })
+        })?;
+        list_key(call, self.id.number).map(|()| revoked)
     }
 }
 
@@ -226,6 +245,13 @@ impl Engine {
             let key = control
                 .at::<KeyRecord>(&KeyRecord::with_digest(&digest(secret)))?
                 .ok_or_else(refused)?;
+            if key.expires_at.is_some_and(|end| end <= control.now) {
+                return Err(Error::new(
+                    ErrorCode::Unauthorized,
+                    "the access key has expired",
+                    "Ask an admin for a new one.",
+                ));
+            }
             let KeyRecord {
                 actor,
                 role,

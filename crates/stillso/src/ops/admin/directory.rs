@@ -13,12 +13,15 @@ use crate::model::{ErrorCode, Head, Id, Kind, Result, SpaceKind, SpaceName, Stat
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::store::Spaces;
+use crate::text::terms::fold;
 
 /// List the user's, the tenant's or all spaces, with what each holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ListSpaces {
+    /// Only those whose tenant, user, agent, run or team has this in its name, in any letter case.
+    pub named: Option<String>,
     /// The most results to give.
     pub limit: Option<usize>,
     /// The `cursor` of the page before.
@@ -96,7 +99,7 @@ pub(in crate::ops) fn covered(call: &Call) -> Spaces {
 }
 
 /// The same spaces, from the one after the cursor's.
-pub(super) fn after(which: Spaces, cursor: Option<Id>) -> Spaces {
+pub(in crate::ops) fn after(which: Spaces, cursor: Option<Id>) -> Spaces {
     Spaces {
         from: cursor.map_or(0, |cursor| cursor.space.saturating_add(1)),
         ..which
@@ -126,7 +129,7 @@ impl Counts {
 }
 
 /// Visits the spaces that hold memories. One that cannot be opened is left out with a notice.
-fn walk_memories(
+pub(in crate::ops) fn walk_memories(
     call: &Call,
     which: Spaces,
     mut visit: impl FnMut(Space) -> Result<bool>,
@@ -145,8 +148,27 @@ fn walk_memories(
 
 impl ListSpaces {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<SpaceInfo>> {
+        let named = self.named.as_deref().map(fold);
         let mut pager = Pager::new(self.limit, None)?;
         walk_memories(call, after(covered(call), self.cursor), |space| {
+            let SpaceName {
+                tenant,
+                user,
+                agent,
+                run,
+                team,
+                ..
+            } = space.name();
+            let mut names = [user, agent, run, team]
+                .into_iter()
+                .flatten()
+                .chain(call.scope.tenant.is_none().then_some(tenant));
+            if named
+                .as_ref()
+                .is_some_and(|part| !names.any(|name| fold(name).contains(part)))
+            {
+                return Ok(true);
+            }
             let Head {
                 space: id,
                 seq: events,
@@ -171,11 +193,12 @@ impl GetStats {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Stats> {
         let which = covered(call);
         let (store, mut stats, mut rows) = (&call.ledger().store, Stats::default(), Vec::new());
-        if !which.is_narrowed() {
+        let is_by_space = which.is_narrowed() || which.without_internal;
+        if !is_by_space {
             rows = store.counts(None, which)?;
         }
         call.ledger().walk(which, |row| {
-            if which.is_narrowed() {
+            if is_by_space {
                 rows.extend(store.counts(Some(row.head.space), which)?);
             }
             // Only a space with no user needs opening, to tell a shared space from a control space.

@@ -158,6 +158,7 @@ fn check_retention(retention: &Retention) -> Result<()> {
         retention.message_days,
         retention.history_days,
         retention.rollup_days,
+        retention.idle_days,
     ]
     .contains(&Some(0))
     {

@@ -41,10 +41,13 @@ fn verified_copy(options: &Options, backup: &Path, copy: &Path) -> Result<Verifi
     if fs::copy(backup, copy).map_err(|cause| Error::io(backup, &cause))? == 0 {
         return Err(refused(ErrorCode::NotAStore, "is empty"));
     }
-    let engine = Engine::open(Options {
-        store: Location::File(copy.into()),
-        ..options.clone()
-    })?;
+    let engine = Engine::open_for(
+        &options.store,
+        Options {
+            store: Location::File(copy.into()),
+            ..options.clone()
+        },
+    )?;
     let found = Verify::default().execute(&engine, &Caller::owner("owner"), &Scope::default())?;
     if found.ok {
         Ok(found)

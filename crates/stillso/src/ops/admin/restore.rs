@@ -152,6 +152,7 @@ impl Restore {
             agent,
             run,
             team,
+            internal,
         } = name;
         let shaped = match kind {
             SpaceKind::User => {
@@ -164,7 +165,11 @@ impl Restore {
             SpaceKind::Team => team.as_ref().is_some_and(|team| {
                 limits::name("", team).is_ok() && *name == SpaceName::of_team(tenant, team)
             }),
-            _ => *name == SpaceName::of_tenant(tenant, *kind),
+            _ => {
+                *name
+                    == SpaceName::of_tenant(tenant, *kind)
+                        .with_internal(*internal && *kind == SpaceKind::Shared)
+            }
         };
         shaped
             && *tenant == self.page.tenant

@@ -12,16 +12,20 @@ use crate::ledger::{Draft, Space};
 use crate::lineage::remove;
 use crate::model::{
     ChunkRecord, DAY, DocumentRecord, ErrorCode, FactRecord, Item, MessageRecord, NoteRecord,
-    Number, Policy, Record, ReplyRecord, Result, SpaceName, State, Time, is_default,
+    Number, Policy, Record, ReplyRecord, Result, Scope, SpaceName, State, Time, is_default,
 };
 use crate::ops::knowledge::Rollup;
+use crate::ops::{Erase, operation};
 use crate::reconcile::Held;
 use crate::search::{Searchable, embedded_text};
-use crate::store::{Scan, Spaces};
+use crate::store::{Scan, Spaces, States};
 use crate::write::FactsWriter;
+use crate::write::knowledge::{retire, retire_overtaken};
 
 /// How long one process has maintenance to itself. If it dies, another may start after this.
 const LEASE_SECONDS: i64 = 3600;
+/// The writes that show no life in a user.
+const UPKEEP: [&str; 3] = ["maintain", "reembed", "rotate"];
 /// The most items that get new vectors in one commit, which is all that stopping can lose.
 const REEMBED_STEP: u64 = 256;
 
@@ -49,6 +53,9 @@ pub struct Maintained {
     pub rolled_up: u64,
     /// Items that were destroyed for their age.
     pub erased: u64,
+    /// Users who were erased for being idle.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_users: u64,
     /// What the caller should know, such as anything that was skipped or put off.
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<String>,
@@ -94,6 +101,10 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
     let policy = call.ledger().policy(&name.tenant)?;
     let now = call.ledger().clock.now();
     let cutoff = |days: Option<u32>| days.map(|days| now.plus_seconds(-i64::from(days) * DAY));
+    if let Some(erased) = erase_if_idle(call, name, cutoff(policy.retention.idle_days))? {
+        (done.erased, done.idle_users) = (done.erased + erased, done.idle_users + 1);
+        return Ok(());
+    }
     done.expired += call
         .commits
         .write_to(name, |draft| expire(call, draft, &policy))?;
@@ -118,6 +129,38 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
     Ok(())
 }
 
+/// Erases the user whose space this is, if nobody has written to any of theirs since `cutoff`. Gives how many items went.
+fn erase_if_idle(call: &Call, name: &SpaceName, cutoff: Option<Time>) -> Result<Option<u64>> {
+    let Some((cutoff, user)) = cutoff.zip(name.user.clone()) else {
+        return Ok(None);
+    };
+    let scope = Scope {
+        tenant: Some(name.tenant.clone()),
+        ..Scope::user(user)
+    };
+    let theirs = Call::new(call.engine, call.caller, &scope, operation("erase")?)?;
+    let (names, mut is_active) = (theirs.covered_names(true)?, false);
+    for name in &names {
+        call.ledger().space(name)?.walk_back(None, |event| {
+            is_active |= event.at >= cutoff && !UPKEEP.contains(&&*event.op);
+            Ok(!is_active && event.at >= cutoff)
+        })?;
+    }
+    if is_active || names.is_empty() {
+        return Ok(None);
+    }
+    let erased = Erase {
+        scrub: Some(false),
+        ..Erase::all()
+    }
+    .everything(&theirs)?;
+    erased
+        .notices
+        .into_iter()
+        .for_each(|notice| call.notices.add(notice));
+    Ok(Some(erased.erased))
+}
+
 fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
     let (space, mut count, mut moved) = (draft.space, 0, Vec::new());
     space.each(Scan::default(), |note: Item<NoteRecord>| {
@@ -128,6 +171,19 @@ fn expire(call: &Call, draft: &mut Draft, policy: &Policy) -> Result<u64> {
             None => Ok(()),
         }
     })?;
+    for version in space.list::<DocumentRecord>(Scan::default())? {
+        if version.valid_from.or(version.expires_at).is_none() {
+            continue;
+        }
+        let live = space.versions(&version.project, &version.name, States::Live)?;
+        if DocumentRecord::leading(&live, space.now).is_some_and(|it| it.number == version.number) {
+            count += u64::from(version.has_expired(space.now));
+            match version.has_expired(space.now) {
+                true => retire(draft, version, State::Expired)?,
+                false => retire_overtaken(draft, &version)?,
+            }
+        }
+    }
     space.each(Scan::default(), |fact: Held| {
         moved.extend((fact.status_at(space.now) != fact.now.status).then_some(fact));
         Ok(())

@@ -11,7 +11,8 @@ use crate::engine::Call;
 use crate::ledger::Space;
 use crate::ledger::chain::{Chain, parse_space};
 use crate::model::{
-    ActorRecord, Entry, Error, Event, Id, Kind, Result, Scope, SpaceKind, SpaceName, State, Time,
+    ActorRecord, Entry, Error, Event, Id, Kind, Result, Scope, SpaceId, SpaceKind, SpaceName,
+    State, Time,
 };
 use crate::ops::admin::covered;
 use crate::ops::page::Page;
@@ -31,7 +32,7 @@ pub struct Audit {
     pub cursor: Option<Id>,
 }
 
-/// List the changes to the tenant's policy, instructions and access keys, newest first.
+/// List the changes to the tenant's policy, instructions and access keys, and each look across its users, newest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -81,6 +82,30 @@ pub struct GetChain {
     pub space: Option<String>,
 }
 
+impl AuditEvent {
+    pub(super) fn new(space: SpaceId, event: Event, actor: Option<String>) -> Self {
+        let item = |Entry(number, version, kind, state, _)| AuditItem {
+            id: Id { space, number },
+            version,
+            kind,
+            state,
+        };
+        Self {
+            seq: event.seq,
+            at: event.at,
+            op: event.op,
+            actor,
+            items: event.items.into_iter().map(item).collect(),
+        }
+    }
+}
+
+pub(super) fn actor_of(space: &Space, event: &Event) -> Result<Option<String>> {
+    Ok(space
+        .get::<ActorRecord>(event.actor)?
+        .map(|actor| actor.record.name))
+}
+
 impl Audit {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Page<AuditEvent>> {
         let view = call.view()?;
@@ -111,45 +136,23 @@ impl Audit {
         let shown = self.cursor.map(|cursor| cursor.number);
         // The walk starts at the last event shown, so that this page is linked to that one.
         space.walk_back(shown, |event| {
-            let Event {
-                seq,
-                at,
-                op,
-                actor,
-                items,
-            } = event;
-            if Some(seq) == shown
+            if Some(event.seq) == shown
                 || self
                     .id
-                    .is_some_and(|id| items.iter().all(|entry| entry.0 != id.number))
+                    .is_some_and(|id| event.items.iter().all(|entry| entry.0 != id.number))
             {
                 return Ok(true);
             }
-            let actor = match actors.get(&actor) {
+            let actor = match actors.get(&event.actor) {
                 Some(known) => Option::clone(known),
-                None => {
-                    let name = space
-                        .get::<ActorRecord>(actor)?
-                        .map(|actor| actor.record.name);
-                    actors.entry(actor).or_insert(name).clone()
-                }
+                None => actors
+                    .entry(event.actor)
+                    .or_insert(actor_of(space, &event)?)
+                    .clone(),
             };
-            let item = |Entry(number, version, kind, state, _)| AuditItem {
-                id: space.id(number),
-                version,
-                kind,
-                state,
-            };
-            let items = items.into_iter().map(item).collect();
             Ok(pager.push(
-                space.id(seq),
-                AuditEvent {
-                    seq,
-                    at,
-                    op,
-                    actor,
-                    items,
-                },
+                space.id(event.seq),
+                AuditEvent::new(space.head.space, event, actor),
             ))
         })?;
         Ok(pager.finish(call.notices.all()))
@@ -182,9 +185,12 @@ impl GetChain {
                     .map_or(Ok(None), |id| ledger.store.space(id))?
                     .filter(reached)
             }
-            None => ledger
-                .store
-                .space(ledger.space(&named(call)?)?.head.space)?,
+            None => ledger.store.space(
+                ledger
+                    .space(&named(call)?.with_internal(call.scope.internal == Some(true)))?
+                    .head
+                    .space,
+            )?,
         };
         ledger.chain(&row.ok_or_else(|| Error::not_found("space"))?)
     }

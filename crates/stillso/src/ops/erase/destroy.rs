@@ -6,22 +6,24 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::listing::{list_items, list_spaces};
 use super::receipt::Receipt;
+use super::rehearsal::{rehearse_items, rehearse_spaces};
 use super::teams::{Contributions, erase_copies, part_with};
 use crate::engine::Call;
 use crate::ledger::{Draft, Space, View};
 use crate::lineage::is_content;
-use crate::lineage::sweep;
+use crate::lineage::{Swept, sweep};
 use crate::model::{
     ArtifactRecord, Change, ERASED, Error, ErrorCode, Id, Item, KeyRecord, Kind, MessageRecord,
-    NoteRecord, Number, Result, Role, SessionRecord, SpaceKind, SpaceName, State, limits,
+    NoteRecord, Number, Policy, Result, Role, SessionRecord, SpaceKind, SpaceName, State, limits,
 };
 use crate::ops::given;
 use crate::ops::given::check_kinds;
-use crate::retrieve::HitKind;
 use crate::retrieve::Question;
 use crate::retrieve::items::as_hit;
 use crate::retrieve::items::{NO_MATCH, matching};
+use crate::retrieve::{Hit, HitKind};
 use crate::store::{Scan, Spaces, States};
 
 /// How many of the texts that are closest to an erased fact are looked at. Its own turns are among them.
@@ -48,6 +50,8 @@ pub struct Erase {
     pub contributions: Option<Contributions>,
     /// With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
     pub scrub: Option<bool>,
+    /// Erase nothing, and say what would go.
+    pub dry_run: bool,
 }
 
 /// Destroy every space of the tenant, with its policy and its access keys.
@@ -65,10 +69,13 @@ pub struct EraseTenant {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Erased {
-    /// How many items were destroyed.
+    /// How many items were destroyed, or in a dry run would be.
     pub erased: u64,
-    /// Signed, and safe to keep: it holds no content.
+    /// Signed, and safe to keep: it holds no content. A dry run's has the counts, and no signature.
     pub receipt: Receipt,
+    /// In a dry run, the first thousand facts, messages, notes and documents that would go.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<Hit>,
     /// The flags that were raised for gated facts, which are not erased until an approver accepts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
@@ -161,29 +168,34 @@ impl Erase {
             HitKind::Note,
             HitKind::Document,
         ];
-        let names = match filter {
-            Some(_) => call.covered_names()?,
+        let mut names = match filter {
+            Some(_) => call.covered_names(call.sees_internal)?,
             None => vec![call.name.clone()],
         };
-        erase_items(call, &names, self.scrub, false, |space| {
-            match (self.id, &filter, &self.session) {
-                (Some(id), ..) => one(call, space, id).map(|number| vec![number]),
-                (_, Some(filter), _) => {
-                    let hits = matching(
-                        &call.searcher(),
-                        space,
-                        filter,
-                        self.kinds.as_deref().unwrap_or(&every),
-                        States::Kept,
-                    )?;
-                    Ok(hits.iter().map(|hit| hit.id.number).collect())
-                }
-                (.., session) => of_session(call, space, session.as_deref().unwrap_or_default()),
+        if self.session.is_some() {
+            names.extend(call.view()?.internal().map(|space| space.name().clone()));
+        }
+        let targets = |space: &Space| match (self.id, &filter, &self.session) {
+            (Some(id), ..) => one(call, space, id).map(|number| vec![number]),
+            (_, Some(filter), _) => {
+                let hits = matching(
+                    &call.searcher(),
+                    space,
+                    filter,
+                    self.kinds.as_deref().unwrap_or(&every),
+                    States::Kept,
+                )?;
+                Ok(hits.iter().map(|hit| hit.id.number).collect())
             }
-        })
+            (.., session) => of_session(call, space, session.as_deref().unwrap_or_default()),
+        };
+        match self.dry_run {
+            true => rehearse_items(call, &names, targets),
+            false => erase_items(call, &names, self.scrub, false, targets),
+        }
     }
 
-    fn everything(&self, call: &Call) -> Result<Erased> {
+    pub(in crate::ops) fn everything(&self, call: &Call) -> Result<Erased> {
         if call.scope.project.is_some() {
             return Err(Error::invalid(
                 "`all` erases every project",
@@ -194,12 +206,18 @@ impl Erase {
             call.caller
                 .require(Role::Admin, "erasing a memory that may hold gated facts")?;
         }
-        let (names, mut receipt) = (call.covered_names()?, Receipt::default());
-        let whole = call
-            .name
-            .user
-            .as_ref()
-            .filter(|_| call.name.agent.is_none() && call.name.run.is_none());
+        let (names, mut receipt) = (call.covered_names(true)?, Receipt::default());
+        if self.dry_run {
+            return rehearse_spaces(call);
+        }
+        list_spaces(
+            call,
+            &names,
+            self.contributions == Some(Contributions::HandOver),
+        )?;
+        let whole = call.name.user.as_ref().filter(|_| {
+            call.name.agent.is_none() && call.name.run.is_none() && !call.name.internal
+        });
         // The teams go first and the keys last, so that an erasure which is cut short can be asked for again.
         let choice = self.contributions.unwrap_or_default();
         if let Some(user) = whole {
@@ -250,12 +268,19 @@ impl EraseTenant {
             ));
         }
         let mut names = Vec::new();
-        call.ledger().walk_spaces(call.directory(), |space| {
-            names.push(space.name().clone());
-            Ok(true)
-        })?;
+        call.ledger().walk_spaces(
+            Spaces {
+                without_internal: false,
+                ..call.directory()
+            },
+            |space| {
+                names.push(space.name().clone());
+                Ok(true)
+            },
+        )?;
         // The keys go last, so that an erasure which is cut short can be asked for again.
         names.sort_by_key(|name| name.kind == SpaceKind::Control);
+        list_spaces(call, &names, false)?;
         sealed(
             call,
             erase_spaces(call, &names, Receipt::default())?,
@@ -265,18 +290,14 @@ impl EraseTenant {
     }
 }
 
-fn erase_spaces(call: &Call, names: &[SpaceName], mut receipt: Receipt) -> Result<Receipt> {
+pub(super) fn erase_spaces(
+    call: &Call,
+    names: &[SpaceName],
+    mut receipt: Receipt,
+) -> Result<Receipt> {
     for name in names {
         let (id, seq, count) = call.commits.contend(name, |space| {
-            let counts = call
-                .ledger()
-                .store
-                .counts(Some(space.head.space), Spaces::default())?;
-            let count: u64 = counts
-                .iter()
-                .filter(|(kind, ..)| is_content(*kind))
-                .map(|(.., count)| count)
-                .sum();
+            let count = content_of(space)?;
             let done = !space.exists() || Draft::new(space).erase_space(&call.caller.actor)?;
             Ok(done.then_some((space.head.space, space.head.seq + 1, count)))
         })?;
@@ -285,6 +306,19 @@ fn erase_spaces(call: &Call, names: &[SpaceName], mut receipt: Receipt) -> Resul
         receipt.events.push(format!("{id:016x}:{seq}"));
     }
     Ok(receipt)
+}
+
+/// How many of a space's items hold content.
+pub(super) fn content_of(space: &Space) -> Result<u64> {
+    let counts = space
+        .ledger
+        .store
+        .counts(Some(space.head.space), Spaces::default())?;
+    Ok(counts
+        .iter()
+        .filter(|(kind, ..)| is_content(*kind))
+        .map(|(.., count)| count)
+        .sum())
 }
 
 fn sealed(
@@ -296,6 +330,7 @@ fn sealed(
     Ok(Erased {
         erased: receipt.erased,
         receipt: receipt.seal(call, scrub)?,
+        results: Vec::new(),
         changes,
         notices: call.notices.all(),
     })
@@ -311,7 +346,7 @@ pub(in crate::ops) fn approved(call: &Call, numbers: Vec<Number>) -> Result<Rece
     )
 }
 
-fn erase_items(
+pub(super) fn erase_items(
     call: &Call,
     names: &[SpaceName],
     scrub: Option<bool>,
@@ -320,20 +355,15 @@ fn erase_items(
 ) -> Result<Erased> {
     let (policy, mut receipt, mut changes) = (call.policy()?, Receipt::default(), Vec::new());
     for name in names {
-        let (space, seq, swept) = call.commits.write_to(name, |draft| {
-            let like = |text: &str| paraphrases(call, name, text).unwrap_or_default();
-            let swept = sweep(
-                call.writing(),
-                draft,
-                &policy,
-                &targets(draft.space)?,
-                approved,
-                &like,
-            )?;
+        let (space, seq, swept, named, gone) = call.commits.write_to(name, |draft| {
+            let named = targets(draft.space)?;
+            let swept = drafted(call, draft, &policy, &named, approved)?;
             Ok((
                 draft.space.head.space,
                 (!draft.is_empty()).then_some(draft.seq),
                 swept,
+                named,
+                draft.erased().collect(),
             ))
         })?;
         call.engine.indexes.evict(space);
@@ -347,6 +377,7 @@ fn erase_items(
             .extend(seq.map(|seq| format!("{space:016x}:{seq}")));
         changes.extend(swept.changes);
         let after = call.ledger().space(name)?;
+        list_items(call, &after, &named, &gone)?;
         erase_copies(call, &mut receipt, |original| {
             Ok(original.space == space && after.raw(original)?.is_none())
         })?;
@@ -360,12 +391,25 @@ fn erase_items(
     sealed(call, receipt, changes, scrub)
 }
 
+/// Drafts the erasure of `targets`, and of all that goes with them.
+pub(super) fn drafted(
+    call: &Call,
+    draft: &mut Draft,
+    policy: &Policy,
+    targets: &[Number],
+    approved: bool,
+) -> Result<Swept> {
+    let name = draft.space.name();
+    let like = |text: &str| paraphrases(call, name, text).unwrap_or_default();
+    sweep(call.writing(), draft, policy, targets, approved, &like)
+}
+
 /// A space's texts that may say the same in other words. With no model at hand this fails, and the erasure stands.
 fn paraphrases(call: &Call, name: &SpaceName, text: &str) -> Result<Vec<Number>> {
     let kinds = [HitKind::Message, HitKind::Note, HitKind::Document];
     let view = View {
         shared: None,
-        teams: Vec::new(),
+        others: Vec::new(),
         ..call.view_of(name)?
     };
     let hits = call

@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 
 use crate::engine::{Call, Switches};
 use crate::model::{
-    Act, Change, Claim, Error, FactRecord, Id, Kind, Labels, Origin, Proposal, Result, Role,
-    SettingsRecord, Single, SpaceName, Status, Time, is_default, limits, zone,
+    Act, Category, Change, Claim, Error, FactRecord, Id, Kind, Labels, Origin, Proposal, Result,
+    Role, SettingsRecord, Single, SpaceName, Status, Time, is_default, limits, zone,
 };
 use crate::ops::erase::Receipt;
 use crate::ops::given::check_value;
@@ -52,8 +52,9 @@ pub(super) fn change_facts(
     })
 }
 
-/// Correct a fact's value, or change its tags, metadata or expiry. The old value stays in history as never true.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// Correct what a fact says or whom it is about, or change its tags, metadata or expiry. What it said stays in history as
+/// never true, and `undo` takes the edit back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Edit {
@@ -61,6 +62,16 @@ pub struct Edit {
     pub id: Id,
     /// The right value.
     pub value: Option<Value>,
+    /// Whom or what it is really about. `user` is the user.
+    pub subject: Option<String>,
+    /// The right attribute. A statement that is given one becomes a value of that slot.
+    pub attribute: Option<String>,
+    /// The right qualifier, or with an empty text none.
+    pub scope: Option<String>,
+    /// The right category, unless its attribute settles that.
+    pub category: Option<Category>,
+    /// Whether the fact is that the value does not hold.
+    pub negated: Option<bool>,
     /// These replace the fact's own.
     pub tags: Option<Vec<String>>,
     /// This replaces the fact's own.
@@ -78,12 +89,7 @@ impl Edit {
     pub fn new(id: Id) -> Self {
         Self {
             id,
-            value: None,
-            tags: None,
-            metadata: None,
-            critical: None,
-            expires_at: None,
-            ttl: None,
+            ..Self::default()
         }
     }
 
@@ -107,11 +113,14 @@ impl Edit {
                 file: old.file.clone(),
                 ..new
             };
+            if self.moves(&fact) {
+                return self.refile(call, writer, fact, labels);
+            }
             let Some(value) = self.value.clone().filter(|value| *value != fact.value) else {
                 if labels == *old && self.value.is_none() {
                     return Err(Error::invalid(
                         "the edit changes nothing",
-                        "Give a new value, tags, metadata or expiry.",
+                        "Give a field that differs from the fact's.",
                     ));
                 }
                 return Ok(vec![writer.request(fact, Proposal::Amend, labels)?]);

@@ -38,7 +38,7 @@ pub struct Forget {
     pub filter: Option<String>,
     /// What `filter` applies to. By default, facts and notes.
     pub kinds: Option<Vec<HitKind>>,
-    /// The facts were never true.
+    /// The facts were never true. What they displaced comes back.
     pub void: bool,
     /// Only list what would be forgotten.
     pub dry_run: bool,
@@ -212,9 +212,10 @@ impl Forget {
             Proposal::Forget
         };
         FactsWriter::within(call.writing(), draft, policy, |writer| {
-            let facts = hits.iter().filter(|hit| hit.kind == HitKind::Fact);
-            facts
-                .map(|hit| match writer.named(hit.id)? {
+            let mut changes = Vec::new();
+            // The oldest go first, so that none comes back which is itself named.
+            for hit in hits.iter().filter(|hit| hit.kind == HitKind::Fact) {
+                let change = match writer.named(hit.id)? {
                     fact if self.propose && fact.state.is_live() && fact.flag.is_none() => {
                         writer.propose(&fact, proposal, |_| {})
                     }
@@ -223,8 +224,10 @@ impl Forget {
                         "Name one from `facts`.",
                     )),
                     fact => writer.request(fact, proposal, Labels::default()),
-                })
-                .collect()
+                };
+                changes.extend(writer.with_what_it_displaced(change?)?);
+            }
+            Ok(changes)
         })
     }
 }

@@ -344,10 +344,11 @@ impl Remember {
                             ..testimony.clone()
                         };
                         let target = resolve(writer, &policy, &testimony, None)?;
-                        reply.changes.push(writer.state(
+                        let change = writer.state(
                             &testimony,
                             &target.ok_or_else(|| Error::internal("no slot"))?,
-                        )?);
+                        )?;
+                        reply.changes.extend(writer.with_what_it_displaced(change)?);
                     }
                     Ok(())
                 })?;

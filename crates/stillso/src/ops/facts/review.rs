@@ -20,8 +20,9 @@ use crate::ops::erase::approved;
 use crate::ops::given::check_value;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
-use crate::reconcile::{Held, Known};
+use crate::reconcile::{Held, Known, has_rule};
 use crate::store::{Scan, Spaces, States};
+use crate::write::Refusal;
 
 /// List the flags that wait to be accepted or rejected: the user's, or with no user the tenant's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -177,6 +178,11 @@ impl Resolve {
             flag.status_at(now) == Status::Flagged && call.scope.sees(&flag.slot.project)
         });
         let raised = open.ok_or_else(|| Error::not_found("open flag"))?;
+        if !call.caller.is_staff()
+            && has_rule(policy, &[], &flag.slot, |rule| rule.application_only)
+        {
+            return Err(Refusal::TheApplications.into());
+        }
         let mut policy = policy.clone();
         // Between members, the proposer may withdraw a flag, and anybody else may settle it.
         if std::mem::take(&mut policy.sources.among_equals)

@@ -1,6 +1,9 @@
 //! How do documents go in, and who may read them?
 //!
 //! A document that a reader's access does not cover is, to that reader, not there.
+//!
+//! Each `ingest` of a name makes a version. Of those that have begun, the latest is served until it expires. So a version
+//! that was sent ahead takes over at its time with no write, and an older one never comes back.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,17 +12,17 @@ use serde_json::{Map, Value, json};
 use crate::engine::Call;
 use crate::ledger::Space;
 use crate::model::{
-    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Place, Result, Role, State, Time,
-    Vectors, is_default, limits,
+    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Result, Role, State, Status,
+    Time, Vectors, is_default, limits,
 };
 use crate::ops::given;
 use crate::ops::given::labels;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::retrieve::Hit;
-use crate::retrieve::items::may_read;
+use crate::retrieve::items::{may_read, may_read_version};
 use crate::search::Searchable;
-use crate::store::Scan;
+use crate::store::{Scan, States};
 use crate::text::chunks::{Chunk, chunks};
 use crate::text::sentences::PASSAGE;
 use crate::write::knowledge::retire;
@@ -48,6 +51,12 @@ pub struct Ingest {
     /// The file or address that it was read from. Only its writer and an admin are shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
+    /// When it comes into force, if not now. Until then the earlier version is served.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub valid_from: Option<Time>,
+    /// When it stops being served.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
 }
 
 /// A filed text. Only `document` gives the text itself.
@@ -62,6 +71,9 @@ pub struct Document {
     pub project: Option<String>,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// It is for staff alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
     /// The team whose it is.
     #[serde(default, skip_serializing_if = "is_default")]
     pub team: Option<String>,
@@ -77,6 +89,15 @@ pub struct Document {
     pub bytes: usize,
     /// When this version was ingested.
     pub created_at: Time,
+    /// When it came or comes into force, if that was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub valid_from: Option<Time>,
+    /// When it stops being served.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
+    /// Given only if this version is not the one in force: `scheduled`, `superseded`, `retracted` or `expired`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Status,
     /// Where it was read from, for its writer or an admin.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
@@ -100,7 +121,25 @@ pub struct Ingested {
     pub notices: Vec<String>,
 }
 
-fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document {
+fn status(space: &Space, version: &Item<DocumentRecord>) -> Result<Status> {
+    let is_leading = || {
+        let live = space.versions(&version.project, &version.name, States::Live)?;
+        Ok::<_, Error>(
+            DocumentRecord::leading(&live, space.now).is_some_and(|it| it.number == version.number),
+        )
+    };
+    Ok(match version.state {
+        State::Retracted => Status::Retracted,
+        State::Superseded => Status::Superseded,
+        _ if version.has_expired(space.now) => Status::Expired,
+        _ if !version.has_begun(space.now) => Status::Scheduled,
+        _ if version.version == 0 || is_leading()? => Status::Active,
+        _ => Status::Superseded,
+    })
+}
+
+fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Result<Document> {
+    let (id, status) = (space.id(document.number), status(space, &document)?);
     let DocumentRecord {
         name,
         project,
@@ -110,16 +149,18 @@ fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document 
         chunks,
         bytes,
         created_at,
+        valid_from,
+        expires_at,
         source,
         actor,
         ..
     } = document.record;
-    let (id, shared) = (space.id(document.number), space.is_shared());
-    Document {
+    Ok(Document {
         id,
         name,
         project,
-        shared,
+        shared: space.is_shared(),
+        internal: space.name().internal,
         team: space.name().team.clone(),
         access,
         tags,
@@ -127,15 +168,11 @@ fn view(call: &Call, space: &Space, document: Item<DocumentRecord>) -> Document 
         chunks,
         bytes,
         created_at,
+        valid_from,
+        expires_at,
+        status,
         source: source.filter(|_| call.caller.role == Role::Admin || call.caller.actor == actor),
         text: None,
-    }
-}
-
-fn chunks_of(space: &Space, document: &DocumentRecord) -> Result<Vec<Item<ChunkRecord>>> {
-    space.list(Scan {
-        group: Some(DocumentRecord::group(&document.project, &document.name)),
-        ..Scan::default()
     })
 }
 
@@ -201,6 +238,8 @@ impl Ingest {
             digest,
             actor: call.caller.actor.clone(),
             source: self.source.clone(),
+            valid_from: self.valid_from,
+            expires_at: self.expires_at,
             ..Default::default()
         };
         Ok((
@@ -218,7 +257,22 @@ impl Ingest {
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Ingested> {
         limits::text("`text`", &self.text, limits::DOCUMENT)?;
-        let place = Place::member(DocumentRecord::group(&call.scope.project, &self.name), "");
+        if self
+            .valid_from
+            .zip(self.expires_at)
+            .is_some_and(|(start, end)| end <= start)
+        {
+            return Err(Error::invalid(
+                "`expires_at` is not after `valid_from`",
+                "Give a later time.",
+            ));
+        }
+        if let Some(internal) = call.scope.internal
+            && call.caller.is_staff()
+            && !call.is_off()?
+        {
+            self.withdraw_from(call, !internal)?;
+        }
         call.commits.answer(|draft| {
             if call.is_off()? {
                 return Ok(Ingested {
@@ -226,29 +280,36 @@ impl Ingest {
                     ..Ingested::default()
                 });
             }
-            let earlier = draft.space.at::<DocumentRecord>(&place)?;
-            let (record, chunks) = self.after(earlier.as_deref()).records(call)?;
-            let replaced = earlier.is_some();
-            match earlier {
-                Some(hidden)
-                    if !may_read(&call.searcher(), &hidden) && call.caller.role < Role::Admin =>
-                {
-                    return Err(Error::forbidden(
-                        "that name is taken",
-                        "Use another name for the document.",
-                    ));
-                }
-                Some(same) if same.digest == record.digest => {
-                    return Ok(Ingested {
-                        document: Some(view(call, draft.space, same)),
-                        unchanged: true,
-                        ..Ingested::default()
-                    });
-                }
-                earlier => {
-                    earlier.map_or(Ok(()), |earlier| retire(draft, earlier, State::Superseded))?
-                }
+            let (space, now) = (draft.space, draft.space.now);
+            let versions = space.versions(&call.scope.project, &self.name, States::Kept)?;
+            let earlier = versions
+                .iter()
+                .rfind(|it| it.state.is_live())
+                .or(versions.last().filter(|it| it.state == State::Expired));
+            if earlier.is_some_and(|it| !may_read(&call.searcher(), it))
+                && call.caller.role < Role::Admin
+            {
+                return Err(Error::forbidden(
+                    "that name is taken",
+                    "Use another name for the document.",
+                ));
             }
+            let (record, chunks) = self.after(earlier.map(|it| &it.record)).records(call)?;
+            let displaced = match record.has_begun(now) {
+                true => DocumentRecord::leading(&versions, now),
+                false => versions
+                    .iter()
+                    .find(|it| it.state.is_live() && it.valid_from == self.valid_from),
+            };
+            if let Some(same) = displaced.filter(|it| it.digest == record.digest) {
+                return Ok(Ingested {
+                    document: Some(view(call, space, same.clone())?),
+                    unchanged: true,
+                    ..Ingested::default()
+                });
+            }
+            displaced.map_or(Ok(()), |old| retire(draft, old.clone(), State::Superseded))?;
+            let replaced = displaced.is_some();
             let vectors = call.embeddings.of(&chunks
                 .iter()
                 .flat_map(Searchable::passages)
@@ -272,11 +333,30 @@ impl Ingest {
             }
             draft.put(document.clone())?;
             Ok(Ingested {
-                document: Some(view(call, draft.space, document)),
+                document: Some(view(call, draft.space, document)?),
                 replaced,
                 ..Ingested::default()
             })
         })
+    }
+
+    /// A document that is made internal, or public, does not also stay what it was.
+    fn withdraw_from(&self, call: &Call, internal: bool) -> Result<()> {
+        self.records(call)?;
+        call.commits
+            .write_to(&call.name.with_internal(internal), |draft| {
+                let live = draft
+                    .space
+                    .versions(&call.scope.project, &self.name, States::Live)?;
+                if live.iter().any(|it| !may_read(&call.searcher(), it)) {
+                    call.caller.require(
+                        Role::Admin,
+                        "replacing a document whose access list leaves this key out",
+                    )?;
+                }
+                live.into_iter()
+                    .try_for_each(|version| retire(draft, version, State::Retracted))
+            })
     }
 }
 
@@ -285,6 +365,8 @@ impl Ingest {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Documents {
+    /// Also list earlier versions, expired ones, and those that are still to come.
+    pub all: bool,
     /// A SQL-like condition.
     pub filter: Option<String>,
     /// The most results. By default, 100.
@@ -298,16 +380,20 @@ impl Documents {
         let filter = given::filter(call, &self.filter)?;
         let mut pager = Pager::new(self.limit, self.cursor)?;
         for space in call.view()?.spaces() {
-            pager.fill(space, Scan::default(), |document: Item<DocumentRecord>| {
-                let shown = may_read(&call.searcher(), &document)
-                    .then(|| view(call, space, document.clone()));
-                Ok(shown.filter(|shown| {
-                    filter.as_ref().is_none_or(|filter| {
-                        let mut fields = Hit::of_document(space, &document).fields();
-                        fields["source"] = json!(shown.source);
-                        filter.matches(&fields)
-                    })
-                }))
+            let scan = if self.all {
+                Scan::kept()
+            } else {
+                Scan::default()
+            };
+            pager.fill(space, scan, |document: Item<DocumentRecord>| {
+                if !may_read_version(&call.searcher(), space, &document)? {
+                    return Ok(None);
+                }
+                let mut fields = Hit::of_document(space, &document).fields();
+                let shown = view(call, space, document)?;
+                (fields["source"], fields["status"]) = (json!(shown.source), json!(shown.status));
+                let passes = filter.as_ref().is_none_or(|filter| filter.matches(&fields));
+                Ok((passes && (self.all || shown.status == Status::Active)).then_some(shown))
             })?;
         }
         Ok(pager.finish(call.notices.all()))
@@ -321,31 +407,30 @@ impl Documents {
 pub struct ReadDocument {
     /// As given to `ingest`.
     pub name: String,
+    /// The id of one of its versions, from `documents` with `all`. By default, the one in force.
+    pub version: Option<Id>,
+    /// Give the version that was, or will be, in force at this time.
+    pub as_of: Option<Time>,
 }
 
 impl ReadDocument {
     /// Reads the current version of the document with this name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Document> {
         limits::name("`name`", &self.name)?;
         for space in call.view()?.spaces() {
             for project in [&call.scope.project, &None] {
-                let found = space.at::<DocumentRecord>(&Place::member(
-                    DocumentRecord::group(project, &self.name),
-                    "",
-                ))?;
-                if let Some(document) =
-                    found.filter(|document| may_read(&call.searcher(), document))
+                if let Some(document) = self.version_in(space, project)?
+                    && may_read_version(&call.searcher(), space, &document)?
                 {
-                    let chunks = chunks_of(space, &document)?;
-                    // Unlike `whole_text`, this reads no earlier version's chunks, and starts again
-                    // if the document was replaced meanwhile.
-                    if chunks.iter().any(|chunk| chunk.document != document.number) {
-                        return Err(Error::stale());
-                    }
+                    let mut chunks = space.chunks(&document, States::Kept)?;
+                    chunks.retain(|chunk| chunk.state != State::Withheld);
                     let mut text: String = chunks.iter().map(|chunk| &*chunk.text).collect();
                     if let withheld @ 1.. = document.chunks.saturating_sub(chunks.len()) {
                         text += &format!(
@@ -354,11 +439,40 @@ impl ReadDocument {
                     }
                     return Ok(Document {
                         text: Some(text),
-                        ..view(call, space, document)
+                        ..view(call, space, document)?
                     });
                 }
             }
         }
         Err(Error::not_found("document"))
+    }
+
+    fn version_in(
+        &self,
+        space: &Space,
+        project: &Option<String>,
+    ) -> Result<Option<Item<DocumentRecord>>> {
+        let versions = || {
+            space
+                .versions(project, &self.name, States::Kept)
+                .map(Vec::into_iter)
+        };
+        Ok(match (self.version, self.as_of) {
+            (None, None) => space.in_force(project, &self.name)?,
+            (Some(id), None) => versions()?.find(|it| space.id(it.number) == id),
+            (None, Some(time)) => {
+                let standing = versions()?
+                    .filter(|it| it.start() <= time && it.ended_at.is_none_or(|end| time < end));
+                standing
+                    .max_by_key(|it| (it.start(), it.number))
+                    .filter(|it| !it.has_expired(time))
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "both `version` and `as_of` are given",
+                    "Give one of them.",
+                ));
+            }
+        })
     }
 }

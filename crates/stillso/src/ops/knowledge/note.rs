@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::engine::Call;
-use crate::ledger::Space;
+use crate::ledger::{Draft, Space};
 use crate::model::{
-    Error, Id, Item, Labels, Lesson, NoteRecord, Number, Result, SpaceName, State, Time,
+    Error, Id, Item, Kind, Labels, Lesson, NoteRecord, Number, Result, SpaceName, State, Time,
     is_default, limits,
 };
 use crate::ops::given;
@@ -49,6 +49,8 @@ pub struct WriteNote {
     pub expires_at: Option<Time>,
     /// Seconds from now until it expires.
     pub ttl: Option<u32>,
+    /// A note that this one takes the place of. Its tags and metadata stay, unless they are given.
+    pub replaces: Option<Id>,
 }
 
 /// A text that is searched, and never read into facts.
@@ -73,6 +75,9 @@ pub struct Note {
     pub actor: String,
     /// It is the tenant's, and not the user's.
     pub shared: bool,
+    /// It is for staff alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
     /// The team whose it is.
     #[serde(default, skip_serializing_if = "is_default")]
     pub team: Option<String>,
@@ -128,6 +133,7 @@ pub(super) fn view(space: &Space, number: Number, note: NoteRecord) -> Note {
         actor,
         shared: space.is_shared(),
         team: space.name().team.clone(),
+        internal: space.name().internal,
         created_at,
         expires_at,
         lesson,
@@ -172,10 +178,12 @@ impl WriteNote {
                     ..Noted::default()
                 });
             }
-            let note = NoteRecord {
+            let mut note = NoteRecord {
                 created_at: given::said_at(self.at, draft.at)?,
                 ..note.clone()
             };
+            self.replaces
+                .map_or(Ok(()), |old| replace(call, draft, old, &mut note))?;
             let number = write_note(call.writing(), draft, note.clone())?;
             Ok(Noted {
                 note: Some(view(draft.space, number, note)),
@@ -183,6 +191,29 @@ impl WriteNote {
             })
         })
     }
+}
+
+fn replace(call: &Call, draft: &mut Draft, old: Id, new: &mut NoteRecord) -> Result<()> {
+    let raw = draft.space.raw(old)?.filter(|raw| raw.kind == Kind::Note);
+    let old = raw
+        .map(|raw| raw.typed::<NoteRecord>())
+        .transpose()?
+        .filter(|old| call.scope.sees(&old.project));
+    let old = old.ok_or_else(|| Error::not_found("note"))?;
+    if !old.state.is_live() {
+        return Err(Error::conflict(
+            "that note is no longer current",
+            "Replace the one that is, from `notes`.",
+        ));
+    }
+    if new.labels.tags.is_empty() {
+        new.labels.tags = old.labels.tags.clone();
+    }
+    if new.labels.metadata.is_empty() {
+        new.labels.metadata = old.labels.metadata.clone();
+    }
+    (new.project, new.derived_from) = (old.project.clone(), vec![old.number]);
+    draft.put_as(State::Superseded, NoteRecord::ended(old, draft.at))
 }
 
 /// List the notes, newest first.

@@ -63,7 +63,12 @@ impl Brief {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Briefed> {
         limits::optional_name("`session`", &self.session)?;
         let view = call.view()?;
-        let facts = unasked(&call.searcher(), &view, limits::USUAL_PAGE * 10)?;
+        let facts = unasked(
+            &call.searcher(),
+            &view,
+            limits::USUAL_PAGE * 10,
+            (false, &|_| true),
+        )?;
         let mut reply = Briefed {
             left_out: facts.left_out,
             ..Briefed::default()

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Call;
-use crate::model::{Fact, Id, Result, Time, is_default};
+use crate::model::{Fact, Id, Result, Time, is_default, limits};
 use crate::ops::given;
-use crate::retrieve::Question;
 use crate::retrieve::answer::{Answering, Evidence};
+use crate::retrieve::{Question, aliases};
 
 const UNKNOWN: &str = "I don't know.";
 
@@ -61,10 +61,11 @@ impl Answer {
     pub(in crate::ops) fn run(&self, call: &Call) -> Result<Answered> {
         let view = call.view()?;
         let searcher = call.searcher();
-        let question = Question {
+        let filter = given::filter(call, &self.filter)?;
+        let asking = |text| Question {
             as_of: self.as_of,
-            filter: given::filter(call, &self.filter)?,
-            ..Question::new(&self.query)
+            filter: filter.clone(),
+            ..Question::new(text)
         };
         view.own.queued(&call.notices)?;
         let answering = Answering {
@@ -74,7 +75,19 @@ impl Answer {
             cross_encoder: &call.engine.cross_encoder,
             zone: view.own.zone(searcher.zone)?,
         };
-        Ok(match answering.to(question)? {
+        let indexes = view
+            .spaces()
+            .map(|space| searcher.index(space))
+            .collect::<Result<Vec<_>>>()?;
+        limits::within("`query`", self.query.len(), limits::QUERY)?;
+        let resolved = aliases::resolved(&self.query, &indexes)?;
+        let mut found = None;
+        for text in resolved.iter().chain([&self.query]) {
+            if found.is_none() {
+                found = answering.to(asking(text))?;
+            }
+        }
+        Ok(match found {
             Some((
                 Evidence {
                     ids: citations,

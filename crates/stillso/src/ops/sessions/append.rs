@@ -3,6 +3,7 @@
 //! Whole, searchable, and in one commit with the facts that the user's turns state.
 
 mod changes;
+mod internal;
 
 use std::collections::HashSet;
 
@@ -12,10 +13,10 @@ use serde_json::{Map, Value};
 
 pub use self::changes::HistoryMode;
 use crate::engine::Call;
-use crate::ledger::Draft;
+use crate::ledger::{Draft, View};
 use crate::model::{
     ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, ROLES,
-    Record, Result, SessionRecord, Time, as_text, is_default, limits,
+    Record, Result, SessionRecord, Time, Used, as_text, is_default, limits,
 };
 use crate::ops::given::{origin, said_at};
 use crate::search::Searchable;
@@ -36,6 +37,7 @@ pub struct Append {
     /// The conversation's name. A new name starts one.
     pub session: String,
     /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only once.
+    /// A reply may have the `used` that `context` gave. A message with `internal` is for staff alone.
     pub messages: Vec<Map<String, Value>>,
     /// With false, no facts are drawn.
     pub extract: Option<bool>,
@@ -58,6 +60,9 @@ pub struct Append {
     /// These messages replace the session's from this position on. The facts that only those stated go, and what
     /// they displaced comes back.
     pub rewind_to: Option<u64>,
+    /// When these are the internal messages of another request: how many of its other messages came before each.
+    #[serde(skip)]
+    pub(crate) after_others: Vec<u64>,
 }
 
 /// What was stored of some messages, and what they changed.
@@ -145,12 +150,24 @@ impl Append {
                 "Give at least one message.",
             ));
         }
+        match self
+            .messages
+            .iter()
+            .any(|message| internal::is_apart(call, message))
+        {
+            true => self.store_apart(call),
+            false => self.store(call),
+        }
+    }
+
+    fn store(&self, call: &Call) -> Result<Appended> {
         let view = call.view()?;
         let mut incoming = self
             .messages
             .iter()
-            .map(|m| self.check(call, m, view.own.now))
+            .map(|m| self.check(call, m, &view))
             .collect::<Result<Vec<_>>>()?;
+        self.anchor(call, &mut incoming)?;
         if call.is_off()? {
             return Ok(Appended {
                 notices: call.notices.all(),
@@ -260,7 +277,7 @@ impl Append {
         Ok(stored)
     }
 
-    fn check(&self, call: &Call, given: &Map<String, Value>, now: Time) -> Result<Incoming> {
+    fn check(&self, call: &Call, given: &Map<String, Value>, view: &View) -> Result<Incoming> {
         let wrong = |what: &str| {
             Error::invalid(
                 format!("a message's {what}"),
@@ -285,6 +302,20 @@ impl Append {
                 )
             })
             .transpose()?;
+        if take("internal").is_some_and(|internal| !internal.is_boolean()) {
+            return Err(wrong("`internal` is neither true nor false"));
+        }
+        let used = take("used").map_or(Ok(Vec::new()), serde_json::from_value::<Vec<Used>>);
+        let mut used = used.map_err(|_| wrong("`used` is not what `context` gave"))?;
+        limits::within("a message's `used`", used.len(), limits::BATCH)?;
+        if used
+            .extract_if(.., |item| view.holding(item.id).is_none())
+            .count()
+            > 0
+        {
+            call.notices
+                .add("Some of a message's `used` is not in this user's memory, and was left out.");
+        }
         let metadata =
             take("metadata").map_or(Some(Map::new()), |metadata| metadata.as_object().cloned());
         let mut keys: Vec<_> = match take("key") {
@@ -320,7 +351,8 @@ impl Append {
         let mut record = MessageRecord {
             session: Some(self.session.clone()),
             position: MessageRecord::UNPLACED,
-            at: said_at(at, now)?,
+            at: said_at(at, view.own.now)?,
+            used,
             metadata: metadata.ok_or_else(|| wrong("`metadata` is not an object"))?,
             project: call.scope.project.clone(),
             actor: call.caller.actor.clone(),

@@ -6,6 +6,7 @@ mod append;
 mod artifact;
 mod artifact_query;
 mod drain;
+mod handover;
 mod list;
 mod state;
 mod summaries;
@@ -26,3 +27,4 @@ pub use state::{GetState, SessionState, SetState};
 pub use summaries::{Summaries, Summary};
 
 pub use crate::write::queue::Drained;
+pub use handover::{HandedOver, Handover, Quoted};

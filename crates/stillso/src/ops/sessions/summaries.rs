@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Call;
-use crate::lineage::stale;
+use crate::lineage::{lapsed, stale};
 use crate::model::{Id, Item, Result, SummaryRecord, limits};
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
@@ -57,11 +57,11 @@ impl Summaries {
             ..Scan::default()
         };
         pager.fill(&space, scan, |summary: Item<SummaryRecord>| {
-            let SummaryRecord { text, positions, messages, by_llm, projects, mentions, .. } = summary.record;
+            let SummaryRecord { text, positions, messages, by_llm, projects, mentions, used, .. } = summary.record;
             if !projects.iter().all(|project| call.scope.sees(project)) {
                 return Ok(None);
             }
-            if !stale(&space, &mentions)?.is_empty() {
+            if !stale(&space, &mentions)?.is_empty() || lapsed(&space, &used)?.is_some() {
                 call.notices.add("An outdated summary is left out. The next prompt that needs it makes it again.");
                 return Ok(None);
             }

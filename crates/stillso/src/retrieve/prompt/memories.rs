@@ -7,10 +7,14 @@ use std::collections::HashSet;
 
 use super::history::Transcript;
 use super::material::Material;
+use super::request::PromptKind;
 use crate::context::{Group, Layout, MemoryLine};
-use crate::model::{Category, DAY, Fact, Id, Proposal, Result, Status, Time, as_text};
+use crate::model::{
+    Category, DAY, Fact, Id, Kind, MessageRecord, Proposal, Result, Status, Time, Used, as_text,
+};
 use crate::retrieve::slots::{Unasked, unasked};
-use crate::retrieve::{Hit, HitKind, Question};
+use crate::retrieve::{Hit, HitKind, Question, Shown};
+use crate::store::Scan;
 
 /// The most facts that are offered for matching the query.
 const MATCHING: usize = 10;
@@ -18,6 +22,9 @@ const MATCHING: usize = 10;
 const RECENT_EVENT: i64 = 30 * DAY;
 /// The most results that one search is asked for.
 const SEARCHED: usize = 1000;
+
+/// The most internal turns of the session that a prompt holds.
+const ASIDES: usize = 20;
 
 pub(super) struct Memories<'a> {
     material: &'a Material<'a>,
@@ -28,7 +35,13 @@ pub(super) struct Memories<'a> {
 impl<'a> Memories<'a> {
     pub fn read(material: &'a Material<'a>) -> Result<Self> {
         let limit = material.request.max_entries.unwrap_or(50);
-        let unasked = unasked(&material.searcher, material.view, limit)?;
+        let with_keys = material.request.wants(PromptKind::Key);
+        let unasked = unasked(
+            &material.searcher,
+            material.view,
+            limit,
+            (with_keys, &|fact| material.admits_fact(fact)),
+        )?;
         Ok(Self {
             material,
             unasked,
@@ -62,7 +75,7 @@ impl<'a> Memories<'a> {
                 .fact
                 .iter()
                 .chain(&hit.path)
-                .filter(|fact| fact.status == Status::Active)
+                .filter(|fact| fact.status == Status::Active && self.material.admits_fact(fact))
             {
                 if !self.unasked.overruled.contains(&fact.id) && self.offered.insert(fact.id) {
                     layout.offer("matching_facts", Group::Facts, self.entry(fact));
@@ -98,14 +111,17 @@ impl<'a> Memories<'a> {
         };
         let mut offered = self.offered.clone();
         let unoffered = nearest.iter().chain(&unasked.others).filter(|fact| {
-            !is_past(fact) && !unasked.overruled.contains(&fact.id) && offered.insert(fact.id)
+            !is_past(fact)
+                && self.material.admits_fact(fact)
+                && !unasked.overruled.contains(&fact.id)
+                && offered.insert(fact.id)
         });
         let others: Vec<_> = unoffered.take(unasked.others.len()).collect();
-        let own = self
-            .offered
-            .iter()
-            .filter(|id| id.space == view.own.head.space)
-            .count();
+        let is_own = |id: &&Id| {
+            view.holding(**id)
+                .is_some_and(|space| space.name().user == view.own.name().user)
+        };
+        let own = self.offered.iter().filter(is_own).count();
         layout.section("other_facts").left_out += total.saturating_sub(own + others.len());
         others
             .into_iter()
@@ -125,6 +141,11 @@ impl<'a> Memories<'a> {
             ),
             None if fact.shared => ", by the organisation".into(),
             None => String::new(),
+        };
+        let whose = if fact.internal {
+            whose + ", internal"
+        } else {
+            whose
         };
         let mut text = format!(
             "{} ({}, {}{whose})",
@@ -154,7 +175,10 @@ impl<'a> Memories<'a> {
             Category::Instruction => i64::MIN / 2,
             _ => 0,
         };
-        MemoryLine::new(first + fact.id.number, &text)
+        MemoryLine::new(first + fact.id.number, &text).of(Used {
+            id: fact.id,
+            kind: Kind::Fact,
+        })
     }
 
     pub fn offer_recalled(
@@ -182,13 +206,14 @@ impl<'a> Memories<'a> {
                     .is_some_and(|position| history.excludes(hit.session.as_deref(), position))
         };
         let mut seen = HashSet::from([query.to_owned()]);
-        let current = hits
+        let asides = self.asides()?;
+        let current = asides
             .iter()
-            .filter(|hit| !repeats(hit))
+            .chain(hits.iter().filter(|hit| !repeats(hit)))
             .map(|hit| (hit, hit.dated_text(&self.material.zone)));
         for (hit, text) in current
             .filter(|(_, text)| !text.is_empty() && seen.insert(text.clone()))
-            .take(wanted)
+            .take(wanted + asides.len())
         {
             let speaker = hit
                 .name
@@ -201,11 +226,33 @@ impl<'a> Memories<'a> {
                 .unwrap_or_default();
             let entry = MemoryLine::new(
                 hit.at.map_or(0, Time::micros),
-                &format!("{date}{speaker}: {text}"),
+                &format!("{date}{}{speaker}: {text}", marked(hit)),
             );
-            layout.offer("recalled", Group::Recalled, entry);
+            layout.offer("recalled", Group::Recalled, entry.of(hit.used()));
         }
         Ok(())
+    }
+
+    /// The session's newest internal turns, if the request sees those. They are no part of its history.
+    fn asides(&self) -> Result<Vec<Hit>> {
+        let Some((space, session)) = self
+            .material
+            .view
+            .internal()
+            .zip(self.material.request.session.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
+        let turns = space.list::<MessageRecord>(Scan {
+            limit: Some(ASIDES),
+            ..Transcript::newest_first(session)
+        })?;
+        let hits = turns
+            .iter()
+            .filter(|turn| self.material.serves(turn))
+            .map(|turn| MessageRecord::hit(turn, space, None));
+        hits.filter(|hit| hit.as_ref().map_or(true, |hit| self.material.admits(hit)))
+            .collect()
     }
 
     pub fn offer_knowledge(&self, query: &str, layout: &mut Layout) -> Result<()> {
@@ -215,8 +262,11 @@ impl<'a> Memories<'a> {
                 .flatten()
                 .map(String::as_str)
                 .collect();
-            let entry = MemoryLine::new(rank, &format!("[{}] {}", source.join(", "), hit.text));
-            layout.offer("knowledge", Group::Knowledge, entry);
+            let entry = MemoryLine::new(
+                rank,
+                &format!("[{}{}] {}", marked(&hit), source.join(", "), hit.text),
+            );
+            layout.offer("knowledge", Group::Knowledge, entry.of(hit.used()));
         }
         Ok(())
     }
@@ -229,10 +279,19 @@ impl<'a> Memories<'a> {
         if query.is_empty() || limit == 0 {
             return Ok(Vec::new());
         }
+        let admits = |hit: &Hit| self.material.admits(hit);
+        let question = Question {
+            test: Some(&admits),
+            ..Question::of_kinds(query, kinds, limit)
+        };
         Ok(self
             .material
             .searcher
-            .find(self.material.view, &Question::of_kinds(query, kinds, limit))?
+            .find(self.material.view, &question)?
             .hits)
     }
+}
+
+fn marked(hit: &Hit) -> &'static str {
+    if hit.internal { "internal, " } else { "" }
 }

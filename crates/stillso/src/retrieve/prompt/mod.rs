@@ -16,7 +16,7 @@ use serde_json::json;
 use self::history::Transcript;
 use self::material::Material;
 use self::memories::Memories;
-pub use self::request::{BuiltContext, Context, CustomSection};
+pub use self::request::{BuiltContext, Context, CustomSection, PromptKind};
 pub(crate) use self::summaries::Uncached;
 use super::Searcher;
 use crate::context::{
@@ -24,6 +24,7 @@ use crate::context::{
 };
 use crate::ledger::View;
 use crate::model::{Error, InstructionsRecord, Result, limits};
+use crate::search::filter::Filter;
 
 /// What competes for the tokens that the protected parts leave.
 #[derive(Clone, Copy)]
@@ -62,11 +63,19 @@ impl Context {
         self.validate()?;
         let (budget, margin) = self.budget_and_margin(models)?;
         view.own.queued(searcher.notices)?;
+        let zone = view.own.zone(searcher.zone)?;
+        let filter = self
+            .filter
+            .as_deref()
+            .map(Filter::parse)
+            .transpose()?
+            .map(|filter| filter.in_zone(zone.clone()));
         let material = Material {
             request: self,
             searcher,
-            zone: view.own.zone(searcher.zone)?,
+            zone,
             view,
+            filter,
         };
         let mut uncached = Vec::new();
         let mut layout = Layout::new(
@@ -131,6 +140,12 @@ impl Context {
                 tokens,
                 budget,
                 sections,
+                used: laid.used,
+                left_out: if self.explain {
+                    laid.left_out
+                } else {
+                    Vec::new()
+                },
                 notices: Vec::new(),
             },
             uncached,

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::context::{MemoryIn, PromptFormat, Section};
-use crate::model::{Error, ROLES, Result, limits};
+use crate::context::{LeftOut, MemoryIn, PromptFormat, Section};
+use crate::model::{Error, ROLES, Result, Used, limits};
 
 const BUILT_IN_SECTIONS: &str = "overhead margin system instructions tools critical_facts state last_turns \
     standing_facts matching_facts history other_facts summary recalled knowledge artifacts";
@@ -49,6 +49,31 @@ pub struct Context {
     pub max_entries: Option<usize>,
     /// `system` (the default), or `user` for the last user message, which keeps the history cacheable.
     pub memory_in: MemoryIn,
+    /// A SQL-like condition that every remembered item in the prompt must meet, critical facts too.
+    pub filter: Option<String>,
+    /// What may be remembered in it. By default, `fact`, `message`, `note` and `document`, but not `key` or `tool_result`.
+    pub kinds: Option<Vec<PromptKind>>,
+    /// Also list what there was no room for.
+    pub explain: bool,
+}
+
+/// The kinds of remembered item that a prompt may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PromptKind {
+    /// A value of a slot, or a statement.
+    Fact,
+    /// A turn of another session, or one that has left this one's history.
+    Message,
+    /// A text that `note` kept.
+    Note,
+    /// A passage of a document.
+    Document,
+    /// A value that `put` keeps. One that is critical counts as a fact.
+    Key,
+    /// What a tool returned in another session.
+    ToolResult,
 }
 
 /// A text that is in the prompt whole or not at all.
@@ -80,6 +105,12 @@ pub struct BuiltContext {
     pub budget: usize,
     /// What each part took, and what it had to leave out.
     pub sections: Vec<Section>,
+    /// Each remembered item in the prompt. Give it to `append` as the `used` of the reply, so that `why` can show them.
+    #[serde(default)]
+    pub used: Vec<Used>,
+    /// With `explain`, the items that were offered and did not fit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
     /// What the caller should know, such as anything that was skipped or put off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
@@ -105,6 +136,13 @@ impl Context {
 
     pub(super) fn history_share(&self) -> f64 {
         self.history_share.unwrap_or(0.7)
+    }
+
+    pub(super) fn wants(&self, kind: PromptKind) -> bool {
+        let is_usual = !matches!(kind, PromptKind::Key | PromptKind::ToolResult);
+        self.kinds
+            .as_ref()
+            .map_or(is_usual, |kinds| kinds.contains(&kind))
     }
 
     pub(super) fn flush(&self) -> u64 {

@@ -10,8 +10,10 @@ use super::material::Material;
 use crate::context::summary::{self, Said};
 use crate::context::{Counter, Group, Layout, MemoryLine};
 use crate::ledger::Draft;
-use crate::lineage::{stale, without};
-use crate::model::{Item, Mention, MessageRecord, Number, Place, Record, Result, SummaryRecord};
+use crate::lineage::{lapsed, stale, without};
+use crate::model::{
+    Item, Kind, Mention, MessageRecord, Number, Place, Record, Result, SummaryRecord, Used,
+};
 use crate::providers::Llm;
 use crate::store::Scan;
 
@@ -99,6 +101,7 @@ impl Summariser<'_> {
                 .iter()
                 .all(|project| self.material.searcher.scope.sees(project))
             && stale(space, &cached.mentions)?.is_empty()
+            && lapsed(space, &cached.used)?.is_none()
         {
             return Ok(cached.record);
         }
@@ -109,7 +112,7 @@ impl Summariser<'_> {
         };
         let lasting = complete && messages.iter().all(settled);
         messages.retain(|message| self.material.serves(message));
-        let (said, mentions) = self.current(&messages)?;
+        let (said, mentions, used) = self.current(&messages)?;
         let written = llm
             .filter(|_| lasting && !said.is_empty())
             .and_then(|llm| self.ask(llm, &said));
@@ -132,6 +135,7 @@ impl Summariser<'_> {
                 })
                 .collect(),
             text,
+            used,
             by_llm,
         };
         if lasting && (by_llm || llm.is_none()) {
@@ -167,10 +171,23 @@ impl Summariser<'_> {
         Ok(messages)
     }
 
-    /// The messages without their outdated sentences, and the mentions in the rest.
-    fn current(&self, messages: &[Item<MessageRecord>]) -> Result<(Vec<Said>, Vec<Mention>)> {
-        let (mut said, mut mentions) = (Vec::new(), Vec::new());
+    /// The messages without their outdated sentences, with the mentions in the rest and what that was based on.
+    fn current(
+        &self,
+        messages: &[Item<MessageRecord>],
+    ) -> Result<(Vec<Said>, Vec<Mention>, Vec<Used>)> {
+        let (mut said, mut mentions, mut used) = (Vec::new(), Vec::new(), Vec::new());
         for message in messages {
+            if lapsed(&self.material.view.own, &message.used)?.is_some() {
+                continue;
+            }
+            for item in message
+                .used
+                .iter()
+                .filter(|it| matches!(it.kind, Kind::Document | Kind::Note))
+            {
+                used.extend((!used.contains(item)).then_some(*item));
+            }
             let outdated = stale(&self.material.view.own, &message.mentions)?;
             let (text, omitted) = (message.text(), || {
                 outdated.iter().map(|stale| &stale.sentence)
@@ -185,23 +202,16 @@ impl Summariser<'_> {
                 .filter(|mention| omitted().all(|gone| *gone != mention.sentence));
             mentions.extend(kept.cloned());
         }
-        Ok((said, mentions))
+        Ok((said, mentions, used))
     }
 
     fn ask(&mut self, llm: &dyn Llm, said: &[Said]) -> Option<String> {
         self.llm_calls = self.llm_calls.checked_sub(1)?;
-        let cause = match llm.complete(&summary::question(said, self.counter, llm.context_size())) {
-            Ok(reply) => match summary::answer(&reply.text) {
-                Some(text) => return Some(if reply.truncated { text + "…" } else { text }),
-                None => "its reply was empty".into(),
-            },
-            Err(error) => error.message,
-        };
-        self.llm_calls = 0;
-        self.material.searcher.notices.add(format!(
-            "The LLM wrote no summary ({cause}), so an extractive one was used."
-        ));
-        None
+        let written = summary::written(llm, said, self.counter, self.material.searcher.notices);
+        if written.is_none() {
+            self.llm_calls = 0;
+        }
+        written
     }
 }
 

@@ -19,7 +19,7 @@ use crate::model::{
 };
 use crate::reconcile::{
     Held, Key, Known, Ruling, Situation, Target, Testimony, cardinality, contends, decide,
-    details_of, is_gated, member_in, set_aside,
+    details_of, has_rule, member_in, set_aside,
 };
 use crate::store::{Scan, States};
 use crate::text::normalize::normalize;
@@ -36,6 +36,9 @@ const DETAILS: usize = 8;
 impl FactsWriter<'_, '_> {
     /// Rules on a statement about the slot `target`, and does what was ruled.
     pub fn state(&mut self, testimony: &Testimony, target: &Target) -> Result<Change> {
+        if let Some(refusal) = self.refusal(testimony, target) {
+            return Err(refusal.into());
+        }
         self.batch = testimony.batch.clone();
         if let Some(held) = target.named.as_ref().filter(|_| target.repeats) {
             return self.confirm(testimony, held.number, held.now.cardinality, &[]);
@@ -83,7 +86,12 @@ impl FactsWriter<'_, '_> {
             testimony,
             target,
             policy: self.policy,
-            gated: is_gated(self.policy, &testimony.claim, &target.slot),
+            gated: has_rule(
+                self.policy,
+                &testimony.claim.alternatives,
+                &target.slot,
+                |rule| rule.gated,
+            ),
             cardinality,
             active: &active,
             same,
@@ -132,7 +140,7 @@ impl FactsWriter<'_, '_> {
         testimony.approved || may && !testimony.proposes
     }
 
-    fn record(&self, testimony: &Testimony, target: &Target) -> FactRecord {
+    pub(super) fn record(&self, testimony: &Testimony, target: &Target) -> FactRecord {
         let (claim, slot) = (&testimony.claim, &target.slot);
         let named = claim.value.clone().unwrap_or(Value::Null);
         let clause = claim.clause.as_ref();
@@ -388,14 +396,17 @@ impl FactsWriter<'_, '_> {
                     },
                     ..claim
                 };
-                self.state(
-                    &Testimony {
+                let (testimony, target) = (
+                    Testimony {
                         claim,
                         sentence: None,
                         ..testimony.clone()
                     },
-                    &Target::naming(detail),
-                )?;
+                    Target::naming(detail),
+                );
+                if self.refusal(&testimony, &target).is_none() {
+                    self.state(&testimony, &target)?;
+                }
             }
         }
         Ok(self.change(Action::Retracted, &fact, None))

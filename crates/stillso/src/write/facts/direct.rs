@@ -4,11 +4,11 @@
 
 use std::collections::HashMap;
 
-use super::FactsWriter;
 use super::timeline::close;
+use super::{FactsWriter, Refusal};
 use crate::model::{
-    Act, Action, Cardinality, Change, Claim, Clause, Doubt, Ending, Error, FactRecord, Flag, Kind,
-    Labels, Number, Origin, Proposal, Result, Slot, Standing, Status,
+    Act, Action, Cardinality, Change, Claim, Doubt, Ending, Error, FactRecord, Flag, Kind, Labels,
+    Number, Origin, Proposal, Result, Slot, Standing, Status,
 };
 use crate::reconcile::{Held, Known, Target, Testimony};
 use crate::store::{Scan, States};
@@ -29,8 +29,9 @@ impl FactsWriter<'_, '_> {
             (fact.origin, &fact.actor),
         );
         // If the user's turns cannot be read, nothing bears the model out.
-        let may =
-            may && !(self.writing.caller.is_model && self.is_users_rule(fact).unwrap_or(true));
+        let may = may
+            && !self.is_out_of_reach(&fact.slot)
+            && !(self.writing.caller.is_model && self.is_users_rule(fact).unwrap_or(true));
         self.is_gated(&fact.slot)
             .then_some(Doubt::Gated)
             .or((!may).then_some(Doubt::Source))
@@ -89,6 +90,9 @@ impl FactsWriter<'_, '_> {
                 "that is a flag, and not a fact",
                 "Accept or reject it with `resolve`.",
             ));
+        }
+        if self.is_out_of_reach(&fact.slot) {
+            return Err(Refusal::TheApplications.into());
         }
         match self.objection(&fact) {
             Some(_) => self.propose(&fact, proposal, |flag| flag.now.labels = labels),
@@ -189,11 +193,12 @@ impl FactsWriter<'_, '_> {
             (Proposal::Backfill, _) => Act::Past,
             (Proposal::Undo, Some(seq)) => return self.undo(seq, true),
             (proposal, _) => {
-                return Ok(vec![self.carry_out(
+                let change = self.carry_out(
                     challenged.ok_or_else(gone)?,
                     proposal,
                     flag.now.labels.clone(),
-                )?]);
+                )?;
+                return self.with_what_it_displaced(change);
             }
         };
         let claim = proposed_claim(flag, act, value);
@@ -237,7 +242,14 @@ impl FactsWriter<'_, '_> {
             .events_before(seq.saturating_add(1), 1)?
             .pop()
             .filter(|(event, _)| event.seq == seq);
-        let entries = event.ok_or_else(|| Error::not_found("event"))?.0.items;
+        let event = event.ok_or_else(|| Error::not_found("event"))?.0;
+        if event.op == "merge" {
+            return Err(Error::conflict(
+                "a merge cannot be undone",
+                "Put single facts right with `edit` or `forget`.",
+            ));
+        }
+        let entries = event.items;
         let numbers: Vec<_> = entries
             .iter()
             .filter(|entry| entry.2 == Kind::Fact)
@@ -365,25 +377,17 @@ impl FactsWriter<'_, '_> {
 
 /// What a flag would have said had it not been doubted. `value` stands in for its own, and for its words.
 fn proposed_claim(flag: &Held, act: Act, value: Option<serde_json::Value>) -> Claim {
-    let own_words = flag
-        .wording
-        .as_deref()
-        .or(flag.value.as_str().filter(|_| flag.slot.statement));
-    let clause = own_words.filter(|_| value.is_none()).map(|text| Clause {
-        text: text.into(),
-        says_more: true,
-    });
-    Claim {
-        value: value
-            .or(flag.gist.clone().map(Into::into))
-            .or(Some(flag.value.clone())),
-        clause,
-        category: Some(flag.category()),
-        negated: flag.negated,
-        cues: flag.cues.clone(),
-        valid_from: Some(flag.valid_from),
-        valid_to: flag.now.valid_to,
+    let own = Claim {
         act,
-        ..Claim::default()
+        ..flag.claim()
+    };
+    if value.is_some() {
+        Claim {
+            value,
+            clause: None,
+            ..own
+        }
+    } else {
+        own
     }
 }
