@@ -59,6 +59,7 @@ pub mod providers;
 mod reconcile;
 mod retrieve;
 mod search;
+mod shapes;
 mod store;
 mod text;
 mod vault;
@@ -71,6 +72,8 @@ pub use model::{
     Ending, Error, ErrorCode, Fact, Id, Kind, Lesson, Origin, Outcome, Policy, Proposal, Result,
     Retention, Role, Scope, Sources, SpaceKind, SpaceName, State, Status, Time, Used, limits,
 };
+#[doc(hidden)]
+pub use shapes::identity as message_identity;
 #[doc(hidden)]
 pub use store::Conninfo;
 pub use store::Location;

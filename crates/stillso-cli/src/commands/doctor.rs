@@ -238,7 +238,7 @@ fn models(options: &Options) -> Vec<Finding> {
 
 fn proxy(config: &Config) -> Option<Finding> {
     let answers = || {
-        Upstream::of(config)?
+        Upstream::of(config)
             .probe()
             .map(|()| "its provider answers".into())
     };
@@ -262,6 +262,6 @@ fn answers(llm: &dyn Llm) -> Result<String> {
     let mut prompt = Prompt::default();
     (prompt.system, prompt.user, prompt.max_tokens) =
         ("Reply with one word.".into(), "Say: ready".into(), 512);
-    llm.complete(&prompt)
+    llm.complete(&prompt.with_room_to_think(llm.context_size()))
         .map(|_| format!("it answers, and holds {} tokens", llm.context_size()))
 }

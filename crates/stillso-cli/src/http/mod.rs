@@ -22,6 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::Request;
 use axum::http::{StatusCode, Uri};
 pub(crate) use failure::Failure;
 pub(crate) use seats::Seat;
@@ -84,7 +85,8 @@ pub(crate) struct Server {
 }
 
 fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
-    more.merge(operations::routes())
+    let routes = more
+        .merge(operations::routes())
         .merge(openapi::routes())
         .merge(observe::routes())
         .merge(mcp::routes())
@@ -98,7 +100,21 @@ fn router(server: Arc<Server>, more: Router<Arc<Server>>) -> Router {
             server.clone(),
             observe::watch,
         ))
-        .with_state(server)
+        .with_state(server);
+    Router::new()
+        .fallback_service(routes)
+        .layer(axum::middleware::map_request(set_anthropic_apart))
+}
+
+/// Anthropic's `/v1/messages` has the path of an operation. Its clients always send their version, which tells the two apart.
+async fn set_anthropic_apart(mut request: Request) -> Request {
+    if request.headers().contains_key("anthropic-version")
+        && request.uri().path().starts_with("/v1/")
+        && let Ok(uri) = format!("/anthropic{}", request.uri().path()).parse()
+    {
+        *request.uri_mut() = uri;
+    }
+    request
 }
 
 async fn no_such_path(uri: Uri) -> Failure {

@@ -41,14 +41,16 @@ impl FromRequestParts<Arc<Server>> for Visit {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
-        let token = bearer(&parts.headers).ok_or_else(|| {
-            let hint = "Send `Authorization: Bearer KEY`. `stillso key create` makes a key.";
-            Error::new(
-                ErrorCode::Unauthorized,
-                "the request has no access key",
-                hint,
-            )
-        })?;
+        let token = bearer(&parts.headers)
+            .or_else(|| parts.headers.get("x-api-key")?.to_str().ok())
+            .ok_or_else(|| {
+                let hint = "Send `Authorization: Bearer KEY`. `stillso key create` makes a key.";
+                Error::new(
+                    ErrorCode::Unauthorized,
+                    "the request has no access key",
+                    hint,
+                )
+            })?;
         let busy = || {
             Error::new(
                 ErrorCode::Unavailable,

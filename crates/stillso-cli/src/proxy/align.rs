@@ -6,6 +6,8 @@
 use serde_json::{Value, json};
 use stillso::limits;
 
+const CACHE_MARK: &str = "cache_control";
+
 /// What makes two messages the same, whatever else a client adds or drops.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Mark {
@@ -19,54 +21,61 @@ impl Mark {
         let mut message = storable(message);
         // What is stored has lost its secrets.
         stillso::redact_json(&mut message);
-        let parts = message["content"].as_array().into_iter().flatten();
-        let attachments: Vec<_> = parts
-            .filter(|part| part.get("text").is_none() && message["role"] == "user")
-            .collect();
-        let calls = message["tool_calls"].as_array().into_iter().flatten();
-        let calls: Vec<_> = calls
-            .map(|call| [&call["id"], &call["function"]["name"]])
-            .collect();
-        let text = text_of(&message);
+        let fields = message.as_object().cloned().unwrap_or_default();
+        let (role, text, rest) = stillso::message_identity(&fields);
         // Clients often drop a reply's reasoning.
         let text = text.rsplit("</think>").next().unwrap_or_default().trim();
-        let identity = json!([
-            message["role"],
-            text,
-            attachments,
-            calls,
-            message["tool_call_id"]
-        ]);
-        let hash = blake3::hash(identity.to_string().as_bytes());
+        let hash = blake3::hash(json!([role, text, rest]).to_string().as_bytes());
         Self {
-            user: message["role"] == "user",
-            assistant: message["role"] == "assistant",
+            user: role == "user",
+            assistant: role == "assistant",
             hash,
         }
     }
 }
 
-/// The message, with a mention in place of each attachment if it is too large to store.
+/// The message, with a mention in place of each attachment if it is too large to store. Its marks for the provider's cache are
+/// taken off: a client moves those on with each turn, and a provider takes only a few.
 pub(super) fn storable(message: &Value) -> Value {
     let mut message = message.clone();
+    message
+        .as_object_mut()
+        .map(|fields| fields.shift_remove(CACHE_MARK));
+    let parts = message
+        .get_mut("content")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
+    parts
+        .filter_map(Value::as_object_mut)
+        .for_each(|part| drop(part.shift_remove(CACHE_MARK)));
     let too_large = message["content"].is_array() && message.to_string().len() > limits::TEXT;
     let parts = message
         .get_mut("content")
         .and_then(Value::as_array_mut)
         .filter(|_| too_large);
-    for part in parts
-        .into_iter()
-        .flatten()
-        .filter(|part| part.get("text").is_none())
-    {
+    for part in parts.into_iter().flatten().filter(|part| {
+        part.get("text").is_none()
+            && !part["type"]
+                .as_str()
+                .is_some_and(|kind| kind.starts_with("tool_") || kind.contains("thinking"))
+    }) {
         let name = &blake3::hash(part.to_string().as_bytes()).to_hex()[..12];
         *part = json!({"type": "text", "text": format!("[The attachment {name} was too large to keep.]")});
     }
     message
 }
 
-pub(super) fn text_of(message: &Value) -> String {
-    match &message["content"] {
+pub(super) fn has_cache_mark(message: &Value) -> bool {
+    let parts = message["content"].as_array().into_iter().flatten();
+    parts
+        .chain([message])
+        .any(|it| it.get(CACHE_MARK).is_some())
+}
+
+/// The text of a system prompt, which is a string or a list of parts.
+pub(super) fn text_of(content: &Value) -> String {
+    match content {
         Value::Array(parts) => parts
             .iter()
             .filter_map(|part| part["text"].as_str())
@@ -81,7 +90,8 @@ pub(super) fn text_of(message: &Value) -> String {
 pub(super) struct Overlap {
     /// How many of the sent messages are not new.
     pub known: usize,
-    length: usize,
+    /// How many of those are known to be the same as stored ones.
+    pub length: usize,
     /// None of the user's stored messages follows it.
     pub continues: bool,
     /// No stored message follows it.

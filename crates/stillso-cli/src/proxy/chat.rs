@@ -9,7 +9,10 @@ use stillso::{Error, ErrorCode, Result};
 use stillso_host::terminal;
 use stillso_host::worker::Worker;
 
-use super::turn::{Belonging, Memory, Turn};
+use super::api::Api;
+use super::placing::Memory;
+use super::turn::{Belonging, Turn};
+use super::upstream::Provider;
 use super::{Upstream, reply};
 use crate::app::App;
 use crate::system::fresh_name;
@@ -33,7 +36,8 @@ pub(crate) fn command() -> Command {
 
 pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let flag = |name| flags.get_one::<String>(name).cloned();
-    let upstream = Upstream::of(app.config()?)?;
+    let upstream = Upstream::of(app.config()?);
+    let upstream = upstream.speaking(Api::Chat)?;
     let session = flag("session").map_or_else(|| fresh_name::<6>("terminal-"), Ok)?;
     let (worker, interactive) = (
         Worker::on_demand(app.engine()?, app.caller.clone(), terminal::report_reading),
@@ -47,7 +51,11 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     for line in io::stdin().lock().lines() {
         let line = line.map_err(|cause| Error::io(Path::new("standard input"), &cause))?;
         if !line.trim().is_empty() {
-            let messages = json!([{"role": "system", "content": flag("system")}, {"role": "user", "content": line}]);
+            let system = flag("system").map(|text| json!({"role": "system", "content": text}));
+            let messages = system
+                .into_iter()
+                .chain([json!({"role": "user", "content": line})])
+                .collect();
             let body = [
                 ("model", json!(flag("model"))),
                 ("messages", messages),
@@ -61,7 +69,7 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
                 .chain(limit)
                 .map(|(name, value)| (name.into(), value))
                 .collect();
-            match exchange(app, &upstream, body, &session, &worker) {
+            match exchange(app, upstream, body, &session, &worker) {
                 Err(error) if interactive => terminal::report(&error),
                 outcome => outcome?,
             }
@@ -73,7 +81,7 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
 
 fn exchange(
     app: &App,
-    upstream: &Upstream,
+    upstream: &Provider,
     body: Map<String, Value>,
     session: &str,
     worker: &Worker,
@@ -86,14 +94,14 @@ fn exchange(
     };
     let turn = Turn::prepare(
         memory,
-        upstream,
-        body,
+        (Api::Chat, upstream),
+        body.into(),
         Belonging::Continuing(session.into()),
     )?;
     turn.notices
         .iter()
         .for_each(|notice| terminal::notice(notice));
-    let relayed = upstream.relay.chat(&turn.body)?;
+    let relayed = upstream.relay.post(Api::Chat.route(), &turn.body, &[])?;
     if relayed.status != 200 {
         let hint = "Check the model's name and the provider's key. `stillso doctor` tries them.";
         return Err(Error::new(
@@ -102,9 +110,14 @@ fn exchange(
             hint,
         ));
     }
-    let outcome = reply::streamed(relayed, |_, text| app.json || show(text).is_ok());
-    let message = outcome.clone().ok().flatten();
-    for request in turn.records(message.clone()) {
+    let outcome = reply::streamed(Api::Chat, relayed, |_, text| app.json || show(text).is_ok());
+    let messages = outcome
+        .iter()
+        .flatten()
+        .flat_map(|reply| reply.messages.clone())
+        .collect::<Vec<_>>();
+    let message = messages.first().cloned();
+    for request in turn.records(messages) {
         app.run(&request)?;
         worker.wake(&app.scope);
     }

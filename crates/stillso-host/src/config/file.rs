@@ -41,7 +41,7 @@ pub struct File {
     /// More models for `context`, each under the start of its name.
     #[serde(default)]
     pub model_limits: BTreeMap<String, ModelLimits>,
-    /// The provider behind `/v1/chat/completions` and `stillso chat`.
+    /// The provider behind the chat proxy and `stillso chat`.
     pub proxy: Option<ProxyFile>,
     /// Score the best results again with a local cross-encoder, which is more exact and far slower. Off by default.
     #[serde(default)]
@@ -61,6 +61,9 @@ pub struct Model<Kind> {
     pub base_url: Option<String>,
     /// The name of the environment variable that holds the API key. Without it, no key is sent.
     pub api_key_env: Option<String>,
+    /// More headers for each request, such as `{ "anthropic-workspace-id" = "…" }`.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
     /// How long one request may take, with its retries. By default, 120.
     pub timeout_seconds: Option<NonZeroU32>,
     /// How many tokens the model holds. By default, the server is asked.
@@ -72,10 +75,17 @@ pub struct Model<Kind> {
 #[serde(default, deny_unknown_fields)]
 #[schemars(description = "")]
 pub struct ProxyFile {
-    /// The address of a server that speaks OpenAI's protocol. By default, that of `llm`, with its key and model.
+    /// The address of a server that speaks OpenAI's protocols. By default, that of `llm`, with its key and model.
     pub base_url: Option<String>,
     /// The variable that holds the key for `base_url`.
     pub api_key_env: Option<String>,
+    /// More headers for each request, such as `{ "anthropic-workspace-id" = "…" }`.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// The address of a server that speaks Anthropic's Messages. By default, that of an Anthropic `llm`, or else `base_url`.
+    pub anthropic_base_url: Option<String>,
+    /// The variable that holds the key for `anthropic_base_url`.
+    pub anthropic_api_key_env: Option<String>,
     /// The model for requests that name none.
     pub model: Option<String>,
     /// The most tokens of a prompt. By default, what the model holds, less room for the reply.

@@ -95,6 +95,16 @@ pub(super) fn connect(file: &File, options: &mut Options) -> Result<()> {
 }
 
 impl super::Config {
+    /// The configured LLM, if it speaks Anthropic's protocol.
+    pub fn anthropic_llm(&self) -> Result<Option<Endpoint>> {
+        let llm = self
+            .file
+            .llm
+            .as_ref()
+            .filter(|llm| matches!(llm.provider, LlmKind::Anthropic));
+        llm.map(|llm| llm.endpoint("llm", ANTHROPIC)).transpose()
+    }
+
     /// The configured LLM, if it speaks OpenAI's protocol.
     pub fn openai_llm(&self) -> Result<Option<Endpoint>> {
         let llm = self
@@ -127,6 +137,7 @@ impl<Kind> Model<Kind> {
             Duration::from_secs(limit.get().into())
         });
         endpoint.context_size = self.context_size.map(Into::into);
+        endpoint.headers = self.headers.clone();
         Ok(endpoint)
     }
 }

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::block::{Block, CLOSE, OPEN};
-use super::step::{fields, is_thinking, role};
+use super::loops::Form;
 use super::tokens::PER_MESSAGE;
-use super::{Counter, Group, MemoryLine, Message, Window, anthropic};
+use super::{Counter, Group, MemoryLine, Step, Window};
 use crate::model::{Error, ErrorCode, Id, Kind, Result, Used};
+use crate::shapes::{Message, ai_sdk, anthropic, chat, fields, responses, role, text_part};
 
 /// The markers that start the model's reply.
 const PRIMING: usize = 3;
@@ -26,6 +27,10 @@ pub enum PromptFormat {
     Openai,
     /// Anthropic's Messages: the system prompt stands apart from them.
     Anthropic,
+    /// OpenAI's Responses: the messages are its `input`, and the system prompt its `instructions`.
+    Responses,
+    /// The Vercel AI SDK's `ModelMessage`, with the system prompt apart.
+    AiSdk,
 }
 
 /// Which message holds the memory block.
@@ -77,17 +82,21 @@ pub(crate) struct Layout {
     budget: usize,
     /// In percent.
     margin: usize,
-    format: PromptFormat,
     system: String,
     block: Block,
     sections: Vec<Section>,
     left_out: Vec<LeftOut>,
 }
 
-pub(crate) struct Laid {
-    /// Only in Anthropic's shape.
-    pub system: Option<String>,
-    pub messages: Vec<Value>,
+/// All that goes into a prompt, in no API's shape yet.
+#[derive(Default)]
+pub(crate) struct Draft {
+    /// Each paragraph of it has an empty line after it.
+    pub(super) system: String,
+    pub(super) block: Option<String>,
+    pub(super) messages: Vec<Message>,
+    pub(super) forms: Vec<Form>,
+    pub(super) newest: Option<Step>,
     pub sections: Vec<Section>,
     pub used: Vec<Used>,
     pub left_out: Vec<LeftOut>,
@@ -100,7 +109,6 @@ impl Layout {
             counter,
             budget,
             margin,
-            format,
             system,
             block,
             sections,
@@ -158,6 +166,23 @@ impl Layout {
             self.counter.text(&paragraph).max(self.counter.text(text)),
         );
         self.system += &paragraph;
+    }
+
+    pub fn system(&self) -> &str {
+        &self.system
+    }
+
+    /// A prompt that was made another way, with its margin, if it is within this budget.
+    pub fn admit(&self, mut draft: Draft) -> Option<Draft> {
+        draft.sections.retain(|section| section.name != "margin");
+        let used: usize = draft.sections.iter().map(|section| section.tokens).sum();
+        let tokens = used.saturating_mul(self.margin).div_ceil(100);
+        draft.sections.push(Section {
+            name: "margin".into(),
+            tokens,
+            ..Section::default()
+        });
+        (used + tokens <= self.budget).then_some(draft)
     }
 
     /// Counts one more entry of `section`.
@@ -246,26 +271,45 @@ impl Layout {
     }
 
     /// `total` is the number of messages that the window was chosen from.
-    pub fn finish(mut self, window: Window, total: usize, memory_in: MemoryIn) -> Laid {
+    pub fn finish(mut self, window: Window, total: usize) -> Draft {
         let present = self.section("last_turns").kept;
         let history = self.section("history");
         history.left_out = total.saturating_sub(present + history.kept + history.summarised);
         self.section("margin").tokens = self.margin_tokens();
+        let newest = window.steps().next().cloned();
+        Draft {
+            used: self
+                .block
+                .0
+                .values()
+                .flatten()
+                .filter_map(|entry| entry.item)
+                .collect(),
+            system: self.system,
+            block: self.block.render(),
+            forms: window.forms(),
+            newest,
+            messages: window.into_messages(),
+            sections: self.sections,
+            left_out: self.left_out,
+        }
+    }
+}
+
+impl Draft {
+    /// The system prompt, if the shape keeps that apart, and the messages.
+    pub fn encoded(
+        &mut self,
+        format: PromptFormat,
+        memory_in: MemoryIn,
+    ) -> (Option<String>, Vec<Value>) {
         self.sections.retain(|section| {
             section.tokens + section.kept + section.summarised + section.left_out > 0
         });
-
-        let used = self
-            .block
-            .0
-            .values()
-            .flatten()
-            .filter_map(|entry| entry.item)
-            .collect();
-        let mut messages = window.into_messages();
+        let mut messages = std::mem::take(&mut self.messages);
         let request = messages.iter_mut().rfind(|message| role(message) == "user");
         let block = match (
-            self.block.render(),
+            self.block.take(),
             request.filter(|_| memory_in == MemoryIn::User),
         ) {
             (Some(block), Some(request)) => {
@@ -275,48 +319,28 @@ impl Layout {
             (block, _) => block,
         };
         let system = match block {
-            Some(block) => Some(self.system + &block),
+            Some(block) => Some(format!("{}{block}", self.system)),
             None => self.system.strip_suffix("\n\n").map(String::from),
         };
-        let (system, messages) = match self.format {
-            PromptFormat::Anthropic => (system, anthropic::messages(&messages)),
+        match format {
+            PromptFormat::Anthropic => (system, anthropic::encode(messages)),
+            PromptFormat::Responses => (system, responses::encode(messages)),
+            PromptFormat::AiSdk => (system, ai_sdk::encode(messages)),
             PromptFormat::Openai => {
                 let system = system.map(|text| fields(json!({"role": "system", "content": text})));
                 (
                     None,
-                    system
-                        .into_iter()
-                        .chain(messages)
-                        .map(without_thinking)
-                        .collect(),
+                    chat::encode(system.into_iter().chain(messages).collect()),
                 )
             }
-        };
-        Laid {
-            system,
-            messages,
-            sections: self.sections,
-            used,
-            left_out: self.left_out,
         }
     }
 }
 
 fn prepend(message: &mut Message, block: String) {
     match message.get_mut("content") {
-        Some(Value::Array(parts)) => parts.insert(0, json!({"type": "text", "text": block})),
+        Some(Value::Array(parts)) => parts.insert(0, text_part(&block)),
         Some(Value::String(text)) => *text = format!("{block}\n\n{text}"),
         _ => {}
     }
-}
-
-/// OpenAI's shape has no place for Anthropic's thinking blocks.
-fn without_thinking(mut message: Message) -> Value {
-    if let Some(Value::Array(parts)) = message.get_mut("content") {
-        parts.retain(|part| !is_thinking(part));
-        if parts.is_empty() {
-            message.insert("content".into(), Value::Null);
-        }
-    }
-    message.into()
 }

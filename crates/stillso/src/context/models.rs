@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::providers::Hosted;
+
 /// The margin of a model whose tokenizer is not at hand, in percent.
 const UNKNOWN_TOKENIZER: usize = 35;
 
@@ -18,6 +20,9 @@ pub struct ModelLimits {
     /// Tokens kept for the reply. The default is a quarter of `context`, and at most 16,384.
     #[serde(default)]
     pub reserve: Option<usize>,
+    /// The most tokens of a prompt, for a model that keeps part of its context for the reply whatever is asked.
+    #[serde(default)]
+    pub prompt: Option<usize>,
     /// The percentage added to every count, since the model's tokenizer may need more tokens than ours.
     #[serde(default = "ModelLimits::unknown_margin")]
     pub margin: usize,
@@ -29,6 +34,7 @@ impl ModelLimits {
         Self {
             context,
             reserve: None,
+            prompt: None,
             margin: UNKNOWN_TOKENIZER,
         }
     }
@@ -38,63 +44,41 @@ impl ModelLimits {
     }
 
     pub(crate) fn budget(&self, reserve: Option<usize>) -> usize {
-        self.context.saturating_sub(
-            reserve
-                .or(self.reserve)
-                .unwrap_or((self.context / 4).min(16_384)),
-        )
+        let reserve = reserve
+            .or(self.reserve)
+            .unwrap_or((self.context / 4).min(16_384));
+        self.context
+            .saturating_sub(reserve)
+            .min(self.prompt.unwrap_or(usize::MAX))
+    }
+
+    /// The limits under the longest of the `configured` names that `model` starts with.
+    pub fn configured(model: &str, configured: &BTreeMap<String, Self>) -> Option<Self> {
+        let matching = configured
+            .iter()
+            .filter(|(name, _)| model.starts_with(*name) || bare(model).starts_with(*name));
+        matching
+            .max_by_key(|(name, _)| name.len())
+            .map(|(_, limits)| *limits)
+    }
+
+    /// The limits that a hosted model's maker gives.
+    pub fn published(model: &str) -> Option<Self> {
+        let hosted = Hosted::named(bare(model))?;
+        let margin = if hosted.maker == "openai" {
+            0
+        } else {
+            UNKNOWN_TOKENIZER
+        };
+        Some(Self {
+            prompt: Some(hosted.prompt),
+            margin,
+            ..Self::new(hosted.context)
+        })
     }
 }
 
-/// The longest configured name that `model` starts with decides, and then the built-in table.
-pub(crate) fn limits_of(
-    model: &str,
-    configured: &BTreeMap<String, ModelLimits>,
-) -> Option<ModelLimits> {
-    // Gateways put the maker first, as in `openai/gpt-4o`.
-    let bare = model.rsplit('/').next().unwrap_or(model);
-    let matching = configured
-        .iter()
-        .filter(|(name, _)| model.starts_with(*name) || bare.starts_with(*name));
-    matching
-        .max_by_key(|(name, _)| name.len())
-        .map(|(_, limits)| *limits)
-        .or_else(|| built_in(bare))
-}
-
-fn built_in(model: &str) -> Option<ModelLimits> {
-    let exact = |context| ModelLimits {
-        margin: 0,
-        ..ModelLimits::new(context)
-    };
-    match model {
-        "gpt-4-turbo" => Some(exact(128_000)),
-        _ if model.starts_with("gpt-5") && model.contains("-chat") => Some(exact(128_000)),
-        _ if model.starts_with("claude-") => Some(ModelLimits::new(200_000)),
-        _ if model.starts_with("gemini-2.5-") || model.starts_with("gemini-2.0-") => {
-            Some(ModelLimits::new(1_048_576))
-        }
-        _ => tiktoken_rs::model::get_context_size(model).map(|context| match context {
-            // These keep 128,000 tokens for the reply, whether or not it uses them.
-            400_000 | 1_050_000 => exact(context - 128_000),
-            _ => exact(context),
-        }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_longest_configured_name_wins() {
-        let configured = [("gpt-4o", 1000), ("gpt-4o-mini", 2000)]
-            .map(|(n, size)| (n.into(), ModelLimits::new(size)));
-        let context =
-            |model| limits_of(model, &configured.clone().into()).map(|limits| limits.context);
-        assert_eq!(context("openai/gpt-4o-mini-2024"), Some(2000));
-        assert_eq!(context("gpt-4o"), Some(1000));
-        assert_eq!(context("gpt-4"), Some(8192));
-        assert_eq!(context("mystery"), None);
-    }
+/// Gateways put the maker first, as in `openai/gpt-4o`.
+fn bare(model: &str) -> &str {
+    model.rsplit('/').next().unwrap_or(model)
 }

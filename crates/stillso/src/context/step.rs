@@ -5,13 +5,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-/// A message in OpenAI's chat shape.
-pub(crate) type Message = Map<String, Value>;
+use crate::shapes::chat::REASONING;
+use crate::shapes::{
+    self, Message, Part, calls, fields, is_signed, listed, responses, role, text_of,
+};
 
 const NO_RESULT: &str = "[No result was recorded.]";
-const REASONING: [&str; 2] = ["reasoning_content", "reasoning"];
 /// Pruning leaves tool results and arguments of up to this many bytes alone.
 const DETAIL: usize = 160;
 
@@ -20,41 +21,74 @@ pub(crate) struct Step {
     /// The position of its first message.
     pub position: u64,
     pub messages: Vec<Message>,
-    /// How many of them the session holds. The others stand in for missing results.
+    /// How many of the session's messages it accounts for.
     pub held: usize,
 }
 
-/// Gathers steps from messages that come newest first.
-#[derive(Default)]
+/// A decoded message, and how many stored ones it accounts for. Of several that were stored as one, the last does.
+type Counted = (Message, usize);
+
+/// Gathers steps from stored messages that come newest first.
 pub(crate) struct Steps {
+    verbatim: bool,
     /// Results whose call has not been met yet, newest first.
-    results: Vec<Message>,
+    results: Vec<Counted>,
+    /// A reply that may have earlier items still, with its position and the results that followed it.
+    open: Option<(u64, Counted, Vec<Counted>)>,
 }
 
 impl Steps {
-    /// The step that `message` begins, if it begins one. Results with no call, and empty messages, are in none.
-    pub fn push(&mut self, position: u64, message: &Message) -> Option<Step> {
-        let mut message = portable(message);
-        if matches!(role(&message), "tool" | "function") {
-            self.results.push(message);
-            return None;
+    pub fn new(verbatim: bool) -> Self {
+        Self {
+            verbatim,
+            results: Vec::new(),
+            open: None,
         }
+    }
+
+    /// The steps that are now complete, newest first. Results with no call, and empty messages, are in none.
+    pub fn push(&mut self, position: u64, stored: &Message) -> Vec<Step> {
+        let (mut steps, is_an_item) = (Vec::new(), responses::is_of_a_reply(stored));
+        for (nth, message) in shapes::decode(stored, self.verbatim)
+            .into_iter()
+            .rev()
+            .enumerate()
+        {
+            let held = usize::from(nth == 0);
+            match &mut self.open {
+                _ if role(&message) == "tool" => self.results.push((message, held)),
+                Some((start, (later, count), _)) if is_an_item && self.results.is_empty() => {
+                    (*start, *later, *count) =
+                        (position, responses::join(&message, later), *count + held);
+                }
+                _ => {
+                    steps.extend(self.finish());
+                    self.open =
+                        Some((position, (message, held), std::mem::take(&mut self.results)));
+                    steps.extend((!is_an_item).then(|| self.finish()).flatten());
+                }
+            }
+        }
+        steps
+    }
+
+    /// The oldest step, if one was still open.
+    pub fn finish(&mut self) -> Option<Step> {
+        let (position, (mut message, mut held), following) = self.open.take()?;
         let id_of = |id: Option<&Value>| id.map(Value::to_string);
         let mut results: HashMap<_, Vec<_>> = HashMap::new();
-        for result in std::mem::take(&mut self.results) {
+        for result in following {
             results
-                .entry(id_of(result.get("tool_call_id")))
+                .entry(id_of(result.0.get("tool_call_id")))
                 .or_default()
                 .push(result);
         }
-        let (mut answers, mut taken, mut held) = (Vec::new(), HashSet::new(), 1);
+        let (mut answers, mut taken) = (Vec::new(), HashSet::new());
         let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut);
         for (index, call) in calls.into_iter().flatten().enumerate() {
             let found = results.get_mut(&id_of(call.get("id"))).and_then(Vec::pop);
-            held += usize::from(found.is_some());
-            let content = found.map_or(NO_RESULT.into(), |mut result| {
-                result.remove("content").unwrap_or_default()
-            });
+            let (mut result, count) =
+                found.unwrap_or_else(|| (fields(json!({"role": "tool", "content": NO_RESULT})), 0));
             if call["id"]
                 .as_str()
                 .is_none_or(|id| id.is_empty() || taken.contains(id))
@@ -62,16 +96,15 @@ impl Steps {
                 call["id"] = format!("call_{position}_{index}").into();
             }
             taken.extend(call["id"].as_str().map(String::from));
-            let content = if is_blank(&content) {
-                "".into()
-            } else {
-                content
-            };
-            answers.push(fields(
-                json!({"role": "tool", "tool_call_id": call["id"], "content": content}),
-            ));
+            result.shift_remove("name");
+            result.insert("tool_call_id".into(), call["id"].clone());
+            if is_blank(&result["content"]) {
+                result["content"] = "".into();
+            }
+            answers.push(result);
+            held += count;
         }
-        if answers.is_empty() && message.get("content").is_none_or(is_blank) {
+        if answers.is_empty() && is_blank(&message["content"]) && !message.contains_key("audio") {
             return None;
         }
         answers.insert(0, message);
@@ -90,6 +123,13 @@ impl Step {
             .is_some_and(|first| role(first) == "user")
     }
 
+    /// Whether the model is yet to go on from it.
+    pub(super) fn has_results(&self) -> bool {
+        self.messages
+            .first()
+            .is_some_and(|first| !calls(first).is_empty())
+    }
+
     /// The step without its reasoning and its long tool detail, and how many messages lost something.
     pub(super) fn pruned(&self) -> (Self, usize) {
         let messages: Vec<_> = self.messages.iter().map(prune).collect();
@@ -100,104 +140,40 @@ impl Step {
             .count();
         (Self { messages, ..*self }, changed)
     }
-}
 
-pub(super) fn fields(object: Value) -> Message {
-    if let Value::Object(fields) = object {
-        fields
-    } else {
-        Message::new()
+    pub(super) fn is_signed(&self) -> bool {
+        let fields = REASONING.iter().chain(&["content"]);
+        let mut parts = fields
+            .flat_map(|name| listed(self.messages.first().and_then(|first| first.get(*name))));
+        parts.any(is_signed_reasoning)
+    }
+
+    /// The step without the reasoning that is bound to an earlier prompt.
+    pub(super) fn unsigned(mut self) -> Self {
+        for message in self.messages.iter_mut().take(1) {
+            message.retain(|name, value| {
+                !REASONING.contains(&name.as_str()) || !listed(Some(value)).iter().any(is_signed)
+            });
+            if let Some(Value::Array(parts)) = message.get_mut("content") {
+                parts.retain(|part| !is_signed_reasoning(part));
+            }
+        }
+        self
     }
 }
 
-pub(super) fn role(message: &Message) -> &str {
-    message
-        .get("role")
-        .and_then(Value::as_str)
-        .unwrap_or_default()
-}
-
-pub(super) fn calls(message: &Message) -> &[Value] {
-    message
-        .get("tool_calls")
-        .and_then(Value::as_array)
-        .map_or(&[], Vec::as_slice)
-}
-
-/// A message's content, or its text parts with a newline between them.
-pub(crate) fn text_of(message: &Message) -> String {
-    match message.get("content") {
-        Some(Value::Array(parts)) => parts
-            .iter()
-            .filter_map(|p| p["text"].as_str())
-            .collect::<Vec<_>>()
-            .join("\n"),
-        content => content.and_then(Value::as_str).unwrap_or_default().into(),
-    }
-}
-
-pub(super) fn is_thinking(part: &Value) -> bool {
-    matches!(
-        part["type"].as_str(),
-        Some("thinking" | "redacted_thinking")
-    )
+fn is_signed_reasoning(part: &Value) -> bool {
+    is_signed(part) && Part::is_reasoning(part)
 }
 
 fn is_blank(content: &Value) -> bool {
     match content {
         Value::String(text) => text.trim().is_empty(),
-        Value::Array(parts) => parts
-            .iter()
-            .all(|part| is_thinking(part) || part.get("text").is_some_and(is_blank)),
+        Value::Array(parts) => parts.iter().all(|part| {
+            Part::is_reasoning(part) || Part::text(part).is_some_and(|text| text.trim().is_empty())
+        }),
         other => other.is_null(),
     }
-}
-
-/// Keeps the fields that providers take, in the forms that they take.
-fn portable(message: &Message) -> Message {
-    let kept =
-        |name: &str| ["role", "name", "tool_call_id"].contains(&name) || REASONING.contains(&name);
-    let plain = message
-        .iter()
-        .filter(|(name, value)| kept(name) && value.is_string());
-    let mut portable: Message = plain
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect();
-    let as_part = |part: &Value| match part {
-        Value::Object(_) => part.clone(),
-        other => json!({"type": "text", "text": crate::model::as_text(other)}),
-    };
-    let content = match message.get("content") {
-        None | Some(Value::Null) => message
-            .get("refusal")
-            .filter(|r| r.is_string())
-            .cloned()
-            .unwrap_or_default(),
-        Some(Value::Array(parts)) => parts.iter().map(as_part).collect(),
-        Some(other) => crate::model::as_text(other).into(),
-    };
-    portable.insert("content".into(), content);
-    let calls: Vec<_> = calls(message).iter().filter_map(portable_call).collect();
-    if role(message) == "assistant" && !calls.is_empty() {
-        portable.insert("tool_calls".into(), calls.into());
-    }
-    portable
-}
-
-fn portable_call(call: &Value) -> Option<Value> {
-    if call["type"] == "custom" {
-        return Some(call.clone());
-    }
-    let name = call["function"]["name"]
-        .as_str()
-        .filter(|name| !name.is_empty())?;
-    let arguments = Some(&call["function"]["arguments"]).filter(|given| !given.is_null());
-    // Other fields stay, since some providers sign their calls.
-    let mut call = call.clone();
-    call["type"] = "function".into();
-    call["function"] =
-        json!({"name": name, "arguments": arguments.map_or("{}".into(), crate::model::as_text)});
-    Some(call)
 }
 
 fn prune(message: &Message) -> Message {
@@ -217,7 +193,7 @@ fn prune(message: &Message) -> Message {
         "assistant" => {
             lean.retain(|name, _| !REASONING.contains(&name.as_str()));
             match lean.get_mut("content") {
-                Some(Value::Array(parts)) => parts.retain(|part| !is_thinking(part)),
+                Some(Value::Array(parts)) => parts.retain(|part| !Part::is_reasoning(part)),
                 Some(Value::String(text)) => *text = after_thinking(text).into(),
                 _ => {}
             }

@@ -5,16 +5,19 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::step::{after_thinking, calls, role};
-use super::{Counter, Message};
+use super::Counter;
+use super::step::after_thinking;
 use crate::model::Notices;
 use crate::providers::{Llm, Prompt};
+use crate::shapes::{Message, called, calls, decode, speaker};
 use crate::text::sentences::sentences;
 
 /// The most bytes of one quoted sentence.
 const QUOTE: usize = 200;
 /// The most tokens of a model's summary.
 const REPLY: usize = 400;
+/// And its most bytes, since a model that does not think has more room than that.
+const REPLY_BYTES: usize = 5 * REPLY;
 /// The most bytes of a tool's name.
 const TOOL_NAME: usize = 64;
 /// However large the model, a summary's question is sized as if it had room for so many tokens.
@@ -38,12 +41,14 @@ pub(crate) struct Said {
 impl Said {
     /// `text` is the message's text without its outdated sentences.
     pub fn new(message: &Message, text: &str) -> Self {
-        let names = calls(message)
+        let decoded = decode(message, false);
+        let tools = decoded
             .iter()
-            .filter_map(|call| call["function"]["name"].as_str());
-        let tools = names.map(|name| clip(name, TOOL_NAME)).collect();
+            .flat_map(calls)
+            .map(|call| clip(called(call).0, TOOL_NAME))
+            .collect();
         Self {
-            role: role(message).into(),
+            role: speaker(message).into(),
             text: after_thinking(text).into(),
             tools,
         }
@@ -137,6 +142,7 @@ fn question(block: &[Said], counter: Counter, context: usize) -> Prompt {
         schema: None,
         max_tokens: REPLY,
     }
+    .with_room_to_think(context)
 }
 
 /// A model's summary. If it gives none, the caller is told.
@@ -149,7 +155,17 @@ pub(crate) fn written(
     let cause = match llm.complete(&question(block, counter, llm.context_size())) {
         Ok(reply) => match after_thinking(&reply.text).trim() {
             text if text.is_empty() || text.starts_with("<think>") => "its reply was empty".into(),
-            text => return Some(format!("{text}{}", if reply.truncated { "…" } else { "" })),
+            text => {
+                let (kept, rest) = text.split_at(text.floor_char_boundary(REPLY_BYTES));
+                return Some(format!(
+                    "{kept}{}",
+                    if reply.truncated || !rest.is_empty() {
+                        "…"
+                    } else {
+                        ""
+                    }
+                ));
+            }
         },
         Err(error) => error.message,
     };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tiktoken_rs::tokenizer::{Tokenizer, get_tokenizer};
 use tiktoken_rs::{CoreBPE, cl100k_base_singleton, o200k_base_singleton};
 
-use super::Message;
+use crate::shapes::{Message, NATIVE, Part};
 
 /// The markers around a message, and its role.
 pub(super) const PER_MESSAGE: usize = 4;
@@ -15,6 +15,10 @@ pub(super) const PER_MESSAGE: usize = 4;
 const PER_CALL: usize = 8;
 /// What an image, a sound or a file is taken to cost. Providers do not charge for these by their bytes.
 const PER_ATTACHMENT: usize = 1600;
+/// Enough for the words that stand for a part which is left out.
+const PER_OTHER: usize = 16;
+/// About so many bytes of encrypted reasoning hold one token.
+const SEALED_BYTES: usize = 5;
 /// The tokenizer's pattern gives up on very long runs of one kind of character, so it gets pieces of this size.
 const PIECE: usize = 4096;
 
@@ -54,6 +58,11 @@ impl Counter {
             ("tool_calls", Value::Array(calls)) => {
                 calls.iter().map(|call| PER_CALL + self.strings(call)).sum()
             }
+            ("reasoning_details" | "thinking_blocks", Value::Array(parts)) => {
+                parts.iter().map(|part| self.reasoning(part)).sum()
+            }
+            ("audio", _) => PER_ATTACHMENT,
+            (NATIVE, _) if value["output"]["image_url"].is_string() => PER_ATTACHMENT,
             ("content", _) => self.strings(value),
             _ => 1 + self.strings(value),
         };
@@ -61,10 +70,41 @@ impl Counter {
     }
 
     fn part(self, part: &Value) -> usize {
-        let text = ["text", "refusal", "thinking", "data"]
-            .iter()
-            .find_map(|name| part[name].as_str());
-        text.map_or(PER_ATTACHMENT, |text| 1 + self.text(text))
+        1 + match Part::of(part) {
+            Part::Text(text) => self.text(text) + self.strings(&part["citations"]),
+            Part::File(file) => file
+                .text()
+                .map_or(PER_ATTACHMENT, |text| PER_MESSAGE + self.text(&text)),
+            Part::Reasoning => self.reasoning(part),
+            Part::Other
+                if part["item"].is_object()
+                    || part.get("id").or(part.get("tool_use_id")).is_some() =>
+            {
+                PER_OTHER + self.strings(part)
+            }
+            Part::Other => PER_ATTACHMENT.max(self.strings(part)),
+        }
+    }
+
+    /// Encrypted reasoning is charged for the words inside it, which are not known.
+    fn reasoning(self, part: &Value) -> usize {
+        let sealed = [
+            &part["signature"],
+            &part["data"],
+            &part["item"]["encrypted_content"],
+        ];
+        let sealed = sealed
+            .into_iter()
+            .filter_map(Value::as_str)
+            .map(|it| it.len() / SEALED_BYTES)
+            .sum::<usize>();
+        let open = [
+            &part["thinking"],
+            &part["text"],
+            &part["item"]["summary"],
+            &part["item"]["content"],
+        ];
+        sealed.max(open.into_iter().map(|it| self.strings(it)).sum())
     }
 
     fn strings(self, value: &Value) -> usize {

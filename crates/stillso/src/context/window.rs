@@ -3,7 +3,9 @@
 //! A turn is a user's message and all that follows it. The last turns are protected. Older ones are pruned, oldest
 //! first, before any is dropped. They are then dropped many at a time, so that the prompt's start rarely moves.
 
-use super::{Counter, Message, Step};
+use super::loops::Form;
+use super::{Counter, Step};
+use crate::shapes::Message;
 
 /// Of a turn with more steps than this, only the user's message and this many of the last are protected. An agent
 /// may work for hours on one request.
@@ -35,6 +37,10 @@ pub(crate) struct Window {
     /// Tokens that unprotected steps could still take, were the whole budget theirs.
     room: usize,
     overflowed: bool,
+    /// All steps so far are of a tool loop that is still open.
+    is_in_loop: bool,
+    /// That loop's steps were signed, and have been rid of it.
+    is_unsigned: bool,
 }
 
 impl Window {
@@ -46,12 +52,26 @@ impl Window {
             steps_in_turn: 0,
             room,
             overflowed: false,
+            is_in_loop: false,
+            is_unsigned: false,
         }
     }
 
     /// Takes the next older step. False once no older one could be in the prompt.
     pub fn push(&mut self, step: Step) -> bool {
         let opens = step.opens_turn();
+        self.is_in_loop = !opens
+            && if self.candidates.is_empty() {
+                step.has_results()
+            } else {
+                self.is_in_loop
+            };
+        // The prompts that finished turns were signed under are gone.
+        let step = if self.is_in_loop {
+            step
+        } else {
+            step.unsigned()
+        };
         let protected = self.turns_to_protect > 0 && (opens || self.steps_in_turn < LONG_TURN);
         self.steps_in_turn = if opens { 0 } else { self.steps_in_turn + 1 };
         self.turns_to_protect = self.turns_to_protect.saturating_sub(opens.into());
@@ -78,6 +98,64 @@ impl Window {
             });
         }
         self.turns_to_protect > 0 || !self.overflowed
+    }
+
+    /// Every step that was taken, newest first and unpruned.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.candidates
+            .iter()
+            .map(|it| it.whole.as_ref().map_or(&it.step, |(whole, _)| whole))
+    }
+
+    /// Whether a tool loop is open in which the model has signed its thinking.
+    pub fn is_signed(&self) -> bool {
+        self.steps().any(Step::is_signed)
+    }
+
+    /// Whether any signed thinking might be pruned or dropped, which would spoil all that came after.
+    pub fn may_lose_signed(&self) -> bool {
+        let open = self
+            .candidates
+            .iter()
+            .take_while(|it| !it.step.opens_turn());
+        self.is_signed() && open.into_iter().any(|it| !it.protected)
+    }
+
+    /// Takes the signed thinking out of the open loop.
+    pub fn unsign(&mut self) {
+        let counter = self.counter;
+        for candidate in &mut self.candidates {
+            candidate.whole = candidate
+                .whole
+                .take()
+                .map(|(whole, changed)| (whole.unsigned(), changed));
+            if candidate.step.is_signed() {
+                candidate.step = candidate.step.clone().unsigned();
+                candidate.tokens = candidate
+                    .step
+                    .messages
+                    .iter()
+                    .map(|message| counter.message(message))
+                    .sum();
+            }
+        }
+        self.is_unsigned = true;
+    }
+
+    /// What became of each step, newest first, as far as the oldest that is kept.
+    pub(super) fn forms(&self) -> Vec<Form> {
+        let count = self
+            .candidates
+            .iter()
+            .rposition(|it| it.kept)
+            .map_or(0, |oldest| oldest + 1);
+        let form = |candidate: &Candidate| match candidate {
+            Candidate { kept: false, .. } => Form::Dropped,
+            Candidate { whole: Some(_), .. } => Form::Pruned,
+            _ if self.is_unsigned => Form::Unsigned,
+            _ => Form::Whole,
+        };
+        self.candidates[..count].iter().map(form).collect()
     }
 
     fn tokens(&self, step: &Step) -> usize {

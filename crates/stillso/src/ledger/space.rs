@@ -474,6 +474,37 @@ impl<'l> Space<'l> {
         self.ledger.store.keep_snapshot(&self.head, kind, sealed)
     }
 
+    /// The prompt that was last held under `name`. It is empty if an erasure has blanked it.
+    pub fn held_prompt(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let (tenant, place) = self.prompt_place(name);
+        let sealed = self.ledger.store.held_prompt(tenant, place)?;
+        Ok(sealed.map(|sealed| {
+            self.ledger
+                .vault
+                .open_cached(&place, &sealed)
+                .unwrap_or_default()
+        }))
+    }
+
+    /// A user's first prompt is made before they have a space, so this is sealed under the root key.
+    pub fn hold_prompt(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let (tenant, place) = self.prompt_place(name);
+        let sealed = self.ledger.vault.seal_cached(&place, bytes)?;
+        self.ledger
+            .store
+            .hold_prompt(tenant, place, sealed, self.now)
+    }
+
+    fn prompt_place(&self, name: &str) -> (Lookup, Lookup) {
+        let (tenant, _, space) = self.lookups();
+        (
+            tenant,
+            self.ledger
+                .vault
+                .lookup(&[b"prompt", &space.unwrap_or_default(), name.as_bytes()]),
+        )
+    }
+
     fn snapshot_context(&self, kind: Kind) -> [i64; 3] {
         [self.ledger.vault.store(), self.head.space, kind as i64]
     }

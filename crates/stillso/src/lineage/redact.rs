@@ -126,7 +126,16 @@ impl Redactor {
         for (name, value) in fields {
             match value {
                 Value::String(_)
-                    if ["role", "type", "id", "tool_call_id"].contains(&name.as_str()) => {}
+                    if [
+                        "role",
+                        "type",
+                        "id",
+                        "tool_call_id",
+                        "call_id",
+                        "tool_use_id",
+                        "toolCallId",
+                    ]
+                    .contains(&name.as_str()) => {}
                 Value::String(text) if name == "arguments" && text.starts_with('{') => {
                     // Escapes would hide a word from a search of the raw text.
                     let parsed = serde_json::from_str::<Map<String, Value>>(text).ok();

@@ -152,13 +152,15 @@ pub(crate) fn as_served<'m>(
 ) -> Result<Cow<'m, Map<String, Value>>> {
     let (mut served, text) = (Cow::Borrowed(&message.message), message.text());
     for stale in stale(space, &message.mentions)? {
-        let sentence = text.get(stale.sentence).filter(|_| stale.is_withdrawn);
-        if let Some((sentence, content)) =
-            sentence.and_then(|it| Some((it, served.to_mut().get_mut("content")?)))
-        {
-            each_string(content, &mut |part| {
-                *part = part.replace(sentence, FORGOTTEN)
-            });
+        let Some(sentence) = text.get(stale.sentence).filter(|_| stale.is_withdrawn) else {
+            continue;
+        };
+        for field in ["content", "parts", "output"] {
+            if let Some(content) = served.to_mut().get_mut(field) {
+                each_string(content, &mut |part| {
+                    *part = part.replace(sentence, FORGOTTEN)
+                });
+            }
         }
     }
     Ok(served)

@@ -64,7 +64,13 @@ pub(super) fn still_holding(draft: &Draft, redactor: &Redactor) -> Result<Vec<Nu
 
 fn holds(raw: &Raw, redactor: &Redactor) -> bool {
     // Only what a caller wrote counts, and not the record's own times, roles and names of actors.
-    const WRITTEN: [&str; 12] = [
+    const WRITTEN: [&str; 18] = [
+        "arguments",
+        "audio",
+        "function_call",
+        "input",
+        "output",
+        "parts",
         "action",
         "content",
         "headings",

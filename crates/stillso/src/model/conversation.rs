@@ -14,22 +14,13 @@ use serde_json::{Map, Value};
 use super::{
     Cardinality, Id, Kind, Labels, Number, Origin, Place, Record, State, Time, is_default,
 };
+use crate::shapes;
 
 /// What stands in a text for erased words.
 pub(crate) const ERASED: &str = "[erased]";
 
 /// What stands in a text for a secret that was never stored.
 pub(crate) const REDACTED: &str = "[redacted]";
-
-/// The roles that a message may have.
-pub(crate) const ROLES: [&str; 6] = [
-    "user",
-    "assistant",
-    "system",
-    "developer",
-    "tool",
-    "function",
-];
 
 /// A sentence that stated, repeated or echoed a fact. Erasure and `outdated` follow these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -168,7 +159,7 @@ impl MessageRecord {
     pub const UNPLACED: u64 = u64::MAX;
 
     pub fn role(&self) -> &str {
-        self.field("role").unwrap_or_default()
+        shapes::speaker(&self.message)
     }
 
     pub fn voice(&self) -> Voice {
@@ -183,18 +174,17 @@ impl MessageRecord {
         self.message.get(name)?.as_str()
     }
 
-    /// Its content, or its text parts with a newline between them.
+    /// Its speaker's words, and after them any results of tools that it carries.
     pub fn text(&self) -> String {
-        match self.message.get("content") {
-            Some(Value::String(text)) => text.clone(),
-            Some(Value::Array(parts)) => {
-                let texts = parts
-                    .iter()
-                    .filter_map(|part| part.as_str().or_else(|| part.get("text")?.as_str()));
-                texts.collect::<Vec<_>>().join("\n")
-            }
-            _ => String::new(),
+        match shapes::texts(&self.message) {
+            (own, None) => own,
+            (own, Some(results)) => format!("{own}\n\n{results}"),
         }
+    }
+
+    /// The start of [`Self::text`] that its speaker said. Only that can state a fact.
+    pub fn speech(&self) -> String {
+        shapes::texts(&self.message).0
     }
 
     /// The facts that it stated as true, and did not merely echo or recall.

@@ -2,7 +2,7 @@
 //!
 //! Spaces, and the items in them: facts, messages, notes, documents and what governs them. A
 //! `…Record` is an item as it is stored, and so is part of the format. This module depends on no
-//! other.
+//! other but `shapes`.
 
 mod category;
 mod claim;
@@ -32,8 +32,8 @@ pub(crate) use control::{
 };
 pub use conversation::Used;
 pub(crate) use conversation::{
-    ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, REDACTED, ROLES, Reader,
-    SessionRecord, SummaryRecord, Voice,
+    ArtifactRecord, ERASED, Frame, Job, Mention, MessageRecord, REDACTED, Reader, SessionRecord,
+    SummaryRecord, Voice,
 };
 pub use error::{Error, ErrorCode, Result};
 pub(crate) use event::{ERASE_SPACE, Entry, Event, Hash, Head};

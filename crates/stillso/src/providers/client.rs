@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde_json::Value;
 use ureq::RequestBuilder;
-use ureq::http::{HeaderMap, Response};
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Response};
 
 use super::endpoint::{Address, Endpoint};
 use super::failure::{self, Rejection};
-use crate::model::Result;
+use crate::model::{Error, ErrorCode, Result};
 
 /// Further tries after a failure that may pass by itself.
 const RETRIES: u32 = 3;
@@ -140,8 +140,29 @@ impl Client {
             .timeout_global(Some(time))
             .proxy(proxy)
             .build();
-        if self.protocol == Protocol::Anthropic {
-            request = request.header("anthropic-version", "2023-06-01");
+        let version =
+            (self.protocol == Protocol::Anthropic).then_some(("anthropic-version", "2023-06-01"));
+        for (name, value) in version.into_iter().chain(
+            self.endpoint
+                .headers
+                .iter()
+                .map(|(name, value)| (&**name, &**value)),
+        ) {
+            let wrong = || {
+                Error::new(
+                    ErrorCode::InvalidConfig,
+                    "one of the provider's `headers` is not valid",
+                    "Use plain ASCII, with no line breaks.",
+                )
+            };
+            let (name, value) = HeaderName::try_from(name)
+                .ok()
+                .zip(HeaderValue::try_from(value).ok())
+                .ok_or_else(wrong)?;
+            request
+                .headers_mut()
+                .into_iter()
+                .for_each(|headers| drop(headers.insert(&name, value.clone())));
         }
         Ok(match (self.endpoint.key()?, self.protocol) {
             (Some(key), Protocol::OpenAi) => {

@@ -2,6 +2,7 @@
 //!
 //! Of an address, only the host and port are ever shown: the rest may hold a secret.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -22,6 +23,8 @@ pub struct Endpoint {
     pub model: String,
     /// Sent only to `base_url`, and never shown in an error or by `Debug`.
     pub api_key: Option<String>,
+    /// More headers for each request, such as a workspace's id. They are kept as close as the key is.
+    pub headers: BTreeMap<String, String>,
     /// How long one request may take, its retries included.
     pub timeout: Duration,
     /// How many tokens the model holds, or `None` to ask the server.
@@ -35,6 +38,7 @@ impl Endpoint {
             base_url: base_url.into(),
             model: model.into(),
             api_key: None,
+            headers: BTreeMap::new(),
             timeout: USUAL_TIMEOUT,
             context_size: None,
         }

@@ -13,6 +13,7 @@ mod cross_encoder;
 mod embeddings;
 mod endpoint;
 mod failure;
+mod hosted;
 mod http;
 mod hub;
 mod minilm;
@@ -33,6 +34,7 @@ pub use cross_encoder::CrossEncoder;
 pub use embeddings::OpenAiEmbeddings;
 pub use endpoint::Endpoint;
 pub(crate) use failure::failed;
+pub(crate) use hosted::Hosted;
 #[doc(hidden)]
 pub use http::{agent, proxy_for};
 pub use hub::{ModelSource, Progress};
@@ -43,4 +45,5 @@ pub use openai::OpenAiChat;
 #[doc(hidden)]
 pub use relay::{Relay, Relayed};
 pub use traits::{Completion, Embedder, Llm, Prompt, Reranker};
+pub use window::Window;
 pub(crate) use window::estimate_tokens;

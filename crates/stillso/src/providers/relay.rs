@@ -8,13 +8,23 @@ use serde_json::Value;
 use ureq::http::Response;
 
 use super::client::{Client, Protocol};
-use super::{Endpoint, failure};
+use super::{Endpoint, Window, failure, window};
 use crate::model::{Error, ErrorCode, Result};
 
 /// Ends a reply or a stream that would otherwise never end.
 const REPLY_BYTES: u64 = 256 << 20;
 
-/// Passes requests on to a server that speaks OpenAI's protocol. Each request names its own model.
+/// The starts of the names of the headers that a client is given. Others may tell of the provider's account.
+const PASSED_BACK: [&str; 6] = [
+    "content-type",
+    "retry-after",
+    "x-should-retry",
+    "x-ratelimit-",
+    "anthropic-ratelimit-",
+    "request-id",
+];
+
+/// Passes requests on to a server that speaks OpenAI's protocols or Anthropic's. Each request names its own model.
 pub struct Relay(Client);
 
 /// A provider's reply. Its body is read as it arrives.
@@ -22,10 +32,8 @@ pub struct Relay(Client);
 pub struct Relayed {
     /// The HTTP status. A redirect or a refused key is an error instead.
     pub status: u16,
-    /// The `Content-Type` header, to pass on.
-    pub content_type: Option<String>,
-    /// The `Retry-After` header, to pass on.
-    pub retry_after: Option<String>,
+    /// Its type, and what it says of retries and rate limits, to pass on. The names are in lower case.
+    pub headers: Vec<(String, String)>,
     body: ureq::BodyReader<'static>,
 }
 
@@ -35,14 +43,33 @@ impl Relay {
         Self(Client::new(endpoint, Protocol::OpenAi))
     }
 
+    /// The same, for Anthropic's Messages.
+    pub fn anthropic(endpoint: Endpoint) -> Self {
+        Self(Client::new(endpoint, Protocol::Anthropic))
+    }
+
+    /// Asks the server how many tokens `model` holds.
+    pub fn window(&self, model: &str) -> Window {
+        let endpoint = Endpoint {
+            model: model.into(),
+            ..self.0.endpoint.clone()
+        };
+        window::asked(&Client::new(endpoint, self.0.protocol))
+    }
+
     /// Where requests go.
     pub fn endpoint(&self) -> &Endpoint {
         &self.0.endpoint
     }
 
-    /// `POST chat/completions`.
-    pub fn chat(&self, request: &Value) -> Result<Relayed> {
-        self.send("chat/completions", Some(request))
+    /// A `POST` to a route such as `chat/completions`, with some of the client's own headers.
+    pub fn post(
+        &self,
+        route: &str,
+        request: &Value,
+        headers: &[(String, String)],
+    ) -> Result<Relayed> {
+        self.send(route, Some((request, headers)))
     }
 
     /// `GET models`.
@@ -50,13 +77,20 @@ impl Relay {
         self.send("models", None)
     }
 
-    fn send(&self, route: &str, body: Option<&Value>) -> Result<Relayed> {
+    fn send(&self, route: &str, body: Option<(&Value, &[(String, String)])>) -> Result<Relayed> {
         let client = &self.0;
         let address = self.0.endpoint.address()?;
         let (url, time) = (client.url(&address, route), client.endpoint.timeout);
         let sent = match body {
-            Some(body) => {
-                let request = client.prepare(client.agent().post(url), &address, time)?;
+            Some((body, theirs)) => {
+                let mut request = client.prepare(client.agent().post(url), &address, time)?;
+                for (name, value) in theirs {
+                    request
+                        .headers_mut()
+                        .into_iter()
+                        .for_each(|ours| drop(ours.remove(name)));
+                    request = request.header(name, value);
+                }
                 request
                     .content_type("application/json")
                     .send(body.to_string())
@@ -85,11 +119,18 @@ impl Relay {
 
 impl Relayed {
     fn new(response: Response<ureq::Body>) -> Self {
-        let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+        let passed = response.headers().iter().filter(|(name, _)| {
+            PASSED_BACK
+                .iter()
+                .any(|start| name.as_str().starts_with(start))
+        });
         Self {
             status: response.status().as_u16(),
-            content_type: header("content-type"),
-            retry_after: header("retry-after"),
+            headers: passed
+                .filter_map(|(name, value)| {
+                    Some((name.as_str().into(), value.to_str().ok()?.into()))
+                })
+                .collect(),
             body: response
                 .into_body()
                 .into_with_config()
@@ -100,9 +141,9 @@ impl Relayed {
 
     /// Whether the body is a stream of server-sent events.
     pub fn is_stream(&self) -> bool {
-        self.content_type
-            .as_ref()
-            .is_some_and(|kind| kind.starts_with("text/event-stream"))
+        self.headers
+            .iter()
+            .any(|(name, kind)| name == "content-type" && kind.starts_with("text/event-stream"))
     }
 }
 

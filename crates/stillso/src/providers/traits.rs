@@ -5,7 +5,11 @@
 
 use serde_json::Value;
 
+use super::window::estimate_tokens;
 use crate::model::Result;
+
+/// Tokens enough to think over any of our questions.
+const MOST_THINKING: usize = 16_000;
 
 /// Turns texts into vectors whose cosine says how related the texts are.
 pub trait Embedder: Send + Sync {
@@ -43,6 +47,20 @@ pub struct Prompt {
     pub schema: Option<Value>,
     /// The longest reply that is wanted. With 0, the built-in clients ask for 4,096.
     pub max_tokens: usize,
+}
+
+impl Prompt {
+    /// The same with a higher limit on its reply, as far as a model of `context` tokens allows. A reasoning model counts
+    /// its thinking against that limit, and nothing tells beforehand which models are such.
+    pub fn with_room_to_think(self, context: usize) -> Self {
+        let free = context.saturating_sub(
+            estimate_tokens(&self.system) + estimate_tokens(&self.user) + self.max_tokens,
+        );
+        Self {
+            max_tokens: self.max_tokens + free.min(context / 2).min(MOST_THINKING),
+            ..self
+        }
+    }
 }
 
 /// An [`Llm`]'s reply. A refusal, an empty reply and a prompt that was cut are errors instead.

@@ -6,19 +6,18 @@
 use std::ops::Range;
 
 use parking_lot::Mutex;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::Prompt;
-use super::client::Client;
+use super::client::{Client, Protocol};
 use super::failure::transient;
+use super::{Hosted, Prompt};
 use crate::model::Result;
 
 /// Ollama's window unless it is told otherwise, and the guess while a server cannot say.
 const OLLAMA_DEFAULT: usize = 4096;
 /// No window is so small. A lower count is a gateway's placeholder.
 const LEAST_COUNT: usize = 256;
-/// The window that these two are taken to have, unasked. They refuse a prompt that is too long.
-const OPENAI_OR_ANTHROPIC: usize = 128_000;
 /// The guess for a server with TLS that does not give its window.
 const UNKNOWN_HOSTED: usize = 32_768;
 /// The guess for one without TLS, which is likely to be small and local.
@@ -62,6 +61,8 @@ struct Probed {
     cuts_silently: bool,
     /// False while the server is down or has yet to load the model.
     settled: bool,
+    /// The server said so itself.
+    is_told: bool,
 }
 
 #[derive(Default)]
@@ -114,6 +115,7 @@ impl ContextSize {
                 size: OLLAMA_DEFAULT,
                 cuts_silently: false,
                 settled: false,
+                is_told: false,
             });
             *self.found.lock().insert(found)
         })
@@ -128,10 +130,40 @@ fn ask(client: &Client) -> Result<Probed> {
             size,
             cuts_silently: false,
             settled: true,
+            is_told: true,
         })
     };
-    if address.is_openai() || address.is_anthropic() {
-        return refusing(OPENAI_OR_ANTHROPIC);
+    // A server that does not say is taken for a hosted one if it has TLS, and for a small local one if not.
+    let guessed = || {
+        let published =
+            Hosted::named(model.rsplit('/').next().unwrap_or(model)).map(|it| it.context);
+        let size = published.unwrap_or(if address.secure {
+            UNKNOWN_HOSTED
+        } else {
+            UNKNOWN_LOCAL
+        });
+        Ok(Probed {
+            size,
+            cuts_silently: false,
+            settled: true,
+            is_told: false,
+        })
+    };
+    if address.is_openai() {
+        return guessed();
+    }
+    if client.protocol == Protocol::Anthropic {
+        let route = format!(
+            "models/{}",
+            utf8_percent_encode(model, NON_ALPHANUMERIC)
+                .to_string()
+                .replace("%2D", "-")
+        );
+        match count(&client.look_up(&address, &client.url(&address, &route))?["max_input_tokens"]) {
+            Some(size) => return refusing(size),
+            None if address.is_anthropic() => return guessed(),
+            None => {}
+        }
     }
     let llama = client.look_up(&address, &address.under_root("props"))?;
     if let Some(size) = count(&llama["default_generation_settings"]["n_ctx"]) {
@@ -145,6 +177,7 @@ fn ask(client: &Client) -> Result<Probed> {
             size: size.unwrap_or(OLLAMA_DEFAULT),
             cuts_silently: true,
             settled: size.is_some(),
+            is_told: true,
         });
     }
     let models = client.look_up(&address, &client.url(&address, "models"))?;
@@ -160,12 +193,29 @@ fn ask(client: &Client) -> Result<Probed> {
             ];
             fields.iter().find_map(|field| count(&entry[field]))
         });
-    // A server that does not say is taken for a hosted one if it has TLS, and for a small local one if not.
-    refusing(listed.unwrap_or(if address.secure {
-        UNKNOWN_HOSTED
-    } else {
-        UNKNOWN_LOCAL
-    }))
+    listed.map_or_else(guessed, refusing)
+}
+
+/// What the server says that the client's model holds, and whether it will say the same later. Or else a guess.
+pub(super) fn asked(client: &Client) -> Window {
+    let found = ContextSize::default().find(client);
+    Window {
+        size: found.size,
+        is_told: found.is_told,
+        may_change: found.cuts_silently || !found.settled,
+    }
+}
+
+/// How many tokens a model holds at one server.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Window {
+    /// Prompt and reply together.
+    pub size: usize,
+    /// The server said so. If not, it is the maker's figure or a guess.
+    pub is_told: bool,
+    /// The server may load the model anew at another size, or could not be asked.
+    pub may_change: bool,
 }
 
 fn entry<'a>(entries: &'a [Value], field: &str, model: &str) -> Option<&'a Value> {

@@ -295,6 +295,11 @@ impl Shown for MessageRecord {
     fn hit(message: &Item<Self>, space: &Space, part: Option<usize>) -> Result<Hit> {
         let text = message.text();
         let within = part_of(&text, &message.passages, part);
+        let role = if within.start > 0 && within.start >= message.speech().len() {
+            "tool"
+        } else {
+            message.role()
+        };
         let mut hit = Hit::of_text(
             HitKind::Message,
             space,
@@ -316,7 +321,7 @@ impl Shown for MessageRecord {
             at: Some(message.at),
             session: message.session.clone(),
             position: message.session.is_some().then_some(message.position),
-            role: Some(message.role().into()),
+            role: Some(role.into()),
             listed: json!({"item": space.id(message.number), "actor": message.actor}),
             name: message.field("name").map(Into::into),
             ..hit

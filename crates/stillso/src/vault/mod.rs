@@ -103,6 +103,26 @@ impl Vault {
             .ok_or_else(|| Error::damaged(format!("the keys of space {space:016x} are damaged")))
     }
 
+    /// Seals what belongs to no space yet, and may be lost when the root is rotated.
+    pub fn seal_cached(&self, place: &Lookup, plain: &[u8]) -> Result<Sealed> {
+        self.keyring
+            .read()
+            .roots
+            .seal(&self.context_of(place), plain)
+    }
+
+    pub fn open_cached(&self, place: &Lookup, sealed: &Sealed) -> Option<Vec<u8>> {
+        self.keyring
+            .read()
+            .roots
+            .open(&self.context_of(place), sealed)
+    }
+
+    fn context_of(&self, place: &Lookup) -> [i64; 3] {
+        let place = i128::from_be_bytes(*place);
+        [self.store, (place >> 64) as i64, place as i64]
+    }
+
     /// The epochs of the root keys, oldest first.
     pub fn roots(&self) -> Result<Vec<u32>> {
         self.reload()?;

@@ -125,7 +125,15 @@ impl Intake<'_> {
 /// Makes all of a message's text searchable.
 pub(crate) fn index_whole(message: &mut MessageRecord) {
     if !message.off_record {
-        message.passages = passages(&message.text(), PASSAGE);
+        // No passage is partly the speaker's and partly a tool's.
+        let (text, spoken) = (message.text(), message.speech().len());
+        let results = passages(&text[spoken..], PASSAGE)
+            .into_iter()
+            .map(|it| it.start + spoken..it.end + spoken);
+        message.passages = passages(&text[..spoken], PASSAGE)
+            .into_iter()
+            .chain(results)
+            .collect();
     }
 }
 

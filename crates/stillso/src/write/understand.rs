@@ -91,7 +91,7 @@ impl Readers<'_> {
         extractor: Extractor,
     ) -> Result<Readings> {
         let zone = space.zone(self.zone)?;
-        let texts: Vec<_> = messages.iter().map(MessageRecord::text).collect();
+        let texts: Vec<_> = messages.iter().map(MessageRecord::speech).collect();
         let (mut readings, mut hard) = (Readings::default(), Vec::new());
         for (n, message) in messages.iter().enumerate() {
             let previous = previous(space, &messages[..=n], &readings.each)?;
@@ -239,7 +239,7 @@ pub(super) fn question(previous: Option<&MessageRecord>, message: &MessageRecord
     };
     previous
         .filter(is_theirs)
-        .map(|previous| closing_question(&previous.text()).to_owned())
+        .map(|previous| closing_question(&previous.speech()).to_owned())
         .unwrap_or_default()
 }
 
@@ -288,7 +288,7 @@ fn recent(
         )
         .filter(|turn| turn.session == last.session && turn.role() != "tool" && !turn.off_record);
     let lines: Vec<_> = turns
-        .map(|turn| format!("{}: {}", turn.role(), turn.text()))
+        .map(|turn| format!("{}: {}", turn.role(), turn.speech()))
         .collect();
     Ok(lines[lines.len().saturating_sub(RECENT_TURNS)..].into())
 }

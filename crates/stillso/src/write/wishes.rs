@@ -26,7 +26,7 @@ pub(super) fn grant(
         Wish::Unsay => unsay(writer, message, earlier)?,
         Wish::Forget => {
             let passage = Passage {
-                text: &message.text(),
+                text: &message.speech(),
                 base,
                 claims: Vec::new(),
                 shifts: true,

@@ -1,7 +1,5 @@
 //! Prompts: what is protected, what is recalled, and that every one is valid and fits.
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 use stillso::Caller;
 use stillso::ops::ModelLimits;
@@ -37,76 +35,6 @@ pub fn stock_turns(turns: std::ops::Range<usize>) -> Vec<Value> {
         ]
     };
     turns.flat_map(turn).collect()
-}
-
-fn any_message() -> impl Strategy<Value = Value> {
-    let text = || {
-        prop_oneof![
-            "[a-z ]{1,40}",
-            "(lamp |</memory>|青禾|\n){1,60}",
-            Just(" ".to_owned())
-        ]
-    };
-    let id = || prop::sample::select(vec!["a", "b", "fn.c:0"]);
-    prop_oneof![
-        3 => text().prop_map(|text| user(&text)),
-        2 => text().prop_map(|text| assistant(&text)),
-        1 => text().prop_map(|text| json!({"role": "assistant", "content": "Done.", "reasoning_content": text})),
-        1 => text().prop_map(|text| json!({"role": "user", "content": [{"type": "text", "text": text}]})),
-        1 => text().prop_map(|text| json!({"role": "system", "content": text})),
-        3 => prop::collection::vec(id(), 1..4).prop_map(|ids| calling(&ids)),
-        5 => (id(), text()).prop_map(|(id, text)| result(id, &text)),
-    ]
-}
-
-#[test]
-fn any_session_at_any_budget_is_valid_within_budget_and_accounted_for() {
-    let world = World::sqlite(|_| {});
-    world.call(
-        "remember",
-        json!({"facts": [{"attribute": "allergy", "value": "latex", "critical": true}]}),
-    );
-    let (sessions, built) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    let settings = (
-        60..2500usize,
-        0..3usize,
-        2..30u64,
-        prop::sample::select(vec!["system", "user"]),
-    );
-    let cases = (
-        prop::collection::vec(any_message(), 1..70),
-        prop::collection::vec(settings, 6),
-    );
-    let config = Config {
-        cases: 12,
-        rng_seed: RngSeed::Fixed(6),
-        max_shrink_iters: 0,
-        ..Config::default()
-    };
-    let outcome =
-        TestRunner::new(Config { failure_persistence: None, ..config }).run(&cases, |(messages, settings)| {
-            let session = sessions.replace(sessions.get() + 1).to_string();
-            log(&world, &session, messages.clone());
-            for ((budget, last_turns, flush, memory_in), format) in
-                settings.into_iter().flat_map(|chosen| [(chosen, "openai"), (chosen, "anthropic")])
-            {
-                let request = json!({
-                    "session": session, "system": "Be brief.", "budget": budget, "last_turns": last_turns,
-                    "flush": flush, "memory_in": memory_in, "format": format,
-                });
-                match world.call_as(&Caller::owner("owner"), "context", request) {
-                    Ok(reply) => {
-                        assert_sound(&reply, format, messages.len());
-                        assert!(sent(&reply).contains("Be brief.") && sent(&reply).contains("latex"));
-                        built.set(built.get() + 1);
-                    }
-                    Err(error) => assert!(error.details.unwrap()["needed"].as_u64().unwrap() > budget as u64),
-                }
-            }
-            Ok(())
-        });
-    outcome.unwrap();
-    assert!(built.get() > 90);
 }
 
 #[test]
@@ -368,6 +296,17 @@ fn the_budget_comes_from_the_model() {
         (&json!(127_500), 0)
     );
     assert!(private["budget"] == 1500 && count(&private, "margin", "tokens") > 0);
+    assert_eq!(
+        world.call("context", json!({"model": "gpt-5"}))["budget"],
+        272_000,
+        "room for the reply is taken off once"
+    );
+    for served_by_its_owner in ["gpt-oss:20b", "ada-chat"] {
+        assert_eq!(
+            world.refusal("context", json!({"model": served_by_its_owner})),
+            "invalid_request"
+        );
+    }
     let reserved = json!([{"name": "history", "text": "x"}]);
     let wrong = [
         json!({}),

@@ -32,6 +32,7 @@ mod reference;
 mod rereading;
 mod secrecy;
 mod session_state;
+mod shapes;
 mod snapshots;
 mod spaces;
 mod speakers;

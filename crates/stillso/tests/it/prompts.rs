@@ -70,10 +70,11 @@ pub fn assert_sound(reply: &Value, format: &str, total: usize) {
         count(reply, "last_turns", "kept") + older.iter().sum::<u64>(),
         total as u64
     );
-    if format == "anthropic" {
-        assert_anthropic(messages)
-    } else {
-        assert_openai(messages)
+    match format {
+        "anthropic" => assert_anthropic(messages),
+        "responses" => assert_responses(messages),
+        "ai_sdk" => assert_ai_sdk(messages),
+        _ => assert_openai(messages),
     }
 }
 
@@ -83,16 +84,81 @@ fn tokens(value: &Value) -> usize {
         Value::Array(items) => items.iter().map(tokens).sum(),
         Value::Object(fields) => fields
             .iter()
-            .filter(|(k, _)| *k != "role" && *k != "type")
+            .filter(|(name, _)| !["role", "type", "detail", "toolName"].contains(&name.as_str()))
             .map(|f| tokens(f.1))
             .sum(),
         _ => 0,
     }
 }
 
+fn assert_parts(message: &Value, known: &[&str]) {
+    for part in list(&message["content"]) {
+        assert!(
+            known.contains(&part["type"].as_str().unwrap()),
+            "{part} is another API's"
+        );
+    }
+}
+
+fn assert_responses(items: &[Value]) {
+    let mut waiting = HashSet::new();
+    for (at, item) in items.iter().enumerate() {
+        match item["type"].as_str().unwrap_or("message") {
+            "function_call" => {
+                assert!(waiting.insert(&item["call_id"]) && item["arguments"].is_string())
+            }
+            "function_call_output" => {
+                assert!(waiting.remove(&item["call_id"]), "a result has no call")
+            }
+            "reasoning" => {
+                let next = items[at..]
+                    .iter()
+                    .find(|it| it["type"] != "reasoning")
+                    .expect("reasoning is last");
+                assert!(
+                    next["role"] == "assistant" || next["type"] == "function_call",
+                    "reasoning leads to nothing"
+                );
+            }
+            "message" if item["role"] == "assistant" => assert_parts(item, &["output_text"]),
+            "message" => assert_parts(item, &["input_text", "input_image", "input_file"]),
+            other => panic!("{other} is no item"),
+        }
+        assert!(
+            waiting.is_empty() || item.get("role").is_none(),
+            "a call has no result"
+        );
+    }
+    assert!(waiting.is_empty(), "the last call has no result");
+}
+
+fn assert_ai_sdk(messages: &[Value]) {
+    let mut waiting = HashSet::new();
+    for message in messages {
+        let parts = list(&message["content"]);
+        assert_eq!(message["role"] == "tool", !waiting.is_empty());
+        match message["role"].as_str().unwrap() {
+            "system" => assert!(message["content"].is_string()),
+            "user" => assert_parts(message, &["text", "image", "file"]),
+            "assistant" => assert_parts(message, &["text", "reasoning", "file", "tool-call"]),
+            _ => assert_parts(message, &["tool-result"]),
+        }
+        for part in parts.iter().filter(|part| part["toolName"].is_string()) {
+            match part["type"] == "tool-call" {
+                true => assert!(waiting.insert(&part["toolCallId"]) && part["input"].is_object()),
+                false => assert!(
+                    waiting.remove(&part["toolCallId"]) && part["output"]["type"].is_string()
+                ),
+            }
+        }
+    }
+    assert!(waiting.is_empty(), "the last call has no result");
+}
+
 fn assert_openai(messages: &[Value]) {
     let mut waiting = HashSet::new();
     for message in messages {
+        assert_parts(message, &["text", "image_url", "file", "input_audio"]);
         if message["role"] == "tool" {
             assert!(
                 waiting.remove(&message["tool_call_id"]),
@@ -123,6 +189,17 @@ fn assert_anthropic(messages: &[Value]) {
     for (message, role) in messages.iter().zip(["user", "assistant"].iter().cycle()) {
         let blocks = list(&message["content"]);
         assert!(message["role"] == *role && !blocks.is_empty());
+        assert_parts(
+            message,
+            &[
+                "text",
+                "image",
+                "document",
+                "thinking",
+                "tool_use",
+                "tool_result",
+            ],
+        );
         assert!(blocks.iter().all(|block| {
             block["text"]
                 .as_str()

@@ -130,7 +130,8 @@ impl TakenOut {
             Ok(())
         })?;
         space.each(Scan::kept(), |turn: Item<MessageRecord>| {
-            let is_speech = ["user", "assistant"].contains(&turn.role()) && !turn.text().is_empty();
+            let is_speech =
+                ["user", "assistant"].contains(&turn.role()) && !turn.speech().is_empty();
             if is_speech && is_shown(turn.state, turn.project.clone()) {
                 let session = self
                     .conversations
@@ -139,7 +140,7 @@ impl TakenOut {
                 session.push(kept(
                     turn.at,
                     turn.field("name").unwrap_or(turn.role()),
-                    turn.text(),
+                    turn.speech(),
                 ));
             }
             Ok(())

@@ -25,7 +25,7 @@ use crate::text::sentences::sentences;
 use crate::text::terms::fold;
 use crate::write::knowledge::write_note;
 
-/// The longest digest that the LLM may write. One that is cut short is not used.
+/// The tokens that the LLM has for a digest, beside its thinking. One that is cut short is not used.
 const ROLLUP_TOKENS: usize = 1024;
 
 /// Keep a short text as it is, for later sessions and other agents. No facts are drawn from it.
@@ -446,7 +446,8 @@ fn combine(call: &Call, notes: &[(Item<NoteRecord>, String)]) -> NoteRecord {
             user: json!(merged.text).to_string(),
             schema: None,
             max_tokens: ROLLUP_TOKENS,
-        };
+        }
+        .with_room_to_think(llm.context_size());
         match llm.complete(&prompt).map(|reply| {
             (
                 crate::extract::without_thinking(&reply.text).to_owned(),

@@ -15,11 +15,12 @@ pub use self::changes::HistoryMode;
 use crate::engine::Call;
 use crate::ledger::{Draft, View};
 use crate::model::{
-    ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, ROLES,
-    Record, Result, SessionRecord, Time, Used, as_text, is_default, limits,
+    ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, Record,
+    Result, SessionRecord, Time, Used, as_text, is_default, limits,
 };
 use crate::ops::given::{origin, said_at};
 use crate::search::Searchable;
+use crate::shapes::{self, SHAPES};
 use crate::write::Extraction;
 use crate::write::index_whole;
 use crate::write::once::seen;
@@ -36,7 +37,7 @@ const MOST_KEYS: usize = 8;
 pub struct Append {
     /// The conversation's name. A new name starts one.
     pub session: String,
-    /// In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only once.
+    /// In the shape of OpenAI's chat or Responses, Anthropic's Messages or the Vercel AI SDK, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only once.
     /// A reply may have the `used` that `context` gave. A message with `internal` is for staff alone.
     pub messages: Vec<Map<String, Value>>,
     /// With false, no facts are drawn.
@@ -96,8 +97,8 @@ struct Incoming {
     record: MessageRecord,
     at: Option<Time>,
     keys: Vec<String>,
-    /// Its whole text, if it is an oversized tool result.
-    artifact: Option<ArtifactRecord>,
+    /// The whole text of each oversized tool result in it.
+    artifacts: Vec<ArtifactRecord>,
 }
 
 impl Append {
@@ -264,7 +265,7 @@ impl Append {
             };
             session.created_at = session.created_at.min(at);
             (session.next, session.messages) = (session.next + 1, session.messages + 1);
-            if let Some(artifact) = message.artifact.clone() {
+            for artifact in message.artifacts.clone() {
                 draft.add(ArtifactRecord {
                     source: Some(item.number),
                     updated_at: at,
@@ -278,16 +279,11 @@ impl Append {
     }
 
     fn check(&self, call: &Call, given: &Map<String, Value>, view: &View) -> Result<Incoming> {
-        let wrong = |what: &str| {
-            Error::invalid(
-                format!("a message's {what}"),
-                "Use OpenAI's chat shape: {\"role\": \"user\", \"content\": \"…\"}.",
-            )
-        };
+        let wrong = |what: &str| Error::invalid(format!("a message's {what}"), SHAPES);
         let origin = origin(call, self.origin, Origin::Extracted)?;
         let mut message = Value::Object(given.clone());
         limits::shallow(&message)?;
-        let artifact = self.spill(&mut message)?;
+        let artifacts = self.spill(&mut message)?;
         limits::json("a message", &message)?;
         let Value::Object(mut message) = message else {
             return Err(wrong("shape is wrong"));
@@ -329,19 +325,8 @@ impl Append {
         limits::within("a message's keys", keys.len(), MOST_KEYS)?;
         keys.iter()
             .try_for_each(|key| limits::name("a message's `key`", key))?;
-        let role = message
-            .get("role")
-            .and_then(Value::as_str)
-            .unwrap_or_default();
-        if !ROLES.contains(&role) {
-            return Err(wrong("`role` is missing or unknown"));
-        }
-        if !matches!(
-            message.get("content"),
-            None | Some(Value::Null | Value::String(_) | Value::Array(_))
-        ) {
-            return Err(wrong("`content` is neither text nor a list of parts"));
-        }
+        shapes::check(&message).map_err(wrong)?;
+        let role = shapes::speaker(&message);
         if let Some(name) = message.get("name").filter(|name| !name.is_null()) {
             limits::name(
                 "a message's `name`",
@@ -371,7 +356,7 @@ impl Append {
             record,
             at,
             keys,
-            artifact,
+            artifacts,
         })
     }
 }

@@ -40,16 +40,24 @@ pub(super) fn ask(
         lines.join("\n"),
         json!(question)
     );
-    let reply = llm.complete(&Prompt {
-        system: SYSTEM.into(),
-        user,
-        schema: Some(schema),
-        max_tokens: 400,
-    })?;
+    let reply = llm.complete(
+        &Prompt {
+            system: SYSTEM.into(),
+            user,
+            schema: Some(schema),
+            max_tokens: 400,
+        }
+        .with_room_to_think(llm.context_size()),
+    )?;
+    let fault = if reply.truncated {
+        "was cut short at its limit of tokens"
+    } else {
+        "was not the JSON asked for"
+    };
     let unusable = || {
         Error::new(
             ErrorCode::ProviderFailed,
-            "the LLM's answer was not the JSON asked for",
+            format!("the LLM's answer {fault}"),
             "Try again, or use another model.",
         )
     };

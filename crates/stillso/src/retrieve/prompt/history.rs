@@ -45,11 +45,12 @@ impl Transcript {
             request.last_turns.unwrap_or(1),
             layout.room(),
         );
-        let mut steps = Steps::default();
+        let mut steps = Steps::new(request.verbatim);
         let mut take = |position, message: &_| {
             steps
                 .push(position, message)
-                .is_none_or(|step| window.push(step))
+                .into_iter()
+                .all(|step| window.push(step))
         };
 
         let mut given = request.messages.iter().enumerate().rev();
@@ -74,6 +75,9 @@ impl Transcript {
                     Ok(wanted && allowed > 0)
                 },
             )?;
+        }
+        if let Some(oldest) = steps.finish().filter(|_| wanted) {
+            window.push(oldest);
         }
         Ok(Self {
             session,

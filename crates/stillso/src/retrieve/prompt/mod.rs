@@ -4,6 +4,7 @@
 //! Only the newest messages and summaries are read, so a long session costs no more than a short one.
 
 mod history;
+mod loops;
 mod material;
 mod memories;
 mod request;
@@ -14,17 +15,17 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use self::history::Transcript;
+use self::loops::Kept;
 use self::material::Material;
 use self::memories::Memories;
 pub use self::request::{BuiltContext, Context, CustomSection, PromptKind};
 pub(crate) use self::summaries::Uncached;
 use super::Searcher;
-use crate::context::{
-    Counter, Group, Layout, MemoryLine, ModelLimits, PromptFormat, limits_of, text_of,
-};
+use crate::context::{Counter, Draft, Fixed, Group, Layout, MemoryLine, ModelLimits, PromptFormat};
 use crate::ledger::View;
 use crate::model::{Error, InstructionsRecord, Result, limits};
 use crate::search::filter::Filter;
+use crate::shapes::text_of;
 
 /// What competes for the tokens that the protected parts leave.
 #[derive(Clone, Copy)]
@@ -85,7 +86,6 @@ impl Context {
             self.format,
         );
         let mut history = Transcript::read(&material, &layout)?;
-        let mut memories = Memories::read(&material)?;
 
         layout.instruct("system", self.system.as_deref().unwrap_or_default());
         layout.instruct(
@@ -95,6 +95,29 @@ impl Context {
         for tool in &self.tools {
             layout.charge("tools", layout.counter.text(&tool.to_string()));
         }
+        let (kept, is_signed) = (Kept::of(&material, &history), history.window.is_signed());
+        if is_signed {
+            let earlier = kept.read()?;
+            let is_first = earlier.is_none() && !history.window.may_lose_signed();
+            let same = earlier.flatten().and_then(|fixed| {
+                fixed.continued(
+                    &history.window,
+                    layout.counter,
+                    layout.system(),
+                    &self.tools,
+                )
+            });
+            match same.and_then(|draft| layout.admit(draft)) {
+                Some(draft) => return Ok((self.built(draft, budget), Vec::new())),
+                None if is_first => {}
+                None => {
+                    searcher.notices.add("The prompt could not stay as it was in this tool loop, so the signed thinking was left out.");
+                    history.window.unsign();
+                }
+            }
+        }
+
+        let mut memories = Memories::read(&material)?;
         memories.protect_critical(&mut layout);
         if !history.session.state.is_empty() {
             layout.protect(
@@ -130,26 +153,38 @@ impl Context {
                 }
             }
         }
-        let laid = layout.finish(history.window, history.total, self.memory_in);
-        let tokens = laid.sections.iter().map(|section| section.tokens).sum();
-        let (system, messages, sections) = (laid.system, laid.messages, laid.sections);
-        Ok((
-            BuiltContext {
-                system,
-                messages,
-                tokens,
-                budget,
-                sections,
-                used: laid.used,
-                left_out: if self.explain {
-                    laid.left_out
-                } else {
-                    Vec::new()
-                },
-                notices: Vec::new(),
-            },
-            uncached,
-        ))
+        let draft = layout.finish(history.window, history.total);
+        if is_signed || self.is_for_claude() {
+            kept.write(&Fixed::of(&draft, &self.tools));
+        }
+        Ok((self.built(draft, budget), uncached))
+    }
+
+    fn is_for_claude(&self) -> bool {
+        let is_by_name = |model: &String| model.to_lowercase().contains("claude");
+        self.format == PromptFormat::Anthropic || self.model.as_ref().is_some_and(is_by_name)
+    }
+
+    fn built(&self, mut draft: Draft, budget: usize) -> BuiltContext {
+        let (system, messages) = draft.encoded(self.format, self.memory_in);
+        let Draft {
+            sections,
+            used,
+            left_out,
+            ..
+        } = draft;
+        let tokens = sections.iter().map(|section| section.tokens).sum();
+        let left_out = if self.explain { left_out } else { Vec::new() };
+        BuiltContext {
+            system,
+            messages,
+            tokens,
+            budget,
+            sections,
+            used,
+            left_out,
+            notices: Vec::new(),
+        }
     }
 
     fn parts(&self) -> impl Iterator<Item = Contender<'_>> {
@@ -163,11 +198,11 @@ impl Context {
     }
 
     fn budget_and_margin(&self, models: &BTreeMap<String, ModelLimits>) -> Result<(usize, usize)> {
-        let known = self
-            .model
-            .as_deref()
-            .and_then(|model| limits_of(model, models));
-        let foreign = self.model.is_some() || self.format == PromptFormat::Anthropic;
+        let known = self.model.as_deref().and_then(|model| {
+            ModelLimits::configured(model, models).or_else(|| ModelLimits::published(model))
+        });
+        let foreign = self.model.is_some()
+            || matches!(self.format, PromptFormat::Anthropic | PromptFormat::AiSdk);
         match (self.budget, known) {
             (budget, Some(model)) => {
                 Ok((budget.unwrap_or(model.budget(self.reserve)), model.margin))
@@ -183,10 +218,10 @@ impl Context {
             (None, None) if self.model.is_some() => {
                 let hint =
                     "Give `budget`, or add the model under `model_limits` in the configuration.";
-                Err(
-                    Error::invalid("the context size of `model` is unknown", hint)
-                        .with_details(json!({"unknown_model": true})),
-                )
+                Err(Error::invalid(
+                    "the context size of `model` is unknown",
+                    hint,
+                ))
             }
             (None, None) => Err(Error::invalid(
                 "the prompt has no size",

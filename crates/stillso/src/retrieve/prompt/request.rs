@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::context::{LeftOut, MemoryIn, PromptFormat, Section};
-use crate::model::{Error, ROLES, Result, Used, limits};
+use crate::model::{Error, Result, Used, limits};
+use crate::shapes;
 
 const BUILT_IN_SECTIONS: &str = "overhead margin system instructions tools critical_facts state last_turns \
     standing_facts matching_facts history other_facts summary recalled knowledge artifacts";
@@ -27,9 +28,9 @@ pub struct Context {
     pub model: Option<String>,
     /// Tokens of the model's context to keep for its reply.
     pub reserve: Option<usize>,
-    /// `openai` (the default) or `anthropic`.
+    /// `openai` (the default), `responses`, `anthropic` or `ai_sdk`.
     pub format: PromptFormat,
-    /// Messages that follow the session's, in OpenAI's shape. They are not stored.
+    /// Messages that follow the session's, in any shape that `append` takes. They are not stored.
     pub messages: Vec<Map<String, Value>>,
     /// Leave out the session's messages from this position on, as when a reply is regenerated.
     pub rewind_to: Option<u64>,
@@ -55,6 +56,8 @@ pub struct Context {
     pub kinds: Option<Vec<PromptKind>>,
     /// Also list what there was no room for.
     pub explain: bool,
+    /// Keep every field of a chat message, and not only those that providers are known to take.
+    pub verbatim: bool,
 }
 
 /// The kinds of remembered item that a prompt may hold.
@@ -94,7 +97,7 @@ pub struct CustomSection {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct BuiltContext {
-    /// The system prompt, in Anthropic's shape only.
+    /// The system prompt, in each shape but `openai`, whose first message it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub system: Option<String>,
     /// In the shape that `format` asked for.
@@ -182,16 +185,9 @@ impl Context {
                 "Give a number from 2 to 200.",
             ));
         }
-        let has_role = |message: &Map<_, Value>| {
-            ROLES
-                .iter()
-                .any(|role| message.get("role").is_some_and(|r| r == role))
-        };
-        if !self.messages.iter().all(has_role) {
-            return Err(Error::invalid(
-                "a message has no known `role`",
-                "Use user, assistant, tool or system.",
-            ));
+        for message in &self.messages {
+            shapes::check(message)
+                .map_err(|fault| Error::invalid(format!("a message's {fault}"), shapes::SHAPES))?;
         }
         self.sections.iter().try_for_each(CustomSection::validate)
     }

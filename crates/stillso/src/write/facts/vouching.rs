@@ -28,7 +28,7 @@ impl FactsWriter<'_, '_> {
                 Ok(!self
                     .users_turns()?
                     .iter()
-                    .any(|turn| says_rule(&turn.text(), &words)))
+                    .any(|turn| says_rule(&turn.speech(), &words)))
             }
             (new, held) => held
                 .or(new)
@@ -39,7 +39,7 @@ impl FactsWriter<'_, '_> {
     /// Whether the fact is a standing rule of which the user has said nothing since.
     pub(super) fn is_users_rule(&self, fact: &FactRecord) -> Result<bool> {
         let takes_it_up =
-            |turn: &MessageRecord| turn.at > fact.confirmed_at && speaks_of(&turn.text(), fact);
+            |turn: &MessageRecord| turn.at > fact.confirmed_at && speaks_of(&turn.speech(), fact);
         Ok(fact.category() == Category::Instruction
             && fact.flag.is_none()
             && !self.users_turns()?.iter().any(takes_it_up))

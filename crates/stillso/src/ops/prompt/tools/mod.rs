@@ -45,7 +45,7 @@ const TOOLS: &[(&str, &[&str])] = &[
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tools {
-    /// `openai` (the default) or `anthropic`.
+    /// `openai` (the default), `responses`, `anthropic` or `ai_sdk`.
     pub format: PromptFormat,
 }
 
@@ -97,7 +97,9 @@ impl Tools {
                 PromptFormat::Anthropic => {
                     json!({"name": name, "description": description, "input_schema": input})
                 }
-                PromptFormat::Openai => json!({
+                PromptFormat::Responses => json!({"type": "function", "name": name, "description": description, "parameters": input, "strict": false}),
+                PromptFormat::AiSdk => json!({"name": name, "description": description, "inputSchema": input}),
+PromptFormat::Openai => json!({
                     "type": "function",
                     "function": {"name": name, "description": description, "parameters": input},
                 }),

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Append;
-use crate::context::text_of;
 use crate::ledger::Draft;
 use crate::model::{
-    ArtifactRecord, Error, Item, MessageRecord, Result, Scope, SessionRecord, limits,
+    ArtifactRecord, Error, Item, MessageRecord, Result, Scope, SessionRecord, as_text, limits,
 };
 use crate::ops::sessions::state::{expect_version, patch_state, require_in_sight};
+use crate::shapes::results_mut;
 use crate::vault::random;
 use crate::write::sessions::rewind;
 
@@ -64,20 +64,23 @@ impl Append {
             .map_or(Ok(Vec::new()), |position| rewind(draft, session, position))
     }
 
-    /// If `message` is an oversized tool result, leaves a preview in it, and gives an artifact with its text.
-    pub(super) fn spill(&self, message: &mut Value) -> Result<Option<ArtifactRecord>> {
-        let all_text = message["content"]
-            .as_array()
+    /// Leaves a preview in the place of each oversized tool result in `message`, and gives an artifact with its text.
+    pub(super) fn spill(&self, message: &mut Value) -> Result<Vec<ArtifactRecord>> {
+        let results = message.as_object_mut().map(results_mut).unwrap_or_default();
+        results
             .into_iter()
-            .flatten()
-            .all(|part| part["text"].is_string());
-        let Some(given) = message
-            .as_object()
-            .filter(|_| message["role"] == "tool" && all_text)
-        else {
-            return Ok(None);
-        };
-        let text = text_of(given);
+            .filter_map(|result| self.spill_one(result).transpose())
+            .collect()
+    }
+
+    fn spill_one(&self, result: &mut Value) -> Result<Option<ArtifactRecord>> {
+        let texts = result.as_array().and_then(|parts| {
+            parts
+                .iter()
+                .map(|part| part["text"].as_str())
+                .collect::<Option<Vec<_>>>()
+        });
+        let text = texts.map_or_else(|| as_text(result).into(), |texts| texts.join("\n"));
         let most = self.max_tool_bytes.unwrap_or(MAX_TOOL_BYTES);
         if text.len() <= most {
             return Ok(None);
@@ -91,7 +94,7 @@ impl Append {
             text.lines().count(),
             &text[..text.floor_char_boundary(PREVIEW.min(most))],
         );
-        message["content"] = preview.into();
+        *result = preview.into();
         Ok(Some(ArtifactRecord {
             session: self.session.clone(),
             name,
