@@ -39,11 +39,18 @@ pub const VARIABLES: &[(&str, &str)] = &[
     ("STILLSO_ACTOR", "The default of `--actor`."),
     (
         "HF_HUB_CACHE",
-        "The cache of downloaded models. By default, `$HF_HOME/hub`.",
+        "The cache of downloaded models. By default, `$HUGGINGFACE_HUB_CACHE`, or else `$HF_HOME/hub`.",
     ),
     ("HF_HOME", "By default, `~/.cache/huggingface`."),
     ("HF_ENDPOINT", "A mirror to download models from."),
-    ("HF_HUB_OFFLINE", "`1` downloads nothing."),
+    (
+        "HF_TOKEN",
+        "Sent with downloads, to `HF_ENDPOINT` or the hub alone, unless `HF_HUB_DISABLE_IMPLICIT_TOKEN` is `1`.",
+    ),
+    (
+        "HF_HUB_OFFLINE",
+        "`1` downloads nothing. By default, `$TRANSFORMERS_OFFLINE`.",
+    ),
     (
         "HTTPS_PROXY",
         "The HTTP proxy for `https://` addresses. `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY` count too.",

@@ -27,11 +27,18 @@ pub(super) fn source(folder: Option<PathBuf>, data: &Path) -> ModelSource {
         .map(|home| home.join("hub"));
     let mut source = ModelSource::new(
         path_variable("HF_HUB_CACHE")
+            .or_else(|| path_variable("HUGGINGFACE_HUB_CACHE"))
             .or(hub)
             .unwrap_or_else(|| data.join("models")),
     );
+    let is_on = |set: String| ["1", "on", "yes", "true"].contains(&&*set.to_lowercase());
     let offline = variable("HF_HUB_OFFLINE")
-        .is_some_and(|set| ["1", "on", "yes", "true"].contains(&&*set.to_lowercase()));
+        .or_else(|| variable("TRANSFORMERS_OFFLINE"))
+        .is_some_and(is_on);
+    source.token = variable("HF_TOKEN")
+        .map(|token| token.trim().to_owned())
+        .filter(|token| !token.is_empty())
+        .filter(|_| !variable("HF_HUB_DISABLE_IMPLICIT_TOKEN").is_some_and(is_on));
     source.endpoint = variable("HF_ENDPOINT")
         .or(source.endpoint)
         .filter(|_| !offline);

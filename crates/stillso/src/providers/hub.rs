@@ -3,6 +3,7 @@
 //! From the user's folder, else the hub's cache, else one download into that cache. A download is checked
 //! against its pinned SHA-256 before it is given its name, so a file that is there is whole.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use ureq::Body;
+use ureq::http::{Response, StatusCode, Uri};
 
 use crate::model::{Error, ErrorCode, Result};
 
@@ -17,6 +20,8 @@ use crate::model::{Error, ErrorCode, Result};
 const DOWNLOAD: Duration = Duration::from_secs(3600);
 /// A part that has not grown for so long is taken to have lost its process.
 const ABANDONED: Duration = Duration::from_secs(600);
+/// The hub takes one step to its cache, and another to the store of large files. Mirrors add their own.
+const REDIRECTS: usize = 10;
 /// The most that is read between two reports of progress.
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -31,6 +36,8 @@ pub struct ModelSource {
     pub cache: PathBuf,
     /// The hub's address, or `None` to download nothing.
     pub endpoint: Option<String>,
+    /// An access token, which is sent to `endpoint` and nowhere else.
+    pub token: Option<String>,
     /// A folder that is searched first. It holds each model under its name, such as `all-MiniLM-L6-v2/`.
     pub folder: Option<PathBuf>,
     /// Called again and again during a download.
@@ -52,6 +59,7 @@ impl ModelSource {
         Self {
             cache: cache.into(),
             endpoint: Some("https://huggingface.co".into()),
+            token: None,
             folder: None,
             progress: None,
         }
@@ -104,7 +112,7 @@ impl ModelSource {
     }
 
     fn download(&self, file: &Pinned, to: &Path) -> Result<()> {
-        let failed = |cause: &dyn std::fmt::Display| {
+        let failed = |cause: &dyn Display| {
             Error::new(
                 ErrorCode::ModelUnavailable,
                 format!(
@@ -126,14 +134,12 @@ impl ModelSource {
             file.revision,
             file.path
         );
-        let proxy = super::http::proxy_for(&url.parse().map_err(|cause| failed(&cause))?)?;
-        let reply = super::http::agent(DOWNLOAD)
-            .get(url)
-            .config()
-            .proxy(proxy)
-            .build()
-            .call()
-            .map_err(|cause| failed(&cause))?;
+        let reply = self.fetch(&url, &failed)?;
+        if self.token.is_some() && reply.status() == StatusCode::UNAUTHORIZED {
+            let mut refused = failed(&"the hub refused the token");
+            refused.hint = "Renew HF_TOKEN, or unset it: the models are public.".into();
+            return Err(refused);
+        }
         if !reply.status().is_success() {
             return Err(failed(&reply.status()));
         }
@@ -153,6 +159,37 @@ impl ModelSource {
             return Err(failed(&"its checksum is wrong"));
         }
         out.sync_all().map_err(io)
+    }
+
+    /// The reply at the end of the redirects. The client's own rules would either drop the token within the hub, or
+    /// hand it to another port of its host.
+    fn fetch(&self, url: &str, failed: &dyn Fn(&dyn Display) -> Error) -> Result<Response<Body>> {
+        let origin = |address: &Uri| {
+            let host = address.authority().map_or("", |host| host.as_str());
+            format!("{}://{host}", address.scheme_str().unwrap_or_default())
+        };
+        let mut address: Uri = url.parse().map_err(|cause| failed(&cause))?;
+        let (hub, agent) = (origin(&address), super::http::agent(DOWNLOAD));
+        for _ in 0..=REDIRECTS {
+            let mut request = agent.get(&address);
+            if let Some(token) = self.token.as_ref().filter(|_| origin(&address) == hub) {
+                request = request.header("authorization", format!("Bearer {token}"));
+            }
+            let proxy = super::http::proxy_for(&address)?;
+            let request = request.config().proxy(proxy).max_redirects(0).build();
+            let reply = request.call().map_err(|cause| failed(&cause))?;
+            let location = reply
+                .headers()
+                .get("location")
+                .and_then(|it| it.to_str().ok());
+            let next = match location.filter(|_| reply.status().is_redirection()) {
+                None => return Ok(reply),
+                Some(path) if path.starts_with('/') => origin(&address) + path,
+                Some(whole) => whole.into(),
+            };
+            address = next.parse().map_err(|cause| failed(&cause))?;
+        }
+        Err(failed(&"the hub redirects without end"))
     }
 }
 
