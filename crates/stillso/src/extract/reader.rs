@@ -26,6 +26,7 @@ use self::window::Excerpt;
 use super::{Reading, Turn};
 use crate::model::{Act, Claim, Frame, Result, Voice, Wish};
 use crate::providers::MiniLm;
+use crate::text::markup::Unstyled;
 use crate::text::sentences::{Sentence, sentences};
 use crate::text::wording::speaks_of_keeping;
 
@@ -64,9 +65,37 @@ pub(crate) struct Read {
     pub wish: Option<Wish>,
 }
 
+/// The network sees the turn without its styling. Each reading cites its sentence as it was written.
 pub(crate) fn read(model: &MiniLm, turn: &Turn, voice: Voice, zone: &TimeZone) -> Result<Read> {
-    let sentences = sentences(turn.text);
-    let packed = window::pack(&sentences);
+    let (written, unstyled) = (sentences(turn.text), Unstyled::of(turn.text));
+    let moved = |sentence: &Sentence| Sentence {
+        range: unstyled.place_of(&sentence.range),
+        ..*sentence
+    };
+    let seen: Vec<_> = written.iter().map(moved).collect();
+    let turn = Turn {
+        text: &unstyled.text,
+        ..*turn
+    };
+    let mut read = read_sentences(model, &turn, &seen, voice, zone)?;
+    for reading in &mut read.readings {
+        let at = seen.partition_point(|sentence| sentence.range.end < reading.sentence.end);
+        reading.sentence = written[at].range.clone();
+        for claim in &mut reading.claims {
+            claim.quote = reading.sentence.clone();
+        }
+    }
+    Ok(read)
+}
+
+fn read_sentences(
+    model: &MiniLm,
+    turn: &Turn,
+    sentences: &[Sentence],
+    voice: Voice,
+    zone: &TimeZone,
+) -> Result<Read> {
+    let packed = window::pack(sentences);
     let is_pasted = voice == Voice::Overheard && packed.len() > TYPED;
     let is_read = |at: &usize| {
         (!is_pasted || *at == 0 || *at == packed.len() - 1)

@@ -8,6 +8,7 @@ mod amounts;
 pub(crate) mod chunks;
 pub(crate) mod dates;
 pub(crate) mod keywords;
+pub(crate) mod markup;
 pub(crate) mod normalize;
 mod numbers;
 pub(crate) mod pattern;

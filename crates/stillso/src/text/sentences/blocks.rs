@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::listed;
+use crate::text::markup::EMPHASIS;
 
 /// Tags that programs inject. If one was cut short, what is left is still not the user's.
 const INJECTED: &str = "system-reminder memory";
-/// Markup that people write in the middle of their own sentences.
-const INLINE_HTML: &str = "a b i u s em strong span code kbd mark small sub sup script style svg img iframe div p h1 h2 \
+/// Markup, beside emphasis, that people write in the middle of their own sentences.
+const INLINE_HTML: &str = "a s span code kbd small sub sup script style svg img iframe div p h1 h2 \
                            h3 button textarea title";
 
 /// The pasted blocks, in order and apart from each other.
@@ -72,7 +73,8 @@ fn element(text: &str, start: usize, end: Option<usize>) -> (usize, bool) {
         || text[end..]
             .trim_start_matches(' ')
             .starts_with(char::is_lowercase);
-    if is_short && in_sentence && listed(INLINE_HTML, tag.name) {
+    let is_emphasis = EMPHASIS.iter().any(|it| it.eq_ignore_ascii_case(tag.name));
+    if is_emphasis || (is_short && in_sentence && listed(INLINE_HTML, tag.name)) {
         (tag.end, false)
     } else {
         (end, true)

@@ -12,6 +12,7 @@ mod tests;
 
 use std::ops::Range;
 
+use super::markup::Unstyled;
 use lines::Authorship;
 use quotes::Quotes;
 
@@ -76,7 +77,7 @@ fn split(text: &str, stretch: Range<usize>, mut voice: Authorship, found: &mut V
         if line.trim_matches(is_blank).is_empty() {
             continue;
         }
-        voice = voice.next(line, &text[end..stretch.end]);
+        voice = voice.next(&Unstyled::of(line).text, &text[end..stretch.end]);
         let mut start = end - without_bullet(line).len();
         while start < end {
             let stop = stops::next(text, start..end, &quotes);

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::listed;
 use super::quotes::Quotes;
+use crate::text::markup::after_closing;
 
 /// Abbreviations that always lead on to something.
 const LEADING: &str = "e.g i.e eg ie vs cf viz mr mrs approx incl excl esp";
@@ -31,7 +32,7 @@ pub(super) fn next(text: &str, line: Range<usize>, quotes: &Quotes) -> usize {
     while let Some(offset) = rest[at..].find(is_mark) {
         let (before, tail) = rest.split_at(at + offset);
         let marks = &tail[..tail.len() - tail.trim_start_matches(is_mark).len()];
-        let after = tail[marks.len()..].trim_start_matches(is_closer);
+        let after = after_closing(tail[marks.len()..].trim_start_matches(is_closer));
         at = rest.len() - after.len();
         let is_enclosed = before.len() + marks.len() < at;
         let ends = marks.contains(needs_no_space)
@@ -128,6 +129,6 @@ fn needs_no_space(c: char) -> bool {
 fn is_closer(c: char) -> bool {
     matches!(
         c,
-        '"' | '\'' | '”' | '’' | '»' | ')' | ']' | '」' | '』' | '）' | '*' | '`'
+        '"' | '\'' | '”' | '’' | '»' | ')' | ']' | '」' | '』' | '）' | '*' | '_' | '`'
     )
 }
