@@ -1,6 +1,7 @@
 //! How do files and folders become documents?
 //!
-//! A file that cannot be read is named, and the rest go in. In a repository, documents belong to its project and are
+//! A file that cannot be read is named, and the rest go in. So is a folder's file that is empty or no document.
+//! In a repository, documents belong to its project and are
 //! named from its root, and what git ignores is left out. A folder that is ingested again loses the files that are gone.
 
 use std::collections::{HashMap, HashSet};
@@ -14,11 +15,13 @@ use stillso_host::terminal;
 
 use super::{input, operation};
 use crate::app::App;
-use crate::files;
+use crate::files::{self, Listing, Text};
 use crate::render::counted;
 
 /// The fields of the operation that this command fills itself.
 const FILLED: [&str; 5] = ["name", "text", "source", "access", "idempotency_key"];
+/// Names of files of other kinds that are printed. A repository has thousands, and the JSON reply lists them all.
+const NAMED: usize = 10;
 
 pub(super) fn command() -> Command {
     let names = |name, help| {
@@ -34,7 +37,7 @@ pub(super) fn command() -> Command {
         .required(true)
         .value_parser(value_parser!(PathBuf));
     operation::describe(Command::new("ingest"), "ingest", &FILLED)
-        .about("Store Markdown, text, HTML and PDF files as searchable documents. Ingesting one again replaces its text.")
+        .about("Store Markdown, text, HTML, PDF, Word and Excel files as searchable documents. Ingesting one again replaces its text.")
         .after_help("With --shared, they are the tenant's knowledge. The status is 1 if any file could not be read.")
         .args([
             paths.help("Files and folders. `-` reads standard input, and needs --name."),
@@ -42,13 +45,14 @@ pub(super) fn command() -> Command {
                 .long("name")
                 .value_name("NAME")
                 .help("The name of the one document. By default, its path from its repository's root or the current folder."),
+            input::encoding(),
             names("allow-user", "Only these users, and those in an allowed group, may read it. Repeat it for more."),
             names("allow-group", "Only keys in these groups, and allowed users, may read it. Repeat it for more."),
         ])
 }
 
 pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
-    let (documents, request) = (named_documents(flags)?, request(flags)?);
+    let (Listing { documents, others }, request) = (named_documents(flags)?, request(flags)?);
     let paths: Vec<_> = flags
         .get_many::<PathBuf>("paths")
         .into_iter()
@@ -67,7 +71,8 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         .map(|_| Filed::in_space(&unplaced))
         .transpose()?;
     let bar = terminal::bar("ingesting", documents.len() as u64, "{pos}/{len} files");
-    let (mut stored, mut failed, mut found) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut stored, mut failed) = (Vec::new(), Vec::new());
+    let (mut empty, mut emptied) = (Vec::new(), HashSet::new());
     for (name, path) in documents {
         bar.set_message(terminal::escape(&name));
         let file = |path: PathBuf| {
@@ -77,29 +82,42 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
                     .filter(|it| it.len() <= limits::NAME)
                     .map(String::from)
             });
+            let text = read(&path, flags)?;
+            if text.text.trim().is_empty() {
+                // Only a file that was asked for by name is expected to say something.
+                if path.canonicalize().is_ok_and(|path| !paths.contains(&path))
+                    && path != Path::new("-")
+                {
+                    emptied.extend(source);
+                    return Ok(None);
+                }
+                let message = format!("{}: the file holds no text", path.display());
+                return Err(Error::invalid(message, "Check that it was saved whole."));
+            }
+            let store = |app: &App, name: &str, request| store(app, name, text, request).map(Some);
             let mut request = request.clone();
             request["source"] = json!(source);
-            found.extend(source.clone());
             let Some(source) = source.filter(|_| !is_named) else {
-                return store(&app, &name, &path, request);
+                return store(&app, &name, request);
             };
             if let Some(name) = filed_apart
                 .as_ref()
                 .and_then(|apart| apart.name_of(&source))
             {
-                return store(&unplaced, name, &path, request);
+                return store(&unplaced, name, request);
             }
             let within = app
                 .place
                 .as_ref()
                 .and_then(|place| Path::new(&source).strip_prefix(&place.root).ok());
             match within.map(|path| path.to_string_lossy().replace('\\', "/")) {
-                Some(name) => store(&app, &name, &path, request),
-                None => store(&app, &filed.name_for(&name, &source), &path, request),
+                Some(name) => store(&app, &name, request),
+                None => store(&app, &filed.name_for(&name, &source), request),
             }
         };
         match path.and_then(file) {
-            Ok(reply) => stored.push(reply),
+            Ok(Some(reply)) => stored.push(reply),
+            Ok(None) => empty.push(name),
             Err(error) if !is_about_the_file(&error) => return Err(error),
             Err(error) => {
                 bar.suspend(|| terminal::report(&error));
@@ -114,7 +132,7 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         let is_under = paths
             .iter()
             .any(|folder| folder.is_dir() && Path::new(source).starts_with(folder));
-        is_whole && is_under && !found.contains(source) && !Path::new(source).exists()
+        emptied.contains(source) || (is_whole && is_under && !Path::new(source).exists())
     };
     let mut dropped = drop_gone(&app, &is_gone)?;
     if filed_apart.is_some() {
@@ -126,12 +144,24 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         .collect();
     bar.finish_and_clear();
     if app.json {
-        terminal::print(json!({"results": stored, "failed": failed, "dropped": dropped}))?;
+        let causes = [(&empty, "empty"), (&others, "not a document")];
+        let skipped: Vec<_> = causes
+            .iter()
+            .flat_map(|(names, cause)| {
+                names
+                    .iter()
+                    .map(move |name| json!({"name": name, "cause": cause}))
+            })
+            .collect();
+        terminal::print(
+            json!({"results": stored, "failed": failed, "dropped": dropped, "skipped": skipped}),
+        )?;
     } else {
         summarise(&stored, failed.len())?;
+        name_skipped(&empty, &others)?;
         for name in &dropped {
             terminal::print(format_args!(
-                "{:<12}{}   its file is gone",
+                "{:<12}{}   its file is gone or empty",
                 "dropped",
                 terminal::escape(name)
             ))?;
@@ -220,7 +250,7 @@ impl Filed {
     }
 }
 
-fn named_documents(flags: &ArgMatches) -> Result<Vec<(String, Result<PathBuf>)>> {
+fn named_documents(flags: &ArgMatches) -> Result<Listing> {
     let paths: Vec<PathBuf> = flags
         .get_many("paths")
         .into_iter()
@@ -228,7 +258,10 @@ fn named_documents(flags: &ArgMatches) -> Result<Vec<(String, Result<PathBuf>)>>
         .cloned()
         .collect();
     match (flags.get_one::<String>("name"), &paths[..]) {
-        (Some(name), [path]) if !path.is_dir() => Ok(vec![(name.clone(), Ok(path.clone()))]),
+        (Some(name), [path]) if !path.is_dir() => Ok(Listing {
+            documents: vec![(name.clone(), Ok(path.clone()))],
+            others: Vec::new(),
+        }),
         (Some(_), _) => Err(Error::invalid(
             "--name names one document",
             "Give one file, or leave --name out.",
@@ -255,24 +288,33 @@ fn request(flags: &ArgMatches) -> Result<Value> {
     Ok(request)
 }
 
-fn store(app: &App, name: &str, path: &Path, mut request: Value) -> Result<Ingested> {
-    request["text"] = if path == "-" {
-        input::standard_input()?
+fn read(path: &Path, flags: &ArgMatches) -> Result<Text> {
+    if path == "-" {
+        input::standard_input().map(Text::from)
     } else {
-        files::read_document(path)?
+        files::read_document(path, flags.get_one("encoding").copied())
     }
-    .into();
+}
+
+fn store(app: &App, name: &str, text: Text, mut request: Value) -> Result<Ingested> {
+    request["text"] = text.text.into();
     request["name"] = name.into();
     let reply = app
         .call("ingest", request)
         .map_err(|error| Error::new(error.code, format!("{name}: {error}"), error.hint))?;
-    serde_json::from_value(reply).map_err(|cause| {
+    let mut reply: Ingested = serde_json::from_value(reply).map_err(|cause| {
         Error::new(
             ErrorCode::Internal,
             cause.to_string(),
             "Report this as a fault in Stillso.",
         )
-    })
+    })?;
+    reply.notices.extend(
+        text.notices
+            .iter()
+            .map(|notice| format!("{name}: {notice}")),
+    );
+    Ok(reply)
 }
 
 /// Any other failure would meet every file alike.
@@ -281,6 +323,29 @@ fn is_about_the_file(error: &Error) -> bool {
         error.code,
         ErrorCode::InvalidRequest | ErrorCode::TooLarge | ErrorCode::Io
     )
+}
+
+fn name_skipped(empty: &[String], others: &[String]) -> Result<()> {
+    let skipped = |name: &str, cause| {
+        terminal::print(format_args!(
+            "{:<12}{}   {cause}",
+            "skipped",
+            terminal::escape(name)
+        ))
+    };
+    empty
+        .iter()
+        .try_for_each(|name| skipped(name, "it is empty"))?;
+    for name in others.iter().take(NAMED) {
+        skipped(
+            name,
+            "not a document; give its own path to store it as text",
+        )?;
+    }
+    match others.len().saturating_sub(NAMED) {
+        0 => Ok(()),
+        more => skipped(&counted(more as u64, "more file"), "--json names them all"),
+    }
 }
 
 fn summarise(stored: &[Ingested], failed: usize) -> Result<()> {

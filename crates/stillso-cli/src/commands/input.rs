@@ -7,6 +7,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches};
+use encoding_rs::Encoding;
 use serde_json::Value;
 use stillso::{Error, ErrorCode, Result, limits};
 
@@ -94,6 +95,18 @@ pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {
         .long(name)
         .action(ArgAction::SetTrue)
         .help(help)
+}
+
+pub(super) fn encoding() -> Arg {
+    let named = |name: &str| {
+        Encoding::for_label_no_replacement(name.as_bytes())
+            .ok_or("try a name such as windows-1250 or shift_jis")
+    };
+    Arg::new("encoding")
+        .long("encoding")
+        .value_name("NAME")
+        .value_parser(named)
+        .help("The encoding of files that are not UTF-8, such as windows-1250. By default, it is told from the text.")
 }
 
 pub(super) fn yes() -> Arg {

@@ -1,31 +1,48 @@
 //! Which documents were named, and what does each say?
 //!
-//! A file that cannot be read is an error of its own, and never hides the others.
+//! A file that cannot be read is an error of its own, and never hides the others. What a folder holds beside its
+//! documents is named too.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 
+use encoding_rs::Encoding;
 use stillso::{Error, Result, limits};
 
-use super::{about, decode, html, pdf, too_large, unreadable, walk};
+use super::office::{self, Kind, Package};
+use super::text::decode_as;
+use super::{Text, about, decode, html, oversized_text, pdf, too_large, unreadable, walk};
 
 /// Bytes in a document's file. Its text must also fit [`limits::DOCUMENT`].
 pub const FILE_BYTES: u64 = 256 << 20;
 
 const TEXT: &[&str] = &["md", "markdown", "mdx", "txt", "text", "rst", "adoc"];
 const HTML: &[&str] = &["html", "htm", "xhtml"];
+const OFFICE: &[&str] = &["docx", "xlsx", "xlsm"];
 /// These cannot be read, but whoever gives their folder should hear of it.
-const OFFICE: &[&str] = &["doc", "docx", "odt", "rtf", "pptx", "epub"];
-const KINDS: &str = "Give Markdown, text, HTML or PDF files.";
+const UNREAD: &[&str] = &["doc", "odt", "rtf", "pptx", "epub"];
+const KINDS: &str = "Give Markdown, text, HTML, PDF, Word (.docx) or Excel (.xlsx) files.";
+
+/// What some paths stand for.
+#[derive(Default)]
+pub struct Listing {
+    /// Each by its name.
+    pub documents: Vec<(String, Result<PathBuf>)>,
+    /// The names of a folder's files that are of another kind.
+    pub others: Vec<String>,
+}
 
 /// The documents at `paths`, each under its path from the current folder. One that lies elsewhere goes by its own
 /// name, or by its path from the parent of the folder given.
-pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
-    let mut owners = HashMap::new();
+pub fn documents(paths: &[PathBuf]) -> Listing {
+    let (mut owners, mut others) = (HashMap::new(), Vec::new());
     let mut unique = Vec::new();
-    for (name, found) in paths.iter().flat_map(|path| documents_at(path)) {
+    for (name, found) in paths
+        .iter()
+        .flat_map(|path| documents_at(path, &mut others))
+    {
         let Ok(path) = &found else {
             unique.push((name, found));
             continue;
@@ -53,10 +70,13 @@ pub fn documents(paths: &[PathBuf]) -> Vec<(String, Result<PathBuf>)> {
             }
         }
     }
-    unique
+    Listing {
+        documents: unique,
+        others,
+    }
 }
 
-fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
+fn documents_at(path: &Path, others: &mut Vec<String>) -> Vec<(String, Result<PathBuf>)> {
     // `.` and `..` have no name of their own.
     let named = if path.file_name().is_some() {
         path.to_owned()
@@ -84,9 +104,12 @@ fn documents_at(path: &Path) -> Vec<(String, Result<PathBuf>)> {
         Ok(None) => return vec![(name, Ok(path.to_owned()))],
         Err(cause) => return vec![(name, Err(Error::io(path, &cause)))],
     };
-    let found: Vec<_> = listing
+    let (found, rest): (Vec<_>, Vec<_>) = listing.into_iter().partition(|(below, file)| {
+        is_document(below) || (file.is_err() && path.join(below).is_dir())
+    });
+    others.extend(rest.iter().map(|(below, _)| within(below)));
+    let found: Vec<_> = found
         .into_iter()
-        .filter(|(below, file)| is_document(below) || (file.is_err() && path.join(below).is_dir()))
         .map(|(below, file)| {
             (
                 within(&below),
@@ -136,24 +159,23 @@ fn from_here(path: &Path) -> Option<String> {
     Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
 }
 
-fn is_document(name: &str) -> bool {
-    [TEXT, HTML, OFFICE, &["pdf"]]
-        .concat()
-        .contains(&walk::extension(name).as_str())
+pub(super) fn is_document(name: &str) -> bool {
+    let is_readme = Path::new(name)
+        .file_name()
+        .is_some_and(|name| name.eq_ignore_ascii_case("readme"));
+    is_readme
+        || [TEXT, HTML, OFFICE, UNREAD, &["pdf"]]
+            .concat()
+            .contains(&walk::extension(name).as_str())
 }
 
-/// A document's text. HTML becomes Markdown, and a PDF's pages are parted by form feeds.
-pub fn read_document(path: &Path) -> Result<String> {
-    read(path).map_err(|error| about(path.display(), error))
+/// A document's text, which may be blank. HTML, Word and Excel become Markdown, and a PDF's pages are parted by form
+/// feeds. `encoding` is that of a text which is not UTF-8.
+pub fn read_document(path: &Path, encoding: Option<&'static Encoding>) -> Result<Text> {
+    read(path, encoding).map_err(|error| about(path.display(), error))
 }
 
-fn read(path: &Path) -> Result<String> {
-    let oversized = |what, limit: u64| {
-        too_large(
-            format!("{what} is over the limit of {} MiB", limit >> 20),
-            "Split it.",
-        )
-    };
+fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Text> {
     let file = File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
     let stated = file.metadata().map_err(unreadable)?.len();
@@ -164,36 +186,41 @@ fn read(path: &Path) -> Result<String> {
             .map_err(unreadable)? as u64
             > FILE_BYTES
     {
-        return Err(oversized("the file", FILE_BYTES));
+        return Err(too_large(
+            format!("the file is over the limit of {} MiB", FILE_BYTES >> 20),
+            "Split it.",
+        ));
     }
     let extension = walk::extension(path);
-    let text = if extension == "pdf" || bytes.starts_with(b"%PDF-") {
-        pdf::text(&bytes)?
-    } else if OFFICE.contains(&extension.as_str())
-        || bytes.starts_with(b"PK\x03\x04")
-        || bytes.starts_with(b"{\\rtf")
-    {
-        return Err(Error::invalid(
-            "the file is an archive or a word processor's document",
+    let is_among = |kinds: &[&str]| kinds.contains(&extension.as_str());
+    let other_kind = || {
+        Error::invalid(
+            "the file is an archive, or a document of a kind that is not read",
             KINDS,
-        ));
-    } else if HTML.contains(&extension.as_str())
-        || (!TEXT.contains(&extension.as_str()) && html::is_page(&bytes))
-    {
-        html::text(&bytes)?
-    } else {
-        decode(&bytes)?
+        )
     };
-    if text.trim().is_empty() {
-        return Err(Error::invalid(
-            "the file holds no text",
-            "Check that it was saved whole.",
-        ));
+    let read = if extension == "pdf" || bytes.starts_with(pdf::START) {
+        pdf::text(&bytes)?
+    } else if bytes.starts_with(office::OLD_START) {
+        return Err(office::old_or_locked());
+    } else if is_among(OFFICE) || bytes.starts_with(b"PK\x03\x04") {
+        let package = Package::open(Cursor::new(&bytes))?;
+        match package.kind() {
+            Kind::Word => package.document()?,
+            Kind::Excel => package.workbook()?.text()?,
+            Kind::Other => return Err(other_kind()),
+        }
+    } else if is_among(UNREAD) || bytes.starts_with(b"{\\rtf") {
+        return Err(other_kind());
+    } else if is_among(HTML) || (!is_among(TEXT) && html::is_page(&bytes)) {
+        html::text(&bytes, encoding)?
+    } else {
+        decode_as(&bytes, encoding)?
+    };
+    if read.text.len() > limits::DOCUMENT {
+        return Err(oversized_text());
     }
-    if text.len() > limits::DOCUMENT {
-        return Err(oversized("its text", limits::DOCUMENT as u64));
-    }
-    Ok(text)
+    Ok(read)
 }
 
 #[cfg(test)]
@@ -213,6 +240,7 @@ mod tests {
     fn outcome(root: &Path, paths: &[&str]) -> Vec<String> {
         let paths: Vec<_> = paths.iter().map(|path| root.join(path)).collect();
         documents(&paths)
+            .documents
             .into_iter()
             .map(|(name, file)| {
                 if file.is_ok() {
@@ -260,15 +288,9 @@ mod tests {
     #[test]
     fn the_kind_comes_from_the_name_or_else_the_content() {
         let page = "<!DOCTYPE html><h1>Leave</h1>";
-        let root = folder(&[("a.md", page), ("saved", page), ("blank.txt", " \r\n")]);
-        let read = |name| read_document(&root.path().join(name));
-        assert_eq!(read("a.md").unwrap(), page);
-        assert_eq!(read("saved").unwrap(), "# Leave\n");
-        assert!(
-            read("blank.txt")
-                .unwrap_err()
-                .message
-                .ends_with("blank.txt: the file holds no text")
-        );
+        let root = folder(&[("a.md", page), ("saved", page)]);
+        let read = |name| read_document(&root.path().join(name), None);
+        assert_eq!(read("a.md").unwrap().text, page);
+        assert_eq!(read("saved").unwrap().text, "# Leave\n");
     }
 }

@@ -1,7 +1,7 @@
 //! What would a reader see on this page?
 //!
 //! `htmd` parses it as a browser does, and writes headings, lists and code as Markdown. The text is for search
-//! and for prompts, so scripts, navigation and hidden elements are left out, and so are the marks that would
+//! and for prompts, so scripts, navigation, and what is hidden or struck out are left out, and so are the marks that would
 //! split its words: links, emphasis and escapes.
 
 use std::collections::HashSet;
@@ -16,7 +16,9 @@ use htmd::{Element, HtmlToMarkdown};
 use regex::{Regex, bytes};
 use stillso::Result;
 
-use super::{decode, unreadable};
+use super::markdown::one_line;
+use super::text::decode_as;
+use super::{Text, unreadable};
 
 const UNSEEN: &[&str] = &[
     "script", "style", "nav", "noscript", "template", "svg", "iframe", "select", "button",
@@ -25,6 +27,10 @@ const UNSEEN: &[&str] = &[
 const HEADINGS: &[&str] = &["h1", "h2", "h3", "h4", "h5", "h6"];
 /// `htmd` recurses, and this many levels fit a thread's stack. A deeper page gives its words without their shape.
 const DEPTH: usize = 128;
+/// The most columns that one cell is taken to span.
+const SPAN: usize = 64;
+/// The most bytes of a cell that are said again in each row that it spans.
+const REPEATED: usize = 200;
 /// Bytes in which a page names its encoding: twice what the standard allows.
 const PROLOGUE: usize = 2048;
 
@@ -41,16 +47,13 @@ pub(super) fn is_page(bytes: &[u8]) -> bool {
     opens("<!doctype html") || opens("<html")
 }
 
-pub(super) fn text(bytes: &[u8]) -> Result<String> {
+pub(super) fn text(bytes: &[u8], told: Option<&'static Encoding>) -> Result<Text> {
     // `\#` stays, so that a line of prose cannot pass for a heading.
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\\([[:punct:]--#])").expect("a valid pattern"));
-    let source = match declared_encoding(bytes) {
-        Some(encoding) => decode(encoding.decode(bytes).0.as_bytes())?,
-        None => decode(bytes)?,
-    };
+    let source = decode_as(bytes, told.or_else(|| declared_encoding(bytes)))?;
     let page = HtmlToMarkdown::new()
-        .html_to_tree(&source)
+        .html_to_tree(&source.text)
         .map_err(unreadable)?;
     let text = match converter(page.root()).convert(&page) {
         Ok(markdown) => ESCAPE
@@ -68,11 +71,12 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
         .unwrap_or_default();
     let titled =
         title.is_empty() || text.is_empty() || text.lines().any(|line| line.starts_with("# "));
-    Ok(if titled {
+    let text = if titled {
         text + "\n"
     } else {
         format!("# {title}\n\n{text}\n")
-    })
+    };
+    Ok(Text { text, ..source })
 }
 
 /// A page's own word is taken only where the bytes leave doubt, as editors save again without changing it.
@@ -118,32 +122,14 @@ fn write(htmd: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
         "br" => "\n".into(),
         "hr" => "\n\n".into(),
         _ if context.literal => return htmd.fallback(element),
-        "a" | "b" | "strong" | "i" | "em" | "code" | "span" | "thead" | "tbody" | "tfoot" => {
-            inner()
-        }
+        "a" | "b" | "strong" | "i" | "em" | "code" | "span" | "tr" => inner(),
+        "thead" | "tbody" | "tfoot" => rows(htmd, element),
         "img" => format!(" {} ", node.attr("alt")?),
         "sup" if is_power(node) => format!("^{}", inner()),
         // Code has no escapes, so its backslashes must outlast their removal.
         "pre" => htmd.fallback(element)?.content.replace('\\', r"\\"),
         // `htmd`'s own tables lose the heading of each row, and need one over each column.
         "table" | "td" | "th" | "blockquote" => format!("\n\n{}\n\n", inner().trim()),
-        // A heading or a table in a cell shows that the row only lays out the page.
-        "tr" if node
-            .find(|below| is(below, HEADINGS) || is(below, &["table"]))
-            .is_some() =>
-        {
-            inner()
-        }
-        "tr" => {
-            let cells = node.children();
-            let cells = cells
-                .iter()
-                .filter(|cell| is(cell, &["td", "th"]) && !is_unseen(cell));
-            let cells: Vec<_> = cells
-                .map(|cell| htmd.walk_children_content(&cell, Context::INLINE))
-                .collect();
-            format!("\n{}", one_line(&format!("| {} |", cells.join(" | "))))
-        }
         tag if HEADINGS.contains(&tag) => {
             format!("\n\n{}\n\n", one_line(&htmd.fallback(element)?.content))
         }
@@ -152,12 +138,77 @@ fn write(htmd: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     Some(text.into())
 }
 
+/// The rows of one part of a table. A cell that spans others keeps their places, so that no value moves under
+/// another heading.
+fn rows(htmd: &dyn Handlers, part: &Element) -> String {
+    // For each column, how many more rows a cell above covers, and its text.
+    let (mut text, mut covered) = (String::new(), Vec::<(usize, String)>::new());
+    for row in part
+        .node
+        .children()
+        .iter()
+        .filter(|row| is(row, &["tr"]) && !is_unseen(row))
+    {
+        // A heading or a table in a cell shows that the row only lays out the page.
+        if row
+            .find(|below| is(below, HEADINGS) || is(below, &["table"]))
+            .is_some()
+        {
+            text += &htmd.walk_children_content(&row, part.context);
+            continue;
+        }
+        let mut cells: Vec<Option<String>> = Vec::new();
+        for (left, above) in &mut covered {
+            cells.push((*left > 0).then(|| above.clone()));
+            *left = left.saturating_sub(1);
+        }
+        let mut column = 0;
+        for cell in row.children().iter().filter(|cell| is(cell, &["td", "th"])) {
+            if is_unseen(&cell) && !is_struck(&cell) {
+                continue;
+            }
+            let span = |name| {
+                cell.attr(name)
+                    .and_then(|it| it.trim().parse().ok())
+                    .unwrap_or(1_usize)
+                    .max(1)
+            };
+            let mut said = if is_struck(&cell) {
+                String::new()
+            } else {
+                htmd.walk_children_content(&cell, Context::INLINE)
+            };
+            column += cells
+                .iter()
+                .skip(column)
+                .take_while(|cell| cell.is_some())
+                .count();
+            for _ in 0..span("colspan").min(SPAN) {
+                cells.resize(cells.len().max(column + 1), None);
+                if span("rowspan") > 1 && column < SPAN {
+                    covered.resize(covered.len().max(column + 1), Default::default());
+                    covered[column] = (
+                        span("rowspan") - 1,
+                        said[..said.floor_char_boundary(REPEATED)].into(),
+                    );
+                }
+                cells[column] = Some(std::mem::take(&mut said));
+                column += 1;
+            }
+        }
+        let cells: Vec<_> = cells.into_iter().map(Option::unwrap_or_default).collect();
+        text += &format!("\n{}", one_line(&format!("| {} |", cells.join(" | "))));
+    }
+    text
+}
+
 fn is(node: &Node, tags: &[&str]) -> bool {
     node.tag_name().is_some_and(|tag| tags.contains(&tag))
 }
 
 fn is_unseen(node: &Node) -> bool {
     is(node, UNSEEN)
+        || is_struck(node)
         || node
             .attr("hidden")
             .is_some_and(|value| value != "until-found")
@@ -168,6 +219,13 @@ fn is_unseen(node: &Node) -> bool {
         || node
             .attr("style")
             .is_some_and(|style| style.replace(' ', "").contains("display:none"))
+}
+
+fn is_struck(node: &Node) -> bool {
+    is(node, &["del", "s", "strike"])
+        || node
+            .attr("style")
+            .is_some_and(|style| style.contains("line-through"))
 }
 
 /// Run together, 2<sup>7</sup> would read as 27.
@@ -200,16 +258,12 @@ fn words(first: Node) -> String {
     )
 }
 
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn read(page: &str) -> String {
-        text(page.as_bytes()).unwrap()
+        text(page.as_bytes(), None).unwrap().text
     }
 
     #[test]
@@ -260,7 +314,9 @@ mod tests {
     fn a_declared_encoding_counts_only_if_the_bytes_are_not_utf8() {
         let page = "<meta charset=windows-1251><p>Отпуск";
         assert_eq!(
-            text(&encoding_rs::WINDOWS_1251.encode(page).0).unwrap(),
+            text(&encoding_rs::WINDOWS_1251.encode(page).0, None)
+                .unwrap()
+                .text,
             "Отпуск\n"
         );
         assert_eq!(read(page), "Отпуск\n");

@@ -1,6 +1,7 @@
 //! Which characters do these bytes stand for?
 //!
-//! A byte-order mark names the encoding, or else `chardetng` does, and `encoding_rs_io` turns it into UTF-8.
+//! A byte-order mark names the encoding, or else the user or `chardetng` does, and `encoding_rs_io` turns it into
+//! UTF-8. No byte tells a code page for sure, so a guess comes with a notice, and one that is in doubt is refused.
 //! Every line then ends in `\n`, so that a file gives the same text, and the same keys, from any system.
 //! Binary data is refused.
 
@@ -11,7 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use stillso::{Error, Result};
 
-use super::unreadable;
+use super::{Text, unreadable};
 
 /// Bytes from which the encoding is told: some pages of text, since the detector is slow.
 const SAMPLE: u64 = 64 << 10;
@@ -22,31 +23,49 @@ const WESTERN: &[u8] = b"uk";
 
 /// The text of a whole file. A damaged byte becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let mut text = Vec::with_capacity(bytes.len());
-    Decoder::new(bytes)?
-        .read_to_end(&mut text)
-        .map_err(unreadable)?;
-    // Joined files carry a mark at each seam.
-    Ok(String::from_utf8_lossy(&text).replace('\u{feff}', ""))
+    decode_as(bytes, None).map(|read| read.text)
+}
+
+/// `told` is the encoding of a file that is not UTF-8 and has no byte-order mark.
+pub(super) fn decode_as(bytes: &[u8], told: Option<&'static Encoding>) -> Result<Text> {
+    let (mut text, mut decoder) = (Vec::with_capacity(bytes.len()), Decoder::new(bytes, told)?);
+    decoder.read_to_end(&mut text).map_err(unreadable)?;
+    Ok(Text {
+        // Joined files carry a mark at each seam.
+        text: String::from_utf8_lossy(&text).replace('\u{feff}', ""),
+        notices: decoder.notice().into_iter().collect(),
+    })
 }
 
 /// A file as UTF-8, in constant memory. A damaged byte is passed on, so that its record can be reported.
 pub(super) struct Decoder<'a> {
     source: Box<dyn BufRead + 'a>,
+    told: Option<&'static Encoding>,
+    /// The code page that was taken, if only the detector named it.
+    guessed: Option<&'static Encoding>,
     /// ASCII shows no encoding, and the first accent may be far down.
     only_ascii_yet: bool,
     after_return: bool,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(source: impl Read + 'a) -> Result<Self> {
+    pub fn new(source: impl Read + 'a, told: Option<&'static Encoding>) -> Result<Self> {
         let mut decoder = Self {
             source: Box::new(BufReader::new(source)),
+            told,
+            guessed: None,
             only_ascii_yet: true,
             after_return: false,
         };
         decoder.choose_encoding()?;
         Ok(decoder)
+    }
+
+    pub fn notice(&self) -> Option<String> {
+        let name = self.guessed?.name();
+        Some(format!(
+            "the file is not UTF-8, and was read as {name}; if letters look wrong, pass --encoding"
+        ))
     }
 
     fn choose_encoding(&mut self) -> Result<()> {
@@ -56,7 +75,8 @@ impl<'a> Decoder<'a> {
             .take(SAMPLE)
             .read_to_end(&mut sample)
             .map_err(unreadable)?;
-        let encoding = Some(encoding(&sample)?).filter(|&encoding| encoding != UTF_8);
+        let encoding = Some(encoding(&sample, self.told)?).filter(|&encoding| encoding != UTF_8);
+        self.guessed = encoding.filter(|it| self.told.is_none() && it.is_ascii_compatible());
         self.only_ascii_yet = encoding.is_none() && sample.is_ascii();
         let whole =
             Cursor::new(sample).chain(std::mem::replace(&mut self.source, Box::new(io::empty())));
@@ -74,7 +94,7 @@ impl Read for Decoder<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.only_ascii_yet && !self.source.fill_buf()?.is_ascii() {
             self.choose_encoding()
-                .map_err(|error| io::Error::other(error.message))?;
+                .map_err(|error| io::Error::other(format!("{}. {}", error.message, error.hint)))?;
         }
         let (read, mut kept) = (self.source.read(buffer)?, 0);
         if !self.after_return && !buffer[..read].contains(&b'\r') {
@@ -94,13 +114,16 @@ impl Read for Decoder<'_> {
     }
 }
 
-fn encoding(sample: &[u8]) -> Result<&'static Encoding> {
+fn encoding(sample: &[u8], told: Option<&'static Encoding>) -> Result<&'static Encoding> {
     let resave = |message| Error::invalid(message, "Save it as UTF-8 text.");
     if sample.starts_with(b"\xFF\xFE\0\0") || sample.starts_with(b"\0\0\xFE\xFF") {
         return Err(resave("the file's encoding is UTF-32"));
     }
     if let Some((marked, _)) = Encoding::for_bom(sample) {
         return Ok(marked);
+    }
+    if let Some(wide) = told.filter(|told| !told.is_ascii_compatible()) {
+        return Ok(wide);
     }
     if sample
         .iter()
@@ -120,9 +143,29 @@ fn encoding(sample: &[u8]) -> Result<&'static Encoding> {
     if sound >= sample.utf8_chunks().map(|part| part.invalid().len()).sum() {
         return Ok(UTF_8);
     }
+    told.map_or_else(|| code_page(sample), Ok)
+}
+
+/// The detector's guess, unless the hint alone decides how some word is spelt.
+fn code_page(sample: &[u8]) -> Result<&'static Encoding> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, (sample.len() as u64) < SAMPLE);
-    Ok(detector.guess(Some(WESTERN), Utf8Detection::Allow))
+    let [western, other] =
+        [Some(WESTERN), None].map(|hint| detector.guess(hint, Utf8Detection::Allow));
+    let mut words = sample
+        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
+        .filter(|word| word.iter().any(u8::is_ascii));
+    if words.all(|word| western.decode(word).0 == other.decode(word).0) {
+        return Ok(western);
+    }
+    Err(Error::invalid(
+        format!(
+            "the file is not UTF-8, and its encoding could be {} or {}",
+            other.name(),
+            western.name()
+        ),
+        "Save it as UTF-8, or name its encoding to `import` or `ingest` with --encoding.",
+    ))
 }
 
 fn is_control(code: char) -> bool {

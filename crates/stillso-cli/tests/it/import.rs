@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::fixtures::zip;
 use crate::support::{Home, column};
 
 /// A Claude export of conversations that each have a date and one turn of the user's.
@@ -215,4 +216,43 @@ fn a_prompt_that_the_hook_took_is_not_imported_again() {
             .to_string(),
     );
     assert_eq!(home.json(&["import", "s.jsonl"])["known"], 1);
+}
+
+#[test]
+fn a_claude_manifest_says_what_to_download_and_reads_what_is_there() {
+    let home = Home::new();
+    let part = |category, number| json!({"category": category, "filename": format!("{category}-00{number}.zip"), "export_url": "https://example.invalid/once"});
+    let parts = [
+        part("projects", 0),
+        part("conversations", 0),
+        part("conversations", 1),
+    ];
+    home.write(
+        "down/manifest-1.json",
+        json!({"total_files": 3, "data_files": parts}).to_string(),
+    );
+    let asks_for = |names: &str| {
+        for path in ["down/manifest-1.json", "down"] {
+            let ran = home.run(&["import", path]);
+            let is_told = ran.err.contains(&format!("in {names} are not"))
+                && ran.err.contains("`export_url`");
+            assert!(
+                ran.status != 0 && is_told && !ran.err.contains("example.invalid"),
+                "{ran:?}"
+            );
+        }
+    };
+    asks_for("conversations-000.zip, conversations-001.zip");
+    home.write(
+        "down/conversations-000.zip",
+        zip(&[("conversations.json", export(&MOVES[1..]))]),
+    );
+    asks_for("conversations-001.zip");
+    home.write(
+        "down/conversations-001/conversations.json",
+        export(&MOVES[..1]),
+    );
+    home.ok(&["import", "down/manifest-1.json"]);
+    assert_eq!(active(&home), ["Tartu"]);
+    assert_eq!(home.json(&["import", "down"])["known"], 4);
 }

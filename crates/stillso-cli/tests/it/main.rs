@@ -2,7 +2,10 @@
 
 mod commands;
 mod config;
+mod documents;
+mod fixtures;
 mod hook;
+mod hub;
 mod import;
 mod jq;
 mod permissions;
@@ -12,5 +15,7 @@ mod serve;
 mod served;
 mod slips;
 mod stalls;
+mod styling;
 mod support;
+mod tables;
 mod team;

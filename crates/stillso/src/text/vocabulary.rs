@@ -54,6 +54,13 @@ impl Common {
     }
 }
 
+impl Cardinality {
+    /// How many values an attribute holds, if Stillso knows it by name: one for `lives in`, and many for `allergy`.
+    pub fn usual(attribute: &str) -> Option<Self> {
+        common(&attribute_key(attribute)).map(|common| common.cardinality)
+    }
+}
+
 /// One of several interchangeable products.
 pub(crate) struct Tool {
     pub kind: &'static str,

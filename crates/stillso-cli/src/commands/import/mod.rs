@@ -16,7 +16,7 @@ use stillso_host::worker::Failed;
 
 use super::input;
 use crate::app::App;
-use crate::files::import::{self, Format, Options};
+use crate::files::import::{self, BlankSubject, Format, Options, SubjectColumn};
 use crate::render;
 use crate::system::fresh_name;
 use tally::Tally;
@@ -42,6 +42,14 @@ pub(super) fn command() -> Command {
             ),
             input::switch("day-first", "Read 03/04/2024 as the 3rd of April.").conflicts_with("month-first"),
             input::switch("month-first", "Read 03/04/2024 as March 4th."),
+            input::switch("decimal-comma", "Read 1,250 in a CSV file as one and a quarter.").conflicts_with("decimal-point"),
+            input::switch("decimal-point", "Read 1,250 as over a thousand."),
+            input::encoding(),
+            Arg::new("subject-column").long("subject-column").value_name("NAME").help("The column that says whom each fact is about."),
+            input::switch("no-subject", "No column does: every fact is about the user.").conflicts_with("subject-column"),
+            Arg::new("blank-subject").long("blank-subject").value_name("WHO").value_parser(["above", "user"]).help(
+                "Whom a row with a blank subject is about: the one above it, as under a merged cell, or the user.",
+            ),
             input::switch("dry-run", "Count what would be read, and the LLM calls that it would take. Store nothing."),
             Arg::new("only-user").long("only-user").value_name("NAME").help("Of a file with several users, take this one's records."),
             batch("batch", "The name under which it can be undone. By default, one is made."),
@@ -53,13 +61,7 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     if let Some(batch) = flags.get_one::<String>("undo") {
         return render::draw(app, &app.run(&UndoImport::new(batch))?).map(|()| 0);
     }
-    let day_first = [("day-first", true), ("month-first", false)]
-        .into_iter()
-        .find(|(flag, _)| flags.get_flag(flag));
-    let options = Options {
-        format: flags.get_one("format").copied(),
-        day_first: day_first.map(|(_, first)| first),
-    };
+    let options = options(flags);
     let dated = || {
         fresh_name::<2>(
             &jiff::Timestamp::now()
@@ -92,6 +94,29 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
             }
             Err(error)
         }
+    }
+}
+
+fn options(flags: &ArgMatches) -> Options {
+    let either = |yes, no| (flags.get_flag(yes) || flags.get_flag(no)).then(|| flags.get_flag(yes));
+    let blank = |who: &String| {
+        if who == "above" {
+            BlankSubject::Above
+        } else {
+            BlankSubject::User
+        }
+    };
+    Options {
+        format: flags.get_one("format").copied(),
+        day_first: either("day-first", "month-first"),
+        decimal_comma: either("decimal-comma", "decimal-point"),
+        encoding: flags.get_one("encoding").copied(),
+        subject_column: match flags.get_one::<String>("subject-column") {
+            Some(name) => SubjectColumn::Named(name.clone()),
+            None if flags.get_flag("no-subject") => SubjectColumn::None,
+            None => SubjectColumn::Usual,
+        },
+        blank_subject: flags.get_one("blank-subject").map(blank),
     }
 }
 

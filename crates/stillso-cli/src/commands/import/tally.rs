@@ -64,6 +64,7 @@ impl Tally {
                 self.user_bytes += text.len() as u64;
             }
             Record::Fact { .. } => self.facts += 1,
+            Record::Notice { text } => self.absorb(&[], std::slice::from_ref(text)),
             Record::Skipped {
                 place,
                 cause,

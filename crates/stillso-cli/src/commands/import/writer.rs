@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
                     self.flush()
                 }
             }
-            Record::Skipped { .. } => Ok(()),
+            Record::Skipped { .. } | Record::Notice { .. } => Ok(()),
         }
     }
 

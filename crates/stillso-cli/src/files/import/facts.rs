@@ -1,6 +1,11 @@
 //! Which fact does this row of a table or of JSON state?
 //!
-//! A value is kept as it was written, and columns with no meaning here are kept as metadata.
+//! A value is kept as it was written, but for a decimal comma. Columns with no meaning here are kept as metadata, and
+//! named in a notice. Undated rows of one slot are a list, since nothing says that one came after another, unless
+//! their attribute is known to hold one value.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 
 use serde_json::Value;
 use stillso::{Act, Cardinality, limits};
@@ -10,10 +15,11 @@ use super::fields::{
     Fields, Outcome, Row, as_typed, damaged, is_among, metadata, missing, scalar, trim,
 };
 use super::format::{ATTRIBUTE, VALUE};
-use super::sink::{Sink, stamp};
+use super::reader::Reader;
+use super::sink::{Sink, Syntax, stamp};
+use super::subjects::{self, Subjects};
 use super::{Format, Record, Terms};
 
-const SUBJECT: &[&str] = &["subject", "entity", "about", "who", "person"];
 const SCOPE: &[&str] = &["scope", "context", "qualifier"];
 const CARDINALITY: &[&str] = &["cardinality", "multiple", "many", "multi_valued"];
 const TAGS: &[&str] = &["tags", "tag", "labels", "categories", "category"];
@@ -24,13 +30,104 @@ const FORMULA_ERRORS: &[&str] = &[
     "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
 ];
 
-pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
+/// When a row was last changed, which outranks when it was made.
+const UPDATED: &[&str] = &[
+    "last_updated",
+    "last_update",
+    "updated",
+    "updated_on",
+    "last_modified",
+    "modified",
+    "modified_at",
+    "date_modified",
+];
+/// Columns that are kept as metadata, and whose meaning is plain all the same.
+const BOOKKEEPING: &[&str] = &["id", "status", "metadata", "user", "user_id", ""];
+/// Bytes of an unknown status that a notice quotes.
+const SHOWN: usize = 24;
+/// Slots whose undated values are watched at once. Watching then starts afresh, to keep memory flat.
+const WATCHED: usize = 400_000;
+
+#[derive(Default)]
+pub(super) struct Rows {
+    subjects: Subjects,
+    /// The hash of each slot's first undated value, by the slot's.
+    undated: HashMap<u64, u64>,
+    hasher: RandomState,
+}
+
+impl Reader for Rows {
+    fn row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
+        let mut record = fact(row, &mut self.subjects, sink)?;
+        self.list_if_repeated(&mut record);
+        Ok(sink.emit(record)?)
+    }
+}
+
+impl Rows {
+    fn list_if_repeated(&mut self, record: &mut Record) {
+        let Record::Fact {
+            subject,
+            attribute,
+            scope,
+            value,
+            act,
+            cardinality,
+            at,
+            terms,
+            ..
+        } = record
+        else {
+            return;
+        };
+        if self.undated.len() >= WATCHED {
+            self.undated.clear();
+        }
+        let names = [
+            subject.as_ref(),
+            Some(&*attribute),
+            scope.as_ref(),
+            terms.project.as_ref(),
+        ];
+        let slot = self
+            .hasher
+            .hash_one(names.map(|name| name.map(|name| name.to_lowercase())));
+        if *act == Act::Retract || terms.replaces.is_some() {
+            self.undated.remove(&slot);
+        } else if *act == Act::Assert
+            && !terms.negated
+            && at.or(terms.valid_from).or(terms.until).is_none()
+        {
+            let value = self.hasher.hash_one(value.to_string().to_lowercase());
+            let is_another = *self.undated.entry(slot).or_insert(value) != value;
+            if is_another && Cardinality::usual(attribute) != Some(Cardinality::One) {
+                cardinality.get_or_insert(Cardinality::Many);
+            }
+        }
+    }
+}
+
+fn fact(row: &Row, subjects: &mut Subjects, sink: &mut Sink) -> Outcome<Record> {
     // A blank cell under `value` is not made up for by a column named `object`.
     let column = |names: &'static [&'static str]| {
         names.chunks(1).find(|name| row.has(name)).unwrap_or(names)
     };
-    let [subject, attribute, scope] = [SUBJECT, ATTRIBUTE, SCOPE].map(column);
-    let terms: [&[&str]; 6] = [
+    let [attribute, scope] = [ATTRIBUTE, SCOPE].map(column);
+    let subject = subjects::column(row, &sink.options.subject_column);
+    let when = if row.field(UPDATED).is_some() {
+        UPDATED
+    } else {
+        AT
+    };
+    let read = [
+        subject.as_slice(),
+        attribute,
+        scope,
+        VALUE,
+        when,
+        CARDINALITY,
+        TAGS,
+        ACT,
         UNTIL,
         &["valid_from"],
         &["negated"],
@@ -38,25 +135,46 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
         &["replaces"],
         &["project"],
     ];
-    let read = [
-        &[subject, attribute, scope, VALUE, AT, CARDINALITY, TAGS, ACT][..],
-        &terms,
-    ]
-    .concat();
+    let is_known = |name: &str| {
+        read.iter()
+            .chain(&[AT, UPDATED, BOOKKEEPING])
+            .any(|names| is_among(name, names))
+    };
+    let unknown: Vec<_> = row.keys().filter(|name| !is_known(name)).collect();
+    if let Syntax::Text(separator) = sink.syntax {
+        sink.numbers.learn(row, separator == b';');
+    }
+    // A program's JSON is full of fields that mean nothing here, and they matter only if one may be the subject.
+    if !unknown.is_empty() && (sink.syntax != Syntax::Json || subject.is_none()) {
+        let names: Vec<_> = unknown.iter().map(|name| format!("{name:?}")).collect();
+        let whose = if subject.is_none() {
+            ", on facts about the user"
+        } else {
+            ""
+        };
+        sink.notice(format!(
+            "not understood, and kept as metadata{whose}: {}",
+            names.join(", ")
+        ));
+    }
+    let subject = subjects.of(row, &unknown, sink)?;
     let (metadata, terms) = (metadata(row, &read), Box::new(Terms::of(row, sink)?));
-    let (subject, attribute, scope) = (
-        row.name(subject)?,
+    let (attribute, scope, act) = (
         row.required_name(attribute)?,
         row.name(scope)?,
+        act(row, sink)?,
     );
-    let act = act(row)?;
     let value = if act == Act::Retract && row.field(VALUE).is_none() {
         Value::Null
     } else {
         value(row)?
     };
-    let (at, cardinality, tags) = (sink.dates.field(row, AT)?, cardinality(row)?, tags(row)?);
+    let (at, cardinality, tags) = (sink.dates.field(row, when)?, cardinality(row)?, tags(row)?);
     let written = scalar(&value).unwrap_or_else(|| value.to_string());
+    let value = match (value, sink.syntax) {
+        (Value::String(cell), Syntax::Text(_)) => sink.numbers.with_point(&cell)?.into(),
+        (value, _) => value,
+    };
     let slot = [&subject, &scope].map(|name| name.as_deref().unwrap_or_default());
     let deed = match act {
         Act::Retract => "retract",
@@ -73,7 +191,7 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
         Format::Facts,
         &[slot[0], &attribute, slot[1], &written, &stamp(at), &deed],
     );
-    Ok(sink.emit(Record::Fact {
+    Ok(Record::Fact {
         place: sink.place(),
         key,
         subject,
@@ -86,7 +204,7 @@ pub(super) fn fact(row: &Row, sink: &mut Sink) -> Outcome {
         tags,
         metadata,
         terms,
-    })?)
+    })
 }
 
 impl Terms {
@@ -122,17 +240,32 @@ pub(super) fn value(row: &Row) -> Outcome<Value> {
     }
 }
 
-fn act(row: &Row) -> Outcome<Act> {
-    // A list of facts with their history must not make the old ones current. Any other `status` is the user's own.
-    Ok(
-        match (row.word(ACT).as_str(), row.word(&["status"]).as_str()) {
-            ("past", _) | ("", "superseded" | "retracted" | "expired" | "historical") => Act::Past,
-            ("hedged", _) | ("", "flagged") => Act::Hedged,
-            ("retract", _) => Act::Retract,
-            ("" | "assert", _) => Act::Assert,
-            _ => return Err(damaged("`act` is not assert, past, retract or hedged")),
-        },
-    )
+fn act(row: &Row, sink: &mut Sink) -> Outcome<Act> {
+    Ok(match row.word(ACT).as_str() {
+        "" => act_of_status(row, sink),
+        "assert" => Act::Assert,
+        "past" => Act::Past,
+        "hedged" => Act::Hedged,
+        "retract" => Act::Retract,
+        _ => return Err(damaged("`act` is not assert, past, retract or hedged")),
+    })
+}
+
+/// A list of facts with their history must not make the old ones current.
+fn act_of_status(row: &Row, sink: &mut Sink) -> Act {
+    match row.word(&["status"]).as_str() {
+        "" | "active" | "current" | "scheduled" => Act::Assert,
+        "superseded" | "retracted" | "expired" | "historical" | "inactive" | "cancelled"
+        | "canceled" | "ended" => Act::Past,
+        "flagged" => Act::Hedged,
+        other => {
+            let other = &other[..other.floor_char_boundary(SHOWN)];
+            sink.notice(format!(
+                "the status {other:?} is not understood, so its rows are current; `ended` files a row in history"
+            ));
+            Act::Assert
+        }
+    }
 }
 
 fn cardinality(row: &Row) -> Outcome<Option<Cardinality>> {

@@ -68,7 +68,7 @@ impl ValueEnum for Format {
             ),
             Self::Facts => (
                 "facts",
-                "CSV, TSV, JSON or JSONL with an attribute and a value in each row",
+                "CSV, TSV, Excel, JSON or JSONL with an attribute and a value in each row",
             ),
         };
         Some(PossibleValue::new(name).help(help))
@@ -120,7 +120,7 @@ impl Format {
 
 pub(super) fn unknown(only: Option<Format>) -> Error {
     let known = "ChatGPT and Claude exports, Claude Code transcripts, the MCP memory file, Mem0 and Vayl exports, \
-                 CLAUDE.md and AGENTS.md, OpenAI-style message lists, and CSV or JSONL of facts";
+                 CLAUDE.md and AGENTS.md, OpenAI-style message lists, and CSV, Excel or JSONL of facts";
     match only {
         Some(format) => Error::invalid(
             format!("found nothing in the format `{format}`"),
@@ -128,8 +128,8 @@ pub(super) fn unknown(only: Option<Format>) -> Error {
         ),
         None => Error::invalid(
             format!("found no known format; those are {known}"),
-            "A table of facts needs the columns `attribute` and `value`. For documents, use `stillso ingest`, and \
-             for Stillso's own export, `stillso restore`.",
+            "A table of facts needs the columns `attribute` and `value`. Of a Claude export, give the manifest or \
+             `conversations-000.zip`. For documents, use `stillso ingest`, and for Stillso's own export, `stillso restore`.",
         ),
     }
 }

@@ -1,6 +1,6 @@
 //! What passes between a file's syntax and its format?
 //!
-//! `json` and `table` cut a file into [`Event`]s, and each format is a [`Reader`] of them. Neither side knows the
+//! `json`, `table` and `sheet` cut a file into [`Event`]s, and each format is a [`Reader`] of them. Neither side knows the
 //! other: `stream` joins them.
 
 use stillso::Result;

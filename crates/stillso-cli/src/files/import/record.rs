@@ -55,6 +55,8 @@ pub enum Record {
         damaged: bool,
         count: usize,
     },
+    /// What was not understood, or was guessed.
+    Notice { text: String },
 }
 
 /// How, where and when a fact holds, if its source says.

@@ -9,7 +9,8 @@ use stillso::{Result, Time, limits};
 
 use super::dates::Dates;
 use super::fields::{Fault, Outcome, as_typed};
-use super::{Format, Record, Turn};
+use super::numbers::Numbers;
+use super::{Format, Options, Record, Turn};
 use crate::files::about;
 
 /// Distinct contents whose occurrences are counted at once. Counting then starts afresh, to keep memory flat.
@@ -17,24 +18,48 @@ const WINDOW: usize = 400_000;
 /// Turns, and bytes of their text, at which a long session is passed on.
 const BATCH: (usize, usize) = (500, 4 << 20);
 
+/// Notices about one file, so that a column of free text cannot give one for each row.
+const NOTICES: usize = 10;
+
+/// How a file is cut into rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    Json,
+    /// CSV and its like, with this separator.
+    Text(u8),
+    Sheet,
+}
+
 pub(super) struct Sink<'a> {
     each: &'a mut dyn FnMut(Record) -> Result<()>,
     file: &'a str,
+    pub options: &'a Options,
+    pub syntax: Syntax,
     /// Where the current row starts: its line, and its number if it shares that line.
     pub position: (usize, Option<usize>),
     pub dates: Dates,
+    pub numbers: Numbers,
+    notices: Vec<String>,
     counts: HashMap<[u8; 12], u32>,
     window: usize,
     left_out: Vec<(&'static str, usize)>,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(file: &'a str, dates: Dates, each: &'a mut dyn FnMut(Record) -> Result<()>) -> Self {
+    pub fn new(
+        file: &'a str,
+        options: &'a Options,
+        each: &'a mut dyn FnMut(Record) -> Result<()>,
+    ) -> Self {
         Self {
             each,
             file,
             position: (1, None),
-            dates,
+            options,
+            syntax: Syntax::Json,
+            dates: Dates::new(options.day_first),
+            numbers: Numbers::new(options.decimal_comma),
+            notices: Vec::new(),
             counts: HashMap::new(),
             window: 0,
             left_out: Vec::new(),
@@ -47,6 +72,7 @@ impl<'a> Sink<'a> {
 
     pub fn place(&self) -> String {
         match self.position {
+            (row, _) if self.syntax == Syntax::Sheet => format!("{}, row {row}", self.file),
             (line, None) => format!("{}, line {line}", self.file),
             (line, Some(number)) => format!("{}, line {line}, record {number}", self.file),
         }
@@ -80,7 +106,19 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// Each is reported once, at the end of the file.
+    pub fn notice(&mut self, text: String) {
+        if self.notices.len() < NOTICES && !self.notices.contains(&text) {
+            self.notices.push(text);
+        }
+    }
+
     pub fn finish(&mut self) -> Result<()> {
+        for text in std::mem::take(&mut self.notices) {
+            self.emit(Record::Notice {
+                text: format!("{}: {text}", self.file),
+            })?;
+        }
         for (cause, count) in std::mem::take(&mut self.left_out) {
             self.emit(Record::Skipped {
                 place: self.file.into(),

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use stillso::{Error, ErrorCode, Result};
@@ -14,12 +14,14 @@ use zip::ZipArchive;
 
 use super::stream::{self, Shape};
 use super::{
-    ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Record, format, rules,
+    ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_ENTRIES, Format, Options, Record, format, manifest, rules,
 };
+use crate::files::document::is_document;
+use crate::files::office::{self, Kind, Package};
 use crate::files::rules_file::is_rules_file;
-use crate::files::{about, too_large, unreadable, walk};
+use crate::files::{about, pdf, too_large, unreadable, walk};
 
-const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "zip"];
+const EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "csv", "tsv", "xlsx", "zip"];
 /// How a zip archive starts, with entries and without.
 const ZIP_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 const BLANK: &str = "the file is empty";
@@ -44,6 +46,7 @@ pub fn read(
         recognised: false,
         stop: None,
         held: Vec::new(),
+        undownloaded: None,
         unpacked: 0,
         entries: 0,
     };
@@ -56,6 +59,8 @@ pub fn read(
         import.stream(&name, &mut io::stdin().lock(), 0)
     } else if path.is_dir() {
         import.folder(&name, path)
+    } else if let Some(parts) = manifest::parts(path) {
+        import.export(&name, parts)
     } else {
         progress.set_length(size(path));
         import.file(&name, path)
@@ -68,6 +73,9 @@ pub fn read(
         import.release()?;
         return Ok(import.formats);
     }
+    if let Some(error) = import.undownloaded {
+        return Err(error);
+    }
     let damage = import.held.into_iter().find_map(|record| match record {
         Record::Skipped {
             place,
@@ -77,8 +85,10 @@ pub fn read(
         } if damaged || (cause == BLANK && place == name) => Some(format!("{place}: {cause}")),
         _ => None,
     });
+    let is_workbook = walk::extension(&name).starts_with("xls");
     Err(match damage {
         Some(message) => Error::invalid(message, "Mend the file, or export it again."),
+        None if options.format.is_none() && is_document(&name) && !is_workbook => a_document(&name),
         None => about(name, format::unknown(options.format)),
     })
 }
@@ -93,6 +103,8 @@ struct Import<'a> {
     stop: Option<Error>,
     /// Skipped files, which are reported once some file has been recognised.
     held: Vec<Record>,
+    /// What to say if all that was found is a manifest.
+    undownloaded: Option<Error>,
     unpacked: u64,
     entries: usize,
 }
@@ -183,6 +195,20 @@ impl Import<'_> {
                 ),
             }
         }
+        // A manifest's parts are found with the other files, so it only tells which are missing.
+        let mut manifests = Vec::new();
+        files.retain(|(below, path)| {
+            let parts = below
+                .contains("manifest")
+                .then(|| manifest::parts(path))
+                .flatten();
+            parts
+                .map(|parts| manifests.push((path.display().to_string(), parts)))
+                .is_none()
+        });
+        for (name, parts) in manifests {
+            self.report_missing(&name, &parts);
+        }
         let (rules, files): (Vec<_>, Vec<_>) = files
             .into_iter()
             .partition(|(below, _)| !below.contains('/') && is_rules_file(below.as_ref()));
@@ -195,6 +221,31 @@ impl Import<'_> {
             self.survive(&name, outcome)?;
         }
         Ok(())
+    }
+
+    /// Reads the parts of a Claude export that lie beside its manifest.
+    fn export(&mut self, name: &str, parts: Vec<(String, Option<PathBuf>)>) -> Result<()> {
+        self.report_missing(name, &parts);
+        for path in parts.into_iter().filter_map(|(_, path)| path) {
+            let name = path.display().to_string();
+            self.progress.reset();
+            self.progress.set_length(size(&path));
+            let outcome = if path.is_dir() {
+                self.folder(&name, &path)
+            } else {
+                self.file(&name, &path)
+            };
+            self.survive(&name, outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Reports the parts that a manifest lists and that have yet to be downloaded.
+    fn report_missing(&mut self, name: &str, parts: &[(String, Option<PathBuf>)]) {
+        if let Some(error) = manifest::missing(parts) {
+            self.skip(name, &format!("{}. {}", error.message, error.hint), true, 1);
+            self.undownloaded = Some(about(name, error));
+        }
     }
 
     fn file(&mut self, name: &str, path: &Path) -> Result<()> {
@@ -222,7 +273,7 @@ impl Import<'_> {
         let start = signature(&mut file).and_then(|start| file.rewind().map(|()| start));
         let outcome = match start.map_err(|cause| Error::io(path, &cause))? {
             start if is_zip(&start) => self.archive(name, file, 1),
-            _ => self.text(name, &mut file),
+            start => refuse_document(name, &start).and_then(|()| self.text(name, &mut file)),
         };
         // What was not read of this file is done too.
         self.progress
@@ -236,6 +287,7 @@ impl Import<'_> {
         let start = signature(source).map_err(failed)?;
         let mut whole = start.as_slice().chain(source);
         if !is_zip(&start) {
+            refuse_document(name, &start)?;
             return self.text(name, &mut whole);
         }
         if depth >= ARCHIVE_DEPTH {
@@ -284,8 +336,7 @@ impl Import<'_> {
                 .replace('\\', "/")
                 .replace(char::is_control, "?");
             if path == "[Content_Types].xml" || path == "mimetype" {
-                let message = format!("{name}: the file is a workbook or an office document");
-                return Err(Error::invalid(message, "Save the sheet as CSV."));
+                return self.office(name, archive.into_inner());
             }
             if entry.is_file()
                 && !path
@@ -313,7 +364,48 @@ impl Import<'_> {
         Ok(())
     }
 
+    /// Reads each sheet of a workbook as a file of its own.
+    fn office(&mut self, name: &str, source: impl Read + Seek) -> Result<()> {
+        let package = Package::open(source).map_err(|error| about(name, error))?;
+        let book = match package.kind() {
+            Kind::Excel => package.workbook().map_err(|error| about(name, error))?,
+            Kind::Word => return Err(a_document(name)),
+            Kind::Other => {
+                let message =
+                    format!("{name}: the file is an office document of a kind that is not read");
+                return Err(Error::invalid(message, "Save a sheet as .xlsx or CSV."));
+            }
+        };
+        let notice = |text| Record::Notice {
+            text: format!("{name}: {text}"),
+        };
+        self.held.extend(book.notices.into_iter().map(notice));
+        let options = self.options;
+        for sheet in &book.sheets {
+            let place = format!("{name}, sheet {:?}", sheet.name);
+            match self.passing(|each| stream::read_sheet(&place, sheet, options, each))? {
+                Shape::Unknown => self.held.push(notice(format!(
+                    "the sheet {:?} is in no known format, and is left out",
+                    sheet.name
+                ))),
+                shape => self.note(&place, shape),
+            }
+        }
+        Ok(())
+    }
+
     fn text(&mut self, name: &str, source: &mut dyn Read) -> Result<()> {
+        let (source, options) = (self.progress.wrap_read(source), self.options);
+        let shape = self.passing(|each| stream::read(name, source, options, each))?;
+        self.note(name, shape);
+        Ok(())
+    }
+
+    /// Lets `read` pass its records on.
+    fn passing(
+        &mut self,
+        read: impl FnOnce(&mut dyn FnMut(Record) -> Result<()>) -> Result<Shape>,
+    ) -> Result<Shape> {
         let Self {
             each,
             stop,
@@ -324,12 +416,11 @@ impl Import<'_> {
             *recognised = true;
             each(record).inspect_err(|error| *stop = Some(error.clone()))
         };
-        match stream::read(
-            name,
-            self.progress.wrap_read(source),
-            self.options,
-            &mut pass,
-        )? {
+        read(&mut pass)
+    }
+
+    fn note(&mut self, name: &str, shape: Shape) {
+        match shape {
             Shape::Known(format) => {
                 self.recognised = true;
                 if !self.formats.contains(&format) {
@@ -341,7 +432,22 @@ impl Import<'_> {
             Shape::Unknown => self.skip(name, "files in no known format", false, 1),
             Shape::Broken(place, cause) => self.skip(&place, &cause, true, 1),
         }
-        Ok(())
+    }
+}
+
+fn a_document(name: &str) -> Error {
+    Error::invalid(
+        format!("{name}: the file is a document, not an export or a table of facts"),
+        "Use `stillso ingest` for it.",
+    )
+}
+
+/// Names what a file is, if its first bytes show that it is no text.
+fn refuse_document(name: &str, start: &[u8]) -> Result<()> {
+    match start {
+        pdf::START => Err(a_document(name)),
+        office::OLD_START => Err(about(name, office::old_or_locked())),
+        _ => Ok(()),
     }
 }
 

@@ -7,20 +7,20 @@ use std::io::Read;
 
 use stillso::Result;
 
-use super::dates::Dates;
 use super::fields::{Row, damaged};
 use super::json::{NOT_AN_OBJECT, Scanner};
 use super::reader::{Event, Reader};
-use super::sink::Sink;
+use super::sink::{Sink, Syntax};
 use super::table::{Header, Table};
-use super::{Format, Options, Record, chats, claude_code, facts, memories, messages, vayl};
+use super::{Format, Options, Record, chats, claude_code, facts, memories, messages, sheet, vayl};
+use crate::files::office::Sheet;
 use crate::files::text::Decoder;
 use crate::files::{about, unreadable};
 
-/// Bytes in which a header, and dates that show their order, are looked for: thousands of rows, and cheap to hold.
+/// Bytes in which a header, and dates and numbers that show how they are written, are looked for: thousands of rows, and cheap to hold.
 const HEAD: u64 = 1 << 20;
 /// Lines among which a header or the start of JSON must be. A report's title and notes take far fewer.
-const PREAMBLE: usize = 50;
+pub(super) const PREAMBLE: usize = 50;
 /// Rows that may fit no format before the file is given up on. They are held until then.
 const PATIENCE: usize = 200;
 
@@ -45,7 +45,7 @@ fn reader(format: Format) -> Box<dyn Reader> {
         Format::Vayl => Box::<vayl::Export>::default(),
         Format::Messages => Box::<messages::List>::default(),
         // A file of rules has no rows, and never comes here.
-        Format::Facts | Format::Rules => Box::new(facts::fact),
+        Format::Facts | Format::Rules => Box::<facts::Rows>::default(),
     }
 }
 
@@ -55,7 +55,7 @@ pub(super) fn read(
     options: &Options,
     each: &mut dyn FnMut(Record) -> Result<()>,
 ) -> Result<Shape> {
-    let mut text = Decoder::new(bytes).map_err(|error| about(name, error))?;
+    let mut text = Decoder::new(bytes, options.encoding).map_err(|error| about(name, error))?;
     let mut head = Vec::new();
     text.by_ref()
         .take(HEAD)
@@ -64,29 +64,59 @@ pub(super) fn read(
     if head.trim_ascii().is_empty() && (head.len() as u64) < HEAD {
         return Ok(Shape::Blank);
     }
-    let mut dates = Dates::new(options.day_first);
-    if dates.need_survey(&head) {
-        // A later date may show the order of an earlier one. If none does, fail before passing anything on.
-        for surveying in [true, false] {
-            if surveying || (dates.doubted && dates.order().is_none()) {
-                dates.surveying = surveying;
-                let mut discard = |_| Ok(());
-                let mut sink = Sink::new(name, dates, &mut discard);
-                rows(&head[..], &head, options.format, &mut sink)
-                    .map_err(|error| sink.locate(error))?;
-                dates = sink.dates;
-            }
-        }
-        dates.surveying = false;
+    let mut sink = Sink::new(name, options, each);
+    if sink.dates.need_survey(&head) || sink.numbers.need_survey(&head) {
+        survey(name, &mut sink, |sink| {
+            rows(&head[..], &head, options.format, sink)
+        })?;
     }
-    let mut sink = Sink::new(name, dates, each);
-    rows(
-        head.as_slice().chain(text),
-        &head,
-        options.format,
-        &mut sink,
-    )
-    .map_err(|error| sink.locate(error))
+    let whole = head.as_slice().chain(&mut text);
+    let shape =
+        rows(whole, &head, options.format, &mut sink).map_err(|error| sink.locate(error))?;
+    if let (Shape::Known(_), Some(notice)) = (&shape, text.notice()) {
+        sink.notice(notice);
+        sink.finish()?;
+    }
+    Ok(shape)
+}
+
+pub(super) fn read_sheet(
+    name: &str,
+    sheet: &Sheet,
+    options: &Options,
+    each: &mut dyn FnMut(Record) -> Result<()>,
+) -> Result<Shape> {
+    let read = |sink: &mut Sink| {
+        sink.syntax = Syntax::Sheet;
+        let Some((format, mut rows)) = sheet::rows(sheet, options.format)? else {
+            return Ok(Shape::Unknown);
+        };
+        File::new(options.format, Some(format)).drain(sink, || {
+            Ok(rows
+                .next()
+                .map(|(row, number)| (Event::Row(row), (number, None))))
+        })
+    };
+    let mut sink = Sink::new(name, options, each);
+    survey(name, &mut sink, read)?;
+    read(&mut sink).map_err(|error| sink.locate(error))
+}
+
+/// A later date or number may show how an earlier one is written, so `read` goes through them first, and passes
+/// nothing on. If no date shows the order of one that is in doubt, the file fails here.
+fn survey(name: &str, sink: &mut Sink, read: impl Fn(&mut Sink) -> Result<Shape>) -> Result<()> {
+    for surveying in [true, false] {
+        if surveying || (sink.dates.doubted && sink.dates.order().is_none()) {
+            let mut discard = |_| Ok(());
+            let mut trial = Sink::new(name, sink.options, &mut discard);
+            (trial.dates, trial.numbers) = (sink.dates, sink.numbers);
+            trial.dates.surveying = surveying;
+            read(&mut trial).map_err(|error| trial.locate(error))?;
+            (sink.dates, sink.numbers) = (trial.dates, trial.numbers);
+        }
+    }
+    sink.dates.surveying = false;
+    Ok(())
 }
 
 fn rows(text: impl Read, head: &[u8], only: Option<Format>, sink: &mut Sink) -> Result<Shape> {
@@ -105,6 +135,7 @@ fn rows(text: impl Read, head: &[u8], only: Option<Format>, sink: &mut Sink) -> 
         .sum();
     if let Some(header) = Header::find(&head[..above_json], only) {
         let mut file = File::new(only, Some(header.format));
+        sink.syntax = Syntax::Text(header.separator);
         let mut table = Table::new(text, header)?;
         return file.drain(sink, || {
             Ok(table.next()?.map(|event| (event, (table.start, None))))

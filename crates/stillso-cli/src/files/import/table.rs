@@ -25,7 +25,7 @@ const FILLER: &str = "-:`\u{1a}";
 pub(super) struct Header {
     /// The bytes up to the first row.
     end: usize,
-    separator: u8,
+    pub separator: u8,
     names: Vec<String>,
     pub format: Format,
 }
@@ -39,15 +39,7 @@ impl Header {
             .find_map(|start| {
                 splitters.iter_mut().find_map(|splitter| {
                     let (names, length) = splitter.row(&lines[start..])?;
-                    let row = names
-                        .iter()
-                        .map(|name| (name.clone(), Value::Null))
-                        .collect();
-                    let format = Format::of(&row, only).filter(|format| match format {
-                        // One word on a line is not enough to make a text file a table.
-                        Format::Mem0 => row.keys().any(|name| same_name(name, "id")),
-                        _ => matches!(format, Format::Facts | Format::Messages | Format::Vayl),
-                    })?;
+                    let format = format_of(&names, only)?;
                     Some(Self {
                         end: start + length,
                         separator: splitter.separator,
@@ -57,6 +49,30 @@ impl Header {
                 })
             })
     }
+}
+
+/// The format of a table whose header has these names.
+pub(super) fn format_of(names: &[String], only: Option<Format>) -> Option<Format> {
+    let row = names
+        .iter()
+        .map(|name| (name.clone(), Value::Null))
+        .collect();
+    Format::of(&row, only).filter(|format| match format {
+        // One word on a line is not enough to make a text file a table.
+        Format::Mem0 => row.keys().any(|name| same_name(name, "id")),
+        _ => matches!(format, Format::Facts | Format::Messages | Format::Vayl),
+    })
+}
+
+pub(super) fn check_names(names: &[String]) -> Result<()> {
+    let mut columns = HashMap::new();
+    for (name, column) in names.iter().zip(1..).filter(|(name, _)| !name.is_empty()) {
+        if let Some(first) = columns.insert(name.to_lowercase(), column) {
+            let message = format!("columns {first} and {column} of the header have the same name");
+            return Err(Error::invalid(message, "Rename or remove one of them."));
+        }
+    }
+    Ok(())
 }
 
 pub(super) struct Table<R> {
@@ -69,19 +85,7 @@ pub(super) struct Table<R> {
 
 impl<R: Read> Table<R> {
     pub fn new(source: R, header: Header) -> Result<Self> {
-        let mut columns = HashMap::new();
-        for (name, column) in header
-            .names
-            .iter()
-            .zip(1..)
-            .filter(|(name, _)| !name.is_empty())
-        {
-            if let Some(first) = columns.insert(name.to_lowercase(), column) {
-                let message =
-                    format!("columns {first} and {column} of the header have the same name");
-                return Err(Error::invalid(message, "Rename or remove one of them."));
-            }
-        }
+        check_names(&header.names)?;
         let mut text = Window::new(source);
         while text.widen(header.end) {}
         text.pass(header.end);

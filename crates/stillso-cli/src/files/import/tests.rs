@@ -26,7 +26,7 @@ fn import_path(path: &std::path::Path, options: Options) -> Result<(Vec<Format>,
                 turns.iter_mut().for_each(|turn| turn.place.clear())
             }
             Record::Statement { place, .. } | Record::Fact { place, .. } => place.clear(),
-            Record::Skipped { .. } => {}
+            Record::Skipped { .. } | Record::Notice { .. } => {}
         }
         let done = progress.position();
         assert!(std::mem::replace(&mut last, done) <= done && Some(done) <= progress.length());
@@ -67,7 +67,7 @@ fn story(file: impl AsRef<[u8]>) -> Vec<String> {
             damaged: true,
             ..
         } => vec![format!("!{}", place.rsplit_once("file").unwrap().1)],
-        Record::Skipped { .. } => Vec::new(),
+        Record::Skipped { .. } | Record::Notice { .. } => Vec::new(),
     };
     records(file).into_iter().flat_map(lines).collect()
 }
@@ -76,7 +76,7 @@ fn keys(file: impl AsRef<[u8]>) -> Vec<String> {
     let keys = |record| match record {
         Record::Conversation { turns, .. } => turns.into_iter().map(|turn| turn.key).collect(),
         Record::Statement { key, .. } | Record::Fact { key, .. } => vec![key],
-        Record::Skipped { .. } => Vec::new(),
+        Record::Skipped { .. } | Record::Notice { .. } => Vec::new(),
     };
     records(file).into_iter().flat_map(keys).collect()
 }
@@ -333,7 +333,7 @@ fn an_ambiguous_date_stops_the_import_until_it_is_settled() {
         file.as_bytes(),
         Options {
             day_first: Some(true),
-            format: None,
+            ..Options::default()
         },
     );
     assert_eq!(settled.unwrap(), (vec![Format::Facts], records(FACTS)));
@@ -532,7 +532,7 @@ fn an_unknown_shape_is_an_error_that_lists_the_formats() {
             FACTS.as_bytes(),
             Options {
                 format: Some(Format::Mem0),
-                day_first: None
+                ..Options::default()
             }
         )
         .is_err()

@@ -332,10 +332,7 @@ impl Remember {
             if !is_off {
                 FactsWriter::within(call.writing(), draft, &policy, |writer| {
                     for (fact, testimony) in facts.iter().zip(&statements) {
-                        if seen(writer.draft, &mut keys, &fact.key, &self.batch)? {
-                            reply.skipped += 1;
-                            continue;
-                        }
+                        let is_known = seen(writer.draft, &mut keys, &fact.key, &self.batch)?;
                         let at = given::said_at(fact.at.or(self.at), writer.draft.at)?;
                         let testimony = Testimony {
                             at,
@@ -343,11 +340,18 @@ impl Remember {
                                 && fact.at.or(self.at).or(fact.valid_from).is_none(),
                             ..testimony.clone()
                         };
-                        let target = resolve(writer, &policy, &testimony, None)?;
-                        reply.changes.push(writer.state(
-                            &testimony,
-                            &target.ok_or_else(|| Error::internal("no slot"))?,
-                        )?);
+                        let may_return = testimony.undated && testimony.claim.act == Act::Assert;
+                        if is_known && !may_return {
+                            reply.skipped += 1;
+                            continue;
+                        }
+                        let target = resolve(writer, &policy, &testimony, None)?
+                            .ok_or_else(|| Error::internal("no slot"))?;
+                        if is_known && !writer.was_displaced_by_import(&testimony, &target)? {
+                            reply.skipped += 1;
+                            continue;
+                        }
+                        reply.changes.push(writer.state(&testimony, &target)?);
                     }
                     Ok(())
                 })?;

@@ -235,6 +235,36 @@ impl FactsWriter<'_, '_> {
         Ok(facts)
     }
 
+    /// Whether a value that an import brought before has since given way to another import's, with no date on either.
+    /// Only the order of the imports then says which holds, so bringing it again states it again.
+    pub fn was_displaced_by_import(&self, testimony: &Testimony, target: &Target) -> Result<bool> {
+        let is_value = |fact: &Held| Some(&fact.value) == testimony.claim.value.as_ref();
+        let live = self.find(Key::slot(&target.slot), NEWEST_VALUES)?;
+        let is_rival = |fact: &&Held| {
+            fact.now.status == Status::Active
+                && fact.now.cardinality == Cardinality::One
+                && fact.is_undated()
+        };
+        let Some(rival) = live.iter().find(is_rival).filter(|fact| !is_value(fact)) else {
+            return Ok(false);
+        };
+        let history = self.draft.space.list::<FactRecord>(Scan {
+            group: Some(target.slot.group()),
+            states: States::Kept,
+            newest_first: true,
+            limit: Some(LOOK_BACK),
+            ..Scan::default()
+        })?;
+        let last = history.iter().find(|fact| is_value(fact));
+        Ok(last.is_some_and(|fact| {
+            let fact = self.changed.get(&fact.number).unwrap_or(fact);
+            fact.now.status == Status::Superseded
+                && !fact.now.forgotten
+                && fact.is_undated()
+                && fact.first().batch != rival.first().batch
+        }))
+    }
+
     fn set(
         &mut self,
         testimony: &Testimony,

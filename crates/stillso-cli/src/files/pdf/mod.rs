@@ -3,22 +3,26 @@
 //! The extractor panics on much that it does not expect, and recurses without bound on pages that contain
 //! themselves. Neither may end the process, and a page that fails is never passed off as blank.
 
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+mod layout;
 
 use pdf_extract::content::Content;
-use pdf_extract::{Dictionary, Document, Object, ObjectId, PlainTextOutput, Stream};
+use pdf_extract::{Dictionary, Document, Object, ObjectId, Stream};
 use stillso::{Error, Result};
 
+use super::Text;
+use super::contained::contained;
+
+pub(super) const START: &[u8] = b"%PDF";
 /// Levels of a page's ancestors, and of forms drawn within forms.
 const DEPTH: usize = 32;
 /// Forms drawn on one page.
 const DRAWINGS: usize = 100_000;
+/// A page that draws a picture, and has fewer bytes of text than this, may be a scan under a stamp or a page number.
+const STAMP: usize = 80;
 const CONVERT: &str = "Print it to a new PDF, or convert it to text.";
 
 /// The pages' text, with a form feed between each two.
-pub(super) fn text(bytes: &[u8]) -> Result<String> {
+pub(super) fn text(bytes: &[u8]) -> Result<Text> {
     let mut document = contained(|| Document::load_mem(bytes).ok())
         .ok_or_else(|| Error::invalid("the file is not a PDF, or is damaged", CONVERT))?;
     if document.is_encrypted() && contained(|| document.decrypt("").ok()).is_none() {
@@ -28,10 +32,15 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
         ));
     }
     blank_images(&mut document);
-    let mut pages = Vec::new();
+    let (mut pages, mut unread) = (Vec::new(), Vec::new());
     for (number, id) in contained(|| Some(document.get_pages())).unwrap_or_default() {
         let failed = || Error::invalid(format!("page {number} of the PDF cannot be read"), CONVERT);
-        pages.push(contained(|| page_text(&document, number, id)).ok_or_else(failed)?);
+        let (text, has_picture) =
+            contained(|| page_text(&document, number, id)).ok_or_else(failed)?;
+        if text.is_empty() || (has_picture && text.len() < STAMP) {
+            unread.push(number.to_string());
+        }
+        pages.push(text);
     }
     if pages.iter().all(String::is_empty) {
         let hint = "Run it through text recognition (OCR) first.";
@@ -40,25 +49,17 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
             hint,
         ));
     }
-    Ok(pages.join("\x0c"))
-}
-
-/// Runs `work`, and turns a panic into `None` without printing it: its message may quote the document.
-fn contained<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
-    thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !QUIET.get() {
-                report(panic);
-            }
-        }));
+    let notice = (!unread.is_empty()).then(|| {
+        let pages = if unread.len() == 1 { "page" } else { "pages" };
+        format!(
+            "little or no text was read from {pages} {}; a scan needs text recognition (OCR) first",
+            unread.join(", ")
+        )
     });
-    QUIET.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    QUIET.set(false);
-    result.ok().flatten()
+    Ok(Text {
+        text: pages.join("\x0c"),
+        notices: notice.into_iter().collect(),
+    })
 }
 
 /// The extractor would run an image's pixels as drawing commands.
@@ -79,7 +80,8 @@ fn blank_images(document: &mut Document) {
     }
 }
 
-fn page_text(document: &Document, number: u32, id: ObjectId) -> Option<String> {
+/// A page's text, and whether it draws a picture or a form.
+fn page_text(document: &Document, number: u32, id: ObjectId) -> Option<(String, bool)> {
     let page = document.get_dictionary(id).ok();
     let lineage: Vec<_> = std::iter::successors(page, |node| child(document, node, b"Parent"))
         .take(DEPTH)
@@ -88,19 +90,13 @@ fn page_text(document: &Document, number: u32, id: ObjectId) -> Option<String> {
         .iter()
         .find_map(|node| child(document, node, b"Resources"));
     let content = document.get_page_content(id).ok()?;
-    if lineage.len() == DEPTH || !is_finite(document, &content, resources, DEPTH, &mut { DRAWINGS })
-    {
+    let mut left = DRAWINGS;
+    if lineage.len() == DEPTH || !is_finite(document, &content, resources, DEPTH, &mut left) {
         return None;
     }
-    let mut text = String::new();
-    pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), number).ok()?;
-    text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
-    Some(
-        text.trim()
-            .lines()
-            .flat_map(|line| [line.trim_end(), "\n"])
-            .collect(),
-    )
+    let mut page = layout::Page::default();
+    pdf_extract::output_doc_page(document, &mut page, number).ok()?;
+    Some((page.text(), left < DRAWINGS))
 }
 
 fn child<'a>(document: &'a Document, node: &'a Dictionary, key: &[u8]) -> Option<&'a Dictionary> {
@@ -188,7 +184,7 @@ mod tests {
     #[test]
     fn blank_pages_keep_their_place() {
         assert_eq!(
-            text(&pdf(&[LEAVE, "", LEAVE])).unwrap(),
+            text(&pdf(&[LEAVE, "", LEAVE])).unwrap().text,
             "Leave is 25 days.\n\x0c\x0cLeave is 25 days.\n"
         );
     }
