@@ -51,13 +51,16 @@ pub(super) fn text(bytes: &[u8], told: Option<&'static Encoding>) -> Result<Text
     // `\#` stays, so that a line of prose cannot pass for a heading.
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\\([[:punct:]--#])").expect("a valid pattern"));
+    // A no-break space within a line is one gap with the spaces beside it.
+    static GAP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\S) *\xA0[ \xA0]*").expect("a valid pattern"));
     let source = decode_as(bytes, told.or_else(|| declared_encoding(bytes)))?;
     let page = HtmlToMarkdown::new()
         .html_to_tree(&source.text)
         .map_err(unreadable)?;
     let text = match converter(page.root()).convert(&page) {
         Ok(markdown) => ESCAPE
-            .replace_all(markdown.trim(), "$1")
+            .replace_all(&GAP.replace_all(markdown.trim(), "$1 "), "$1")
             .replace('\u{a0}', " ")
             .replace('\u{ad}', ""),
         Err(_too_deep) => words(page.root()),

@@ -169,19 +169,20 @@ fn an_empty_cell_of_a_pdf_keeps_its_place() {
         (72, 680, "Ana"),
         (380, 680, "3"),
         (72, 660, "Kit Vale"),
-        (280, 660, "25"),
+        (230, 660, "25 and"),
+        (230, 646, "a half"),
         (380, 660, "1"),
-        (72, 630, "Ask first."),
+        (72, 620, "Ask first."),
     ];
     assert_eq!(
         ingested("a.pdf", pdf(&[&page])).0,
-        "Leave in 2024\n\n| Name | Days | Sick |\n| --- | --- | --- |\n| Ana | | 3 |\n| Kit Vale | 25 | 1 |\n\nAsk first."
+        "Leave in 2024\n\n| Name | Days | Sick |\n| --- | --- | --- |\n| Ana | | 3 |\n| Kit Vale | 25 and a half | 1 |\n\nAsk first."
     );
 }
 
 #[test]
 fn a_page_loses_what_is_struck_out_and_its_cells_keep_their_columns() {
-    let page = r#"<p>Leave is <del>30</del> 25 <span style="text-decoration: line-through">weeks</span> days.
+    let page = r#"<p>Leave is&nbsp;<del>30</del> 25 <span style="text-decoration: line-through">weeks</span> days.
         <table><tr><td rowspan=2>Ana<td>1<td>2<tr><td><s>3</s><td>4<tr><td colspan=2>All<td>6</table>"#;
     let text = ingested("a.html", page).0;
     assert_eq!(

@@ -256,3 +256,14 @@ fn a_claude_manifest_says_what_to_download_and_reads_what_is_there() {
     assert_eq!(active(&home), ["Tartu"]);
     assert_eq!(home.json(&["import", "down"])["known"], 4);
 }
+
+#[test]
+fn an_accent_that_is_saved_apart_from_its_letter_is_kept() {
+    let home = Home::new();
+    home.write(
+        "chats.json",
+        export(&[("2024-06-01", "I live in Malmo\u{308}.")]),
+    );
+    home.ok(&["import", "chats.json"]);
+    assert_eq!(active(&home), ["Malmö"]);
+}

@@ -276,7 +276,8 @@ impl Session {
 
 /// Adds `said` as one turn, or as several if it is longer than a message may be.
 fn split(key: String, said: &Said, place: &str, turns: &mut Vec<Turn>) {
-    let (mut rest, mut part) = (said.text.as_str(), 1);
+    let whole = as_typed(&said.text);
+    let (mut rest, mut part) = (&*whole, 1);
     while !rest.is_empty() {
         let mut end = rest.floor_char_boundary(limits::TEXT / 2);
         end = if rest.len() <= limits::TEXT / 2 {

@@ -93,6 +93,12 @@ impl Workbook {
                 rows.entry(row).or_default().insert(column, text);
             }
         }
+        drop(cells);
+        if lacks_results(file, &name)? {
+            self.notices.push(format!(
+                "formulas in {name:?} have no results yet; open the file in a spreadsheet, and save it"
+            ));
+        }
         for merge in merges.iter().filter(|merge| merge.start.0 < merge.end.0) {
             let (top, column) = merge.start;
             let Some(text) = rows.get(&top).and_then(|row| row.get(&column)).cloned() else {
@@ -139,6 +145,17 @@ impl Workbook {
             notices: self.notices,
         })
     }
+}
+
+/// A program that writes a workbook leaves its formulas to be worked out by whatever opens it.
+fn lacks_results(file: &mut Xlsx<impl Read + Seek>, sheet: &str) -> Result<bool> {
+    let mut cells = file.worksheet_cells_reader(sheet).map_err(damaged)?;
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn shown(value: &DataRef, style: Option<&Style>) -> String {
@@ -192,6 +209,9 @@ fn amount(number: f64, format: &str) -> String {
     let leads = format.find(unit) < format.find(['0', '#']) && format.contains(unit);
     match (unit, leads) {
         ("", _) => number,
+        // A last comma shows the number in thousands, and the unit is then theirs.
+        _ if digits.trim_end().ends_with(',') => number,
+        (_, true) if unit.ends_with(char::is_alphabetic) => format!("{unit} {number}"),
         (_, true) => format!("{unit}{number}"),
         (_, false) => format!("{number} {unit}"),
     }

@@ -22,6 +22,8 @@ const SPACE: f64 = 0.1;
 const GUTTER: f64 = 0.9;
 /// A step to another line. A raised or lowered letter takes less.
 const LINE: f64 = 0.5;
+/// A step up to a power.
+const RAISED: f64 = 0.2;
 const PARAGRAPH: f64 = 1.5;
 /// The longest step from one row of a table to the next.
 const ROW: f64 = 4.0;
@@ -132,6 +134,13 @@ impl Page {
             Some(cell) => {
                 if after_space || (starts_word && gap > SPACE) {
                     cell.text.push(' ');
+                } else if baseline - line.baseline > RAISED * size
+                    && is_digit(cell.text.chars().last())
+                    && is_digit(letter.text.chars().next())
+                    && starts_word
+                {
+                    // Run together, a 2 and a raised 7 would read as 27.
+                    cell.text.push('^');
                 }
                 cell.text += &letter.text;
                 cell.across.end = letter.across.end;
@@ -159,6 +168,10 @@ impl Page {
         }
         text.trim().lines().flat_map(|line| [line, "\n"]).collect()
     }
+}
+
+fn is_digit(letter: Option<char>) -> bool {
+    letter.is_some_and(|letter| letter.is_ascii_digit())
 }
 
 fn overlap(a: &Range<f64>, b: &Range<f64>) -> bool {
@@ -209,14 +222,26 @@ fn rows(lines: &[Line], columns: &[Range<f64>]) -> Option<Vec<Vec<String>>> {
     if lines.len() < 2 || !lines.iter().any(|line| COLUMNS.contains(&line.cells.len())) {
         return None;
     }
-    let mut table: Vec<Vec<String>> = Vec::new();
-    let mut cells = vec![vec![String::new(); lines.len()]; columns.len()];
-    for (row, line) in lines.iter().enumerate() {
+    let column_of = |cell: &Cell| columns.iter().position(|it| overlap(it, &cell.across));
+    let (mut cells, mut count) = (vec![Vec::<String>::new(); columns.len()], 0);
+    for (at, line) in lines.iter().enumerate() {
+        // Text that wraps in its cell, and the cells after it, are drawn before the next row is.
+        let goes_on = lines[..at].last().is_some_and(|above| {
+            let last = &above.cells[above.cells.len() - 1];
+            let (from, to) = (column_of(last), column_of(&line.cells[0]));
+            let wraps = to == from && to > Some(0) && last.text.contains(char::is_alphabetic);
+            let is_beside = to > from && (line.baseline > above.baseline || line.step < 2.0 * LINE);
+            is_beside || (wraps && line.step < PARAGRAPH)
+        });
+        count += usize::from(!goes_on);
+        cells
+            .iter_mut()
+            .for_each(|column| column.resize(count, String::new()));
         for cell in &line.cells {
-            let column = columns.iter().position(|it| overlap(it, &cell.across))?;
-            cells[column][row] += &format!(" {}", cell.text);
+            cells[column_of(cell)?][count - 1] += &format!(" {}", cell.text);
         }
     }
+    let mut table: Vec<Vec<String>> = Vec::new();
     for column in cells {
         // A heading at the left of its column, and numbers at the right, never share a row.
         let fits = |left: &&mut Vec<String>| {
@@ -230,5 +255,5 @@ fn rows(lines: &[Line], columns: &[Range<f64>]) -> Option<Vec<Vec<String>>> {
         }
     }
     let row = |at: usize| table.iter().map(|column| column[at].clone()).collect();
-    Some((0..lines.len()).map(row).collect())
+    Some((0..count).map(row).collect())
 }
