@@ -29,8 +29,9 @@ const HEADINGS: &[&str] = &["h1", "h2", "h3", "h4", "h5", "h6"];
 const DEPTH: usize = 128;
 /// The most columns that one cell is taken to span.
 const SPAN: usize = 64;
-/// The most bytes of a cell that are said again in each row that it spans.
-const REPEATED: usize = 200;
+/// A cell of up to so many bytes, that spans up to so many rows, is said again in each. More would let a small page
+/// grow without bound.
+const REPEATED: (usize, usize) = (200, 100);
 /// Bytes in which a page names its encoding: twice what the standard allows.
 const PROLOGUE: usize = 2048;
 
@@ -190,10 +191,13 @@ fn rows(htmd: &dyn Handlers, part: &Element) -> String {
                 cells.resize(cells.len().max(column + 1), None);
                 if span("rowspan") > 1 && column < SPAN {
                     covered.resize(covered.len().max(column + 1), Default::default());
-                    covered[column] = (
-                        span("rowspan") - 1,
-                        said[..said.floor_char_boundary(REPEATED)].into(),
-                    );
+                    let is_repeated = said.len() <= REPEATED.0 && span("rowspan") <= REPEATED.1;
+                    let again = if is_repeated {
+                        said.clone()
+                    } else {
+                        String::new()
+                    };
+                    covered[column] = (span("rowspan") - 1, again);
                 }
                 cells[column] = Some(std::mem::take(&mut said));
                 column += 1;

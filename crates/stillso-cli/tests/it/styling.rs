@@ -25,6 +25,15 @@ fn a_styled_turn_gives_the_facts_of_the_plain_one() {
 }
 
 #[test]
+fn an_accent_after_its_letter_stays_with_its_word() {
+    let reply = Home::new().json(&["remember", "I live in Malmo\u{308}."]);
+    assert_ne!(
+        reply["changes"][0]["fact"]["value"].as_str().unwrap(),
+        "Malmo"
+    );
+}
+
+#[test]
 fn erasing_a_fact_reaches_its_styled_turn() {
     let home = Home::new();
     let reply = home.json(&[

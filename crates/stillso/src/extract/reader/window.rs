@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::extract::Turn;
 use crate::model::Result;
 use crate::providers::{MiniLm, Spelt};
@@ -139,7 +141,12 @@ impl Excerpt {
             self.tokens
                 .extend(tokens.into_iter().map(|id| Token { id, part, shape }));
             if part != Segment::Opening {
-                let range = range.start + offset..range.end + offset;
+                // The tokenizer drops an accent that is written after its letter.
+                let end = text.len()
+                    - text[range.end..]
+                        .trim_start_matches(is_combining_mark)
+                        .len();
+                let range = range.start + offset..end + offset;
                 self.words.push(ExcerptWord {
                     range,
                     tokens: start..self.tokens.len(),
