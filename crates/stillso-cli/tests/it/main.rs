@@ -2,7 +2,10 @@
 
 mod commands;
 mod config;
+mod documents;
+mod fixtures;
 mod hook;
+mod hub;
 mod import;
 mod jq;
 mod permissions;
@@ -13,5 +16,7 @@ mod served;
 mod shop;
 mod slips;
 mod stalls;
+mod styling;
 mod support;
+mod tables;
 mod team;

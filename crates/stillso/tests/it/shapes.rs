@@ -321,7 +321,7 @@ fn an_erased_fact_leaves_a_prompt_that_was_held_for_a_tool_loop() {
         log(world, "s", vec![user("How many lamps are left?")]);
         assert!(sent(&prompt(world, "s", "anthropic")).contains("latex"));
         log(world, "s", thinks_and_calls("a"));
-        world.call("erase", json!({"id": kept["results"][0]["fact"]["id"]}));
+        world.call("erase", json!({"id": kept["changes"][0]["fact"]["id"]}));
         let next = sent(&prompt(world, "s", "anthropic"));
         assert!(
             !next.contains("latex") && !next.contains("signed-"),
