@@ -94,7 +94,9 @@ def test_a_model_remembers_changes_recalls_and_forgets(connect: Connect, home: H
             for value, action in [("npm", "added"), ("pnpm", "superseded")]:
                 reply = await call(client, "remember", facts=[{"attribute": "package manager", "value": value}])
                 assert reply["changes"][0]["action"] == action and len(json.dumps(reply)) < 400
-            found = (await call(client, "recall", query="which package manager?", limit="10", kinds='["fact"]'))["results"]
+            found = (await call(client, "recall", query="which package manager?", limit="10", kinds='["fact"]'))[
+                "results"
+            ]
             assert [(fact["value"], fact["origin"]) for fact in found] == [("pnpm", "agent")]
             reply = await call(client, "remember", facts=[{"attribute": "JS package tool", "value": "yarn"}])
             assert "package manager" in json.dumps(reply["near"])

@@ -44,7 +44,10 @@ def as_message(blocks):
         events.append({"type": "content_block_start", "index": index, "content_block": start})
         events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
         events.append({"type": "content_block_stop", "index": index})
-    events += [{"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}, {"type": "message_stop"}]
+    events += [
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
     return whole, events
 
 
@@ -150,7 +153,11 @@ def test_a_claude_tool_loop_keeps_its_prompt_and_its_signed_thinking(server, pro
     first = ask(text("I live in Oslo. How is the weather?"))
     assert first["system"][0] == system[0] and "latex" in first["system"][1]["text"]
     headers = provider.headers[0]
-    assert [headers[name] for name in ("x-api-key", "anthropic-beta", "x-workspace")] == ["upstream-key", "a-beta", "w1"]
+    assert [headers[name] for name in ("x-api-key", "anthropic-beta", "x-workspace")] == [
+        "upstream-key",
+        "a-beta",
+        "w1",
+    ]
 
     allergy(server, "wasps")
     second = ask({"type": "tool_result", "tool_use_id": "toolu_1", "content": "I live in Bergen."})

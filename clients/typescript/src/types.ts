@@ -534,9 +534,9 @@ export type HistoryMode = "full" | "stateless";
 export interface AppendRequest extends Scope {
   /** The conversation's name. A new name starts one. */
   session: string;
-  /** In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it
-   * is taken only once. A reply may have the `used` that `context` gave. A message with `internal` is for staff
-   * alone. */
+  /** In the shape of OpenAI's chat or Responses, Anthropic's Messages or the Vercel AI SDK, each with an optional
+   * `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only once. A reply may have the
+   * `used` that `context` gave. A message with `internal` is for staff alone. */
   messages: Record<string, unknown>[];
   /** With false, no facts are drawn. */
   extract?: boolean | null;
@@ -838,7 +838,7 @@ export interface MaintainRequest extends Scope {
 }
 
 /** Whose message shape to use. */
-export type PromptFormat = "openai" | "anthropic";
+export type PromptFormat = "openai" | "anthropic" | "responses" | "ai_sdk";
 
 /** A text that is in the prompt whole or not at all. */
 export interface CustomSection {
@@ -870,9 +870,9 @@ export interface ContextRequest extends Scope {
   model?: string | null;
   /** Tokens of the model's context to keep for its reply. */
   reserve?: number | null;
-  /** `openai` (the default) or `anthropic`. */
+  /** `openai` (the default), `responses`, `anthropic` or `ai_sdk`. */
   format?: PromptFormat;
-  /** Messages that follow the session's, in OpenAI's shape. They are not stored. */
+  /** Messages that follow the session's, in any shape that `append` takes. They are not stored. */
   messages?: Record<string, unknown>[];
   /** Leave out the session's messages from this position on, as when a reply is regenerated. */
   rewind_to?: number | null;
@@ -900,6 +900,8 @@ export interface ContextRequest extends Scope {
   kinds?: PromptKind[] | null;
   /** Also list what there was no room for. */
   explain?: boolean;
+  /** Keep every field of a chat message, and not only those that providers are known to take. */
+  verbatim?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
   /** Use this team's space. A key's `groups` are its teams. */
@@ -1136,7 +1138,7 @@ export interface IndexArtifactRequest extends Scope {
 }
 
 export interface ToolsRequest extends Scope {
-  /** `openai` (the default) or `anthropic`. */
+  /** `openai` (the default), `responses`, `anthropic` or `ai_sdk`. */
   format?: PromptFormat;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
@@ -2552,7 +2554,7 @@ export interface LeftOut {
 
 /** A prompt that is ready to send, and where its tokens went. */
 export interface BuiltContext {
-  /** The system prompt, in Anthropic's shape only. */
+  /** The system prompt, in each shape but `openai`, whose first message it is. */
   system?: string | null;
   /** In the shape that `format` asked for. */
   messages: unknown[];

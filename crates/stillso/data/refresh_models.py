@@ -22,7 +22,9 @@ def main(source: Path) -> None:
     # The list gives some of a maker's models their whole context as their input, and others only what is left of it
     # after the reply. Where it has both numbers, the larger is the context and the smaller the prompt.
     listed = {(maker, read) for maker, read, _ in models.values()}
-    split = {(maker, read + written): read for maker, read, written in models.values() if (maker, read + written) in listed}
+    split = {
+        (maker, read + written): read for maker, read, written in models.values() if (maker, read + written) in listed
+    }
     rows = []
     for name, (maker, read, written) in sorted(models.items()):
         is_apart = maker == "gemini" or maker == "openai" and written > 100_000 and (maker, read + written) in split

@@ -23,6 +23,11 @@ def heeded(reply: Reply) -> Reply:
     return reply
 
 
+def outward(memory: Memory) -> Memory:
+    """What a framework reads goes to a model, so internal items are left out unless the client was scoped to them."""
+    return memory if "internal" in memory._scope else memory.scoped(internal=False)
+
+
 def record(memory: Memory, session: str, messages: list[Json], extract: bool = True) -> None:
     """Appends messages. A framework has no tool with which to read an artifact, so tool results stay whole."""
     heeded(memory.append(session, messages, extract=extract, max_tool_bytes=_MESSAGE_BYTES))

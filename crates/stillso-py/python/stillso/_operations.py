@@ -769,9 +769,9 @@ class Operations(ABC):
 
         Args:
             session: The conversation's name. A new name starts one.
-            messages: In OpenAI's chat shape, each with an optional `at`, `metadata`, and a `key`, or a list of
-                keys, under which it is taken only once. A reply may have the `used` that `context` gave. A message
-                with `internal` is for staff alone.
+            messages: In the shape of OpenAI's chat or Responses, Anthropic's Messages or the Vercel AI SDK, each
+                with an optional `at`, `metadata`, and a `key`, or a list of keys, under which it is taken only
+                once. A reply may have the `used` that `context` gave. A message with `internal` is for staff alone.
             extract: With false, no facts are drawn.
             wait: With false, reply once the messages are stored, and draw their facts later.
             origin: `agent` or `imported`.
@@ -1244,6 +1244,7 @@ class Operations(ABC):
         filter: str | None = None,
         kinds: Sequence[types.PromptKind] | None = None,
         explain: bool | None = None,
+        verbatim: bool | None = None,
         branch: str | None = None,
         team: str | None = None,
         internal: bool | None = None,
@@ -1259,8 +1260,8 @@ class Operations(ABC):
             budget: The most tokens of the prompt.
             model: The model, which sets the tokenizer, and the budget if none is given.
             reserve: Tokens of the model's context to keep for its reply.
-            format: `openai` (the default) or `anthropic`.
-            messages: Messages that follow the session's, in OpenAI's shape. They are not stored.
+            format: `openai` (the default), `responses`, `anthropic` or `ai_sdk`.
+            messages: Messages that follow the session's, in any shape that `append` takes. They are not stored.
             rewind_to: Leave out the session's messages from this position on, as when a reply is regenerated.
             tools: Tool definitions that will be sent with the prompt. They are only counted.
             sections: More sections of the memory block.
@@ -1277,6 +1278,7 @@ class Operations(ABC):
             kinds: What may be remembered in it. By default, `fact`, `message`, `note` and `document`, but not `key`
                 or `tool_result`.
             explain: Also list what there was no room for.
+            verbatim: Keep every field of a chat message, and not only those that providers are known to take.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
             team: Use this team's space. A key's `groups` are its teams.
             internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
@@ -1287,7 +1289,7 @@ class Operations(ABC):
             format=format, messages=messages, rewind_to=rewind_to, tools=tools, sections=sections,
             last_turns=last_turns, history_share=history_share, flush=flush, recalled=recalled,
             max_entries=max_entries, memory_in=memory_in, filter=filter, kinds=kinds, explain=explain,
-            branch=branch, team=team, internal=internal, **whose
+            verbatim=verbatim, branch=branch, team=team, internal=internal, **whose
         ))
 
     def brief(
@@ -1677,7 +1679,7 @@ class Operations(ABC):
         """Give tool definitions for recall, forgetting and artifacts, to pass to a model. Needs the role `reader`.
 
         Args:
-            format: `openai` (the default) or `anthropic`.
+            format: `openai` (the default), `responses`, `anthropic` or `ai_sdk`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
             team: Use this team's space. A key's `groups` are its teams.
             internal: What is internal is for staff, and a key for one user never reads it. With true, a write is

@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from stillso._adapting import Json, quoted, record, texts
+from stillso._adapting import Json, outward, quoted, record, texts
 from stillso._client import Memory, every
 from stillso.errors import NotFoundError
 
@@ -28,7 +28,7 @@ _Times = dict[str, list[str]]
 
 def clear(memory: Memory, session: str) -> None:
     """Forgets a session's messages. Its facts, state and artifacts stay."""
-    held = list(every(memory.messages, session=session))
+    held = list(every(outward(memory).messages, session=session))
     if said := _said(memory, session, held):
         memory.create_artifact(session, _CLEARED, json.dumps(said), overwrite=True)
     _forget(memory, session, held)
@@ -37,7 +37,7 @@ def clear(memory: Memory, session: str) -> None:
 def add(memory: Memory, session: str, messages: list[Json], extract: bool = True) -> None:
     """Appends messages, and reads only the user's turns that `clear` did not take out."""
     cleared = _cleared(memory, session) if any(map(_digest, messages)) else {}
-    unreturned = _unreturned(cleared, every(memory.messages, session=session)) if cleared else {}
+    unreturned = _unreturned(cleared, every(outward(memory).messages, session=session)) if cleared else {}
     any_old = _record(memory, session, messages, unreturned, extract)
     if cleared and not any_old:
         with contextlib.suppress(NotFoundError):

@@ -26,7 +26,7 @@ from langgraph.store.base import (
     validate_op_namespace,
 )
 
-from stillso._adapting import Json, heeded, quoted
+from stillso._adapting import Json, heeded, outward, quoted
 from stillso._client import Memory, every
 from stillso.types import Fact
 
@@ -42,7 +42,7 @@ class StillsoStore(BaseStore):
     supports_ttl = True
 
     def __init__(self, memory: Memory, *, ttl: TTLConfig | None = None) -> None:
-        self._memory, self.ttl_config = memory, ttl
+        self._memory, self.ttl_config = outward(memory), ttl
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         ops = list(ops)

@@ -15,7 +15,7 @@ from llama_index.core.memory import BaseMemory, BaseMemoryBlock
 from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer
 
 from stillso import _sessions
-from stillso._adapting import Json, heeded, hollow, record, refill, texts, tool_call
+from stillso._adapting import Json, heeded, hollow, outward, record, refill, texts, tool_call
 from stillso._client import Memory, every
 from stillso._saving import Restored, saved
 
@@ -66,13 +66,13 @@ class StillsoMemory(BaseMemory):
         prompt = heeded(self.memory.context(query, session=self.session_id, budget=budget))["messages"]
         # A turn that the prompt holds unchanged gets back what the chat shape lacks, such as images.
         originals: dict[str, list[Json]] = {}
-        for stored in self.memory.messages(self.session_id, last=len(prompt))["results"]:
+        for stored in outward(self.memory).messages(self.session_id, last=len(prompt))["results"]:
             originals.setdefault(_identity(stored), []).append(stored)
         turns = [_restored((originals.get(_identity(turn)) or [turn]).pop()) for turn in reversed(prompt)][::-1]
         return _with_block_in_user(turns) if self.insert_method == "user" else turns
 
     def get_all(self) -> list[ChatMessage]:
-        return [_restored(stored) for stored in every(self.memory.messages, session=self.session_id)]
+        return [_restored(stored) for stored in every(outward(self.memory).messages, session=self.session_id)]
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
@@ -81,7 +81,7 @@ class StillsoMemory(BaseMemory):
         _sessions.add(self.memory, self.session_id, list(map(_stored, _without_block(messages))))
 
     def set(self, messages: list[ChatMessage]) -> None:
-        held = list(every(self.memory.messages, session=self.session_id))
+        held = list(every(outward(self.memory).messages, session=self.session_id))
         wanted = list(map(_stored, _without_block(messages)))
         same = 0
         while same < min(len(held), len(wanted)) and _restored(held[same]) == _restored(wanted[same]):

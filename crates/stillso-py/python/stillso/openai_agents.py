@@ -10,7 +10,7 @@ from typing import Any, cast
 from agents import SessionSettings, TResponseInputItem
 
 from stillso import _sessions
-from stillso._adapting import Json, hollow, refill, texts, tool_call
+from stillso._adapting import Json, hollow, outward, refill, texts, tool_call
 from stillso._client import Memory, every
 from stillso.errors import NotFoundError
 
@@ -27,7 +27,7 @@ class StillsoSession:
         self, session_id: str, memory: Memory, *, session_settings: SessionSettings | None = None, extract: bool = True
     ) -> None:
         self.session_id, self.session_settings = session_id, session_settings
-        self._memory, self._extract = memory, extract
+        self._memory, self._extract = outward(memory), extract
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         if limit is None and self.session_settings is not None:

@@ -96,7 +96,7 @@ class Access(TypedDict):
     """As given to `create_access_key`."""
 
 
-PromptFormat: TypeAlias = Literal["openai", "anthropic"]
+PromptFormat: TypeAlias = Literal["openai", "anthropic", "responses", "ai_sdk"]
 """Whose message shape to use."""
 
 
@@ -1052,7 +1052,7 @@ class LeftOut(TypedDict):
 class BuiltContext(TypedDict):
     """A prompt that is ready to send, and where its tokens went."""
     system: NotRequired[str | None]
-    """The system prompt, in Anthropic's shape only."""
+    """The system prompt, in each shape but `openai`, whose first message it is."""
     messages: list[Any]
     """In the shape that `format` asked for."""
     tokens: int

@@ -12,7 +12,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from stillso import _client
-from stillso._adapting import Json, heeded, texts
+from stillso._adapting import Json, heeded, outward, texts
 from stillso._client import every
 from stillso._threads import awaitable
 from stillso.errors import InvalidRequestError, NotFoundError
@@ -178,7 +178,7 @@ class Memory:
             self._memory.close()
 
     def _of(self, user: str | None) -> _client.Memory:
-        return self._memory if user is None else self._memory.scoped(user=user)
+        return outward(self._memory if user is None else self._memory.scoped(user=user))
 
     def _reached(self, user: str | None) -> list[str | None]:
         return self._memory._users() if user is None else [user]
