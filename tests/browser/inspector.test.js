@@ -5,46 +5,10 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { after, test } from "node:test";
 import { launch, scratch, visit } from "./running.js";
-
-/** @typedef {import("playwright-core").Page} Tab */
+import { choose, enter, open, press, sees, settled, texts } from "./using.js";
 
 const browser = await launch();
 after(() => browser.close());
-
-/** Waits until nothing is loading. @param {Tab} page */
-const settled = (page) => page.locator("main:not(:has([aria-busy]))").waitFor();
-
-/** @param {Tab} page @param {string} name */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-/** @param {Tab} page @param {string | RegExp} text */
-const sees = (page, text) => page.getByText(text).first().waitFor();
-
-/** @param {Tab} page @param {string} selector */
-async function texts(page, selector) {
-  await settled(page);
-  return page.locator(selector).allTextContents();
-}
-
-/** Follows a link to the page with this heading. @param {Tab} page @param {string} name @param {string} [title] */
-async function open(page, name, title = name) {
-  await page.getByRole("link", { name }).first().click();
-  await page.getByRole("heading", { level: 1, name: title }).waitFor();
-  await settled(page);
-}
-
-/** @param {Tab} page @param {string} label @param {string} text */
-async function enter(page, label, text) {
-  await page.getByLabel(label, { exact: true }).fill(text);
-  await page.keyboard.press("Enter");
-  await settled(page);
-}
-
-/** @param {Tab} page @param {string} fact @param {string} action */
-async function choose(page, fact, action) {
-  await press(page, `Actions for ${fact}`);
-  await page.getByRole("menuitem", { name: new RegExp(`^${action}`) }).click();
-}
 
 /** @param {string} url @param {Record<string, string>} headers @param {string} [body] */
 async function statusOf(url, headers, body) {
@@ -56,7 +20,8 @@ test("a fact is remembered, superseded, disputed and erased", async (t) => {
   const store = scratch(t);
   store.call("remember", { text: "I live in Berlin.", at: "2024-03-01T12:00:00Z" });
   const page = await visit(t, browser, (await store.start("ui")).url);
-  await open(page, "default", "Facts");
+  await sees(page, "What the agent knows of default");
+  await open(page, "Facts");
   await enter(page, "Something to remember", "I moved to Lisbon.");
   await sees(page, "Berlin → Lisbon");
   assert.deepEqual(await texts(page, ".fact .value, .fact q"), ["Lisbon", "I moved to Lisbon."]);
@@ -95,6 +60,7 @@ test("a fact is edited, disabled, forgotten and brought back, by keyboard", asyn
   const store = scratch(t);
   store.call("remember", { facts: [{ attribute: "editor", value: "Vim" }] });
   const page = await visit(t, browser, (await store.start("ui", "--user", "default")).url);
+  await open(page, "Facts");
   const current = () => store.call("facts").results.map((/** @type {Fact} */ fact) => fact.value);
   /** @param {number} down @param {string} outcome */
   const pick = async (down, outcome) => {
@@ -128,13 +94,18 @@ test("markup in anything remembered stays text on every page", async (t) => {
     assert.ok((await texts(page, "main"))[0].includes(markup), page.url());
     assert.equal(await page.locator("body script, main img").count(), 0);
   };
-  await open(page, markup, "Facts");
-  for (const name of ["Facts", "Timeline", "Review", "Graph", "Notes", "Documents", "Sessions"]) {
+  await sees(page, "What the agent knows of");
+  for (const name of ["Overview", "Facts", "Timeline", "Review", "Graph", "Notes", "Documents", "Sessions"]) {
     await open(page, name);
     await staysText();
   }
   await page.locator("main").getByRole("link").click();
   await sees(page, "Turns");
+  await staysText();
+  await enter(page, "Search this session", markup);
+  assert.deepEqual(await texts(page, ".match .text"), [markup]);
+  await open(page, "Documents");
+  await open(page, markup);
   await staysText();
   await open(page, "Prompt");
   await enter(page, "Question", markup);
@@ -150,6 +121,7 @@ test("a long list comes a page at a time, and a stopped server is not an empty l
   store.call("remember", { facts: Array.from({ length: 60 }, (_, n) => ({ attribute: `dock ${n}`, value: n })) });
   const server = await store.start("ui", "--user", "default");
   const page = await visit(t, browser, server.url);
+  await open(page, "Facts");
   const first = await texts(page, ".fact .value");
   await press(page, "Next");
   const second = await texts(page, ".fact .value");
@@ -165,12 +137,12 @@ test("the demo fills every page, and each fits a narrow screen", async (t) => {
     assert.deepEqual(await texts(page, ".empty, [role=alert]"), []);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380, page.url());
   };
-  for (const name of ["Facts", "Timeline", "Review", "Notes", "Documents", "Audit", "Sessions"]) {
+  for (const name of ["Overview", "Facts", "Timeline", "Review", "Notes", "Documents", "Audit", "Sessions"]) {
     await open(page, name);
     await fits();
   }
   await open(page, "offsite-planning");
-  await page.locator("summary").click();
+  await page.locator("summary", { hasText: "agenda.md" }).click();
   for (const text of [/Turns 1 to \d/, '"people": 9', "The year in review"]) await sees(page, text);
   await fits();
 
@@ -252,7 +224,7 @@ test("under serve, a key sees and does only what it may", async (t) => {
   await enter(page, "Access key", "wrong");
   await page.getByRole("alert").waitFor();
   await enter(page, "Access key", reader.key);
-  await page.getByRole("heading", { name: "Facts" }).waitFor();
+  await open(page, "Facts");
   assert.deepEqual(await texts(page, ".fact .value, main button"), ["kit"]);
 
   await page.goto(`${origin}/ui/#/facts?user=ada`);

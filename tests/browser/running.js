@@ -15,6 +15,16 @@ const BINARY = process.env.STILLSO_BIN ?? fileURLToPath(new URL("../../target/de
 /** It only keeps a broken build from hanging. */
 const PATIENCE_MS = 120_000;
 
+const ASSETS = new URL("../../crates/stillso-cli/src/inspector/assets/", import.meta.url);
+
+/** Serves scripts and styles from the tree, so that a change to them needs no build. @param {import("playwright-core").Page} page */
+export function assetsFromDisk(page) {
+  return page.route(/\/ui\/[^#]+\.(js|css)$/, (route) => {
+    const name = route.request().url().split("/ui/")[1];
+    return route.fulfill({ path: fileURLToPath(new URL(name, ASSETS)) });
+  });
+}
+
 export function launch() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const executablePath = process.env.CHROMIUM ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
@@ -22,7 +32,7 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** A STILLSO_HOME of its own, which is removed after the test. @param {Test} test */
+/** A STILLSO_HOME of its own, which is removed after the test. @param {{after: (clean: () => Promise<void>) => void}} test */
 export function scratch(test) {
   const home = mkdtempSync(join(tmpdir(), "stillso-"));
   const { STILLSO_STORE, STILLSO_KEYRING, STILLSO_CONFIG, ...inherited } = process.env;
@@ -84,6 +94,7 @@ export async function visit(test, browser, url, width = 1280) {
     await context.close();
     assert.deepEqual(faults, []);
   });
+  if (process.env.ASSETS_FROM_DISK) await assetsFromDisk(page);
   await page.goto(url);
   return page;
 }

@@ -1,14 +1,13 @@
 // Pictures of every page of a running inspector, with the pages' files read from disk, so that a change to them
 // needs no build:  node screenshots.js LINK FOLDER  (LINK from `stillso demo --ui`)
 
-import { fileURLToPath } from "node:url";
-import { launch } from "./running.js";
+import { assetsFromDisk, launch } from "./running.js";
 
-const ASSETS = new URL("../../crates/stillso-cli/src/inspector/assets/", import.meta.url);
 const [link, folder] = process.argv.slice(2);
 
 const PAGES = {
   spaces: "spaces?",
+  overview: "overview?",
   facts: "facts?",
   timeline: "timeline?",
   review: "review?",
@@ -16,8 +15,10 @@ const PAGES = {
   path: "graph?q=Where does the maintainer of the ledger service live?",
   sessions: "sessions?",
   session: "session?id=offsite-planning",
+  search: "sessions?q=hotel",
   notes: "notes?",
   documents: "documents?",
+  document: "document?name=travel-policy.md",
   prompt: "prompt?q=Where do I live?&budget=500&session=offsite-planning",
   audit: "audit?",
 };
@@ -26,14 +27,12 @@ const LOOKS = /** @type {const} */ ([
   ["light", 1280],
   ["dark", 1280],
   ["light", 380],
+  ["dark", 380],
 ]);
 
 const browser = await launch();
 const page = await browser.newPage();
-await page.route(/\/ui\/.+\.(js|css)$/, (route) => {
-  const name = route.request().url().split("/ui/")[1];
-  return route.fulfill({ path: fileURLToPath(new URL(name, ASSETS)) });
-});
+await assetsFromDisk(page);
 await page.goto(link);
 await page.locator(".sidebar").waitFor();
 for (const [name, address] of Object.entries(PAGES)) {

@@ -22,11 +22,12 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     "index.html" "icon.svg" "base.css" "controls.css" "drawings.css" "pages.css"
-    "actions.js" "api.js" "chart.js" "dom.js" "fact.js" "format.js" "icons.js" "main.js" "overlays.js" "place.js"
-    "shell.js" "tree.js" "widgets.js"
-    "pages/audit.js" "pages/documents.js" "pages/facts.js" "pages/graph.js" "pages/notes.js" "pages/prompt.js"
-    "pages/review.js" "pages/session.js" "pages/sessions.js" "pages/sign-in.js" "pages/slot.js" "pages/spaces.js"
-    "pages/timeline.js"
+    "actions.js" "api.js" "bulk.js" "chart.js" "dom.js" "edit.js" "fact.js" "filter.js" "format.js" "found.js"
+    "icons.js" "main.js" "outcome.js" "overlays.js" "place.js" "remember.js" "rights.js" "selection.js" "shell.js"
+    "tidy.js" "toolbar.js" "tree.js" "turn.js" "turn-search.js" "widgets.js"
+    "pages/audit.js" "pages/document.js" "pages/documents.js" "pages/facts.js" "pages/graph.js" "pages/item.js"
+    "pages/notes.js" "pages/overview.js" "pages/prompt.js" "pages/review.js" "pages/session.js" "pages/sessions.js"
+    "pages/sign-in.js" "pages/slot.js" "pages/spaces.js" "pages/timeline.js"
 };
 
 pub(super) fn routes() -> Router<Arc<Server>> {

@@ -2,7 +2,19 @@
 
 import { h } from "./dom.js";
 import { asText, day } from "./format.js";
+import { href } from "./place.js";
 import { badge, labels } from "./widgets.js";
+
+/** What each category is called in the pages. */
+export const CATEGORIES = {
+  profile: "Profile",
+  instruction: "Rules",
+  constraint: "Constraints",
+  preference: "Tastes",
+  project: "Projects",
+  todo: "Open tasks",
+  event: "Events",
+};
 
 /** @type {Record<string, string>} */
 const ORIGINS = {
@@ -11,6 +23,9 @@ const ORIGINS = {
   agent: "Written by the agent",
   imported: "Imported by",
 };
+
+/** It has no slot of its own, and its value is the speaker's words. @param {Fact} fact */
+export const isStatement = ({ attribute, category }) => attribute === category;
 
 /** @param {Fact} fact */
 export function slotName({ subject, attribute, scope }) {
@@ -58,8 +73,9 @@ export const quote = (fact) => fact.quote && h("q", { dir: "auto" }, fact.quote)
 /** @param {Fact} fact */
 export const source = (fact) => `${ORIGINS[fact.origin] ?? fact.origin} ${fact.actor}`;
 
-/** @param {Change} change */
-export function changeText({ action, fact, previous }) {
-  const replaced = action === "superseded" && previous;
-  return replaced ? `${slotName(fact)}: ${valueOf(previous)} → ${valueOf(fact)}` : fact.text;
+/** Its quote, which leads to the turn. @param {Scope} scope @param {Fact} fact */
+export function sourceLink(scope, fact) {
+  if (!fact.source) return quote(fact);
+  const to = href(scope, "item", { id: fact.source });
+  return h("a", { class: "source", href: to, title: "Where it was said" }, quote(fact) || "Source");
 }

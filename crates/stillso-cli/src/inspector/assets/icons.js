@@ -3,6 +3,7 @@
 import { svg } from "./dom.js";
 
 const PATHS = {
+  overview: "M13 6.5a3 3 0 1 1-6 0 3 3 0 0 1 6 0M4 17c.5-3 2.8-4.5 6-4.5s5.5 1.5 6 4.5",
   facts: "M3.5 5h.01M3.5 10h.01M3.5 15h.01M7.5 5h9M7.5 10h9M7.5 15h6",
   timeline: "M3 5h6M7 10h7M11 15h6",
   review: "M5 17V3.5h10l-2 3.5 2 3.5H5",
@@ -18,6 +19,10 @@ const PATHS = {
   more: "M4.5 10h.01M10 10h.01M15.5 10h.01",
   switch: "M7 7.5l3-3 3 3M7 12.5l3 3 3-3",
   back: "M12 5l-5 5 5 5",
+  forward: "M8 5l5 5-5 5",
+  down: "M6 8l4 4 4-4",
+  plus: "M5 10h10M10 5v10",
+  minus: "M5 10h10",
   arrow: "M4 10h12M12 6l4 4-4 4",
   close: "M5.5 5.5l9 9M14.5 5.5l-9 9",
   check: "M4.5 10.5l4 4 7-9",

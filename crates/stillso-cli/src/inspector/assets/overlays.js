@@ -1,6 +1,7 @@
 // What appears above a page? Dialogs and menus are the browser's own, so focus and Escape work as people expect.
 
 import { fill, h, styled } from "./dom.js";
+import { icon } from "./icons.js";
 import { button, failure, form, iconButton, submit } from "./widgets.js";
 
 const TOAST_MS = 12_000;
@@ -26,24 +27,46 @@ export function attempt(work) {
   return work().catch((error) => dialog("That did not work", failure(error)));
 }
 
+/** `other` is a further button. @typedef {{words: string, tone?: string, other?: Child, run: () => Promise<unknown>}} Confirm */
+
 /**
  * With `confirm` it asks, and stays open with the reason if `run` fails.
- * @param {string} title
- * @param {Child} body
- * @param {{words: string, tone?: string, run: () => Promise<unknown>}} [confirm]
+ * @param {string} title @param {Child} body @param {Confirm} [confirm]
  */
 export function dialog(title, body, confirm) {
-  const [problem, element] = [h("div", "problem"), h("dialog", { "aria-label": title })];
+  const element = h("dialog", { "aria-label": title });
   element.addEventListener("close", () => element.remove());
+  document.body.append(furnish(element, title, body, confirm));
+  element.showModal();
+  return element;
+}
+
+/**
+ * A dialog that can be confirmed only once `plan` has said what would happen.
+ * @param {string} title @param {() => Promise<{body: Child, confirm?: Confirm}>} plan
+ */
+export async function previewed(title, plan) {
+  const element = dialog(title, h("div", { class: "region", "aria-busy": "true" }));
+  const { body, confirm } = await plan().catch((error) => ({ body: failure(error), confirm: undefined }));
+  furnish(element, title, body, confirm).querySelector("button")?.focus();
+}
+
+/** @param {HTMLDialogElement} element @param {string} title @param {Child} body @param {Confirm} [confirm] */
+function furnish(element, title, body, confirm) {
+  const problem = h("div", "problem");
   const send = () =>
     confirm?.run().then(
       () => element.close(),
-      (error) => fill(problem, failure(error)),
+      // It may have been closed while it worked.
+      (error) => (element.open ? fill(problem, failure(error)) : dialog("That did not work", failure(error))),
     );
   const cancel = button(confirm ? "Cancel" : "Close", () => element.close());
-  const buttons = h("div", "buttons", cancel, confirm && submit(confirm.words, confirm.tone));
-  document.body.append(fill(element, form("stack", send, h("h2", {}, title), body, problem, buttons)));
-  element.showModal();
+  const buttons = h("div", "buttons", confirm?.other, cancel, confirm && submit(confirm.words, confirm.tone));
+  return fill(element, form("stack", send, h("h2", {}, title), body, problem, buttons));
+}
+
+export function closeDialogs() {
+  for (const element of document.querySelectorAll("dialog")) element.close();
 }
 
 /** @typedef {{words: string, help: string, tone?: string, run: () => unknown}} Choice */
@@ -51,6 +74,13 @@ export function dialog(title, body, confirm) {
 /** A button that opens a menu. @param {string} label @param {Choice[]} choices */
 export function menu(label, choices) {
   const opener = iconButton("more", label, () => openMenu(opener, choices));
+  opener.ariaHasPopup = "menu";
+  return opener;
+}
+
+/** The same, with its words in sight. @param {string} words @param {Choice[]} choices */
+export function menuButton(words, choices) {
+  const opener = button([words, icon("down")], () => openMenu(opener, choices), "opener");
   opener.ariaHasPopup = "menu";
   return opener;
 }

@@ -1,19 +1,18 @@
 // Where is the person? The fragment holds the page, the space and the page's own fields, so no name reaches a log.
 
-/** @type {Role[]} */
-const ROLES = ["reader", "writer", "approver", "admin"];
-
 /** @param {Caller} caller @returns {Place} */
 export function here(caller) {
   const [, page = "", query] = location.hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
-  const { tenant, user, agent, run, shared, ...params } = Object.fromEntries(new URLSearchParams(query));
-  const scope = shared ? { tenant, shared: true } : { tenant, user: user ?? caller.user ?? undefined, agent, run };
-  return { page, params, scope, caller };
+  const fields = Object.fromEntries(new URLSearchParams(query));
+  const { tenant, user = caller.user, agent, run, team, shared, internal, ...params } = fields;
+  const kind = shared ? "shared" : team ? "team" : "user";
+  return { page, params, scope: scopeOf({ tenant, kind, user, agent, run, team, internal: !!internal }), caller };
 }
 
 /** @param {Scope} scope @param {string} page @param {Params} [params] */
-export function href({ tenant, user, agent, run, shared }, page, params = {}) {
-  const fields = Object.entries({ tenant, user, agent, run, shared: shared ? "yes" : "", ...params });
+export function href({ tenant, user, agent, run, team, shared, internal }, page, params = {}) {
+  const marks = { shared: shared && "yes", internal: internal && "yes" };
+  const fields = Object.entries({ tenant, user, agent, run, team, ...marks, ...params });
   const query = new URLSearchParams(fields.flatMap(([name, value]) => (value ? [[name, value]] : [])));
   return `#/${page}${query.size ? `?${query}` : ""}`;
 }
@@ -23,21 +22,23 @@ export function keep(place, params) {
   history.replaceState(null, "", href(place.scope, place.page, Object.assign(place.params, params)));
 }
 
-/** @param {SpaceName} name @returns {Scope} */
-export function scopeOf({ tenant, kind, user, agent, run }) {
-  if (kind === "shared") return { tenant, shared: true };
-  return { tenant, user: user ?? undefined, agent: agent ?? undefined, run: run ?? undefined };
+/** `internal` is true or left out: false would hide what is internal from staff. @param {SpaceName} name @returns {Scope} */
+export function scopeOf({ tenant, kind, user, agent, run, team, internal }) {
+  if (kind === "team") return { tenant, team };
+  const common = { tenant, internal: internal || undefined };
+  if (kind === "shared") return { ...common, shared: true };
+  return { ...common, user: user ?? undefined, agent: agent ?? undefined, run: run ?? undefined };
 }
 
-/** The space that an item is changed in. @param {Place} place @param {{shared: boolean}} item @returns {Scope} */
-export const homeOf = ({ scope }, item) => (item.shared ? { tenant: scope.tenant, shared: true } : scope);
-
-/** Whether to offer changes. The server decides whether to make them. @param {Caller} caller @param {Scope} scope */
-export function mayWrite(caller, scope) {
-  return scope.shared ? caller.role === "admin" && !caller.user : ROLES.indexOf(caller.role) > 0;
+/**
+ * The space that an item is changed in.
+ * @param {Place} place @param {{shared?: boolean, team?: string, internal?: boolean}} item
+ */
+export function homeOf({ scope }, { shared, team, internal }) {
+  return scopeOf({ ...scope, kind: team ? "team" : shared ? "shared" : "user", team, internal });
 }
 
 /** @param {Scope} scope */
-export function spaceName({ user, agent, run, shared }) {
-  return shared ? "Shared" : [user, agent, run].filter(Boolean).join(" / ");
+export function spaceName({ user, agent, run, team, shared }) {
+  return shared ? "Shared" : (team ?? [user, agent, run].filter(Boolean).join(" / "));
 }

@@ -12,13 +12,13 @@ const MOST_FLAGS = 99;
 
 /** @type {Record<string, import("./icons.js").IconName[]>} */
 const GROUPS = {
-  Beliefs: ["facts", "timeline", "review", "graph"],
+  Beliefs: ["overview", "facts", "timeline", "review", "graph"],
   Sources: ["sessions", "notes", "documents"],
   Checks: ["prompt", "audit"],
 };
 
 /** The entry that a page with none of its own belongs under. @type {Record<string, string>} */
-const PARENTS = { slot: "timeline", session: "sessions" };
+const PARENTS = { slot: "timeline", session: "sessions", document: "documents" };
 
 const flags = h("span", "count");
 let counted = 0;
@@ -60,7 +60,9 @@ export function sidebar(place, signOut) {
   const { scope, caller } = place;
   const name = place.page !== "spaces" && spaceName(scope);
   const tenant = scope.tenant ?? caller.tenant ?? "default";
-  const words = h("span", {}, h("small", {}, tenant === "default" ? "Space" : tenant), h("b", {}, name || ""));
+  const kind = scope.internal ? "Internal" : scope.team && "Team";
+  const about = [tenant !== "default" && tenant, kind].filter(Boolean).join(" · ") || "Space";
+  const words = h("span", {}, h("small", kind ? "kind" : "", about), h("b", {}, name || ""));
   const switcher = h(
     "a",
     { class: "switcher", href: "#/spaces", title: "Choose another space" },

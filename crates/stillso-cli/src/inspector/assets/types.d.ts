@@ -2,8 +2,22 @@
 
 type Child = Node | string | false | null | undefined | Child[];
 type Role = "reader" | "writer" | "approver" | "admin";
-type Caller = { actor: string; role: Role; tenant: string | null; user: string | null };
-type Scope = { tenant?: string; user?: string; agent?: string; run?: string; shared?: boolean };
+type Caller = { actor: string; role: Role; tenant: string | null; user: string | null; groups: string[] };
+type Scope = {
+  tenant?: string;
+  user?: string;
+  agent?: string;
+  run?: string;
+  team?: string;
+  shared?: boolean;
+  internal?: boolean;
+};
+
+/** Draws again what a write may have changed. */
+type Done = () => unknown;
+
+/** A period, in milliseconds since 1970. */
+type Span = { first: number; last: number };
 type Params = Record<string, string | undefined>;
 
 /** Where the person is, and who they are. */
@@ -13,13 +27,23 @@ type Place = { page: string; params: Params; scope: Scope; caller: Caller };
 type List = { element: HTMLElement } & Record<"refresh" | "restart", () => Promise<void>>;
 
 type Page<T> = { results: T[]; cursor?: string; notices?: string[] };
-type SpaceName = { tenant: string; kind: string; user: string | null; agent: string | null; run: string | null };
+type SpaceName = { tenant?: string; kind: string; team?: string; internal?: boolean } & Partial<
+  Record<"user" | "agent" | "run", string | null>
+>;
 type Counts = Record<"facts" | "flags" | "sessions" | "notes" | "documents", number>;
-type Space = SpaceName & Counts & { updated_at: string };
-type Labelled = { id: string; tags: string[]; project: string | null; shared: boolean };
+type Space = SpaceName & Counts & { tenant: string; updated_at: string };
+type Labelled = {
+  id: string;
+  tags: string[];
+  project: string | null;
+  shared: boolean;
+  team?: string;
+  internal?: boolean;
+};
 
 type Fact = Labelled & {
   text: string;
+  category?: string;
   subject: string;
   attribute: string;
   scope: string | null;
@@ -36,6 +60,7 @@ type Fact = Labelled & {
   recorded_at: string;
   expires_at?: string;
   ending?: "ended" | "void";
+  source?: string;
   quote?: string;
   proposal?: string;
   doubt?: string;
@@ -52,13 +77,29 @@ type Hit = Labelled & {
   score: number;
   path?: Fact[];
   session?: string;
+  position?: number;
+  role?: string;
+  at?: string;
   document?: string;
-  outdated?: { was: string }[];
+  place?: string;
+  outdated?: { was: string; current?: unknown }[];
   explain?: Record<string, number>;
+};
+
+type Found = {
+  id: string;
+  kind: string;
+  fate: "current" | "outdated" | "erased" | "hidden";
+  item?: Hit;
+  version?: string;
 };
 
 type Message = {
   item: string;
+  position: number;
+  internal?: boolean;
+  facts?: Fact[];
+  used?: { id: string }[];
   at: string;
   role: string;
   name?: unknown;
@@ -77,11 +118,20 @@ type StoredDocument = Labelled & {
   chunks: number;
   bytes: number;
   created_at: string;
+  valid_from?: string;
+  status?: string;
   text?: string;
 };
 
 type Section = { name: string } & Record<"tokens" | "kept" | "pruned" | "summarised" | "left_out", number>;
-type Prompt = { messages: Message[]; tokens: number; budget: number; sections: Section[]; notices?: string[] };
+type Prompt = {
+  messages: Message[];
+  tokens: number;
+  budget: number;
+  sections: Section[];
+  left_out?: { section: string; id: string; text: string }[];
+  notices?: string[];
+};
 type AuditItem = { id: string; kind: string; state: string };
 type AuditEvent = { seq: number; at: string; op: string; actor: string | null; items: AuditItem[] };
 
@@ -92,7 +142,12 @@ type Verified = Record<"spaces" | "events" | "items", number> & {
 };
 
 /** Each operation's reply. */
-type Replies = Record<"edit" | "forget" | "disable" | "enable" | "undo" | "resolve", Changed> & {
+type Replies = Record<"edit" | "alias" | "merge" | "reread" | "disable" | "enable" | "undo" | "resolve", Changed> & {
+  forget: Changed & { forgotten: number; results: Hit[] };
+  item: Found;
+  why: Page<Found> & { at: string };
+  stats: Record<"spaces" | "facts" | "messages" | "notes" | "documents", number>;
+  handover: { summary?: string } & Partial<Record<"unanswered" | "open" | "promises" | "internal", { text: string }[]>>;
   remember: Changed & { unread: string[] };
   erase: { erased: number; receipt: Receipt; changes?: Change[] };
   recall: Page<Hit> & { broken_chain?: boolean };

@@ -27,8 +27,10 @@ export const section = (title, ...children) => h("section", "section", h("h2", {
 export const badge = (words, tone = "") => h("span", `badge ${tone}`, words);
 
 /** @param {Labelled} item */
-export function labels({ shared, project, tags }) {
-  return [shared && badge("shared", "info"), project && badge(`project ${project}`), tags.map((tag) => badge(tag))];
+export function labels({ shared, team, internal, project, tags }) {
+  const whose = [shared && badge("shared", "info"), team && badge(`team ${team}`, "info")];
+  const own = [project && badge(`project ${project}`), tags.map((tag) => badge(tag))];
+  return [whose, internal && badge("internal", "warn"), own];
 }
 
 /** @param {Child} words @param {() => unknown} click @param {string} [tone] */
@@ -42,6 +44,23 @@ export function iconButton(name, label, click) {
 
 /** @param {string} label @param {HTMLElement} control @param {string} [kind] */
 export const field = (label, control, kind = "") => h("label", `field ${kind}`, h("span", {}, label), control);
+
+/** @param {HTMLInputElement} box @param {string} words */
+export const check = (box, words) => h("label", "check", box, words);
+
+/** @param {Record<string, string>} options The words for each value. @param {string} [chosen] */
+export function select(options, chosen) {
+  const all = Object.entries(options).map(([value, words]) =>
+    h("option", { value, selected: value === chosen }, words),
+  );
+  return h("select", {}, all);
+}
+
+/** The first of many, and how many more there are. @template T @param {T[]} items @param {(item: T) => Child} draw */
+export function sample(items, draw) {
+  const more = items.length > PAGE && h("p", "muted", `and ${(items.length - PAGE).toLocaleString()} more`);
+  return items.length > 0 && h("div", { class: "well sample", tabindex: 0 }, items.slice(0, PAGE).map(draw), more);
+}
 
 /** @param {string} words @param {string} [tone] */
 export const submit = (words, tone = "primary") => h("button", `button ${tone}`, words);
@@ -86,7 +105,10 @@ export function failure(error, retry) {
   return banner("bad", words, retry && button("Try again", retry));
 }
 
-/** Shows what `load` gives. Of loads that overlap, the last one started wins. @param {() => Promise<Child>} load */
+/**
+ * Shows what `load` gives. Of loads that overlap, the last one started wins.
+ * @param {() => Promise<Child>} load @returns {{element: HTMLElement, refresh: () => Promise<void>}}
+ */
 export function region(load) {
   const element = h("div", { class: "region", tabindex: -1 });
   let latest = 0;
@@ -107,7 +129,7 @@ export function region(load) {
  * One page of a list at a time, so that its length costs nothing.
  * @template T
  * @param {(page: {limit: number, cursor?: string}) => Promise<Page<T>>} ask
- * @param {(results: T[]) => Child} draw
+ * @param {(results: T[], reply: Page<T>) => Child} draw
  * @param {() => Child} none
  */
 export function paged(ask, draw, none) {
@@ -127,7 +149,7 @@ export function paged(ask, draw, none) {
     [previous.disabled, next.disabled] = [!trail.length, !cursor];
     const pager = h("nav", { class: "pager", "aria-label": "Pages" }, previous, `Page ${trail.length + 1}`, next);
     const gone = trail.length > 0 && h("p", "muted", "Nothing is left on this page.");
-    return [notices(reply), results.length ? draw(results) : gone || none(), (cursor || gone) && pager];
+    return [notices(reply), results.length ? draw(results, reply) : gone || none(), (cursor || gone) && pager];
   });
   const restart = () => {
     trail = [];

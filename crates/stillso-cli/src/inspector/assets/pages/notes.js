@@ -3,6 +3,7 @@
 import { itemMenu } from "../actions.js";
 import { call } from "../api.js";
 import { h } from "../dom.js";
+import { allOf, within } from "../filter.js";
 import { day } from "../format.js";
 import { code, empty, heading, labels, paged } from "../widgets.js";
 
@@ -21,7 +22,7 @@ export function notes(place) {
     );
   };
   const list = paged(
-    (page) => call("notes", { ...place.scope, ...page }),
+    (page) => call("notes", { ...place.scope, ...page, filter: allOf(within(place.scope)) }),
     (results) => h("ul", "card rows", results.map(row)),
     () => empty("notes", "No notes yet", "Write one with ", code('stillso note "…"'), "."),
   );

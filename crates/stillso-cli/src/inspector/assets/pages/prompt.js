@@ -2,8 +2,8 @@
 
 import { call } from "../api.js";
 import { h, styled } from "../dom.js";
-import { asText, capital, said } from "../format.js";
-import { keep } from "../place.js";
+import { asText, capital, count, said } from "../format.js";
+import { href, keep } from "../place.js";
 import { badge, empty, field, form, heading, notices, region, section, submit, table } from "../widgets.js";
 
 const BUDGET = "600";
@@ -49,7 +49,13 @@ async function build({ scope, params: { q: query, budget, session } }) {
   if (!query)
     return empty("prompt", "Ask a question", "You will see the prompt that is built for it. No reply is generated.");
   const [built, found] = await Promise.all([
-    call("context", { ...scope, query, budget: Number(budget ?? BUDGET), session: session || undefined }),
+    call("context", {
+      ...scope,
+      query,
+      budget: Number(budget ?? BUDGET),
+      session: session || undefined,
+      explain: true,
+    }),
     call("recall", { ...scope, query, explain: true }),
   ]);
   const hits = found.results.length
@@ -63,6 +69,7 @@ async function build({ scope, params: { q: query, budget, session } }) {
   return [
     notices(built),
     usage(built),
+    leftOut(scope, built),
     h("div", "columns even", section("Why each hit ranked", hits), section("The prompt", text)),
   ];
 }
@@ -98,6 +105,28 @@ function usage({ tokens, budget, sections }) {
   const meter = h("div", { class: "meter", "aria-hidden": "true" }, parts);
   const details = table(["Section", "#Tokens", "#Left out", "#Kept", "#Shortened", "#Summarised"], rows);
   return h("div", "card usage", h("div", "inset", total, meter), details);
+}
+
+/** The engine names what it offered to a section. It only counts the rest. @param {Scope} scope @param {Prompt} built */
+function leftOut(scope, { sections, left_out = [] }) {
+  const parts = sections
+    .filter((section) => section.left_out)
+    .map((section) => {
+      const named = left_out.filter((item) => item.section === section.name);
+      const rows = named.map(({ id, text }) =>
+        h("li", {}, h("a", { href: href(scope, "item", { id }), dir: "auto" }, text)),
+      );
+      const rest = section.left_out - named.length;
+      const more =
+        rest > 0 && h("li", "muted", `${count(rest, named.length ? "more item" : "item")}, not weighed one by one`);
+      return h(
+        "li",
+        "hit inset",
+        h("b", {}, title(section)),
+        h("ul", { class: "clamp left-out", tabindex: 0 }, rows, more),
+      );
+    });
+  return parts.length > 0 && section("What was left out", h("ul", "card rows", parts));
 }
 
 /** @param {Hit} hit */

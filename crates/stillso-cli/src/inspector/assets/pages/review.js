@@ -1,13 +1,14 @@
 // Which changes wait for a person?
 
-import { change, report } from "../actions.js";
 import { call, write } from "../api.js";
 import { h } from "../dom.js";
 import { period, quote, slotName, source, valueOf } from "../fact.js";
 import { icon } from "../icons.js";
+import { change, report } from "../outcome.js";
 import { dialog } from "../overlays.js";
-import { mayWrite, scopeOf, spaceName } from "../place.js";
-import { badge, button, empty, field, heading, paged } from "../widgets.js";
+import { scopeOf, spaceName } from "../place.js";
+import { may } from "../rights.js";
+import { badge, button, empty, field, heading, labels, paged } from "../widgets.js";
 
 /** @type {Record<string, string>} */
 const DOUBTS = {
@@ -47,7 +48,7 @@ export function review(place) {
 /** @param {Place} place @param {Flag} flag @param {() => unknown} done */
 function card(place, flag, done) {
   const [scope, { current }] = [scopeOf(flag.space), flag];
-  const elsewhere = spaceName(scope) !== spaceName(place.scope) && badge(spaceName(scope), "info");
+  const elsewhere = scope.user && spaceName(scope) !== spaceName(place.scope) && badge(spaceName(scope), "info");
   const old = current ? side("Current", valueOf(current), current) : side("Current", "Nothing");
   const proposed = side(flag.proposal === "backfill" ? "Proposed as past" : "Proposed", proposal(flag), flag);
   const reject = button("Reject", () => change("resolve", scope, { id: flag.id, accept: false }, done));
@@ -60,9 +61,9 @@ function card(place, flag, done) {
   return h(
     "article",
     { class: "card flag", "aria-label": slotName(flag) },
-    h("h2", "inline", slotName(flag), flag.project && badge(`project ${flag.project}`), elsewhere),
+    h("h2", "inline", slotName(flag), labels({ ...flag, tags: [] }), elsewhere),
     h("div", "sides", old, icon("arrow"), proposed),
-    h("footer", {}, h("p", "muted", DOUBTS[flag.doubt ?? ""]), mayWrite(place.caller, scope) && buttons),
+    h("footer", {}, h("p", "muted", DOUBTS[flag.doubt ?? ""]), may(place.caller, scope, "resolve") && buttons),
   );
 }
 

@@ -3,41 +3,81 @@
 import { erase } from "../actions.js";
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { asText, moment, said, size } from "../format.js";
-import { href, mayWrite } from "../place.js";
-import { backTo, button, disclosure, empty, heading, paged, region, section } from "../widgets.js";
+import { asText, size } from "../format.js";
+import { href, keep } from "../place.js";
+import { may } from "../rights.js";
+import { toolbar } from "../toolbar.js";
+import { turn } from "../turn.js";
+import { searchTurns } from "../turn-search.js";
+import { PAGE, backTo, button, disclosure, empty, field, heading, paged, region, section } from "../widgets.js";
+
+/** How many turns are shown before the one that a link leads to. */
+const LEAD_IN = 3;
 
 /** @typedef {Scope & {session: string}} Named */
 
 /** @param {Place} place */
-export function session({ scope, params, caller }) {
+export function session(place) {
+  const { scope, params, caller } = place;
   const [named, all] = [{ ...scope, session: params.id ?? "" }, href(scope, "sessions")];
-  const turns = paged(
-    (page) => call("messages", { ...named, ...page }),
-    (results) => h("ol", "card rows", results.map(turn)),
-    () => empty("sessions", "No messages", "This session has none, or has been erased."),
+  const q = h("input", { type: "search", placeholder: "Something that was said" });
+  const tools = toolbar(place, { q }, () => shown.refresh(), field("Search this session", q, "wide"));
+  const shown = region(async () =>
+    params.q ? searchTurns(scope, params.q, named.session) : turns(place, named, () => shown.refresh()),
   );
   const what = `The session ${named.session}, with its messages, state and artifacts, and the facts that only it stated.`;
   const erasing = button("Erase session", () => erase(scope, named, what, () => location.assign(all)), "quiet-danger");
   const beside = [
     section("Summary", summaries(named)),
+    section("Handover", handover(named)),
     section("State", state(named)),
     section("Artifacts", artifacts(named)),
   ];
   return [
     backTo(all, "Sessions"),
-    heading(named.session, "Its turns as they were said, oldest first.", mayWrite(caller, scope) && erasing),
-    h("div", "columns", section("Turns", turns.element), h("div", "stack", beside)),
+    heading(named.session, "Its turns as they were said, oldest first.", may(caller, scope, "erase") && erasing),
+    tools.element,
+    h("div", "columns", section("Turns", shown.element), h("div", "stack", beside)),
   ];
 }
 
-/** @param {Message} message */
-function turn(message) {
-  const speaker = h("b", {}, message.role, Boolean(message.name) && ` · ${asText(message.name)}`);
-  const calls = Boolean(message.tool_calls) && h("pre", "well", asText(message.tool_calls, 2));
-  const text = h(message.role === "tool" ? "pre" : "p", { class: "text", dir: "auto" }, said(message));
-  const top = h("div", "spread", speaker, h("small", {}, moment(message.at)));
-  return h("li", `turn ${message.role === "user" ? "own" : ""}`, top, text, calls);
+/** From a little before the position in the address. @param {Place} place @param {Named} named @param {Done} redraw */
+function turns(place, named, redraw) {
+  const at = Math.max(0, Number.parseInt(place.params.at ?? "") || 0);
+  const from = Math.max(0, at - LEAD_IN);
+  const earlier = () => {
+    keep(place, { at: String(Math.max(0, at - PAGE)), turn: undefined });
+    redraw();
+  };
+  let sought = true;
+  /** @param {Message[]} results */
+  const draw = (results) => {
+    const rows = results.map((message) => turn(place, message, () => list.refresh()));
+    const target = sought && rows.find((row) => row.ariaCurrent);
+    if (target) requestAnimationFrame(() => target.scrollIntoView({ block: "center" }));
+    sought = false;
+    return [from > 0 && results[0].position <= from && button("Earlier turns", earlier), h("ol", "card rows", rows)];
+  };
+  /** @type {List} */
+  const list = paged(
+    (page) => call("messages", { ...named, ...page, from: page.cursor ? undefined : from, details: true }),
+    draw,
+    () => empty("sessions", "No messages", "This session has none, or has been erased."),
+  );
+  return list.element;
+}
+
+/** It may call an LLM, so it waits until it is asked for. @param {Named} named */
+function handover(named) {
+  const load = async () => {
+    const { summary, unanswered = [], open = [], promises = [], internal = [] } = await call("handover", named);
+    const lists = Object.entries({ Unanswered: unanswered, Open: open, Promised: promises, Internal: internal });
+    /** @param {{text: string}} item */
+    const line = ({ text }) => h("p", { class: "text", dir: "auto" }, text);
+    const parts = lists.map(([title, items]) => items.length > 0 && section(title, items.map(line)));
+    return [line({ text: summary || "There is nothing to sum up." }), parts];
+  };
+  return h("div", "card", disclosure("Sum it up for whoever takes over", load));
 }
 
 /** @param {string} words */

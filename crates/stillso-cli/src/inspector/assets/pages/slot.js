@@ -2,9 +2,9 @@
 
 import { factMenu } from "../actions.js";
 import { Refusal, call } from "../api.js";
-import { chart } from "../chart.js";
+import { chart, spanOf } from "../chart.js";
 import { fill, h } from "../dom.js";
-import { badges, period, quote, slotName, source, valueOf } from "../fact.js";
+import { badges, period, slotName, source, sourceLink, valueOf } from "../fact.js";
 import { moment } from "../format.js";
 import { href, keep } from "../place.js";
 import { backTo, badge, empty, heading, paged } from "../widgets.js";
@@ -22,7 +22,7 @@ export function slot(place) {
     };
     const newest = results.toReversed().sort((a, b) => Date.parse(b.valid_from) - Date.parse(a.valid_from));
     return [
-      chart(results),
+      chart(results, spanOf(results)),
       h(
         "ol",
         "history",
@@ -51,7 +51,7 @@ function entry(place, fact, done) {
     "div",
     "said",
     h("div", "inline", h("bdi", "value", valueOf(fact)), current, badges(fact)),
-    quote(fact),
+    sourceLink(place.scope, fact),
     h("small", {}, `${source(fact)} · ${moment(fact.recorded_at)}`),
   );
   return h("li", `card fact ${fact.status}`, words, h("span", "when", period(fact)), factMenu(place, fact, done));
