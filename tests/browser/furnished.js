@@ -82,7 +82,7 @@ async function reply(call) {
 async function talkAtLength(call) {
   const messages = Array.from({ length: 130 }, (_, n) => ({
     role: n % 2 ? "assistant" : "user",
-    content: n === 90 ? "The boiler rattles at night. I drive a Saab." : `Stocktaking, step ${n}.`,
+    content: n === 90 ? "The boiler makes a funny noise. I drive a Saab." : `Stocktaking, step ${n}.`,
     at: ago(30),
   }));
   await call("append", { session: "stocktaking", messages, extract: false });

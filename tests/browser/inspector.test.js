@@ -105,7 +105,8 @@ test("markup in anything remembered stays text on every page", async (t) => {
   await enter(page, "Search this session", markup);
   assert.deepEqual(await texts(page, ".match .text"), [markup]);
   await open(page, "Documents");
-  await open(page, markup);
+  await page.locator("main").getByRole("link").click();
+  await sees(page, "in force");
   await staysText();
   await open(page, "Prompt");
   await enter(page, "Question", markup);
@@ -161,7 +162,7 @@ test("the demo fills every page, and each fits a narrow screen", async (t) => {
     total,
   );
   assert.notDeepEqual(await texts(page, ".usage .badge"), [], "something is left out");
-  assert.match((await texts(page, ".hit"))[0], /lives in: Lisbon.*meaning/);
+  assert.match((await texts(page, ".hit:has(.score)"))[0], /lives in: Lisbon.*meaning/);
   await fits();
 });
 

@@ -56,10 +56,11 @@ for (const who of /** @type {const} */ (["owner", "reader"])) {
     assert.deepEqual(await part(page, "Constraints"), ["peanuts"]);
     assert.ok((await part(page, "Tastes")).includes("jazz"));
     assert.deepEqual(await part(page, "Open tasks"), ["I need to renew my passport"]);
-    await page.getByRole("region", { name: "Projects" }).getByRole("link", { name: "See all" }).click();
+    assert.ok((await part(page, "Projects")).includes("birdwatching app"));
+    await page.getByRole("region", { name: "People and things" }).getByRole("link", { name: "See all" }).click();
     await page.getByRole("heading", { name: "Facts" }).waitFor();
-    await enter(page, "Search", "bird");
-    assert.deepEqual(await texts(page, ".fact .value"), ["birdwatching app"]);
+    await enter(page, "Search", "crate 1234");
+    assert.deepEqual(await texts(page, ".fact .value"), ["1234"]);
 
     await open(page, "Overview");
     await open(page, "Source of likes: jazz", "hello");
@@ -76,9 +77,9 @@ for (const who of /** @type {const} */ (["owner", "reader"])) {
     const page = await as(t, who, at("sessions"));
     await enter(page, "Search all sessions", "boiler");
     assert.deepEqual((await texts(page, ".match b")).sort(), [`${ODD_SESSION} · User`, "stocktaking · User"]);
-    await open(page, "The boiler rattles", "stocktaking");
+    await open(page, "The boiler makes", "stocktaking");
     const turn = page.locator(".turn[aria-current]");
-    assert.match(await turn.innerText(), /The boiler rattles/);
+    assert.match(await turn.innerText(), /The boiler makes/);
     await page.waitForFunction(() => {
       const { top = -1, bottom = 0 } = document.querySelector(".turn[aria-current]")?.getBoundingClientRect() ?? {};
       return top >= 0 && bottom <= innerHeight;
@@ -133,7 +134,7 @@ for (const who of /** @type {const} */ (["owner", "reader"])) {
     assert.ok((await texts(page, ".bar:not(.brief)")).includes("Sublime Text"), "its bar now has room for its words");
     for (let step = 0; step < 3; step++) await press(page, "Earlier");
     assert.deepEqual(await texts(page, ".bar"), ["Vim"]);
-    await page.getByLabel("Only changes in the period").check();
+    await page.getByLabel("Only what changed").check();
     await sees(page, "Nothing matches");
     await press(page, "All time");
     assert.equal((await texts(page, ".bar")).length, editors.length);
@@ -311,7 +312,7 @@ test("a missed sentence is remembered from its turn, as of when it was said", as
   await press(page, "Remember");
   await sees(page, "No fact could be read");
   await enter(page, "Attribute", "to mend");
-  await sees(page, "Added to mend: The boiler rattles at night.");
+  await sees(page, "Added to mend: The boiler makes a funny noise.");
 });
 
 test("a rereading is previewed, made and undone", async (t) => {
@@ -346,10 +347,11 @@ test("a space is found by part of its name, and internal and team spaces are mar
     "high",
     "internal",
   ]);
+  await open(page, "Facts");
   await choose(page, "churn risk: high", "Forget");
-  await sees(page, "Nothing is known yet");
+  await sees(page, "No facts yet");
   await undo(page);
-  assert.deepEqual(await texts(page, ".known .value"), ["high"]);
+  assert.deepEqual(await texts(page, ".fact .value"), ["high"]);
 
   await page.locator(".switcher").click();
   await page.getByRole("row", { name: "web team" }).getByRole("link").click();

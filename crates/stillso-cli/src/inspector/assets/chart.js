@@ -10,8 +10,10 @@ import { labels } from "./widgets.js";
 const DAY_MS = 86_400_000;
 /** In pixels: a generous letter, what surrounds a bar's words, and the most room that they are given. */
 const [LETTER, PADDING, WIDEST] = [7.5, 20, 260];
-/** The width of the axis until it has been measured, and the least room between two of its labels. */
-const [USUAL_AXIS, TICK_ROOM] = [520, 78];
+/** The width of the axis until it has been measured. */
+const USUAL_AXIS = 520;
+/** The least room between two labels of the axis, and before the first. */
+const [TICK_ROOM, EDGE_ROOM] = [78, 20];
 
 /** Shares of the axis. `end` is where its words stop. @typedef {{fact: Fact, from: number, to: number, end: number}} Bar */
 
@@ -92,7 +94,8 @@ function marks({ first, last }, at, width) {
   const now = at(Date.now()) < 1.01 ? Math.min(1, at(Date.now())) : -1;
   const taken = [now];
   const lines = ticks(first, last).map(({ time, words }) => {
-    const fits = taken.every((other) => Math.abs(at(time) - other) * width >= TICK_ROOM);
+    const fits =
+      at(time) * width >= EDGE_ROOM && taken.every((other) => Math.abs(at(time) - other) * width >= TICK_ROOM);
     if (fits) taken.push(at(time));
     return fits && mark("tick", at(time), words);
   });

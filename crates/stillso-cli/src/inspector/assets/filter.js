@@ -33,5 +33,5 @@ export const textsWith = (words) => withEach(words, (has) => `text ${has}`);
 export const factsWith = (words = "") =>
   withEach(words, (has) => `text ${has} OR attribute ${has} OR value ${has} OR (subject != 'user' AND subject ${has})`);
 
-/** An internal space is read together with the one beside it. This leaves only its own. @param {Scope} scope */
-export const within = (scope) => scope.internal && "internal = true";
+/** An internal space, or a team's, is read together with others. This leaves only its own items. @param {Scope} scope */
+export const within = ({ internal, team }) => (team ? is("team", team) : internal && "internal = true");

@@ -7,7 +7,7 @@ import { href } from "./place.js";
 import { badge, labels } from "./widgets.js";
 
 /** @type {Record<string, string>} */
-const KINDS = { message: "turn", chunk: "passage" };
+const KINDS = { chunk: "passage" };
 
 /** @param {Scope} scope @param {Hit} hit */
 export function turnLink(scope, { id, session, position }) {

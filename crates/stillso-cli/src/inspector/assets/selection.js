@@ -26,15 +26,10 @@ export function selection(place, done) {
     round++;
     pick([...picked.values()], false);
   };
-  const finish = () => {
-    clear();
-    done();
-  };
   const actions = [
     button("Clear", clear, "plain"),
-    button("Forget", () => forgetMany(place, [...picked.values()], finish)),
-    may(caller, scope, "erase") &&
-      button("Erase", () => eraseMany(place, [...picked.values()], finish), "quiet-danger"),
+    button("Forget", () => forgetMany(place, [...picked.values()], done)),
+    may(caller, scope, "erase") && button("Erase", () => eraseMany(place, [...picked.values()], done), "quiet-danger"),
   ];
 
   /** @param {Fact[]} facts @param {boolean} on */

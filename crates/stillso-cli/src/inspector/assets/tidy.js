@@ -59,7 +59,8 @@ function merge(scope, done) {
     ]);
     if (!theirs.spaces) return { body: h("p", "muted", `“${from}” has no memory, so there is nothing to merge.`) };
     const kinds = /** @type {const} */ (["fact", "message", "note", "document"]);
-    const held = new Intl.ListFormat("en").format(kinds.map((kind) => count(theirs[`${kind}s`], kind)));
+    const amounts = kinds.filter((kind) => theirs[`${kind}s`]).map((kind) => count(theirs[`${kind}s`], kind));
+    const held = new Intl.ListFormat("en").format(amounts) || "only history";
     const run = async () => {
       const reply = await write("merge", { ...scope, from });
       toast([h("b", {}, "Merged"), ` “${from}” into “${scope.user}”. `, reply.notices?.join(" ")]);

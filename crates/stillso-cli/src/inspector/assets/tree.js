@@ -78,7 +78,7 @@ function place(parent, y) {
   /** @param {[Edge, Entity]} branch */
   const rank = ([edge, child]) => (edge.lit ? 1e6 : height(child));
   parent.branches.sort((a, b) => rank(b) - rank(a));
-  const room = Math.max(0, ...parent.branches.map(([edge]) => fit(edge.fact.attribute, ATTRIBUTE).width));
+  const room = Math.max(0, ...parent.branches.map(([edge]) => fit(labelOf(edge.fact), ATTRIBUTE).width));
   for (const [, child] of parent.branches) child.x = parent.x + parent.width + BEND + room + 12;
   return parent.branches.reduce((y, [, child]) => place(child, y), y) + (parent.branches.length ? 0 : ROW);
 }
@@ -92,15 +92,20 @@ function drawBranch(parent, [{ fact, to, lit }, child]) {
   const turn = y === parent.y ? "" : `h6q8 0 8 8V${y - 8}q0 8 8 8`;
   const line = svg("path", { class: "line", d: `M${x} ${parent.y}${turn}H${child.x - 2}` });
   const head = to === child ? arrow(child.x - 1, y, 1) : arrow(x + BEND - 8, y, -1);
-  const label = svg("text", { x: x + BEND - 2, y: y - 7 }, fit(fact.attribute, ATTRIBUTE).shown);
+  const label = svg("text", { x: x + BEND - 2, y: y - 7 }, fit(labelOf(fact), ATTRIBUTE).shown);
   return svg("g", `edge ${lit ? "lit" : ""}`, svg("title", {}, fact.text), line, head, label);
+}
+
+/** The mark comes first, as a long label loses its end. @param {Fact} fact */
+function labelOf({ attribute, internal }) {
+  return internal ? `internal: ${attribute}` : attribute;
 }
 
 /** Loops swing out to the right of everything between their ends. @param {Edge} edge @param {Entity[]} all */
 function drawLoop({ fact, from, to, lit }, all) {
   const between = all.filter(({ y }) => y >= Math.min(from.y, to.y) && y <= Math.max(from.y, to.y));
   const far = Math.max(...between.map(({ x, width }) => x + width)) + 28;
-  const [start, end, { shown, width }] = [from.x + from.width, to.x + to.width, fit(fact.attribute, ATTRIBUTE)];
+  const [start, end, { shown, width }] = [from.x + from.width, to.x + to.width, fit(labelOf(fact), ATTRIBUTE)];
   const [y1, y2] = [from.y + (from.branches.length ? 8 : 0), to.y + (to.branches.length ? 8 : 0)];
   const line = svg("path", {
     class: "line",

@@ -20,7 +20,11 @@ const GULP = 1000;
 /** @param {Place} place */
 export function facts(place) {
   const { params, scope, caller } = place;
-  const refresh = () => list.refresh();
+  /** A write may have changed what is selected. @type {Done} */
+  const refresh = () => {
+    picking.clear();
+    list.refresh();
+  };
   const picking = selection(place, refresh);
   const controls = {
     q: h("input", { type: "search", placeholder: "Some words, or a question" }),

@@ -26,10 +26,10 @@ const PARTS = [
   whole("instruction"),
   whole("constraint"),
   { ...whole("preference"), filter: "subject = 'user'" },
-  whole("project"),
+  { ...whole("project"), filter: "subject = 'user'" },
   whole("todo"),
   whole("event"),
-  { title: "Other people and things", filter: "subject != 'user' AND category IN ('profile', 'preference')" },
+  { title: "People and things", filter: "subject != 'user' AND category IN ('profile', 'preference', 'project')" },
 ];
 
 /** @param {Place} place */

@@ -4,7 +4,7 @@ import { call } from "../api.js";
 import { h, styled } from "../dom.js";
 import { asText, capital, count, said } from "../format.js";
 import { href, keep } from "../place.js";
-import { badge, empty, field, form, heading, notices, region, section, submit, table } from "../widgets.js";
+import { badge, empty, field, form, heading, labels, notices, region, section, submit, table } from "../widgets.js";
 
 const BUDGET = "600";
 
@@ -13,6 +13,7 @@ const COLOURS = {
   matching_facts: 1,
   other_facts: 2,
   critical_facts: 3,
+  standing_facts: 11,
   recalled: 4,
   knowledge: 5,
   history: 6,
@@ -56,7 +57,8 @@ async function build({ scope, params: { q: query, budget, session } }) {
       session: session || undefined,
       explain: true,
     }),
-    call("recall", { ...scope, query, explain: true }),
+    // A prompt holds nothing internal unless that is asked for, so neither do its hits.
+    call("recall", { ...scope, query, explain: true, internal: Boolean(scope.internal) }),
   ]);
   const hits = found.results.length
     ? h("ol", "card rows", found.results.map(hit))
@@ -129,8 +131,9 @@ function leftOut(scope, { sections, left_out = [] }) {
   return parts.length > 0 && section("What was left out", h("ul", "card rows", parts));
 }
 
-/** @param {Hit} hit */
-function hit({ kind, text, score, session, document, outdated = [], explain = {}, path = [] }) {
+/** @param {Hit} found */
+function hit(found) {
+  const { kind, text, score, session, document, outdated = [], explain = {}, path = [] } = found;
   const parts = Object.entries(explain)
     .filter(([, part]) => Math.abs(part) >= 0.005)
     .sort(([, a], [, b]) => b - a);
@@ -142,6 +145,7 @@ function hit({ kind, text, score, session, document, outdated = [], explain = {}
     "span",
     "inline",
     badge(kind, kind === "fact" ? "good" : ""),
+    labels({ ...found, tags: [] }),
     h("small", {}, document ?? session),
     stale,
   );

@@ -46,7 +46,7 @@ export function timeline(place) {
   );
   const q = h("input", { type: "search", placeholder: "A subject, an attribute or a value" });
   const changed = h("input", { type: "checkbox" });
-  const fields = [field("Search", q, "wide"), check(changed, "Only changes in the period"), zoom];
+  const fields = [field("Search", q, "wide"), check(changed, "Only what changed"), zoom];
   const tools = toolbar(place, { q, changed }, () => list.restart(), fields);
   /** @param {Fact[]} results */
   const draw = (results) => {
@@ -76,7 +76,7 @@ function chosen({ from = "", to = "" }) {
 /** @param {Params} params */
 function during(params) {
   const span = chosen(params);
-  if (!span) return undefined;
+  if (!span) return params.changed && "valid_to IS NOT NULL OR supersedes IS NOT NULL";
   const [from, to] = [span.first, span.last].map((time) => literal(new Date(time).toISOString()));
   if (params.changed) return `valid_from BETWEEN ${from} AND ${to} OR valid_to BETWEEN ${from} AND ${to}`;
   return `valid_from <= ${to} AND (valid_to IS NULL OR valid_to >= ${from})`;
