@@ -2,9 +2,9 @@
 
 import { call } from "../api.js";
 import { h, styled } from "../dom.js";
-import { asText, capital, said } from "../format.js";
-import { keep } from "../place.js";
-import { badge, empty, field, form, heading, notices, region, section, submit, table } from "../widgets.js";
+import { asText, capital, count, said } from "../format.js";
+import { href, keep } from "../place.js";
+import { badge, empty, field, form, heading, labels, notices, region, section, submit, table } from "../widgets.js";
 
 const BUDGET = "600";
 
@@ -13,6 +13,7 @@ const COLOURS = {
   matching_facts: 1,
   other_facts: 2,
   critical_facts: 3,
+  standing_facts: 11,
   recalled: 4,
   knowledge: 5,
   history: 6,
@@ -49,8 +50,15 @@ async function build({ scope, params: { q: query, budget, session } }) {
   if (!query)
     return empty("prompt", "Ask a question", "You will see the prompt that is built for it. No reply is generated.");
   const [built, found] = await Promise.all([
-    call("context", { ...scope, query, budget: Number(budget ?? BUDGET), session: session || undefined }),
-    call("recall", { ...scope, query, explain: true }),
+    call("context", {
+      ...scope,
+      query,
+      budget: Number(budget ?? BUDGET),
+      session: session || undefined,
+      explain: true,
+    }),
+    // A prompt holds nothing internal unless that is asked for, so neither do its hits.
+    call("recall", { ...scope, query, explain: true, internal: Boolean(scope.internal) }),
   ]);
   const hits = found.results.length
     ? h("ol", "card rows", found.results.map(hit))
@@ -63,6 +71,7 @@ async function build({ scope, params: { q: query, budget, session } }) {
   return [
     notices(built),
     usage(built),
+    leftOut(scope, built),
     h("div", "columns even", section("Why each hit ranked", hits), section("The prompt", text)),
   ];
 }
@@ -100,8 +109,31 @@ function usage({ tokens, budget, sections }) {
   return h("div", "card usage", h("div", "inset", total, meter), details);
 }
 
-/** @param {Hit} hit */
-function hit({ kind, text, score, session, document, outdated = [], explain = {}, path = [] }) {
+/** The engine names what it offered to a section. It only counts the rest. @param {Scope} scope @param {Prompt} built */
+function leftOut(scope, { sections, left_out = [] }) {
+  const parts = sections
+    .filter((section) => section.left_out)
+    .map((section) => {
+      const named = left_out.filter((item) => item.section === section.name);
+      const rows = named.map(({ id, text }) =>
+        h("li", {}, h("a", { href: href(scope, "item", { id }), dir: "auto" }, text)),
+      );
+      const rest = section.left_out - named.length;
+      const more =
+        rest > 0 && h("li", "muted", `${count(rest, named.length ? "more item" : "item")}, not weighed one by one`);
+      return h(
+        "li",
+        "hit inset",
+        h("b", {}, title(section)),
+        h("ul", { class: "clamp left-out", tabindex: 0 }, rows, more),
+      );
+    });
+  return parts.length > 0 && section("What was left out", h("ul", "card rows", parts));
+}
+
+/** @param {Hit} found */
+function hit(found) {
+  const { kind, text, score, session, document, outdated = [], explain = {}, path = [] } = found;
   const parts = Object.entries(explain)
     .filter(([, part]) => Math.abs(part) >= 0.005)
     .sort(([, a], [, b]) => b - a);
@@ -113,6 +145,7 @@ function hit({ kind, text, score, session, document, outdated = [], explain = {}
     "span",
     "inline",
     badge(kind, kind === "fact" ? "good" : ""),
+    labels({ ...found, tags: [] }),
     h("small", {}, document ?? session),
     stale,
   );
