@@ -62,11 +62,11 @@ class Home:
 class Server:
     """A running `stillso serve` on a free port. `key` is an admin's, for every user of the tenant `acme`."""
 
-    def __init__(self, home: Home, *flags: str) -> None:
+    def __init__(self, home: Home, *flags: str, listen: str = "127.0.0.1:0") -> None:
         self.home = home
         handle, name = tempfile.mkstemp(dir=home.path, suffix=".log")
         self.log = Path(name)
-        command = [str(home.binary), "serve", "--listen", "127.0.0.1:0", *flags]
+        command = [str(home.binary), "serve", "--listen", listen, *flags]
         self.process = subprocess.Popen(command, env=home.env, stderr=handle)
         os.close(handle)
         try:

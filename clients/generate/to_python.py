@@ -1,6 +1,7 @@
 """How does the table read in Python?"""
 
 import json
+import keyword
 from dataclasses import replace
 
 from table import NOTICE, Field, Language, Operation, Table, about, wrapped
@@ -80,9 +81,9 @@ def _method(operation: Operation, fields: list[Field]) -> list[str]:
     leading = leading or [field for field in fields[:1] if field.name in LEADING]
     named = [field for field in fields if field not in leading]
     parameters = [*map(_parameter, leading), *(["*"] if named else []), *map(_parameter, named)]
-    described = [f"{field.name}: {about(field.schema)}" for field in fields if about(field.schema)]
+    described = [f"{_name(field)}: {about(field.schema)}" for field in fields if about(field.schema)]
     arguments = [line for text in described for line in wrapped(_escaped(text), " " * 12, " " * 16)]
-    passed = ", ".join([f'"{operation.name}"', *(f"{field.name}={field.name}" for field in fields), "**whose"])
+    passed = ", ".join([f'"{operation.name}"', *map(_passed, fields), "**whose"])
     return [
         f"    def {operation.name}(",
         *(f"        {parameter}," for parameter in ["self", *parameters, "**whose: Unpack[types.Scope]"]),
@@ -96,11 +97,19 @@ def _method(operation: Operation, fields: list[Field]) -> list[str]:
     ]
 
 
+def _name(field: Field) -> str:
+    return f"{field.name}_" if keyword.iskeyword(field.name) else field.name
+
+
+def _passed(field: Field) -> str:
+    return f'**{{"{field.name}": {_name(field)}}}' if keyword.iskeyword(field.name) else f"{field.name}={field.name}"
+
+
 def _parameter(field: Field) -> str:
     kind = ARGUMENT.spell(field.schema)
     if field.required:
-        return f"{field.name}: {kind}"
-    return f"{field.name}: {kind if kind == 'Any' else kind.removesuffix(' | None') + ' | None'} = None"
+        return f"{_name(field)}: {kind}"
+    return f"{_name(field)}: {kind if kind == 'Any' else kind.removesuffix(' | None') + ' | None'} = None"
 
 
 def _typed_dict(name: str, text: str, fields: list[Field]) -> list[str]:

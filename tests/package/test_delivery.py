@@ -62,3 +62,33 @@ def test_the_wheel_does_the_main_job_in_a_fresh_environment(home: Home, tmp_path
         # A shell's background job, and so its children, ignore Ctrl-C.
         pipe.send_signal(signal.SIGTERM if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else signal.SIGINT)
         assert pipe.wait(120) < 0
+
+
+def test_the_npm_package_does_the_main_job_outside_the_checkout(home: Home, tmp_path: Path) -> None:
+    app = tmp_path / "app"
+    app.mkdir()
+    (app / "package.json").write_text('{"type": "module"}')
+    subprocess.run(["npm", "pack", "--silent", "--pack-destination", app], cwd=ROOT / "clients/typescript", check=True)
+    subprocess.run(["npm", "install", "--silent", "--offline", *app.glob("*.tgz")], cwd=app, check=True)
+    (app / "main.js").write_text("""
+        import { Memory } from "stillso";
+        const memory = new Memory({ user: "ana" });
+        await memory.remember({ text: "We use Redux for state management." });
+        await memory.remember({ text: "We switched from Redux to Zustand." });
+        console.log((await memory.recall({ query: "what do we use for state?" })).results[0].value);
+    """)
+    with Server(home) as server:
+        env = os.environ | {"STILLSO_STORE": server.url, "STILLSO_KEY": server.key}
+        assert subprocess.check_output(["node", "main.js"], cwd=app, env=env, text=True) == "Zustand\n"
+
+
+@pytest.mark.skipif(not os.environ.get("STILLSO_TEST_INSTALL"), reason="it takes a whole build; .ci/full runs it")
+def test_cargo_install_from_a_clone_does_the_main_job(home: Home, tmp_path: Path) -> None:
+    clone, root = tmp_path / "clone", tmp_path / "installed"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    install = ["cargo", "install", "--quiet", "--locked", "--git", clone.as_uri(), "stillso-cli", "--root", root]
+    subprocess.run([*install, "--target-dir", ROOT / "target"], cwd=tmp_path, check=True)
+    installed = Home(root / "bin/stillso", home.path)
+    installed.run("remember", "We use Redux for state management.")
+    installed.run("remember", "We switched from Redux to Zustand.")
+    assert installed.call("recall", query="what do we use for state?")["results"][0]["value"] == "Zustand"

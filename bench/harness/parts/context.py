@@ -45,13 +45,25 @@ def prompts(stillso: Stillso, turns: int) -> Probe:
     return probe
 
 
+def recalls(stillso: Stillso, turns: int) -> Probe:
+    """Asks the same sort of question as the prompts' last turns do."""
+    asked = (workload.turn(number)["content"] for number in itertools.count(turns))
+    return lambda: timed(
+        stillso.cpu_seconds, lambda: bool(stillso.call("recall", user=USER, query=next(asked))["results"])
+    )
+
+
 def run(lab: Lab) -> Report:
     few, many = lab.size(1_000), lab.size(10_000)
     with Stillso(lab, lab.copy(store(lab, few))) as brief, Stillso(lab, lab.copy(store(lab, many))) as lengthy:
         short, long = f"{few:,} turns", f"{many:,} turns"
         probes = {short: prompts(brief, few), long: prompts(lengthy, many)}
         first = compare(probes, 1, warm_up=0)
-        timings = compare(probes, lab.calls(100))
+        recall = f"A recall among those {long}"
+        timings = compare(probes | {recall: recalls(lengthy, many)}, lab.calls(100))
     rows = timings | {f"{name}, the first call": timing for name, timing in first.items()}
-    target = ratio(f"`context` at {long} ÷ at {short}", timings[long], timings[short], "under", 2)
-    return Report([timings_table(f"`context`, {BUDGET:,} tokens", rows)], [target])
+    targets = [
+        ratio(f"`context` at {long} ÷ at {short}", timings[long], timings[short], "under", 2),
+        ratio(f"`context` at {long} ÷ a recall among them", timings[long], timings[recall], "at most", 4),
+    ]
+    return Report([timings_table(f"`context`, {BUDGET:,} tokens", rows)], targets)

@@ -4,8 +4,8 @@ import json
 
 from .. import peer, product, workload
 from ..lab import Lab
-from ..report import Cell, Report, Table
-from ..timing import Sample, timed
+from ..report import Cell, Report, Table, ratio
+from ..timing import Sample, Timing, timed
 from ..workload import USER, Json
 
 
@@ -28,13 +28,18 @@ def run(lab: Lab) -> Report:
     count = lab.size(5_000)
     facts = [fact.fields() for fact in workload.facts(count)]
     turns = [{**workload.turn(number), "session": f"chat {number // 50}"} for number in range(count)]
-    rows = [
-        row("`stillso import`, messages", count, imported(lab, "messages", turns)),
-        row("`stillso import`, facts", count, imported(lab, "facts", facts)),
-    ]
+    ours = {"messages": imported(lab, "messages", turns), "facts": imported(lab, "facts", facts)}
+    theirs = {}
     for name in lab.peers:
         with peer.Peer(lab, name, lab.folder()) as system:
             # A load of nothing waits for the peer to start, so that its start is not counted.
             system.load(0)
-            rows.append(row(f"{peer.NAMES[name]}, facts", count, system.load(count)))
-    return Report([Table(["Import", "Items", "Items a second", "CPU ms an item"], rows)])
+            theirs[peer.NAMES[name]] = system.load(count)
+    rows = [row(f"`stillso import`, {kind}", count, sample) for kind, sample in ours.items()]
+    rows += [row(f"{name}, facts", count, sample) for name, sample in theirs.items()]
+    report = Report([Table(["Import", "Items", "Items a second", "CPU ms an item"], rows)])
+    for kind, bound in (("facts", 3), ("messages", 1)) if theirs else ():
+        best = min(theirs, key=lambda name: theirs[name].wall)
+        name = f"The quickest peer's import of facts ({best}) ÷ Stillso's of as many {kind}"
+        report.targets.append(ratio(name, Timing.of([theirs[best]]), Timing.of([ours[kind]]), "at least", bound))
+    return report

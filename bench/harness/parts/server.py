@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any
 
 from .. import postgres, product, workload
@@ -25,7 +26,7 @@ CLIENTS = 8
 
 
 class Client:
-    def __init__(self, port: int, key: str, user: str, size: int) -> None:
+    def __init__(self, port: int, key: str, user: str | None, size: int) -> None:
         self.connection, self.key, self.user = HTTPConnection("127.0.0.1", port, timeout=120), key, user
         self.asked, self.changes, self.counter = workload.asked(size), workload.changes(size), itertools.count()
         self.size = size
@@ -76,8 +77,8 @@ class Server:
 
 
 @contextmanager
-def serving(lab: Lab, **settings: str) -> Iterator[Server]:
-    home, port = lab.folder(), postgres.unused_port()
+def serving(lab: Lab, filled: Path | None = None, /, **settings: str) -> Iterator[Server]:
+    home, port = filled or lab.folder(), postgres.unused_port()
     settings["STILLSO_KEYRING"] = str(home / "keyring.json")
     product.command(lab, home, "init", **settings)
 

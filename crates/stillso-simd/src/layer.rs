@@ -1,9 +1,13 @@
 //! What does one layer of a quantized BERT do to a text's states?
 //!
 //! A general runtime spends more on a short text's hundreds of small operations than on their arithmetic, so the
-//! built-in model's layer is written out here. It runs on the caller's thread.
+//! built-in model's layer is written out here. It runs on the caller's thread. Several texts go through end to end, with
+//! no padding, and each gets just what it would alone.
 
-use crate::dense::{Dense, Quantized};
+use std::ops::Range;
+
+use crate::dense::{Dense, Level, Quantized};
+use crate::laid::{Laying, Piece};
 
 /// The width of an attention head.
 const HEAD: usize = 32;
@@ -34,17 +38,75 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// The last state of each token, given its embedding and that of its place.
-    pub fn apply(&self, tokens: Vec<f32>, places: &[f32]) -> Vec<f32> {
+    /// The last state of each token, given its embedding and that of its place. `lengths` are the tokens of each text.
+    pub fn apply(&self, tokens: Vec<f32>, places: &[f32], lengths: &[usize]) -> Vec<f32> {
+        let mut end = 0;
+        let texts: Vec<_> = lengths
+            .iter()
+            .map(|length| {
+                end += length;
+                end - length..end
+            })
+            .collect();
         self.layers
             .iter()
             .fold(self.norm.apply(tokens, places), |states, layer| {
-                layer.apply(&states)
+                layer.apply(&states, &texts)
             })
+    }
+
+    pub fn write(&self, file: &mut Laying) {
+        self.norm.write(file);
+        for layer in &self.layers {
+            for dense in [
+                &layer.query,
+                &layer.key,
+                &layer.value,
+                &layer.attended,
+                &layer.widen,
+                &layer.narrow,
+            ] {
+                dense.write(file);
+            }
+            layer.after_attention.write(file);
+            layer.after_all.write(file);
+        }
+    }
+
+    pub fn read(file: &mut Piece, layers: usize) -> Option<Self> {
+        let norm = Norm::read(file)?;
+        let layer = |_| {
+            Some(Layer {
+                query: Dense::read(file)?,
+                key: Dense::read(file)?,
+                value: Dense::read(file)?,
+                attended: Dense::read(file)?,
+                widen: Dense::read(file)?,
+                narrow: Dense::read(file)?,
+                after_attention: Norm::read(file)?,
+                after_all: Norm::read(file)?,
+            })
+        };
+        Some(Self {
+            norm,
+            layers: (0..layers).map(layer).collect::<Option<_>>()?,
+        })
     }
 }
 
 impl Norm {
+    fn write(&self, file: &mut Laying) {
+        file.floats(&self.weight);
+        file.floats(&self.bias);
+    }
+
+    fn read(file: &mut Piece) -> Option<Self> {
+        Some(Self {
+            weight: file.floats()?,
+            bias: file.floats()?,
+        })
+    }
+
     /// Normalises each token's sum of `states` and `residual`.
     fn apply(&self, mut states: Vec<f32>, residual: &[f32]) -> Vec<f32> {
         normalise(&mut states, residual, &self.weight, &self.bias);
@@ -53,36 +115,41 @@ impl Norm {
 }
 
 impl Layer {
-    /// `states` has a row for each token.
-    fn apply(&self, states: &[f32]) -> Vec<f32> {
-        let (input, mut mixed) = (quantize(states), vec![0.0; states.len()]);
+    /// `states` has a row for each token, and `texts` are the rows of each text.
+    fn apply(&self, states: &[f32], texts: &[Range<usize>]) -> Vec<f32> {
+        let width = self.after_all.bias.len();
+        let (input, mut mixed) = (quantize(states, texts), vec![0.0; states.len()]);
         let [queries, keys, values] =
             [&self.query, &self.key, &self.value].map(|dense| dense.apply(&input));
-        attend(
-            &queries,
-            &keys,
-            &values,
-            self.after_all.bias.len(),
-            &mut mixed,
-        );
+        for text in texts {
+            let its = || text.start * width..text.end * width;
+            attend(
+                &queries[its()],
+                &keys[its()],
+                &values[its()],
+                width,
+                &mut mixed[its()],
+            );
+        }
         let states = self
             .after_attention
-            .apply(self.attended.apply(&quantize(&mixed)), states);
-        let mut wide = self.widen.apply(&quantize(&states));
+            .apply(self.attended.apply(&quantize(&mixed, texts)), states);
+        let mut wide = self.widen.apply(&quantize(&states, texts));
         gelu(&mut wide);
         self.after_all
-            .apply(self.narrow.apply(&quantize(&wide)), &states)
+            .apply(self.narrow.apply(&quantize(&wide, texts)), &states)
     }
 }
 
-fn quantize(states: &[f32]) -> Quantized {
-    let mut quantized = Quantized {
-        bytes: vec![0; states.len()],
-        scale: 0.0,
-        zero: 0,
-    };
-    to_bytes(states, &mut quantized);
-    quantized
+fn quantize(states: &[f32], texts: &[Range<usize>]) -> Quantized {
+    let (mut bytes, mut levels) = (vec![0; states.len()], Vec::new());
+    let width = states.len() / texts.last().map_or(0, |last| last.end).max(1);
+    for text in texts {
+        let (its, mut level) = (text.start * width..text.end * width, Level::default());
+        to_bytes(&states[its.clone()], &mut bytes[its], &mut level);
+        levels.resize(text.end, level);
+    }
+    Quantized { bytes, levels }
 }
 
 /// Folds in lanes, which unlike a plain fold can be vectorised. The length must be a multiple of [`LANES`].
@@ -120,11 +187,11 @@ fn decay(power: f32) -> f32 {
 }
 
 dispatched! {
-    fn to_bytes(states: &[f32], out: &mut Quantized) {
+    fn to_bytes(states: &[f32], bytes: &mut [u8], out: &mut Level) {
         let (below, above) = (fold(states, 0.0, |x| -x, greater), fold(states, 0.0, |x| x, greater));
         let scale = greater((above + below) / 255.0, f32::MIN_POSITIVE);
         let zero = (below / scale).round_ties_even();
-        for (byte, state) in out.bytes.iter_mut().zip(states) {
+        for (byte, state) in bytes.iter_mut().zip(states) {
             let level = (state / scale + ROUNDING) - ROUNDING + zero;
             *byte = (ROUNDING - greater(-greater(level, 0.0), -255.0)).to_bits() as u8;
         }

@@ -34,9 +34,11 @@ macro_rules! dispatched {
 }
 
 mod dense;
+mod laid;
 mod layer;
 
 pub use dense::Dense;
+pub use laid::{Laying, Piece};
 pub use layer::{Layer, Norm, Stack, gelu};
 
 dispatched! {

@@ -337,7 +337,7 @@ class Operations(ABC):
 
     def merge(
         self,
-        from: str,
+        from_: str,
         *,
         dry_run: bool | None = None,
         branch: str | None = None,
@@ -350,7 +350,7 @@ class Operations(ABC):
         role `writer`.
 
         Args:
-            from: The user whose memory moves into `user`'s. They are left with none.
+            from_: The user whose memory moves into `user`'s. They are left with none.
             dry_run: Move nothing, and say what would become of their facts.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
             team: Use this team's space. A key's `groups` are its teams.
@@ -360,7 +360,7 @@ class Operations(ABC):
                 again.
         """
         return cast(types.Changed, self.call(
-            "merge", from=from, dry_run=dry_run, branch=branch, team=team, internal=internal,
+            "merge", **{"from": from_}, dry_run=dry_run, branch=branch, team=team, internal=internal,
             idempotency_key=idempotency_key, **whose
         ))
 
@@ -802,7 +802,7 @@ class Operations(ABC):
         session: str,
         *,
         last: int | None = None,
-        from: int | None = None,
+        from_: int | None = None,
         details: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -816,7 +816,7 @@ class Operations(ABC):
         Args:
             session: The conversation's name.
             last: Only the latest so many. The cursor then leads to those before them.
-            from: Start at this position.
+            from_: Start at this position.
             details: Also give the `facts` that each stated, and the `used` that it was appended with.
             limit: The most results. By default, 10,000.
             cursor: From the page before.
@@ -826,7 +826,7 @@ class Operations(ABC):
                 internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.MessagePage, self.call(
-            "messages", session=session, last=last, from=from, details=details, limit=limit, cursor=cursor,
+            "messages", session=session, last=last, **{"from": from_}, details=details, limit=limit, cursor=cursor,
             branch=branch, team=team, internal=internal, **whose
         ))
 
@@ -2366,7 +2366,7 @@ class Operations(ABC):
         query: str,
         *,
         exact: bool | None = None,
-        except: str | None = None,
+        except_: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
@@ -2380,7 +2380,7 @@ class Operations(ABC):
         Args:
             query: Words that must all be in an item, in any form or order.
             exact: Look for the query as one phrase, such as a name or an address, and in history too.
-            except: Leave this user's own spaces out, to find where others speak of them.
+            except_: Leave this user's own spaces out, to find where others speak of them.
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
@@ -2389,8 +2389,8 @@ class Operations(ABC):
                 internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DeskHitPage, self.call(
-            "desk_search", query=query, exact=exact, except=except, limit=limit, cursor=cursor, branch=branch,
-            team=team, internal=internal, **whose
+            "desk_search", query=query, exact=exact, **{"except": except_}, limit=limit, cursor=cursor,
+            branch=branch, team=team, internal=internal, **whose
         ))
 
     def policy(

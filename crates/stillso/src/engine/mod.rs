@@ -34,7 +34,7 @@ use crate::vault::Keyring;
 
 /// A store and its models. One engine serves any number of threads, and keeps nothing between calls but caches.
 pub struct Engine {
-    pub(crate) ledger: Ledger,
+    pub(crate) ledger: Arc<Ledger>,
     pub(crate) options: Options,
     pub(crate) minilm: MiniLm,
     pub(crate) embedder: Arc<dyn Embedder>,
@@ -77,6 +77,7 @@ impl Engine {
             options.keyring.as_deref(),
             options.clock.clone(),
         )?;
+        let ledger = Arc::new(ledger);
         let minilm = options
             .reader
             .clone()
@@ -85,7 +86,7 @@ impl Engine {
             .embedder
             .clone()
             .unwrap_or_else(|| Arc::new(minilm.clone()));
-        let indexes = Indexes::new(embedder.id(), options.index_bytes);
+        let indexes = Indexes::new(ledger.clone(), embedder.id(), options.index_bytes);
         let tallies = Arc::<Tallies>::default();
         options.llm = options.llm.map(|llm| tallies.counting(llm));
         let (attribute_states, lexicon, locks) = Default::default();

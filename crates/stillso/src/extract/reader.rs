@@ -51,6 +51,8 @@ const FRAMED: f32 = 0.4;
 /// An overheard turn of more windows than this, about 8 KB, was pasted. People type before and after what they
 /// paste, so its ends are read.
 const TYPED: usize = 16;
+/// From so many sentences, a window may be a list of facts.
+const LISTED: usize = 3;
 
 /// What the reader makes of a turn.
 #[derive(Default)]
@@ -127,6 +129,8 @@ fn read_sentences(
     Ok(whole)
 }
 
+/// A list of plain facts looks much like a persona for the model to play. But it takes some sentence to make the others
+/// unmeant, so where each one lasts by itself, those that gave nothing together are read apart.
 fn read_window(
     model: &MiniLm,
     turn: &Turn,
@@ -135,14 +139,59 @@ fn read_window(
     voice: Voice,
     zone: &TimeZone,
 ) -> Result<Read> {
+    let (mut read, _) = read_together(model, turn, sentences, is_first, voice, zone)?;
+    let is_missed = |reading: &Reading| reading.claims.is_empty();
+    if !is_first
+        || read.readings.len() != sentences.len()
+        || sentences.len() < LISTED
+        || !read.readings.iter().any(is_missed)
+    {
+        return Ok(read);
+    }
+    let (unasked, mut apart) = (
+        Turn {
+            question: "",
+            ..*turn
+        },
+        Vec::new(),
+    );
+    for sentence in sentences.chunks(1) {
+        match read_together(model, &unasked, sentence, true, voice, zone)? {
+            (alone, true) if alone.opens.is_none() => apart.extend(alone.readings),
+            _ => return Ok(read),
+        }
+    }
+    for (reading, alone) in read
+        .readings
+        .iter_mut()
+        .zip(apart)
+        .filter(|(it, _)| is_missed(it))
+    {
+        *reading = alone;
+    }
+    Ok(Read {
+        opens: None,
+        ..read
+    })
+}
+
+/// What one pass of the network gives, and whether each sentence lasts.
+fn read_together(
+    model: &MiniLm,
+    turn: &Turn,
+    sentences: &[Sentence],
+    is_first: bool,
+    voice: Voice,
+    zone: &TimeZone,
+) -> Result<(Read, bool)> {
     let stretch = sentences[0].range.start..sentences[sentences.len() - 1].range.end;
     let window = Excerpt::new(model, turn, stretch, is_first)?;
     if window.words.len() == window.asked {
-        return Ok(Read::default());
+        return Ok((Read::default(), false));
     }
     let seen = Seen::new(model, &window)?;
     let tags = LazyCell::new(|| seen.tags());
-    let mut readings = Vec::new();
+    let (mut readings, mut all_last) = (Vec::new(), true);
     for sentence in sentences.iter().filter(|sentence| sentence.spoken) {
         let words = window.words_of(&sentence.range);
         if words.is_empty() {
@@ -150,6 +199,7 @@ fn read_window(
         }
         let moods = seen.moods(&words);
         let is_english = moods.foreign < LIKELY && is_in_latin_letters(window.phrase(&words));
+        all_last &= is_english && gate::admits(&moods);
         let mut reading = Reading {
             sentence: sentence.range.clone(),
             unsure: !is_english || is_doubtful(&moods, voice),
@@ -196,7 +246,7 @@ fn read_window(
             Frame::NEXT_TURN
         }
     });
-    Ok(Read {
+    let read = Read {
         readings,
         opens,
         closes: ends > LIKELY,
@@ -205,7 +255,8 @@ fn read_window(
             .filter(|(_, chance)| *chance > WISHED && voice == Voice::Overheard)
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(wish, _)| wish),
-    })
+    };
+    Ok((read, all_last))
 }
 
 fn passes(moods: &Moods, voice: Voice) -> bool {

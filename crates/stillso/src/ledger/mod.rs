@@ -3,6 +3,7 @@
 //! A [`Space`] is a view of one space at one head. A [`Draft`] gathers changes on top of it, and commits
 //! them as one event if the head has not moved. Nothing above this module touches ciphertext.
 
+mod caches;
 pub(crate) mod chain;
 mod draft;
 mod erasures;

@@ -69,7 +69,10 @@ impl Ledger {
             } else if space.secret.keys.epochs().len() == 1 {
                 break;
             } else if resealed != newest {
-                space.reseal().map(|()| resealed = newest)
+                space
+                    .reseal()
+                    .and_then(|()| self.store.drop_snapshots(id, None))
+                    .map(|()| resealed = newest)
             } else {
                 let drop_old = |keys: &mut Keys| {
                     keys.drop_old();

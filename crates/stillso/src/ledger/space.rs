@@ -399,7 +399,7 @@ impl<'l> Space<'l> {
     }
 
     /// The hashes of the space's tenant, user and whole name.
-    fn lookups(&self) -> (Lookup, Option<Lookup>, Option<Lookup>) {
+    pub(super) fn lookups(&self) -> (Lookup, Option<Lookup>, Option<Lookup>) {
         let (ledger, name) = (self.ledger, self.name());
         let person = name
             .user
@@ -460,53 +460,6 @@ impl<'l> Space<'l> {
                 ))
             })
             .collect()
-    }
-
-    /// What was last kept for the index of a kind, if it can still be opened.
-    pub fn snapshot(&self, kind: Kind) -> Result<Option<Vec<u8>>> {
-        let sealed = self.ledger.store.snapshot(self.head.space, kind)?;
-        Ok(sealed.and_then(|sealed| self.secret.keys.open(&self.snapshot_context(kind), &sealed)))
-    }
-
-    /// Does nothing if the head has moved, since that may have been an erasure.
-    pub fn keep_snapshot(&self, kind: Kind, bytes: &[u8]) -> Result<()> {
-        let sealed = self.secret.keys.seal(&self.snapshot_context(kind), bytes)?;
-        self.ledger.store.keep_snapshot(&self.head, kind, sealed)
-    }
-
-    /// The prompt that was last held under `name`. It is empty if an erasure has blanked it.
-    pub fn held_prompt(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let (tenant, place) = self.prompt_place(name);
-        let sealed = self.ledger.store.held_prompt(tenant, place)?;
-        Ok(sealed.map(|sealed| {
-            self.ledger
-                .vault
-                .open_cached(&place, &sealed)
-                .unwrap_or_default()
-        }))
-    }
-
-    /// A user's first prompt is made before they have a space, so this is sealed under the root key.
-    pub fn hold_prompt(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let (tenant, place) = self.prompt_place(name);
-        let sealed = self.ledger.vault.seal_cached(&place, bytes)?;
-        self.ledger
-            .store
-            .hold_prompt(tenant, place, sealed, self.now)
-    }
-
-    fn prompt_place(&self, name: &str) -> (Lookup, Lookup) {
-        let (tenant, _, space) = self.lookups();
-        (
-            tenant,
-            self.ledger
-                .vault
-                .lookup(&[b"prompt", &space.unwrap_or_default(), name.as_bytes()]),
-        )
-    }
-
-    fn snapshot_context(&self, kind: Kind) -> [i64; 3] {
-        [self.ledger.vault.store(), self.head.space, kind as i64]
     }
 
     /// Whether the log passes through `head`.

@@ -6,7 +6,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What sort of thing a fact says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    borsh::BorshSerialize,
+    borsh::BorshDeserialize,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Category {
@@ -55,7 +67,10 @@ impl Category {
     pub(crate) fn of_attribute(key: &str, negated: bool) -> Option<Self> {
         Some(match key {
             "instruction" => Self::Instruction,
-            "allergy" | "medication" | "dose" | "condition" | "diet" => Self::Constraint,
+            "todo" => Self::Todo,
+            "constraint" | "allergy" | "medication" | "dose" | "condition" | "diet" => {
+                Self::Constraint
+            }
             "eats" if negated => Self::Constraint,
             "eats" | "likes" | "dislikes" | "prefers" | "contact by" => Self::Preference,
             "event" | "upcoming" => Self::Event,

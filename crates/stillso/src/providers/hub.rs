@@ -90,25 +90,21 @@ impl ModelSource {
         if let Some(path) = own.into_iter().find(sized) {
             return Ok(path);
         }
-        let model = format!("models--{}", file.repository.replace('/', "--"));
         let path = self
-            .cache
-            .join(model)
+            .folder_of(file)
             .join("snapshots")
             .join(file.revision)
             .join(file.path);
         if !path.exists() {
-            remove_abandoned(path.parent().unwrap_or(&path));
-            let part = path.with_extension(format!(
-                "{}.part",
-                getrandom::u64().map_err(Error::internal)?
-            ));
-            let done = self.download(file, &part);
-            let done = done
-                .and_then(|()| fs::rename(&part, &path).map_err(|cause| Error::io(&path, &cause)));
-            done.inspect_err(|_| drop(fs::remove_file(&part)))?;
+            replace(&path, |part| self.download(file, part))?;
         }
         Ok(path)
+    }
+
+    /// Where the cache keeps all of a file's model.
+    pub(super) fn folder_of(&self, file: &Pinned) -> PathBuf {
+        self.cache
+            .join(format!("models--{}", file.repository.replace('/', "--")))
     }
 
     fn download(&self, file: &Pinned, to: &Path) -> Result<()> {
@@ -191,6 +187,18 @@ impl ModelSource {
         }
         Err(failed(&"the hub redirects without end"))
     }
+}
+
+/// Has `write` make a file under another name, and then gives it this one.
+pub(super) fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    remove_abandoned(path.parent().unwrap_or(path));
+    let part = path.with_extension(format!(
+        "{}.part",
+        getrandom::u64().map_err(Error::internal)?
+    ));
+    let done = write(&part)
+        .and_then(|()| fs::rename(&part, path).map_err(|cause| Error::io(path, &cause)));
+    done.inspect_err(|_| drop(fs::remove_file(&part)))
 }
 
 /// Removes what is left of downloads whose process was stopped.

@@ -1,9 +1,10 @@
 //! What does the built-in model make of a text?
 //!
-//! One pass gives the text's embedding and each word's state. The int8 model's output depends on what shares its
-//! batch, so every text runs alone and always gets the same result. The reader is the same network with other
+//! One pass gives the text's embedding and each word's state. A text gets the same result whatever shares its
+//! batch. The reader is the same network with other
 //! layers, and borrows this one's tokenizer and token embeddings.
 
+mod files;
 mod weights;
 
 use std::ops::Range;
@@ -12,33 +13,22 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use tokenizers::{Encoding, Tokenizer, TruncationParams};
+use tokenizers::{Encoding, Tokenizer};
 
 use self::weights::Weights;
-use super::hub::Pinned;
+
 use super::{Embedder, ModelSource};
 use crate::model::{Error, ErrorCode, Result};
 
 /// The width of one layer's states, and of the embedding.
 pub(crate) const WIDTH: usize = 384;
-/// The model has an embedding for so many positions, so later tokens are not read.
-const POSITIONS: usize = 512;
+
 /// Keeps a vector of zeros from being divided by zero.
 const LEAST_LENGTH: f32 = 1e-9;
 
-const GRAPH: Pinned = Pinned {
-    repository: "Xenova/all-MiniLM-L6-v2",
-    revision: "751bff37182d3f1213fa05d7196b954e230abad9",
-    path: "onnx/model_quantized.onnx",
-    sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    size: 22_972_370,
-};
-const TOKENIZER: Pinned = Pinned {
-    path: "tokenizer.json",
-    sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    size: 711_661,
-    ..GRAPH
-};
+/// Short texts go through the model together up to so many tokens, so that they share one read of its weights.
+/// With more, their states no longer stay in the processor's cache.
+const BATCH_TOKENS: usize = 48;
 /// No text needs more bytes than this to fill the model's 512 positions.
 const MOST_BYTES: usize = 8192;
 
@@ -97,7 +87,7 @@ impl MiniLm {
         let _alone = self.0.loading.lock();
         match self.0.loaded.get() {
             Some(loaded) => Ok(loaded),
-            None => Parts::new(&self.0.source).map(|loaded| self.0.loaded.get_or_init(|| loaded)),
+            None => files::load(&self.0.source).map(|loaded| self.0.loaded.get_or_init(|| loaded)),
         }
     }
 
@@ -138,17 +128,33 @@ impl Embedder for MiniLm {
     }
 
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        match texts {
-            [] => Ok(Vec::new()),
-            [only] => Ok(vec![self.encode(only)?.vector]),
-            _ => {
-                let loaded = self.loaded()?;
-                texts
-                    .par_iter()
-                    .map(|text| Ok(loaded.encode(text)?.vector))
-                    .collect()
+        if texts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let loaded = self.loaded()?;
+        let tokens = |text: &&str| Ok(loaded.tokenize(text)?.get_ids().to_vec());
+        if let [only] = texts {
+            return Ok(loaded.vectors(&[&tokens(only)?]));
+        }
+        let tokens: Vec<_> = texts.par_iter().map(tokens).collect::<Result<_>>()?;
+        // A few texts are sooner done on a core each.
+        let most = (tokens.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads())
+            .min(BATCH_TOKENS);
+        let mut batches = Vec::<Vec<&[u32]>>::new();
+        for text in &tokens {
+            match batches.last_mut() {
+                Some(batch)
+                    if batch.iter().map(|it| it.len()).sum::<usize>() + text.len() <= most =>
+                {
+                    batch.push(text)
+                }
+                _ => batches.push(vec![text]),
             }
         }
+        Ok(batches
+            .par_iter()
+            .flat_map_iter(|batch| loaded.vectors(batch))
+            .collect())
     }
 }
 
@@ -161,39 +167,25 @@ fn broken(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Parts {
-    fn new(source: &ModelSource) -> Result<Self> {
-        let words = source.read(&TOKENIZER)?;
-        let (weights, tokenizer) = std::thread::scope(|threads| {
-            let tokenizer = threads.spawn(|| Tokenizer::from_bytes(&words));
-            (source.read(&GRAPH).map(Weights::read), tokenizer.join())
-        });
-        let weights = weights?.ok_or_else(|| broken("its weights cannot be read"))?;
-        let mut tokenizer = tokenizer
-            .map_err(|_| broken("its tokenizer"))?
-            .map_err(broken)?;
-        let cut = TruncationParams {
-            max_length: POSITIONS,
-            ..Default::default()
+    fn tokenize(&self, text: &str) -> Result<Encoding> {
+        self.tokenizer
+            .encode(&text[..text.floor_char_boundary(MOST_BYTES)], true)
+            .map_err(broken)
+    }
+
+    fn vectors(&self, texts: &[&[u32]]) -> Vec<Vec<f32>> {
+        let (states, mut end) = (self.weights.run(texts), 0);
+        let vector = |text: &&[u32]| {
+            end += text.len();
+            embedding(&states, end - text.len()..end)
         };
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(cut))
-            .map_err(broken)?;
-        Ok(Self { weights, tokenizer })
+        texts.iter().map(vector).collect()
     }
 
     fn encode(&self, text: &str) -> Result<Encoded> {
-        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
-        let encoding = self.tokenizer.encode(text, true).map_err(broken)?;
-        let states = self.weights.run(encoding.get_ids());
-        let mut vector = mean(&states, 0..encoding.len());
-        let length = vector
-            .iter()
-            .map(|x| x * x)
-            .sum::<f32>()
-            .sqrt()
-            .max(LEAST_LENGTH);
-        vector.iter_mut().for_each(|x| *x /= length);
+        let encoding = self.tokenize(text)?;
+        let states = self.weights.run(&[encoding.get_ids()]);
+        let vector = embedding(&states, 0..encoding.len());
         let word = |(range, pieces)| Word {
             range,
             state: mean(&states, pieces),
@@ -203,6 +195,18 @@ impl Parts {
             words: words(text, &encoding).into_iter().map(word).collect(),
         })
     }
+}
+
+fn embedding(states: &[f32], tokens: Range<usize>) -> Vec<f32> {
+    let mut vector = mean(states, tokens);
+    let length = vector
+        .iter()
+        .map(|x| x * x)
+        .sum::<f32>()
+        .sqrt()
+        .max(LEAST_LENGTH);
+    vector.iter_mut().for_each(|x| *x /= length);
+    vector
 }
 
 /// Each word's bytes, and its places among the tokens.
@@ -238,11 +242,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_text_gets_the_same_vector_in_any_batch() {
+        let model = MiniLm::new(crate::support::models());
+        let texts: Vec<_> = (0..24)
+            .map(|n| "The ferry leaves. ".repeat(n % 5) + &"x".repeat(n))
+            .collect();
+        let alone: Vec<_> = texts
+            .iter()
+            .map(|text| model.encode(text).unwrap().vector)
+            .collect();
+        assert_eq!(
+            model
+                .embed(&texts.iter().map(String::as_str).collect::<Vec<_>>())
+                .unwrap(),
+            alone
+        );
+    }
+
+    #[test]
     fn the_states_are_those_of_a_general_runtime_on_the_same_file() {
         let source = crate::support::models();
         let (ours, theirs) = (
-            Parts::new(&source).unwrap(),
-            Model::load(source.read(&GRAPH).unwrap()).unwrap(),
+            files::load(&source).unwrap(),
+            Model::load(source.read(&files::GRAPH).unwrap()).unwrap(),
         );
         let node = |name: &str| theirs.node_id(name).unwrap();
         for text in [
@@ -277,7 +299,7 @@ mod tests {
                 .unwrap()
                 .remove(0);
             let (ours, theirs) = (
-                ours.weights.run(&tokens),
+                ours.weights.run(&[&tokens]),
                 output.into_shape_vec::<f32, 3>().unwrap().1,
             );
             // A last bit can round a state to another byte, so no two runtimes agree exactly.

@@ -11,8 +11,10 @@ use std::sync::Arc;
 
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
+use super::matrix::Matrix;
+use super::shelf::Shelf;
 use super::snapshot;
-use crate::ledger::{Raw, Space};
+use crate::ledger::{Ledger, Raw, Space};
 use crate::model::{ErrorCode, Head, Kind, Notices, Number, Result, SpaceId};
 use crate::store::{ItemRow, Scan};
 
@@ -23,6 +25,8 @@ pub(super) const SPARE_ROWS: usize = 256;
 
 /// A process that had to take in so many rows as it started leaves a snapshot for the next.
 const WORTH_A_SNAPSHOT: usize = 300;
+/// A large one costs more to write, so it also waits for a new row for each so many of its bytes.
+const BYTES_FOR_A_ROW: usize = 128 << 10;
 
 pub(crate) trait Index: Sized + Send + Sync + 'static {
     const KINDS: &[Kind];
@@ -41,6 +45,14 @@ pub(crate) trait Index: Sized + Send + Sync + 'static {
     }
 
     fn read(_bytes: &[u8]) -> Option<Self> {
+        None
+    }
+
+    /// Offers it a way back to the store, so that it need not hold everything.
+    fn lend(&mut self, _shelf: Shelf) {}
+
+    /// Its vectors, if it can fetch those page by page.
+    fn paged(&self) -> Option<&Matrix> {
         None
     }
 
@@ -68,6 +80,7 @@ impl<I> Handle<I> {
 }
 
 pub(crate) struct Indexes {
+    ledger: Arc<Ledger>,
     model: String,
     budget: usize,
     cache: Mutex<Cache>,
@@ -87,8 +100,9 @@ struct Cached {
 }
 
 impl Indexes {
-    pub fn new(model: &str, budget: usize) -> Self {
+    pub fn new(ledger: Arc<Ledger>, model: &str, budget: usize) -> Self {
         Self {
+            ledger,
             model: model.into(),
             budget,
             cache: Mutex::default(),
@@ -123,9 +137,9 @@ impl Indexes {
         if shared.read_recursive().head != Some(space.head) {
             let mut loaded = shared.write();
             if loaded.head.is_some() {
-                loaded.catch_up(space, &self.model)?;
+                loaded.catch_up(space, self)?;
             } else {
-                loaded.start(space, &self.model)?;
+                loaded.start(space, self)?;
             }
             self.cache
                 .lock()
@@ -137,6 +151,10 @@ impl Indexes {
             ));
         }
         Ok(Handle(shared))
+    }
+
+    fn shelf(&self, space: &Space) -> Shelf {
+        Shelf::new(self.ledger.clone(), space.head.space)
     }
 
     /// Drops what this process holds of a space, as an erasure must.
@@ -176,24 +194,27 @@ impl Cache {
 }
 
 impl<I: Index> Loaded<I> {
-    fn start(&mut self, space: &Space, model: &str) -> Result<()> {
+    fn start(&mut self, space: &Space, indexes: &Indexes) -> Result<()> {
+        let model = &indexes.model;
         // A space with few items has no snapshot to look for.
         let is_large = space.head.items >= WORTH_A_SNAPSHOT as Number;
         if let Some((head, index)) = is_large.then(|| snapshot::load(space, model)).flatten() {
             (self.head, self.index, self.damaged) = (Some(head), index, Vec::new());
+            self.index.lend(indexes.shelf(space));
         }
         self.taken = 0;
-        self.catch_up(space, model)?;
-        if self.taken >= WORTH_A_SNAPSHOT
+        self.catch_up(space, indexes)?;
+        if self.taken >= WORTH_A_SNAPSHOT.max(self.index.bytes() / BYTES_FOR_A_ROW)
             && self.damaged.is_empty()
             && self.head == Some(space.head)
         {
-            snapshot::save(space, model, &self.index);
+            // If this fails, as on a read-only store, the next process builds its own.
+            drop(snapshot::save(space, model, &self.index));
         }
         Ok(())
     }
 
-    fn catch_up(&mut self, space: &Space, model: &str) -> Result<()> {
+    fn catch_up(&mut self, space: &Space, indexes: &Indexes) -> Result<()> {
         // Taken, so that a failure half-way leaves an index that is loaded afresh.
         match self.head.take() {
             // A store that was put back from a backup has another past.
@@ -217,7 +238,8 @@ impl<I: Index> Loaded<I> {
                 }
             }
             _ => {
-                (self.index, self.damaged) = (I::new(model), Vec::new());
+                (self.index, self.damaged) = (I::new(&indexes.model), Vec::new());
+                self.index.lend(indexes.shelf(space));
                 for &kind in I::KINDS {
                     space.rows(
                         &Scan {

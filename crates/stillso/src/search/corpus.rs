@@ -6,9 +6,11 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::Query;
+use super::lists::Lists;
+use super::matrix::{Matrix, PAGE};
 use crate::model::Vector;
 use crate::text::keywords::{Keywords, Language, parts};
-use crate::text::terms::{Term, TermMap};
+use crate::text::terms::Term;
 use stillso_simd::scale_by_products;
 
 /// BM25's customary constants: how soon repeats of a term stop counting, and how much length does.
@@ -28,24 +30,20 @@ const SORTED_GROWTH: usize = 3;
 /// Values that spread no more than this count as equal, or rounding would be scaled up into a ranking.
 const LEAST_SPREAD: f32 = 1e-4;
 
-// Estimates for the cache's budget: a row's scale and length, a posting, and a term's list.
+/// A row's scale and length.
 const BYTES_A_ROW: usize = 6;
-const BYTES_A_POSTING: usize = 10;
-const BYTES_A_TERM: usize = 64;
 
 /// The rows that hold a word, in order, and how often each does.
 pub(super) type Rows<'a> = Cow<'a, [(u32, u16)]>;
 
 #[derive(Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(super) struct Corpus {
-    dimension: usize,
-    matrix: Vec<i8>,
+    pub matrix: Matrix,
     /// 0 for a row with no vector of the engine's model.
     scales: Vec<f32>,
     lengths: Vec<u16>,
     /// For each term, the rows that hold it and how often.
-    postings: TermMap<Vec<(u32, u16)>>,
-    posted: usize,
+    postings: Lists<(u32, u16)>,
     languages: BTreeSet<Language>,
 }
 
@@ -65,35 +63,20 @@ impl Corpus {
     pub fn push(&mut self, vector: Option<&Vector>, keywords: Keywords) {
         let mut terms = keywords.terms;
         let row = self.scales.len();
-        if let Some(vector) = vector.filter(|_| self.dimension == 0) {
-            self.dimension = vector.values.len();
-        }
-        let vector = vector.filter(|vector| vector.values.len() == self.dimension);
-        self.matrix.resize(row * self.dimension, 0);
-        self.matrix
-            .extend(vector.iter().flat_map(|vector| &vector.values));
-        self.scales.push(vector.map_or(0.0, |vector| vector.scale));
+        let fits = self.matrix.push(vector.map(|vector| &vector.values[..]));
+        self.scales
+            .push(vector.filter(|_| fits).map_or(0.0, |vector| vector.scale));
         self.lengths
             .push(terms.len().try_into().unwrap_or(u16::MAX));
         self.languages.extend(keywords.language);
         terms.extend(keywords.forms);
         terms.sort_unstable();
         for same in terms.chunk_by(|a, b| a == b) {
-            let rows = self
-                .postings
-                .entry(same[0])
-                .or_insert_with(|| Vec::with_capacity(1));
-            rows.push((row as u32, same.len().try_into().unwrap_or(u16::MAX)));
-            self.posted += 1;
-        }
-    }
-
-    pub fn blank(&mut self, row: usize) {
-        if let Some(values) = self
-            .matrix
-            .get_mut(row * self.dimension..(row + 1) * self.dimension)
-        {
-            values.fill(0);
+            self.postings.add(
+                same[0],
+                (row as u32, same.len().try_into().unwrap_or(u16::MAX)),
+                |_| true,
+            );
         }
     }
 
@@ -115,42 +98,40 @@ impl Corpus {
     }
 
     pub fn postings(&self, term: Term) -> &[(u32, u16)] {
-        self.postings.get(&term).map_or(&[], Vec::as_slice)
+        self.postings.get(term)
     }
 
-    pub fn all_postings(&self) -> impl Iterator<Item = &Vec<(u32, u16)>> {
-        self.postings.values()
+    pub fn all_postings(&self) -> impl Iterator<Item = &[(u32, u16)]> {
+        self.postings.all().map(|(_, rows)| rows)
     }
 
     pub fn cosine(&self, vector: &Vector, row: usize) -> f32 {
-        let values = self
-            .matrix
-            .get(row * self.dimension..(row + 1) * self.dimension);
+        let values = self.matrix.from(row).get(..self.matrix.dimension);
         values.map_or(0.0, |values| self.scales[row] * vector.product(values))
     }
 
     /// The cosine of each wanted row with `vector`, and 0 for the others.
     pub fn cosines(&self, vector: &Vector, wanted: &[bool]) -> Vec<f32> {
-        let (mut cosines, mut row) = (vec![0.0; self.scales.len()], 0);
+        let mut cosines = vec![0.0; self.scales.len()];
         let values: Vec<_> = vector.values.iter().map(|&value| value.into()).collect();
-        while let Some(gap) = wanted[row..]
-            .iter()
-            .position(|wanted| *wanted)
-            .filter(|_| values.len() == self.dimension)
+        for page in (0..wanted.len())
+            .step_by(PAGE)
+            .filter(|_| values.len() == self.matrix.dimension)
         {
-            let start = row + gap;
-            row = start + wanted[start..].iter().take_while(|wanted| **wanted).count();
-            let run = &mut cosines[start..row];
-            run.iter_mut()
-                .zip(&self.scales[start..])
-                .for_each(|(cosine, scale)| *cosine = scale * vector.scale);
-            scale_by_products(
-                self.matrix
-                    .get(start * self.dimension..)
-                    .unwrap_or_default(),
-                &values,
-                run,
-            );
+            let (wanted, mut row) = (&wanted[page..wanted.len().min(page + PAGE)], page);
+            for alike in wanted
+                .chunk_by(|a, b| a == b)
+                .take(if any(wanted) { PAGE } else { 0 })
+            {
+                let run = &mut cosines[row..row + alike.len()];
+                if alike[0] {
+                    run.iter_mut()
+                        .zip(&self.scales[row..])
+                        .for_each(|(cosine, scale)| *cosine = scale * vector.scale);
+                    scale_by_products(self.matrix.from(row), &values, run);
+                }
+                row += alike.len();
+            }
         }
         cosines
     }
@@ -231,11 +212,23 @@ impl Corpus {
     }
 
     pub fn bytes(&self) -> usize {
-        self.matrix.len()
-            + BYTES_A_ROW * self.scales.len()
-            + BYTES_A_POSTING * self.posted
-            + BYTES_A_TERM * self.postings.len()
+        self.matrix.bytes() + BYTES_A_ROW * self.scales.len() + self.postings.bytes()
     }
+}
+
+/// With no early exit, this is vectorised.
+pub(super) fn any(flags: &[bool]) -> bool {
+    flags.iter().fold(false, |any, flag| any | flag)
+}
+
+/// The rows whose flag is set, quickly if they are few.
+pub(super) fn flagged(flags: &[bool]) -> impl Iterator<Item = usize> {
+    let pages = flags.chunks(PAGE).enumerate().filter(|(_, page)| any(page));
+    pages.flat_map(|(at, page)| {
+        (at * PAGE..)
+            .zip(page)
+            .filter_map(|(row, flag)| flag.then_some(row))
+    })
 }
 
 /// A term's rarity. A small space is taken as part of a larger one, or a word that it holds would seem common.

@@ -4,19 +4,27 @@
 //! also filed under the reconciler's keys, so one index serves reads and writes. The clock needs no
 //! update: an entry says when it is served, and each read brings its own [`Sight`].
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::Index;
 use super::cache::SPARE_ROWS;
-use super::corpus::{Corpus, best_first};
-use crate::ledger::Raw;
+use super::corpus::{Corpus, any, best_first};
+use super::lists::Lists;
+use super::matrix::{Matrix, as_values};
+use super::records::Records;
+use super::shelf::Shelf;
+use super::sight::{Label, Sight};
+use crate::ledger::{Raw, Space};
 use crate::model::{
-    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Scope, Slot, Status, Time,
-    USER, Vector, Vectors, as_text, label_parts,
+    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Slot, Status, Time, USER,
+    Vector, Vectors, as_text,
 };
 use crate::reconcile::{Held, Key};
 use crate::text::keywords::Keywords;
-use crate::text::terms::{Term, hash, node, term_set};
+use crate::text::terms::{Term, node, term_set};
 use crate::text::vocabulary::{Common, common, tool};
 
 /// The most bytes of a value that are searchable by keyword.
@@ -25,36 +33,49 @@ const SEARCHABLE: usize = 16 << 10;
 /// A write compares its text with so many of the newest facts, and finds older ones by their words alone.
 const NEWEST_COMPARED: usize = 1000;
 
-// Estimates for the cache's budget: a row beside its record and corpus, and one key that it is under.
-const BYTES_AN_ENTRY: usize = 120;
-const BYTES_A_KEY: usize = 36;
+/// An estimate for the cache's budget, of a row beside its record, its keys and its corpus.
+const BYTES_AN_ENTRY: usize = 70;
 
-#[derive(Default)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct FactIndex {
     model: String,
     /// One for each row of the corpus. Removed ones stay, and are never current.
     pub(super) entries: Vec<FactEntry>,
-    /// Records stay as JSON until they are wanted, which halves the memory.
-    records: Vec<Box<[u8]>>,
+    /// The rows that every read sees, and the conditions of those that only some do.
+    always: Vec<bool>,
+    sometimes: BTreeMap<u32, Served>,
+    #[borsh(skip)]
+    records: Records,
+    #[borsh(skip)]
+    shelf: Option<Shelf>,
     pub(super) corpus: Corpus,
     pub(super) attributes: Vec<Attribute>,
     attribute_numbers: HashMap<String, u32>,
-    rows: std::collections::BTreeMap<Number, u32>,
+    rows: BTreeMap<Number, u32>,
     /// In the order of the facts' numbers, which unlike that of rows is the same in every process.
-    filed: BTreeSet<(Term, Number, u32)>,
-    record_bytes: usize,
+    filed: Lists<u32>,
+    /// The rows that are filed under neither their subject nor their value, or only under their subject.
+    pub(super) unfiled: Vec<u32>,
     has_older_readings: bool,
 }
 
+/// To whom a fact is served: in this project, from the first of these times and before the second.
+#[derive(Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
+struct Served(Label, Time, Time);
+
+impl Served {
+    fn to(&self, sight: Sight) -> bool {
+        sight.is_within(self.1, self.2) && sight.sees_project(self.0)
+    }
+}
+
 /// What ranking needs of a fact.
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct FactEntry {
     pub number: Number,
     pub subject: Term,
     pub value: Term,
-    project: Label,
-    /// It is served from the first of these times, and before the second.
-    from: Time,
-    until: Time,
+    is_live: bool,
     pub attribute: u32,
     pub critical: bool,
     is_key: bool,
@@ -63,83 +84,25 @@ pub(super) struct FactEntry {
     pub is_edge: bool,
 }
 
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Attribute {
     pub key: String,
     pub terms: Vec<Term>,
+    #[borsh(serialize_with = "write_common", deserialize_with = "read_common")]
     pub common: Option<&'static Common>,
     /// How many live facts have it. With none it has no terms, as an index loaded afresh would not know it.
     facts: usize,
 }
 
-/// Which facts a read may see.
-#[derive(Clone, Copy)]
-pub(crate) struct Sight<'a> {
-    now: Time,
-    project: Option<Term>,
-    branch: Option<Term>,
-    /// The project's other names.
-    known_as: &'a [String],
-    /// The projects that are switched off.
-    hidden: &'a [String],
+fn write_common<W: std::io::Write>(
+    common: &Option<&Common>,
+    writer: &mut W,
+) -> std::io::Result<()> {
+    common.map(|common| common.name).serialize(writer)
 }
 
-/// An item's project and branch, each 0 for none.
-#[derive(Clone, Copy, Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
-pub(super) struct Label {
-    project: Term,
-    branch: Term,
-}
-
-impl Label {
-    pub fn of(label: &Option<String>) -> Self {
-        label
-            .as_deref()
-            .map(label_parts)
-            .map_or(Self::default(), |(project, branch)| Self {
-                project: hash([project]),
-                branch: branch.map_or(0, |branch| hash([branch])),
-            })
-    }
-}
-
-impl<'a> Sight<'a> {
-    pub fn new(now: Time, project: &Option<String>) -> Self {
-        Self {
-            now,
-            project: project.as_ref().map(|project| hash([project])),
-            branch: None,
-            known_as: &[],
-            hidden: &[],
-        }
-    }
-
-    pub fn of(now: Time, scope: &'a Scope) -> Self {
-        Self {
-            branch: scope.branch.as_ref().map(|branch| hash([branch])),
-            known_as: if scope.known_as.len() > 1 {
-                &scope.known_as
-            } else {
-                &[]
-            },
-            hidden: &scope.hidden,
-            ..Self::new(now, &scope.project)
-        }
-    }
-
-    pub(super) fn sees_project(&self, label: Label) -> bool {
-        let is_among = |names: &[String]| names.iter().any(|name| hash([name]) == label.project);
-        let is_ours = |project| project == label.project || is_among(self.known_as);
-        (label.project == 0 || self.project.map_or_else(|| !is_among(self.hidden), is_ours))
-            && (label.branch == 0 || self.branch.is_none_or(|branch| branch == label.branch))
-    }
-
-    pub(super) fn sees(&self, entry: &FactEntry) -> bool {
-        entry.from <= self.now && self.now < entry.until && self.sees_project(entry.project)
-    }
-
-    pub(super) fn is_before(&self, time: Time) -> bool {
-        self.now < time
-    }
+fn read_common<R: std::io::Read>(reader: &mut R) -> std::io::Result<Option<&'static Common>> {
+    Ok(Option::<String>::deserialize_reader(reader)?.and_then(|name| common(&name)))
 }
 
 /// What is embedded for a fact.
@@ -185,13 +148,7 @@ impl FactIndex {
             number,
             subject: node(&fact.slot.subject),
             value: node(&fact.gist()),
-            project: Label::of(&fact.slot.project),
-            from: served.0,
-            until: if flagged || fact.now.disabled {
-                Time::MIN
-            } else {
-                served.1
-            },
+            is_live: true,
             attribute,
             category: fact.category(),
             critical: fact.now.labels.critical,
@@ -202,9 +159,22 @@ impl FactIndex {
                 && !fact.slot.statement,
         });
         self.has_older_readings |= fact.source.is_some() && fact.reader.is_none();
-        self.filed.extend(filed(fact).map(|key| (key, number, row)));
-        self.record_bytes += json.len();
-        self.records.push(json.into());
+        let (served, is_served) = (
+            Served(Label::of(&fact.slot.project), served.0, served.1),
+            !flagged && !fact.now.disabled,
+        );
+        let is_always = served == Served(Label::default(), Time::MIN, Time::MAX);
+        self.always.push(is_served && is_always);
+        self.sometimes
+            .extend((is_served && !is_always).then_some((row, served)));
+        for Key::Filed(key) | Key::Word(key) in Key::all(fact) {
+            self.filed.add(key, row, |&other| {
+                self.entries[other as usize].number <= number
+            });
+        }
+        self.unfiled
+            .extend((fact.slot.keyed || !fact.value.is_string()).then_some(row));
+        self.records.add(row as usize, json, self.shelf.is_some());
         self.rows.insert(number, row);
     }
 
@@ -234,9 +204,84 @@ impl FactIndex {
         number
     }
 
+    pub(super) fn is_seen(&self, row: usize, sight: Sight) -> bool {
+        self.always[row]
+            || self
+                .sometimes
+                .get(&(row as u32))
+                .is_some_and(|served| served.to(sight))
+    }
+
+    /// For each row, whether it is in sight.
+    pub(super) fn visible(&self, sight: Sight) -> Vec<bool> {
+        let mut visible = self.always.clone();
+        self.sometimes
+            .iter()
+            .for_each(|(&row, served)| visible[row as usize] = served.to(sight));
+        visible
+    }
+
+    /// The live items of some rows, each with its row.
+    fn items(
+        &self,
+        space: &Space,
+        rows: Range<usize>,
+    ) -> Result<impl Iterator<Item = (usize, Raw)>> {
+        let entries = self.entries.iter().take(rows.end).skip(rows.start);
+        let numbers: Vec<_> = entries
+            .filter(|entry| entry.is_live)
+            .map(|entry| entry.number)
+            .collect();
+        Ok(Shelf::live(space, &numbers)?
+            .into_iter()
+            .filter_map(|raw| Some((*self.rows.get(&raw.number)? as usize, raw))))
+    }
+
+    /// Makes sure that the vectors of the wanted rows are here.
+    fn fetch(&self, wanted: impl Fn(Range<usize>) -> bool) -> Result<()> {
+        let Some(shelf) = &self.shelf else {
+            return Ok(());
+        };
+        let (space, dimension) = (
+            std::cell::LazyCell::new(|| shelf.open()),
+            self.corpus.matrix.dimension,
+        );
+        self.corpus.matrix.fetch(wanted, |id, rows| {
+            let space = space.as_ref().map_err(Clone::clone)?;
+            if let Some(page) = shelf.page(space, Kind::Fact, id)? {
+                return Ok(as_values(page));
+            }
+            let mut page = vec![0; rows.len() * dimension];
+            for (row, raw) in self.items(space, rows.clone())? {
+                let values = raw
+                    .vectors
+                    .rows
+                    .iter()
+                    .take(1)
+                    .flat_map(|vector| &vector.values);
+                page[(row - rows.start) * dimension..][..dimension]
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(to, from)| *to = *from);
+            }
+            Ok(page)
+        })
+    }
+
+    /// The cosine of each wanted row with `vector`, and 0 for the others.
+    pub(super) fn cosines(&self, vector: &Vector, wanted: &[bool]) -> Result<Vec<f32>> {
+        self.fetch(|rows| any(&wanted[rows]))?;
+        Ok(self.corpus.cosines(vector, wanted))
+    }
+
     pub(super) fn held(&self, row: usize) -> Result<Held> {
-        let record: FactRecord =
-            serde_json::from_slice(&self.records[row]).map_err(Error::internal)?;
+        let record = self.records.get(row, |rows| {
+            let space = self.shelf.as_ref().ok_or_else(Error::stale)?.open()?;
+            Ok(self
+                .items(&space, rows)?
+                .map(|(row, raw)| (row, raw.json))
+                .collect())
+        })?;
         let (number, state) = (self.entries[row].number, record.state());
         Ok(Item {
             number,
@@ -258,8 +303,8 @@ impl FactIndex {
     pub(super) fn rows(&self, key: Key) -> Box<dyn Iterator<Item = usize> + '_> {
         match key {
             Key::Filed(key) => {
-                let filed = self.filed.range((key, 0, 0)..=(key, Number::MAX, u32::MAX));
-                Box::new(filed.rev().map(|&(.., row)| row as usize))
+                let rows = self.filed.get(key).iter().rev().map(|&row| row as usize);
+                Box::new(rows.filter(|&row| self.entries[row].is_live))
             }
             Key::Word(term) => {
                 let rows = self
@@ -268,7 +313,7 @@ impl FactIndex {
                     .iter()
                     .rev()
                     .map(|&(row, _)| row as usize);
-                Box::new(rows.filter(|&row| !self.records[row].is_empty()))
+                Box::new(rows.filter(|&row| self.entries[row].is_live))
             }
         }
     }
@@ -285,8 +330,17 @@ impl FactIndex {
     /// So many of the facts in sight that are nearest to a vector, each with its cosine.
     pub fn nearest(&self, vector: &Vector, sight: Sight, count: usize) -> Result<Vec<(f32, Held)>> {
         let rows = self.rows.values().rev().take(NEWEST_COMPARED);
-        let rows = rows.filter(|&&row| sight.sees(&self.entries[row as usize]));
+        let mut rows: Vec<_> = rows
+            .copied()
+            .filter(|&row| self.is_seen(row as usize, sight))
+            .collect();
+        rows.sort_unstable();
+        self.fetch(|page| {
+            rows.get(rows.partition_point(|&row| (row as usize) < page.start))
+                .is_some_and(|&row| (row as usize) < page.end)
+        })?;
         let scored = rows
+            .iter()
             .map(|&row| (self.corpus.cosine(vector, row as usize), row))
             .collect();
         let best = best_first(scored, |row| self.entries[row as usize].number).take(count);
@@ -299,7 +353,7 @@ impl FactIndex {
         self.rows
             .iter()
             .rev()
-            .filter(move |(_, row)| sight.sees(&self.entries[**row as usize]))
+            .filter(move |(_, row)| self.is_seen(**row as usize, sight))
             .map(|(number, _)| *number)
     }
 
@@ -327,9 +381,9 @@ impl FactIndex {
             .rows
             .values()
             .rev()
+            .filter(|&&row| self.is_seen(row as usize, sight))
             .map(|&row| &self.entries[row as usize]);
         let mut facts: Vec<_> = entries
-            .filter(|entry| sight.sees(entry))
             .map(|entry| (priority(entry), entry.number))
             .collect();
         facts.sort_by_key(|(priority, _)| *priority);
@@ -395,12 +449,6 @@ fn keywords(fact: &FactRecord, attribute: &Attribute) -> Keywords {
     found
 }
 
-fn filed(fact: &FactRecord) -> impl Iterator<Item = Term> {
-    Key::all(fact)
-        .into_iter()
-        .map(|(Key::Filed(key) | Key::Word(key))| key)
-}
-
 impl Index for FactIndex {
     const KINDS: &[Kind] = &[Kind::Fact];
 
@@ -431,12 +479,13 @@ impl Index for FactIndex {
         let Some(row) = self.rows.remove(&number) else {
             return;
         };
-        for key in self.held(row as usize).iter().flat_map(|fact| filed(fact)) {
-            self.filed.remove(&(key, number, row));
-        }
-        self.record_bytes -= std::mem::take(&mut self.records[row as usize]).len();
-        self.entries[row as usize].until = Time::MIN;
-        self.corpus.blank(row as usize);
+        self.records.remove(row as usize);
+        self.sometimes.remove(&row);
+        (
+            self.entries[row as usize].is_live,
+            self.always[row as usize],
+        ) = (false, false);
+        self.corpus.matrix.blank(row as usize);
         let attribute = &mut self.attributes[self.entries[row as usize].attribute as usize];
         attribute.facts -= 1;
         if attribute.facts == 0 {
@@ -444,11 +493,27 @@ impl Index for FactIndex {
         }
     }
 
+    fn write(&self, bytes: &mut Vec<u8>) -> bool {
+        borsh::to_writer(bytes, self).is_ok()
+    }
+
+    fn read(bytes: &[u8]) -> Option<Self> {
+        borsh::from_slice(bytes).ok()
+    }
+
+    fn lend(&mut self, shelf: Shelf) {
+        self.shelf = Some(shelf);
+    }
+
+    fn paged(&self) -> Option<&Matrix> {
+        Some(&self.corpus.matrix)
+    }
+
     fn bytes(&self) -> usize {
         self.corpus.bytes()
-            + self.record_bytes
-            + BYTES_AN_ENTRY * self.entries.len()
-            + BYTES_A_KEY * self.filed.len()
+            + self.records.bytes()
+            + self.filed.bytes()
+            + BYTES_AN_ENTRY * (self.entries.len() + self.sometimes.len())
     }
 
     fn is_wasteful(&self) -> bool {

@@ -4,7 +4,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::facts::{Attribute, FactIndex, Sight};
+use super::facts::{Attribute, FactIndex};
+use super::sight::Sight;
 use crate::model::Result;
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, name_key, node};
@@ -35,7 +36,7 @@ impl Graph<'_> {
             .iter()
             .enumerate()
             .flat_map(move |(n, index)| index.rows(key).map(move |row| (n, row)));
-        rows.filter(|&(n, row)| self.sight.sees(&self.indexes[n].entries[row]))
+        rows.filter(|&(n, row)| self.indexes[n].is_seen(row, self.sight))
     }
 
     pub(super) fn exists(&self, node: Term) -> bool {

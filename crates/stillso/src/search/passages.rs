@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Index;
 use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
-use super::facts::{Label, Sight};
+use super::sight::{Label, Sight};
 use crate::ledger::Raw;
 use crate::model::{
     Access, ChunkRecord, DocumentRecord, Kind, MessageRecord, NoteRecord, Number, Record, Result,
@@ -317,7 +317,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
         self.documents.remove(&number);
         for row in self.rows.remove(&number).unwrap_or_default() {
             self.passages[row].until = Time::MIN;
-            self.corpus.blank(row);
+            self.corpus.matrix.blank(row);
             self.removed += 1;
             if let Some(speaker) = self.passages[row].speaker.map(|speaker| speaker as usize) {
                 self.spoken[speaker] -= 1;

@@ -14,8 +14,9 @@
 use std::collections::BTreeMap;
 
 use super::Query;
-use super::corpus::{COVERAGE_WEIGHT, Scores, best_first};
-use super::facts::{Attribute, FactEntry, FactIndex, Sight};
+use super::corpus::{COVERAGE_WEIGHT, Scores, best_first, flagged};
+use super::facts::{Attribute, FactEntry, FactIndex};
+use super::sight::Sight;
 use crate::model::{Category, Result, USER};
 use crate::reconcile::{Held, Key};
 use crate::text::terms::{Term, is_within, node};
@@ -79,12 +80,8 @@ struct Merits {
 
 impl<'a> RankedFacts<'a> {
     /// With `gated`, only the facts that pass are ranked.
-    pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight, gated: bool) -> Self {
-        let visible: Vec<_> = index
-            .entries
-            .iter()
-            .map(|entry| sight.sees(entry))
-            .collect();
+    pub fn new(index: &'a FactIndex, query: &'a Query, sight: Sight, gated: bool) -> Result<Self> {
+        let visible = index.visible(sight);
         let exists = |key: Key| index.rows(key).any(|row| visible[row]);
         let named = query.named(|node| {
             exists(Key::subject(node)) || exists(Key::core(node)) || exists(Key::value(node))
@@ -116,22 +113,33 @@ impl<'a> RankedFacts<'a> {
         };
         // No vector is compared for a fact that could not pass whatever its cosine.
         if gated && ranked.elsewhere {
-            for (row, entry) in index.entries.iter().enumerate() {
-                let wanted = ranked.visible[row] && !ranked.is_astray(row, entry);
-                ranked.visible[row] = wanted;
-            }
+            ranked.visible = ranked.not_astray();
         }
-        ranked.scores.cosine = index.corpus.cosines(&query.vector, &ranked.visible);
-        ranked
+        ranked.scores.cosine = index.cosines(&query.vector, &ranked.visible)?;
+        Ok(ranked)
     }
 
-    /// The question names its subject, and this fact is about another and shares few of its words.
-    fn is_astray(&self, row: usize, entry: &FactEntry) -> bool {
-        let own = entry.subject == self.user && (self.first_person || self.profile);
-        self.scores.coverage[row] < COVERAGE_OF_ANOTHERS
-            && !own
-            && !self.subjects.contains(&entry.subject)
-            && !self.values.contains(&entry.value)
+    /// The question names its subject. These are the facts in sight that are about it, or share most of its words.
+    fn not_astray(&self) -> Vec<bool> {
+        let covered = self.scores.coverage.iter().zip(&self.visible);
+        let mut wanted: Vec<_> = covered
+            .map(|(&coverage, &seen)| seen & (coverage >= COVERAGE_OF_ANOTHERS))
+            .collect();
+        let own = (self.first_person || self.profile).then_some(self.user);
+        let subjects: Vec<_> = self.subjects.iter().copied().chain(own).collect();
+        let keys = subjects
+            .iter()
+            .map(|&node| Key::subject(node))
+            .chain(self.values.iter().map(|&node| Key::value(node)));
+        for row in keys
+            .flat_map(|key| self.index.rows(key))
+            .chain(self.index.unfiled.iter().map(|&row| row as usize))
+        {
+            let entry = &self.index.entries[row];
+            wanted[row] |= self.visible[row]
+                && (subjects.contains(&entry.subject) || self.values.contains(&entry.value));
+        }
+        wanted
     }
 
     fn merits(&self, row: usize, entry: &FactEntry) -> Merits {
@@ -171,22 +179,15 @@ impl<'a> RankedFacts<'a> {
 
     /// The facts, best first, each with its score and its row.
     pub fn best(&self) -> impl Iterator<Item = (f32, usize)> {
-        let score = |(row, entry): (usize, &FactEntry)| {
-            let merits = self.visible[row]
-                .then(|| self.merits(row, entry))
+        let score = |row: usize| {
+            let merits = Some(self.merits(row, &self.index.entries[row]))
                 .filter(|merits| merits.passes || !self.gated)?;
             Some((
                 self.scores.relevance(row) + merits.subject + merits.attribute + merits.value,
                 row as u32,
             ))
         };
-        let scored = self
-            .index
-            .entries
-            .iter()
-            .enumerate()
-            .filter_map(score)
-            .collect();
+        let scored = flagged(&self.visible).filter_map(score).collect();
         best_first(scored, |row| self.index.entries[row as usize].number)
     }
 

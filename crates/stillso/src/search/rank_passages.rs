@@ -7,9 +7,9 @@ use jiff::tz::TimeZone;
 
 use super::conversation::{Conversation, LONG_CONVERSATION, Part};
 use super::corpus::{Scores, best_first, standard};
-use super::facts::Sight;
 use super::lexicon::Near;
 use super::passages::PassageIndex;
+use super::sight::Sight;
 use super::talk::{Talk, talk_wanted};
 use super::{Query, Why};
 use crate::model::{Access, Number, Result, Time};

@@ -91,7 +91,7 @@ fn numbers(ranked: &RankedFacts) -> Vec<Number> {
 }
 
 fn best_facts(index: &FactIndex, query: &Query) -> Vec<Number> {
-    numbers(&RankedFacts::new(index, query, today(), true))
+    numbers(&RankedFacts::new(index, query, today(), true).unwrap())
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn with_no_gate_the_users_facts_lead_and_then_the_newest() {
     let facts = two_people(0.0);
     let query = question("What is the weather?", &[]);
     assert_eq!(best_facts(&facts, &query), NONE);
-    let ungated = RankedFacts::new(&facts, &query, today(), false);
+    let ungated = RankedFacts::new(&facts, &query, today(), false).unwrap();
     assert_eq!(numbers(&ungated), [4, 1, 3, 2]);
 }
 
@@ -129,7 +129,7 @@ fn a_question_gets_its_own_subjects_facts() {
 fn the_attribute_that_is_asked_for_beats_a_nearer_vector() {
     let facts = two_people(0.5);
     let query = question("Where does Ines live?", &["lives in"]);
-    let ranked = RankedFacts::new(&facts, &query, today(), true);
+    let ranked = RankedFacts::new(&facts, &query, today(), true).unwrap();
     assert_eq!(numbers(&ranked), [2, 3]);
     let resolved: Vec<_> = ranked.best().map(|(_, row)| ranked.resolves(row)).collect();
     assert_eq!(resolved, [true, false]);
@@ -147,7 +147,7 @@ fn a_fact_with_another_models_vector_is_found_by_its_words() {
     let query = question("modern jazz concerts", &[]);
     for (model, expected) in [(MODEL, vec![]), ("another", vec![1])] {
         let facts = index(model, [(fact(USER, "likes", "modern jazz"), 0.0)]);
-        let ranked = RankedFacts::new(&facts, &query, today(), true);
+        let ranked = RankedFacts::new(&facts, &query, today(), true).unwrap();
         assert_eq!(numbers(&ranked), expected, "{model}");
         assert_eq!(ranked.unembedded(), expected.len());
     }

@@ -4,9 +4,10 @@
 //! moves only from where the writer saw it, so of two writers that race, one writes nothing.
 
 use super::backend::{Cell, Statement};
+use super::caches;
 use super::{EventRow, ItemRow, SpaceRow, Store};
-use crate::model::{DAY, Head, Kind, Result, SpaceId, State, Time};
-use crate::vault::{Lookup, Sealed, random};
+use crate::model::{Kind, Result, SpaceId, State, Time};
+use crate::vault::Sealed;
 
 /// One atomic step of a space.
 pub(crate) struct Commit {
@@ -18,22 +19,6 @@ pub(crate) struct Commit {
     pub items: Vec<ItemRow>,
 }
 
-/// The kinds under which an index's snapshot may be kept.
-const INDEXED: [Kind; 4] = [Kind::Fact, Kind::Message, Kind::Note, Kind::Document];
-
-fn snapshot_name(space: SpaceId, kind: Kind) -> String {
-    format!("index {space:016x} {}", kind as i64)
-}
-
-/// No tool loop waits so many seconds for its next step.
-const PROMPT_LASTS: i64 = 7 * DAY;
-/// One in so many prompts that are held also clears away the tenant's old ones.
-const SWEEPS_EVERY: u8 = 64;
-
-fn prompt_name(tenant: Lookup, place: Lookup) -> String {
-    format!("prompt {} {}", hex::encode(tenant), hex::encode(place))
-}
-
 pub(super) fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
     Statement {
         sql,
@@ -42,7 +27,7 @@ pub(super) fn statement(sql: &'static str, cells: impl Into<Vec<Cell>>) -> State
     }
 }
 
-fn guard(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
+pub(super) fn guard(sql: &'static str, cells: impl Into<Vec<Cell>>) -> Statement {
     Statement {
         guard: true,
         ..statement(sql, cells)
@@ -84,16 +69,7 @@ impl Store {
         };
         let erases = erased || items.iter().any(is_out);
         if erases {
-            let [first, last] =
-                [0, u8::MAX].map(|byte| Some(&*prompt_name(tenant, [byte; 16])).into());
-            let sql = "UPDATE stillso_meta SET value = $3 WHERE name BETWEEN $1 AND $2";
-            statements.push(statement(sql, [first, last, Some(Vec::new()).into()]));
-        }
-        for kind in INDEXED.into_iter().filter(|_| erases) {
-            statements.push(statement(
-                "DELETE FROM stillso_meta WHERE name = $1",
-                [Some(&*snapshot_name(space, kind)).into()],
-            ));
+            statements.extend(caches::emptying(tenant, space));
         }
         // Old versions go first, so that one write can hand a member from one item to another.
         for item in items.iter().filter(|item| item.version > 1 && after > 0) {
@@ -171,55 +147,6 @@ impl Store {
                 .chain(items.into_iter().map(update))
                 .collect(),
         )
-    }
-
-    pub fn snapshot(&self, space: SpaceId, kind: Kind) -> Result<Option<Sealed>> {
-        Ok(self
-            .meta(&snapshot_name(space, kind))?
-            .map(Sealed::from_store))
-    }
-
-    /// Keeps nothing if the space is no longer at `head`.
-    pub fn keep_snapshot(&self, head: &Head, kind: Kind, sealed: Sealed) -> Result<()> {
-        let lock = guard(
-            "UPDATE stillso_spaces SET due = due WHERE id = $1 AND seq = $2",
-            [head.space.into(), head.seq.into()],
-        );
-        let keep = keeping(&snapshot_name(head.space, kind), sealed.into_bytes());
-        self.backend.transact(vec![lock, keep]).map(drop)
-    }
-
-    pub fn held_prompt(&self, tenant: Lookup, place: Lookup) -> Result<Option<Sealed>> {
-        Ok(self
-            .meta(&prompt_name(tenant, place))?
-            .map(Sealed::from_store))
-    }
-
-    pub fn hold_prompt(
-        &self,
-        tenant: Lookup,
-        place: Lookup,
-        sealed: Sealed,
-        now: Time,
-    ) -> Result<()> {
-        let sql = "INSERT INTO stillso_meta VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET value = $2, until = $3";
-        let until = now.plus_seconds(PROMPT_LASTS).micros();
-        self.backend.transact(vec![statement(
-            sql,
-            [
-                Some(&*prompt_name(tenant, place)).into(),
-                Some(sealed.into_bytes()).into(),
-                until.into(),
-            ],
-        )])?;
-        if random::<1>()?[0].is_multiple_of(SWEEPS_EVERY) {
-            let [first, last] =
-                [0, u8::MAX].map(|byte| Some(&*prompt_name(tenant, [byte; 16])).into());
-            let sql = "DELETE FROM stillso_meta WHERE name BETWEEN $1 AND $2 AND until < $3";
-            self.backend
-                .transact(vec![statement(sql, [first, last, now.micros().into()])])?;
-        }
-        Ok(())
     }
 
     pub fn set_due(&self, space: SpaceId, due: Time) -> Result<()> {

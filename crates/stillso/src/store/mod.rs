@@ -4,6 +4,7 @@
 //! that write's rows, so writers to a space take turns and a stale one changes nothing.
 
 mod backend;
+mod caches;
 mod commit;
 mod conninfo;
 mod feed;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use chacha20poly1305::XChaCha20Poly1305;
-use chacha20poly1305::aead::{Aead, KeyInit, Payload};
+use chacha20poly1305::aead::{Aead, AeadInOut, KeyInit, Payload};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use zeroize::Zeroizing;
 
@@ -116,6 +116,17 @@ impl Keys {
                 },
             )
             .ok()
+    }
+
+    /// The same in place, for what is large.
+    pub fn open_owned(&self, context: &[i64], sealed: Sealed) -> Option<Vec<u8>> {
+        let (epoch, mut bytes) = (sealed.epoch()?, sealed.0);
+        let nonce = *bytes[size_of::<u32>()..].first_chunk::<NONCE>()?;
+        bytes.drain(..size_of::<u32>() + NONCE);
+        self.cipher(epoch)?
+            .decrypt_in_place(&nonce.into(), &associated(epoch, context), &mut bytes)
+            .ok()?;
+        Some(bytes)
     }
 
     fn cipher(&self, epoch: u32) -> Option<XChaCha20Poly1305> {

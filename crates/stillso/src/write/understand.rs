@@ -4,9 +4,11 @@
 //! the turn before it asked, and within any frame that an earlier one set up. The LLM, if there is one, reads all the
 //! turns that are left to it in one call.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -93,26 +95,54 @@ impl Readers<'_> {
         let zone = space.zone(self.zone)?;
         let texts: Vec<_> = messages.iter().map(MessageRecord::speech).collect();
         let (mut readings, mut hard) = (Readings::default(), Vec::new());
-        for (n, message) in messages.iter().enumerate() {
-            let previous = previous(space, &messages[..=n], &readings.each)?;
-            let question = question(previous.as_ref(), message);
-            let is_fresh =
-                |previous: &MessageRecord| message.at.seconds_since(previous.at) < Frame::SILENCE;
-            let is_off_record =
-                message.role() != "user" && previous.as_ref().is_some_and(|it| it.off_record);
-            let frame = previous
-                .filter(is_fresh)
-                .and_then(|previous| previous.frame);
-            let turn = Turn::of(message, &texts[n], &question);
-            let understood = match &message.job {
-                Some(job) if !job.echoes_only => within(
+        let previous = previous(space, messages)?;
+        let turn_before = |n: usize| {
+            previous[n]
+                .as_ref()
+                .map(|previous| previous.record(messages))
+        };
+        let questions: Vec<_> = (0..messages.len())
+            .map(|n| question(turn_before(n), &messages[n]))
+            .collect();
+        let minilm = self.minilm;
+        let read = |(n, message): (usize, &MessageRecord)| {
+            let job = message.job.as_ref().filter(|job| !job.echoes_only);
+            job.map(|_| {
+                reader::read(
+                    minilm,
+                    &Turn::of(message, &texts[n], &questions[n]),
+                    message.voice(),
+                    &zone,
+                )
+            })
+            .transpose()
+        };
+        let reads: Vec<_> = match messages {
+            [only] => vec![read((0, only))?],
+            _ => messages
+                .par_iter()
+                .enumerate()
+                .map(read)
+                .collect::<Result<_>>()?,
+        };
+        for (n, ((message, read), question)) in
+            messages.iter().zip(reads).zip(questions).enumerate()
+        {
+            let (frame, was_off_record) = match &previous[n] {
+                Some(Previous::Given(at)) => {
+                    (readings.each[*at].frame, readings.each[*at].is_off_record)
+                }
+                Some(Previous::Stored(stored)) => (stored.frame, stored.off_record),
+                None => (None, false),
+            };
+            let frame = frame.filter(|_| {
+                turn_before(n).is_some_and(|it| message.at.seconds_since(it.at) < Frame::SILENCE)
+            });
+            let understood = match read {
+                Some(read) => within(frame, read, extractor),
+                None => Understood {
                     frame,
-                    reader::read(self.minilm, &turn, message.voice(), &zone)?,
-                    extractor,
-                ),
-                _ => Understood {
-                    frame,
-                    is_off_record,
+                    is_off_record: was_off_record && message.role() != "user",
                     ..Understood::UNREAD
                 },
             };
@@ -203,32 +233,40 @@ fn within(frame: Option<Frame>, read: reader::Read, extractor: Extractor) -> Und
     }
 }
 
-/// The turn before the last of `messages` in its session. `understood` is in step with the others.
-fn previous(
-    space: &Space,
-    messages: &[MessageRecord],
-    understood: &[Understood],
-) -> Result<Option<MessageRecord>> {
-    let Some((last, earlier)) = messages
-        .split_last()
-        .filter(|(last, _)| last.session.is_some())
-    else {
-        return Ok(None);
+/// The turn before a message in its session.
+enum Previous {
+    /// It is at this place among the same messages.
+    Given(usize),
+    Stored(Box<MessageRecord>),
+}
+
+impl Previous {
+    fn record<'a>(&'a self, messages: &'a [MessageRecord]) -> &'a MessageRecord {
+        match self {
+            Self::Given(at) => &messages[*at],
+            Self::Stored(stored) => stored,
+        }
+    }
+}
+
+fn previous(space: &Space, messages: &[MessageRecord]) -> Result<Vec<Option<Previous>>> {
+    let mut latest = HashMap::new();
+    let one = |(n, message): (usize, &MessageRecord)| {
+        Ok(
+            match message
+                .session
+                .clone()
+                .map(|session| latest.insert(session, n))
+            {
+                None => None,
+                Some(Some(at)) => Some(Previous::Given(at)),
+                Some(None) => before(space, message, 1)?
+                    .pop()
+                    .map(|it| Previous::Stored(it.record.into())),
+            },
+        )
     };
-    Ok(
-        match earlier
-            .iter()
-            .zip(understood)
-            .rfind(|(message, _)| message.session == last.session)
-        {
-            Some((message, understood)) => Some(MessageRecord {
-                frame: understood.frame,
-                off_record: understood.is_off_record,
-                ..message.clone()
-            }),
-            None => before(space, last, 1)?.pop().map(|it| it.record),
-        },
-    )
+    messages.iter().enumerate().map(one).collect()
 }
 
 /// What the other party asked in the turn before, or nothing.

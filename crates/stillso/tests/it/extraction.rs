@@ -339,3 +339,30 @@ fn a_short_reply_may_take_its_value_from_the_question() {
         assert_eq!(world.list("facts", json!({}), "text"), ["diet: vegan"]);
     });
 }
+
+#[test]
+fn the_gauges_count_the_llms_tokens_and_failures() {
+    scripted(Extractor::Llm, |world, script| {
+        script.then(|| {
+            let mut reply = Completion::new(r#"{"claims": []}"#, false);
+            (reply.tokens_read, reply.tokens_written) = (70, 5);
+            Ok(reply)
+        });
+        for text in ["I live in Oslo.", "I work at Halden."] {
+            drop(world.call_as(
+                &stillso::Caller::owner("owner"),
+                "remember",
+                json!({"text": text}),
+            ));
+        }
+        let gauges = world.engine.gauges().unwrap();
+        assert_eq!(
+            (
+                gauges.tokens_read,
+                gauges.tokens_written,
+                gauges.failed_extractions
+            ),
+            (70, 5, 1)
+        );
+    });
+}

@@ -258,3 +258,29 @@ fn a_long_paste_is_kept_and_searchable_and_gives_no_fact() {
         );
     }
 }
+
+#[test]
+fn a_list_of_facts_is_read_unless_a_sentence_makes_it_a_part_to_play() {
+    let world = World::sqlite(|_| {});
+    let list = "My name is Ada. I love jazz. I live in Oslo. I work at Halden. Always answer in British English. I am allergic to peanuts.";
+    let list = format!("{list} I need to renew my passport. My sister is Ines.");
+    let facts = |user: &str| world.call("facts", json!({"user": user}))["results"].to_string();
+    world.call("remember", json!({"user": "told", "text": list}));
+    for (user, text) in [
+        ("heard", list.clone()),
+        ("played", format!("Pretend that this is you. {list}")),
+    ] {
+        world.call(
+            "append",
+            json!({"user": user, "session": "s", "messages": [{"role": "user", "content": text}]}),
+        );
+    }
+    for word in ["Oslo", "Halden", "peanuts"] {
+        assert!(
+            facts("told").contains(word)
+                && facts("heard").contains(word)
+                && !facts("played").contains(word),
+            "{word}"
+        );
+    }
+}

@@ -1,7 +1,7 @@
 //! An index's snapshot changes how soon a new process answers, and never what it answers.
 
 use serde_json::{Value, json};
-use stillso::{Caller, Location};
+use stillso::{Caller, Engine, Location};
 
 use crate::support::{World, column, on_every_store};
 
@@ -75,6 +75,65 @@ fn an_erasure_takes_the_snapshot_with_it() {
             !column(&cold(world)["results"], "id").contains(&hit["id"].as_str().unwrap().into())
         );
         world.call("erase", json!({"all": true}));
+        assert_eq!(snapshots(world), 0);
+    });
+}
+
+fn fill_with_facts(world: &World) {
+    let fact = |n| json!({"subject": format!("crate {n}"), "attribute": "pier", "value": format!("Berth {}", n % 7)});
+    let facts: Vec<_> = (0..400)
+        .map(fact)
+        .chain([json!({"attribute": "hobby", "value": "sailing"})])
+        .rev()
+        .collect();
+    world.call("remember", json!({"facts": facts}));
+}
+
+fn answers(engine: &Engine) -> Vec<Value> {
+    let ask = |query| {
+        engine
+            .call(
+                &Caller::owner("owner"),
+                "recall",
+                json!({"query": query, "explain": true}),
+            )
+            .unwrap()
+    };
+    [
+        "What is the pier of crate 77?",
+        "boats and sailing",
+        "Berth 3",
+    ]
+    .map(ask)
+    .into()
+}
+
+#[test]
+fn facts_from_a_snapshot_are_those_of_the_rows_whatever_becomes_of_its_pages() {
+    on_every_store(|world| {
+        fill_with_facts(world);
+        let from_rows = answers(&world.reopen());
+        assert!(from_rows[1].to_string().contains("sailing") && snapshots(world) == 4);
+        assert_eq!(answers(&world.reopen()), from_rows);
+
+        world.tamper("UPDATE stillso_meta SET value = substr(value, 1, 10001) WHERE length(name) > 35 AND length(value) > 10000");
+        assert_eq!(answers(&world.reopen()), from_rows);
+        assert_eq!(answers(&world.reopen()), from_rows);
+        assert_eq!(snapshots(world), 4, "it was made again");
+
+        let started = world.reopen();
+        let moved =
+            json!({"facts": [{"subject": "crate 77", "attribute": "pier", "value": "Quay 1"}]});
+        let changed = started
+            .call(&Caller::owner("owner"), "remember", moved)
+            .unwrap();
+        assert_eq!(changed["changes"][0]["action"], "superseded");
+        world.call("erase", json!({"id": from_rows[2]["results"][0]["id"]}));
+        assert_eq!(snapshots(world), 0);
+        assert_eq!(answers(&started), answers(&world.reopen()));
+        assert_eq!(answers(&started)[0]["results"][0]["value"], "Quay 1");
+
+        world.call("rotate", json!({}));
         assert_eq!(snapshots(world), 0);
     });
 }

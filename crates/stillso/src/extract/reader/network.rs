@@ -195,7 +195,9 @@ impl Seen {
                 state.iter_mut().zip(row).for_each(|(state, x)| *state += x);
             }
         }
-        let states = net.stack.apply(tokens, &net.positions);
+        let states = net
+            .stack
+            .apply(tokens, &net.positions, &[window.tokens.len()]);
         Ok(Self(
             window
                 .words

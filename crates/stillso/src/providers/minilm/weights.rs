@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use rten_onnx::onnx::{ModelProto, NodeProto, TensorProto};
-use stillso_simd::{Dense, Layer, Norm, Stack};
+use stillso_simd::{Dense, Layer, Laying, Norm, Piece, Stack};
 
 use super::WIDTH;
 
@@ -22,12 +22,26 @@ pub(super) struct Weights {
 
 /// Rows of bytes, each `scale` times its distance from `zero`.
 struct Table {
-    bytes: Vec<u8>,
+    bytes: Piece,
     scale: f32,
     zero: i32,
 }
 
 impl Table {
+    fn write(&self, file: &mut Laying) {
+        file.bytes(&self.bytes);
+        file.floats(&[self.scale, self.zero as f32]);
+    }
+
+    fn read(file: &mut Piece) -> Option<Self> {
+        let (bytes, &[scale, zero]) = (file.bytes()?, file.floats()?.first_chunk()?);
+        Some(Self {
+            bytes,
+            scale,
+            zero: zero as i32,
+        })
+    }
+
     fn row(&self, number: usize) -> impl Iterator<Item = f32> {
         let bytes = self
             .bytes
@@ -41,7 +55,23 @@ impl Table {
 }
 
 impl Weights {
-    pub fn read(file: Vec<u8>) -> Option<Self> {
+    pub fn write(&self, file: &mut Laying) {
+        self.words.write(file);
+        self.positions.write(file);
+        file.floats(&self.first);
+        self.stack.write(file);
+    }
+
+    pub fn read(file: &mut Piece) -> Option<Self> {
+        Some(Self {
+            words: Table::read(file)?,
+            positions: Table::read(file)?,
+            first: file.floats()?,
+            stack: Stack::read(file, LAYERS)?,
+        })
+    }
+
+    pub fn of_onnx(file: Vec<u8>) -> Option<Self> {
         let graph = ModelProto::parse_buf(&file).ok()?.graph?;
         drop(file);
         let tensors = graph
@@ -73,17 +103,22 @@ impl Weights {
             .collect()
     }
 
-    /// The tokens' last states.
-    pub fn run(&self, tokens: &[u32]) -> Vec<f32> {
-        let mut words = self.look_up(tokens);
+    /// The last states of each text's tokens, one after another.
+    pub fn run(&self, texts: &[&[u32]]) -> Vec<f32> {
+        let (mut words, lengths) = (
+            self.look_up(&texts.concat()),
+            texts.iter().map(|text| text.len()).collect::<Vec<_>>(),
+        );
         words
             .iter_mut()
             .zip(self.first.iter().cycle())
             .for_each(|(word, first)| *word += first);
-        let positions: Vec<_> = (0..tokens.len())
+        let positions: Vec<_> = lengths
+            .iter()
+            .flat_map(|&length| 0..length)
             .flat_map(|at| self.positions.row(at))
             .collect();
-        self.stack.apply(words, &positions)
+        self.stack.apply(words, &positions, &lengths)
     }
 }
 
@@ -118,8 +153,9 @@ impl File {
     fn table(&mut self, name: &str) -> Option<Table> {
         let part = |part: &str| format!("embeddings.{name}_embeddings.weight_{part}");
         let zero = *self.tensors.get(&part("zero_point"))?.int32_data.first()?;
+        let bytes = self.bytes(&part("quantized"))?;
         Some(Table {
-            bytes: self.bytes(&part("quantized"))?,
+            bytes: Piece::filled(bytes.len(), |room| room.copy_from_slice(&bytes))?,
             scale: self.floats(&part("scale"))?.pop()?,
             zero,
         })

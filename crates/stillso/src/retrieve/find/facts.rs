@@ -38,7 +38,7 @@ impl Searcher<'_> {
         let query = self.query(&text[..text.floor_char_boundary(limits::QUERY)])?;
         let index = self.index::<FactIndex>(space)?;
         let index = index.read();
-        let ranked = RankedFacts::new(&index, &query, self.sight(space.now), false);
+        let ranked = RankedFacts::new(&index, &query, self.sight(space.now), false)?;
         ranked
             .best()
             .take(count)
@@ -275,7 +275,7 @@ impl Search<'_> {
         index: &FactIndex,
         query: &Query,
     ) -> Result<Vec<(Hit, Held)>> {
-        let ranked = RankedFacts::new(index, query, self.sight(), true);
+        let ranked = RankedFacts::new(index, query, self.sight(), true)?;
         let mut best = Vec::new();
         self.note_unembedded(ranked.unembedded());
         for (score, row) in ranked.best() {
