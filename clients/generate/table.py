@@ -12,7 +12,7 @@ from typing import Any
 Schema = dict[str, Any]
 
 NOTICE = "Generated from the table of operations by `python3 clients/generate`. Do not edit."
-SPACE = ("tenant", "user", "agent", "run", "project", "shared")
+SPACE = ("tenant", "user", "agent", "run", "project", "shared", "team", "internal")
 
 
 @dataclass(frozen=True)

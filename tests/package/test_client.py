@@ -4,6 +4,7 @@ import asyncio
 import doctest
 import json
 import os
+import signal
 import pickle
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -164,6 +165,23 @@ def test_a_forked_child_is_refused_and_does_not_hang(memory: Memory) -> None:
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_opens_its_own_after_the_parent_has_used_every_core() -> None:
+    def write() -> int:
+        with Memory(store=":memory:") as memory:
+            turns = [{"role": "user", "content": text} for text in ("I live in Oslo.", "I work at Halden.")]
+            return len(memory.append("s", turns)["ids"])
+
+    write()
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(60)
+            os._exit(write())
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
 
 
 def test_a_server_that_refuses_or_stops_is_a_typed_failure(server: Server, model: Model) -> None:

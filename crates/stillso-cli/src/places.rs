@@ -79,9 +79,25 @@ impl App {
         Ok(())
     }
 
-    /// Whether the configuration keeps this place off the record, by a project's name or by a folder above it.
-    pub fn excludes(&self, place: &Place) -> Result<bool> {
+    /// Refuses a file or a folder that is off the record.
+    pub fn require_on_record(&self, path: &Path) -> Result<()> {
+        if self.excludes(path)? {
+            let message = format!("{}: `exclude` keeps it off the record", path.display());
+            return Err(Error::invalid(
+                message,
+                "Take it out of `exclude` in config.toml, or copy it elsewhere.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether the configuration keeps this path off the record, by its project's name or by a folder above it.
+    pub fn excludes(&self, path: &Path) -> Result<bool> {
         let config = self.config()?;
+        let Some(own) = Place::of_folder(path).filter(|_| !config.file.exclude.is_empty()) else {
+            return Ok(false);
+        };
+        let place = self.place_of(path).unwrap_or(own.clone());
         for pattern in &config.file.exclude {
             let folder = config.expanded(pattern);
             let folder = folder.canonicalize().unwrap_or(folder);
@@ -99,7 +115,7 @@ impl App {
             };
             let (names, folders) = (glob(pattern)?, glob(&folder.to_string_lossy())?);
             let known_as = [place.earlier_names(), vec![place.project.clone()]].concat();
-            let is_under = place
+            let is_under = own
                 .root
                 .ancestors()
                 .chain(place.main_root().into_iter().flat_map(Path::ancestors))

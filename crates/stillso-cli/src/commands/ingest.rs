@@ -76,6 +76,7 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     for (name, path) in documents {
         bar.set_message(terminal::escape(&name));
         let file = |path: PathBuf| {
+            app.require_on_record(&path)?;
             let source = path.canonicalize().ok().filter(|_| path != Path::new("-"));
             let source = source.and_then(|path| {
                 path.to_str()

@@ -71,7 +71,7 @@ pub(crate) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
     let (memory, place) = (app.memory()?, app.place.clone());
     let is_excluded = place
         .as_ref()
-        .map_or(Ok(false), |place| app.excludes(place))?;
+        .map_or(Ok(false), |place| app.excludes(&place.root))?;
     caller.role = if is_excluded {
         Role::Reader
     } else {

@@ -371,6 +371,71 @@ fn what_is_off_the_record_is_never_stored() {
 }
 
 #[test]
+fn what_is_off_the_record_comes_in_by_no_other_way() {
+    let (home, here) = (Home::new(), ("work", "1"));
+    home.write("config.toml", "exclude = ['work/clients']");
+    for text in ["<private>about zanzibar</private>", "make it shorter"] {
+        send(
+            &home,
+            here,
+            "UserPromptSubmit",
+            json!({"prompt_id": "p1", "prompt": text}),
+        );
+    }
+    send(
+        &home,
+        here,
+        "Stop",
+        json!({"prompt_id": "p1", "last_assistant_message": "On zanzibar."}),
+    );
+    send(
+        &home,
+        ("work/clients/acme", "2"),
+        "UserPromptSubmit",
+        json!({"prompt": "Our codename is zanzibar."}),
+    );
+
+    let line = |role, folder, text| json!({"type": role, "sessionId": folder, "cwd": home.path(folder), "message": {"content": text}});
+    let transcripts = [
+        vec![line(
+            "user",
+            "work/clients/acme",
+            "Our codename is zanzibar.",
+        )],
+        vec![
+            line("user", "work", "Tidy the footer."),
+            line(
+                "user",
+                "work",
+                "<command-args><private>zanzibar</private></command-args>",
+            ),
+            line("assistant", "work", "On zanzibar."),
+            json!({"type": "ai-title", "aiTitle": "Zanzibar"}),
+        ],
+    ];
+    for lines in transcripts {
+        home.write(
+            "t.jsonl",
+            lines
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect::<String>(),
+        );
+        home.ok(&["import", "--format", "claude-code", "t.jsonl"]);
+    }
+    home.write("work/clients/CLAUDE.md", "- Always say zanzibar.");
+    for command in ["import", "ingest"] {
+        let ran = home.feed(&[command, "work/clients/CLAUDE.md"], "");
+        assert!(
+            ran.status != 0 && format!("{ran:?}").contains("off the record"),
+            "{ran:?}"
+        );
+    }
+    let held = home.ok(&["export"]).to_lowercase();
+    assert!(held.contains("footer") && held.contains("shorter") && !held.contains("zanzibar"));
+}
+
+#[test]
 fn a_lesson_comes_up_for_a_like_task_until_it_has_misled() {
     let home = Home::new();
     set_remote(&home, "shop", "shop");

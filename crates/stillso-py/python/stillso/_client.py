@@ -49,7 +49,7 @@ class Memory(Operations):
     In process it opens the store that the command uses, unless `home`, `store` or `keyring` names another; `actor` is
     the name that the log records. A server needs a `key`, by default STILLSO_KEY, and takes a `timeout` in seconds.
     With no `url`, `home` or `store`, a URL in STILLSO_STORE names the server. `tenant`, `user`, `agent`, `run`,
-    `project` and `shared` are the defaults of every call.
+    `project`, `shared`, `team` and `internal` are the defaults of every call.
     """
 
     def __init__(self, url: str | None = None, **options: Unpack[Options]) -> None:

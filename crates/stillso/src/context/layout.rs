@@ -209,7 +209,17 @@ impl Layout {
 
     /// Adds an entry to the memory block, whether or not it fits.
     pub fn protect(&mut self, section: &str, group: Group, entry: MemoryLine) {
-        let (frame, tokens) = self.cost(&group, &entry);
+        let cost = self.cost(&group, &entry);
+        self.add(section, group, entry, cost);
+    }
+
+    fn add(
+        &mut self,
+        section: &str,
+        group: Group,
+        entry: MemoryLine,
+        (frame, tokens): (usize, usize),
+    ) {
         self.section("overhead").tokens += frame;
         self.charge(section, tokens);
         self.block.0.entry(group).or_default().push(entry);
@@ -223,8 +233,9 @@ impl Layout {
 
     /// Adds the entry if it fits, and else counts it as left out.
     pub fn offer(&mut self, section: &str, group: Group, entry: MemoryLine) {
-        if self.fits(&group, &entry, 0) {
-            self.protect(section, group, entry);
+        let cost = self.cost(&group, &entry);
+        if cost.0 + cost.1 <= self.room() {
+            self.add(section, group, entry, cost);
         } else {
             self.section(section).left_out += 1;
             let text = entry.line.trim_start_matches("- ").trim_end().into();

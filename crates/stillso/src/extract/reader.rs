@@ -103,10 +103,15 @@ fn read_sentences(
         (!is_pasted || *at == 0 || *at == packed.len() - 1)
             && packed[*at].iter().any(|sentence| sentence.spoken)
     };
-    let one = |&at: &usize| read_window(model, turn, packed[at], at == 0, voice, zone);
+    let one = |&at: &usize| match at == 0 && !is_pasted {
+        true => read_opening(model, turn, packed[at], voice, zone),
+        false => Ok(read_together(model, turn, packed[at], at == 0, voice, zone)?.0),
+    };
     let windows = match &(0..packed.len()).filter(is_read).collect::<Vec<_>>()[..] {
         [only] => vec![one(only)?],
-        several => several.par_iter().map(one).collect::<Result<_>>()?,
+        several => {
+            crate::providers::cores().run(|| several.par_iter().map(one).collect::<Result<_>>())?
+        }
     };
     let mut whole = Read::default();
     for Read {
@@ -131,20 +136,21 @@ fn read_sentences(
 
 /// A list of plain facts looks much like a persona for the model to play. But it takes some sentence to make the others
 /// unmeant, so where each one lasts by itself, those that gave nothing together are read apart.
-fn read_window(
+fn read_opening(
     model: &MiniLm,
     turn: &Turn,
     sentences: &[Sentence],
-    is_first: bool,
     voice: Voice,
     zone: &TimeZone,
 ) -> Result<Read> {
-    let (mut read, _) = read_together(model, turn, sentences, is_first, voice, zone)?;
+    let (mut read, _) = read_together(model, turn, sentences, true, voice, zone)?;
     let is_missed = |reading: &Reading| reading.claims.is_empty();
-    if !is_first
-        || read.readings.len() != sentences.len()
+    // The lines of a verse may each pass for a fact. They seldom each end as a sentence does.
+    let is_prose = |it: &Sentence| turn.text[it.range.clone()].trim_end().ends_with(['.', '!']);
+    if read.readings.len() != sentences.len()
         || sentences.len() < LISTED
         || !read.readings.iter().any(is_missed)
+        || voice == Voice::Overheard && !sentences.iter().all(is_prose)
     {
         return Ok(read);
     }

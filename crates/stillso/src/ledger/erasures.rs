@@ -39,6 +39,12 @@ pub(crate) enum Erasure {
     },
     /// An access key that was revoked.
     Key { space: SpaceId, mark: String },
+    /// A user who left a team's space, by the mark of the item that holds their name there.
+    Member {
+        space: SpaceId,
+        mark: String,
+        hand_over: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -144,9 +144,28 @@ pub(crate) fn stated_by(
     Ok(facts)
 }
 
-/// The facts that are named or that only erased messages stated, with their other rows and their flags. Beside them
-/// are the numbers of those that merely go with a message.
+/// The facts that are named or that only erased messages stated, with their other rows, their flags and the rows that
+/// they were moved from. Beside them are the numbers of those that merely go with a message.
 pub(super) fn facts(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSet<Number>)> {
+    let mut doomed = doomed.clone();
+    loop {
+        let (facts, orphans) = facts_in_place(space, &doomed)?;
+        let numbers: HashSet<_> = facts.iter().map(|fact| fact.number).collect();
+        let before = doomed.len();
+        each(space, |fact: Held| {
+            let leads_there = fact.now.moved_to.is_some_and(|to| numbers.contains(&to));
+            if leads_there && !numbers.contains(&fact.number) {
+                doom(&mut doomed, &fact);
+            }
+            Ok(())
+        })?;
+        if doomed.len() == before {
+            return Ok((facts, orphans));
+        }
+    }
+}
+
+fn facts_in_place(space: &Space, doomed: &Doomed) -> Result<(Vec<Held>, HashSet<Number>)> {
     let (mut stated_here, mut stated_elsewhere) = (HashSet::new(), HashSet::new());
     each(space, |message: Item<MessageRecord>| {
         if doomed.contains_key(&message.number) {

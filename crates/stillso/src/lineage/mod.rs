@@ -25,6 +25,6 @@ pub(crate) use basis::{lapsed, still_holds};
 pub(crate) use follow::stated_by;
 pub use stale::Outdated;
 pub(crate) use stale::{as_served, quote, stale, without};
-pub(crate) use sweep::{is_content, remove, remove_facts, sweep};
+pub(crate) use sweep::{is_content, remove, remove_with_records, sweep};
 pub(crate) use swept::Swept;
 pub(crate) use withhold::release;

@@ -19,6 +19,8 @@ use crate::store::Scan;
 
 /// What stands in a prompt's history for a sentence that may not be served.
 const FORGOTTEN: &str = "[forgotten]";
+/// How many moves of a fact a read follows, each of which is a look-up.
+const MOVES_FOLLOWED: usize = 16;
 
 /// A sentence that should not be served as it stands.
 pub(crate) struct Stale {
@@ -57,17 +59,8 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
     };
     let mut found: Vec<_> = mentions.iter().filter(gone).map(unserved).collect();
     for mentioned in facts {
-        // A sentence whose flag was accepted carries the fact that came of it.
-        let accepted = mentioned
-            .now
-            .superseded_by
-            .filter(|_| mentioned.flag.is_some());
         let number = mentioned.number;
-        let fact = accepted
-            .map(|number| space.get(number))
-            .transpose()?
-            .flatten()
-            .unwrap_or(mentioned);
+        let fact = carried_on(space, mentioned)?;
         if fact.now.misread {
             continue;
         }
@@ -99,7 +92,21 @@ pub(crate) fn stale(space: &Space, mentions: &[Mention]) -> Result<Vec<Stale>> {
         );
     }
     found.sort_by_key(|stale| (stale.sentence.start, stale.fact));
+    found.dedup_by_key(|stale| (stale.sentence.clone(), stale.fact));
     Ok(found)
+}
+
+/// A sentence whose flag was accepted, or whose fact was filed elsewhere, carries the fact that came of it.
+fn carried_on(space: &Space, mut fact: Held) -> Result<Held> {
+    for _ in 0..MOVES_FOLLOWED {
+        let accepted = fact.now.superseded_by.filter(|_| fact.flag.is_some());
+        let next = accepted.or(fact.now.moved_to).map(|next| space.get(next));
+        match next.transpose()?.flatten() {
+            Some(next) => fact = next,
+            None => break,
+        }
+    }
+    Ok(fact)
 }
 
 /// Whether a retired fact's value is current again, and the value that has taken its place.

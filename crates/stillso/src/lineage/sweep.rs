@@ -46,10 +46,10 @@ pub(crate) fn remove(draft: &mut Draft, numbers: &[Number]) -> Result<u64> {
     destroy(draft, &doomed)
 }
 
-/// Erases facts, and takes them out of decisions and caches. Texts are left as they are.
-pub(crate) fn remove_facts(draft: &mut Draft, facts: &[&Held]) -> Result<u64> {
-    let mut doomed = Doomed::new();
-    facts.iter().for_each(|fact| doom(&mut doomed, fact));
+/// Erases items with their parts, and takes them out of decisions, stored replies and caches. Texts are left as they are.
+pub(crate) fn remove_with_records(draft: &mut Draft, numbers: &[Number]) -> Result<u64> {
+    let mut doomed = follow::standing(draft.space, numbers)?;
+    follow::parts(draft.space, &mut doomed)?;
     let erased = destroy(draft, &doomed)?;
     rewrite::records(draft, &doomed, &Redactor::default(), &mut Swept::default()).map(|()| erased)
 }

@@ -198,6 +198,9 @@ pub(crate) struct Standing {
     /// Its source sentences never said it, so they are as good as they were.
     #[serde(skip_serializing_if = "is_default")]
     pub misread: bool,
+    /// The fact that holds its value since it was filed elsewhere.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_to: Option<Number>,
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
     #[serde(skip_serializing_if = "is_default")]

@@ -100,25 +100,6 @@ pub(super) fn localise(
     Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::ops::OPERATIONS;
-
-    #[test]
-    fn every_time_that_a_request_takes_is_localised() {
-        for op in OPERATIONS {
-            let schema = op.request_schema();
-            for holder in [&schema, &schema["$defs"]["NewFact"]] {
-                for (name, field) in holder["properties"].as_object().into_iter().flatten() {
-                    let is_time = field["format"] == "date-time";
-                    assert_eq!(is_time, TIMES.contains(&&**name), "{}: {name}", op.name);
-                }
-            }
-        }
-    }
-}
-
 /// Whether a write that does not say `internal` names an internal item, or sends a new version of an internal document.
 pub(super) fn means_the_internal_space(
     request: &impl Serialize,
@@ -152,4 +133,23 @@ pub(super) fn means_the_internal_space(
         }
         _ => false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::OPERATIONS;
+
+    #[test]
+    fn every_time_that_a_request_takes_is_localised() {
+        for op in OPERATIONS {
+            let schema = op.request_schema();
+            for holder in [&schema, &schema["$defs"]["NewFact"]] {
+                for (name, field) in holder["properties"].as_object().into_iter().flatten() {
+                    let is_time = field["format"] == "date-time";
+                    assert_eq!(is_time, TIMES.contains(&&**name), "{}: {name}", op.name);
+                }
+            }
+        }
+    }
 }

@@ -10,6 +10,7 @@ use rten::{Model, Value};
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 use super::ModelSource;
+use super::cores;
 use super::hub::Pinned;
 use super::onnx::{Node, OnnxGraph, Outcome, Setting};
 use crate::model::{Error, ErrorCode, Result};
@@ -70,7 +71,7 @@ impl LazyBert {
                 .collect::<Outcome<_>>()
         };
         // The tokenizer's errors can quote the text.
-        rten::thread_pool()
+        cores()
             .run(each)
             .map_err(|_| self.unavailable("could not read a text"))
     }
@@ -135,7 +136,11 @@ impl Bert {
         }
         let output = self
             .model
-            .run(inputs, self.model.output_ids(), None)?
+            .run(
+                inputs,
+                self.model.output_ids(),
+                Some(rten::RunOptions::default().with_thread_pool(Some(cores()))),
+            )?
             .pop()
             .ok_or("no output")?;
         Ok(output.into_shape_vec::<f32, 2>()?.1)

@@ -17,7 +17,7 @@ use tokenizers::{Encoding, Tokenizer};
 
 use self::weights::Weights;
 
-use super::{Embedder, ModelSource};
+use super::{Embedder, ModelSource, cores};
 use crate::model::{Error, ErrorCode, Result};
 
 /// The width of one layer's states, and of the embedding.
@@ -132,10 +132,30 @@ impl Embedder for MiniLm {
             return Ok(Vec::new());
         }
         let loaded = self.loaded()?;
-        let tokens = |text: &&str| Ok(loaded.tokenize(text)?.get_ids().to_vec());
-        if let [only] = texts {
-            return Ok(loaded.vectors(&[&tokens(only)?]));
+        match texts {
+            [only] => Ok(loaded.vectors(&[loaded.tokenize(only)?.get_ids()])),
+            _ => cores().run(|| loaded.vectors_in_batches(texts)),
         }
+    }
+}
+
+fn broken(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorCode::ModelUnavailable,
+        format!("the built-in model failed: {cause}"),
+        "Run `stillso doctor`.",
+    )
+}
+
+impl Parts {
+    fn tokenize(&self, text: &str) -> Result<Encoding> {
+        self.tokenizer
+            .encode(&text[..text.floor_char_boundary(MOST_BYTES)], true)
+            .map_err(broken)
+    }
+
+    fn vectors_in_batches(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let tokens = |text: &&str| Ok(self.tokenize(text)?.get_ids().to_vec());
         let tokens: Vec<_> = texts.par_iter().map(tokens).collect::<Result<_>>()?;
         // A few texts are sooner done on a core each.
         let most = (tokens.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads())
@@ -153,24 +173,8 @@ impl Embedder for MiniLm {
         }
         Ok(batches
             .par_iter()
-            .flat_map_iter(|batch| loaded.vectors(batch))
+            .flat_map_iter(|batch| self.vectors(batch))
             .collect())
-    }
-}
-
-fn broken(cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::ModelUnavailable,
-        format!("the built-in model failed: {cause}"),
-        "Run `stillso doctor`.",
-    )
-}
-
-impl Parts {
-    fn tokenize(&self, text: &str) -> Result<Encoding> {
-        self.tokenizer
-            .encode(&text[..text.floor_char_boundary(MOST_BYTES)], true)
-            .map_err(broken)
     }
 
     fn vectors(&self, texts: &[&[u32]]) -> Vec<Vec<f32>> {

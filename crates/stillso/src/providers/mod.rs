@@ -9,6 +9,7 @@ mod anthropic;
 mod bert;
 mod chat;
 mod client;
+mod cores;
 mod cross_encoder;
 mod embeddings;
 mod endpoint;
@@ -30,6 +31,7 @@ mod window;
 pub use anthropic::AnthropicChat;
 #[doc(hidden)]
 pub use client::mend_surrogates;
+pub(crate) use cores::cores;
 pub use cross_encoder::CrossEncoder;
 pub use embeddings::OpenAiEmbeddings;
 pub use endpoint::Endpoint;

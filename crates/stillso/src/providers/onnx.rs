@@ -198,7 +198,7 @@ impl OnnxGraph {
             .bytes(7, graph.0)
             .bytes(8, Protobuf::default().int(2, OPSET).0);
         Ok(ModelOptions::with_all_ops()
-            .prepack_weights(true)
+            .prepack_weights(super::cores::may_prepack())
             .external_data(WEIGHTS, self.weights)
             .load(model.0)?)
     }

@@ -69,6 +69,7 @@ impl Testimony {
             labels: fact.now.labels.clone(),
             source: fact.source,
             reader: fact.reader,
+            copy_of: fact.copy_of,
             vouched: true,
             ..Self::default()
         }

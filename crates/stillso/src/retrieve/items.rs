@@ -120,7 +120,7 @@ pub(crate) fn may_read_version(
 }
 
 /// The text of a document, current or not.
-fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
+pub(crate) fn whole_text(space: &Space, document: &Item<DocumentRecord>) -> Result<String> {
     Ok(space
         .chunks(document, States::Kept)?
         .iter()

@@ -51,6 +51,11 @@ pub(crate) trait Index: Sized + Send + Sync + 'static {
     /// Offers it a way back to the store, so that it need not hold everything.
     fn lend(&mut self, _shelf: Shelf) {}
 
+    /// Whether a row that it stands for has turned out to be damaged, so that it must be loaded afresh.
+    fn is_spoilt(&self) -> bool {
+        false
+    }
+
     /// Its vectors, if it can fetch those page by page.
     fn paged(&self) -> Option<&Matrix> {
         None
@@ -134,7 +139,8 @@ impl Indexes {
             cached.used = cache.clock;
             cached.index.clone().downcast().unwrap_or_else(|_| empty())
         };
-        if shared.read_recursive().head != Some(space.head) {
+        let is_ready = |it: &Loaded<I>| it.head == Some(space.head) && !it.index.is_spoilt();
+        if !is_ready(&shared.read_recursive()) {
             let mut loaded = shared.write();
             if loaded.head.is_some() {
                 loaded.catch_up(space, self)?;
@@ -216,7 +222,7 @@ impl<I: Index> Loaded<I> {
 
     fn catch_up(&mut self, space: &Space, indexes: &Indexes) -> Result<()> {
         // Taken, so that a failure half-way leaves an index that is loaded afresh.
-        match self.head.take() {
+        match self.head.take().filter(|_| !self.index.is_spoilt()) {
             // A store that was put back from a backup has another past.
             Some(head)
                 if !self.index.is_wasteful() && (head == space.head || space.passed(&head)?) =>

@@ -232,7 +232,11 @@ impl FactIndex {
             .filter(|entry| entry.is_live)
             .map(|entry| entry.number)
             .collect();
-        Ok(Shelf::live(space, &numbers)?
+        Ok(self
+            .shelf
+            .as_ref()
+            .ok_or_else(Error::stale)?
+            .live(space, &numbers)?
             .into_iter()
             .filter_map(|raw| Some((*self.rows.get(&raw.number)? as usize, raw))))
     }
@@ -503,6 +507,10 @@ impl Index for FactIndex {
 
     fn lend(&mut self, shelf: Shelf) {
         self.shelf = Some(shelf);
+    }
+
+    fn is_spoilt(&self) -> bool {
+        self.shelf.as_ref().is_some_and(Shelf::has_met_damage)
     }
 
     fn paged(&self) -> Option<&Matrix> {

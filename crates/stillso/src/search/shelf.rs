@@ -13,6 +13,7 @@ pub(crate) struct Shelf {
     ledger: Arc<Ledger>,
     space: SpaceId,
     has_lost_a_page: AtomicBool,
+    has_met_damage: AtomicBool,
 }
 
 impl Shelf {
@@ -21,6 +22,7 @@ impl Shelf {
             ledger,
             space,
             has_lost_a_page: false.into(),
+            has_met_damage: false.into(),
         }
     }
 
@@ -30,16 +32,22 @@ impl Shelf {
             .ok_or_else(Error::stale)
     }
 
-    /// Those of the items that are still live and whole.
-    pub(super) fn live(space: &Space, numbers: &[Number]) -> Result<Vec<Raw>> {
-        let rows = space.ledger.store.numbered(space.head.space, numbers)?;
-        let opened = rows.iter().map(|row| space.unseal(row));
-        opened
-            .filter(|raw| {
-                raw.as_ref()
-                    .map_or_else(Error::is_stale, |raw| raw.state.is_live())
-            })
-            .collect()
+    /// Those of the facts that are still live and whole. A damaged one spoils the index, and its snapshot.
+    pub(super) fn live(&self, space: &Space, numbers: &[Number]) -> Result<Vec<Raw>> {
+        let mut live = Vec::new();
+        for row in space.ledger.store.numbered(space.head.space, numbers)? {
+            match space.unseal(&row) {
+                Ok(raw) => live.extend(raw.state.is_live().then_some(raw)),
+                Err(error) if error.is_stale() => return Err(error),
+                Err(_) if self.has_met_damage.swap(true, Relaxed) => {}
+                Err(_) => drop(space.drop_snapshot(Kind::Fact)),
+            }
+        }
+        Ok(live)
+    }
+
+    pub(super) fn has_met_damage(&self) -> bool {
+        self.has_met_damage.load(Relaxed)
     }
 
     /// The first page that is missed drops the snapshot, so that the next process makes a whole one.

@@ -89,15 +89,16 @@ impl Moving<'_> {
         Ok(())
     }
 
-    fn restate(&mut self, writer: &mut FactsWriter, facts: Vec<Held>) -> Result<Vec<Change>> {
+    fn restate(&mut self, writer: &mut FactsWriter, mut facts: Vec<Held>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
+        facts.sort_by_key(|fact| fact.confirmed_at);
         for fact in facts {
+            let target = Target::slot_of(&fact);
             let testimony = Testimony {
                 source: self.moved(fact.source),
                 overheard: fact.source.is_some(),
-                ..Testimony::of(&fact)
+                ..writer.restating(&fact, &target)?
             };
-            let target = Target::slot_of(&fact);
             if let Some(refusal) = writer.refusal(&testimony, &target) {
                 writer
                     .writing
@@ -107,7 +108,8 @@ impl Moving<'_> {
             }
             let mut change = writer.state(&testimony, &target)?;
             self.numbers.insert(fact.number, change.fact.id.number);
-            if fact.now.disabled && change.fact.status == Status::Active && !change.fact.disabled {
+            let is_new = change.fact.id.number > writer.draft.space.head.items;
+            if fact.now.disabled && is_new && change.fact.status == Status::Active {
                 change.fact = writer
                     .request(
                         writer.named(change.fact.id)?,
@@ -178,6 +180,7 @@ impl Moving<'_> {
                 for standing in earlier.iter_mut().chain([now]) {
                     (standing.seq, standing.superseded_by) =
                         (seq, self.moved(standing.superseded_by));
+                    standing.moved_to = self.moved(standing.moved_to);
                 }
                 flag.iter_mut().for_each(|flag| {
                     (flag.conflicts_with, flag.event) = (self.moved(flag.conflicts_with), None)

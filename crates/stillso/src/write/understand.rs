@@ -119,11 +119,13 @@ impl Readers<'_> {
         };
         let reads: Vec<_> = match messages {
             [only] => vec![read((0, only))?],
-            _ => messages
-                .par_iter()
-                .enumerate()
-                .map(read)
-                .collect::<Result<_>>()?,
+            _ => crate::providers::cores().run(|| {
+                messages
+                    .par_iter()
+                    .enumerate()
+                    .map(read)
+                    .collect::<Result<_>>()
+            })?,
         };
         for (n, ((message, read), question)) in
             messages.iter().zip(reads).zip(questions).enumerate()

@@ -66,7 +66,7 @@ fn a_user_a_fact_and_a_key_stay_gone_in_an_older_backup() {
         world.call("revoke_access_key", json!({"id": keys[0]["id"]}));
         let list = std::fs::read_to_string(world.folder.path().join("keyring.erasures")).unwrap();
         assert!(
-            list.lines().count() == 3 && !list.contains("diabetes") && !list.contains("\"bo\"")
+            list.lines().count() == 4 && !list.contains("diabetes") && !list.contains("\"bo\"")
         );
 
         let engine = put_back();
@@ -183,5 +183,119 @@ fn idle_users_and_keys_expire() {
             users.contains("ana") && !users.contains("\"bo\"") && !lets_in(),
             "{users}"
         );
+    });
+}
+
+/// A key for one user who is in the team `web`.
+fn member(world: &World, user: &str) -> (String, impl Fn(&str, Value) -> Value) {
+    let key = world.call(
+        "create_access_key",
+        json!({"role": "writer", "user": user, "groups": ["web"]}),
+    );
+    let key = key["key"].as_str().unwrap().to_owned();
+    let caller = world.engine.authenticate(&key).unwrap();
+    (key, move |op: &str, request| {
+        world.call_as(&caller, op, request).unwrap()
+    })
+}
+
+#[test]
+fn a_member_with_no_space_of_their_own_leaves_nothing_in_a_team_or_its_backup() {
+    on_every_store(|world| {
+        let ((key, ana), (_, ben)) = (member(world, "anabel"), member(world, "ben"));
+        ana(
+            "note",
+            json!({"team": "web", "text": "The kiln runs hot."}),
+        );
+        ben(
+            "note",
+            json!({"team": "web", "text": "Staging resets on Mondays."}),
+        );
+        world.call("set_policy", json!({"policy": {"retention": {"rollup_days": 1}}}));
+        world.pass_days(2);
+        assert_eq!(world.call("maintain", json!({}))["rolled_up"], 2);
+        ana("note", json!({"team": "web", "text": "The kiln is mended.", "idempotency_key": "once"}));
+        assert_eq!(
+            world.refusal("merge", json!({"user": "bo", "from": "anabel"})),
+            "conflict"
+        );
+        let put_back = backed_up(world);
+        world.call("erase", json!({"user": "anabel", "all": true}));
+        let assert_gone = |engine: &Engine| {
+            let text = call(engine, "export", json!({"team": "web"})).to_string();
+            assert!(
+                text.contains("Mondays") && !text.contains("kiln") && !text.contains("anabel"),
+                "{text}"
+            );
+            assert!(engine.authenticate(&key).is_err());
+        };
+        assert_gone(&world.engine);
+        assert_gone(&put_back());
+    });
+}
+
+#[test]
+fn a_copy_goes_with_its_original_though_it_was_edited_or_the_erasure_was_cut_short() {
+    on_every_store(|world| {
+        let (_, ana) = member(world, "ana");
+        let id = ana(
+            "remember",
+            json!({"facts": [{"attribute": "locker", "value": "KX-4471"}]}),
+        )["changes"][0]["fact"]["id"]
+            .clone();
+        let copy =
+            ana("share", json!({"id": id, "team": "web"}))["changes"][0]["fact"]["id"].clone();
+        ana(
+            "edit",
+            json!({"team": "web", "id": copy, "attribute": "cubby"}),
+        );
+        let is_held = || {
+            world
+                .call("export", json!({"team": "web"}))
+                .to_string()
+                .contains("4471")
+        };
+        let team = i64::from_str_radix(&copy.as_str().unwrap()[..16], 16).unwrap();
+        // The team's space is out of reach, as if the call had ended before it got there.
+        let hide = |sign| {
+            world.tamper(&format!(
+                "UPDATE stillso_spaces SET id = -id WHERE id = {sign}{team}"
+            ))
+        };
+        hide("");
+        ana("erase", json!({"id": id}));
+        hide("-");
+        assert!(is_held());
+        assert_eq!(
+            world.refusal("erase", json!({"user": "ana", "id": id})),
+            "not_found"
+        );
+        assert!(!is_held());
+    });
+}
+
+#[test]
+fn a_member_who_writes_only_to_a_team_is_not_idle_and_is_not_told_of_internal_items() {
+    on_every_store(|world| {
+        world.call(
+            "set_policy",
+            json!({"policy": {"retention": {"idle_days": 30}}}),
+        );
+        let (_, ana) = member(world, "ana");
+        ana("put", json!({"key": "k", "value": 1}));
+        world.call(
+            "note",
+            json!({"user": "ana", "text": "Slow to pay.", "internal": true}),
+        );
+        world.pass_days(40);
+        ana("note", json!({"team": "web", "text": "Still here."}));
+        world.call("maintain", json!({}));
+        assert_eq!(
+            ana("erase", json!({"all": true, "dry_run": true}))["erased"],
+            1
+        );
+        let erased = ana("erase", json!({"all": true, "contributions": "hand_over"}));
+        assert_eq!(erased["erased"], 1);
+        assert!(!held(&world.engine).contains("Slow to pay"));
     });
 }

@@ -164,8 +164,12 @@ fn every_operation_honours_or_refuses_each_field_that_narrows_it() {
             for request in aims.iter().flat_map(|aim| requests(op, aim, "More words.")) {
                 let request = with(request, &narrowed);
                 let reply = world.call_as(&owner, op.name, request.clone());
+                // A prompt's filter is on what is remembered, and not on the session that it is asked to continue.
+                let is_history = field == "filter"
+                    && op.name == "context"
+                    && request["session"] == aims[0]["session"];
                 assert!(
-                    !json!(reply).to_string().contains("zanzibar"),
+                    is_history || !json!(reply).to_string().contains("zanzibar"),
                     "{} gave it for {request}",
                     op.name
                 );
@@ -281,7 +285,7 @@ fn every_door_that_takes_text_redacts_a_secret() {
         let world = in_memory();
         let aim = with(
             plant(&world, &scope, "zanzibar"),
-            &json!({"value": "zanzibar", "overwrite": true}),
+            &json!({"value": "zanzibar", "overwrite": true, "negated": false}),
         );
         for request in requests(op, &aim, &format!("Deploy with {SECRET} please.")) {
             if let Ok(reply) = world.call_as(&owner, op.name, with(request.clone(), &scope)) {

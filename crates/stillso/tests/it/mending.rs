@@ -273,3 +273,157 @@ fn every_kind_of_item_moves_and_can_still_be_erased() {
         assert_sound(world);
     });
 }
+
+fn state(world: &World, user: &str, fact: Value) -> Value {
+    world.pass_days(1);
+    world.call("remember", json!({"user": user, "facts": [fact]}))["changes"][0]["fact"].clone()
+}
+
+#[test]
+fn erasing_a_moved_fact_takes_the_rows_that_it_came_from() {
+    on_every_store(|world| {
+        for undone in [false, true] {
+            state(
+                world,
+                "default",
+                json!({"subject": "Bob", "attribute": "locker", "value": "KX-4471"}),
+            );
+            world.call("edit", json!({"id": newest(world), "subject": "Rob"}));
+            world.call("edit", json!({"id": newest(world), "attribute": "cubby"}));
+            if undone {
+                world.call("undo", json!({}));
+            }
+            world.call("erase", json!({"id": newest(world)}));
+            assert!(
+                !world
+                    .call("export", json!({}))
+                    .to_string()
+                    .to_lowercase()
+                    .contains("4471")
+            );
+        }
+        assert_sound(world);
+    });
+}
+
+#[test]
+fn a_sentence_is_as_current_as_the_fact_that_was_made_of_it() {
+    on_every_store(|world| {
+        let outdated = || {
+            world
+                .call("messages", json!({"session": "s"}))
+                .to_string()
+                .contains("\"was\"")
+                || world
+                    .call(
+                        "recall",
+                        json!({"query": "moved to Lisbon", "kinds": ["message"]}),
+                    )
+                    .to_string()
+                    .contains("\"was\"")
+        };
+        world.call("append", json!({"session": "s", "messages": [{"role": "user", "content": "I moved to Lisbon."}]}));
+        world.call("edit", json!({"id": newest(world), "subject": "Rui"}));
+        assert!(!outdated());
+        world.call("undo", json!({}));
+        assert!(!outdated());
+        world.set("lives in", "Ghent");
+        assert!(outdated());
+    });
+}
+
+#[test]
+fn what_one_write_made_and_displaced_comes_back_too() {
+    on_every_store(|world| {
+        let home = |city| json!({"attribute": "lives in", "value": city});
+        world.call(
+            "remember",
+            json!({"facts": [home("Porto"), home("Lisbon")]}),
+        );
+        world.call("forget", json!({"id": newest(world), "void": true}));
+        assert_eq!(world.active(), ["Porto"]);
+        world.set("lives in", "Ghent");
+        world.call("edit", json!({"id": newest(world), "negated": true}));
+        assert_eq!(texts(world, json!({})), ["lives in: Porto"]);
+        assert_sound(world);
+    });
+}
+
+#[test]
+fn a_merge_keeps_lists_plans_and_what_is_enabled() {
+    on_every_store(|world| {
+        for name in ["Heron", "Larch"] {
+            state(
+                world,
+                "ana",
+                json!({"attribute": "boat", "value": name, "cardinality": "many"}),
+            );
+        }
+        state(
+            world,
+            "ana",
+            json!({"attribute": "colour", "value": "teal"}),
+        );
+        state(
+            world,
+            "guest",
+            json!({"attribute": "boat", "value": "Oak", "cardinality": "one"}),
+        );
+        let twin = state(
+            world,
+            "guest",
+            json!({"attribute": "colour", "value": "teal"}),
+        );
+        world.call("disable", json!({"user": "guest", "id": twin["id"]}));
+        let later = world.now().plus_seconds(30 * 86_400);
+        for (city, from) in [("Porto", None), ("Ghent", Some(later)), ("Porto", None)] {
+            state(
+                world,
+                "guest",
+                json!({"attribute": "lives in", "value": city, "valid_from": from}),
+            );
+        }
+        world.call("merge", json!({"user": "ana", "from": "guest"}));
+        let values = || {
+            column(
+                &world.call("facts", json!({"user": "ana", "filter": "NOT disabled"}))["results"],
+                "value",
+            )
+        };
+        assert_eq!(values(), ["Heron", "Larch", "teal", "Oak", "Porto"]);
+        world.pass_days(30);
+        assert_eq!(values(), ["Heron", "Larch", "teal", "Oak", "Ghent"]);
+    });
+}
+
+#[test]
+fn whoever_moves_a_gated_fact_cannot_approve_the_move() {
+    on_every_store(|world| {
+        state(
+            world,
+            "default",
+            json!({"subject": "Ana", "attribute": "dose", "value": "5 mg"}),
+        );
+        world.call(
+            "set_policy",
+            json!({"policy": {"attributes": [{"name": "dose", "gated": true}]}}),
+        );
+        let mut approver = Caller::owner("nurse");
+        approver.role = stillso::Role::Approver;
+        let moved = world
+            .call_as(
+                &approver,
+                "alias",
+                json!({"entity": "Ana", "same_as": "Bo"}),
+            )
+            .unwrap();
+        let accept = json!({"id": moved["changes"][1]["fact"]["id"], "accept": true});
+        assert_eq!(
+            world
+                .call_as(&approver, "resolve", accept)
+                .unwrap_err()
+                .code,
+            stillso::ErrorCode::Forbidden
+        );
+    });
+}

@@ -137,3 +137,19 @@ fn facts_from_a_snapshot_are_those_of_the_rows_whatever_becomes_of_its_pages() {
         assert_eq!(snapshots(world), 0);
     });
 }
+
+#[test]
+fn a_damaged_row_behind_a_snapshot_is_left_out_as_it_is_without_one() {
+    on_every_store(|world| {
+        fill_with_facts(world);
+        let id = answers(&world.reopen())[0]["results"][0]["id"].clone();
+        let number = id.as_str().unwrap().split_once('-').unwrap().1;
+        world.tamper(&format!(
+            "UPDATE stillso_items SET body = substr(body, 1, 60) WHERE number = {number}"
+        ));
+        let found = answers(&world.reopen()).remove(0);
+        assert!(
+            found["notices"].to_string().contains("1 damaged") && found["results"][0]["id"] != id
+        );
+    });
+}

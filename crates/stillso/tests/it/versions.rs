@@ -1,6 +1,6 @@
 //! A document's versions come and go with the clock.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{World, column, on_every_store};
 
@@ -101,5 +101,24 @@ fn one_that_is_made_internal_does_not_stay_public() {
             );
             assert_eq!(served(world).len(), 1);
         }
+    });
+}
+
+#[test]
+fn one_that_changes_sides_keeps_its_readers_and_leaves_no_public_copy() {
+    on_every_store(|world| {
+        let ingest = |internal, access: Value| {
+            let request = json!({"name": "risk", "text": "Scored amber.", "internal": internal, "access": access});
+            world.call("ingest", request)["document"]["access"]["users"].clone()
+        };
+        let readers = ingest(false, json!({"users": ["default"]}));
+        assert_eq!(ingest(true, Value::Null), readers);
+        assert!(
+            !world
+                .call("export", json!({"internal": false}))
+                .to_string()
+                .contains("amber")
+        );
+        assert_eq!(ingest(false, Value::Null), readers);
     });
 }

@@ -72,20 +72,22 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
             Word::Kept => is_kept = true,
         }
     }
+    let is_prompt = event
+        .as_ref()
+        .is_ok_and(|event| matches!(event.moment, Moment::Prompt { .. }));
     match outcome {
         Ok(context) => output.extend(context),
         Err(error) => {
             terminal::report(&error);
-            let fate = if is_kept {
-                "has kept this turn to store later"
-            } else {
-                "gave no memory this time"
+            let fate = match is_kept {
+                true => "has kept this turn to store later",
+                false if is_prompt => "did not store this prompt, and gave no memory this time",
+                false => "gave no memory this time",
             };
             messages.push(format!("Stillso {fate}: {error}. {}", error.hint));
         }
     }
-    if event.is_ok_and(|event| event.is_cursors() && matches!(event.moment, Moment::Prompt { .. }))
-    {
+    if is_prompt && event.is_ok_and(|event| event.is_cursors()) {
         output.insert("continue".into(), true.into());
     }
     if !messages.is_empty() {
@@ -142,11 +144,7 @@ fn handle(
     let place = app
         .place_of(&folder)
         .or_else(|| Place::of_folder(began.as_ref().unwrap_or(&folder)));
-    if matches!(event.moment, Moment::Other)
-        || place
-            .as_ref()
-            .map_or(Ok(false), |place| app.excludes(place))?
-    {
+    if matches!(event.moment, Moment::Other) || app.excludes(&folder)? {
         return Ok(None);
     }
     // What is overheard is the person's own. They read the tenant's and their teams' spaces beside it anyway.
@@ -204,10 +202,13 @@ impl Run<'_> {
             Moment::Reply(text) => {
                 let text = Some(&**text).filter(|_| !known.is_private);
                 self.close_turn(text)?;
-                // An LLM is too slow to keep a prompt waiting, so it reads now. A server sees to its own queue.
+                // An LLM is too slow to keep a prompt waiting, so it reads now, with the session unlocked. A server sees
+                // to its own queue.
+                drop(self.session);
                 if !self.app.is_remote() {
                     self.app.drain(Failed::Wait, drop)?;
                 }
+                return Ok(None);
             }
             Moment::Compacted(summary) => {
                 let summary = Some(work::short(summary, SUMMARY)).filter(|_| !known.was_private);
@@ -227,7 +228,7 @@ impl Run<'_> {
         let is_relayed = is_relayed(text, source) || self.session.is_scheduled(text);
         let text = strip_harness_tags(text);
         let public = without_private(&text);
-        let is_mid_turn = self.session.is_in_turn(&self.event.prompt_id);
+        let is_mid_turn = self.session.begin(&self.event.prompt_id);
         let known = &mut self.session.known;
         known.is_private = public.is_some() || known.is_private && is_mid_turn;
         known.was_private |= known.is_private;

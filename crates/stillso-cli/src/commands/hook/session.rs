@@ -31,6 +31,8 @@ pub(super) struct Known {
     pub is_private: bool,
     /// Some prompt had, and so may a summary.
     pub was_private: bool,
+    /// The id of the prompt under way.
+    turn: Option<String>,
     /// The digests of the prompts that the agent has scheduled.
     scheduled: BTreeSet<String>,
     /// How often each turn's words have come.
@@ -127,14 +129,10 @@ impl<'a> Session<'a> {
             .contains(&turn_digest(&self.id, false, prompt))
     }
 
-    /// Whether a prompt comes in the middle of the last one's turn.
-    pub fn is_in_turn(&self, prompt_id: &Option<String>) -> bool {
-        prompt_id.is_some()
-            && self
-                .known
-                .last
-                .as_ref()
-                .is_some_and(|(_, id, _)| id == prompt_id)
+    /// Takes note of a prompt, and says whether it comes in the middle of the last one's turn.
+    pub fn begin(&mut self, prompt_id: &Option<String>) -> bool {
+        let last = std::mem::replace(&mut self.known.turn, prompt_id.clone());
+        last.is_some() && last == *prompt_id
     }
 
     pub fn save(&self) -> Result<()> {

@@ -73,7 +73,10 @@ pub(super) fn run(app: &App, flags: &ArgMatches) -> Result<u8> {
         .then(|| flags.get_one("batch").cloned().map_or_else(dated, Ok));
     let mut writer = Writer::new(app, batch.transpose()?, flags.get_one("only-user").cloned());
     let mut paths = flags.get_many::<PathBuf>("paths").into_iter().flatten();
-    let read = paths.try_for_each(|path| read(path, &options, &mut writer));
+    let read = paths.try_for_each(|path| {
+        app.require_on_record(path)?;
+        read(path, &options, &mut writer)
+    });
     let mut tally = writer.tally;
     let outcome = read.and_then(|()| {
         if tally.batch.is_some() {

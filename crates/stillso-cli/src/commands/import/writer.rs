@@ -94,12 +94,17 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write(&mut self, record: Record) -> Result<()> {
-        if !self.is_ours(&record)? {
-            *self
-                .tally
-                .left_out
-                .entry("other users' records".into())
-                .or_default() += 1;
+        let cause = match &record {
+            Record::Conversation {
+                folder: Some(folder),
+                ..
+            } if self.app.excludes(folder.as_ref())? => {
+                Some("conversations in places that `exclude` names")
+            }
+            _ => (!self.is_ours(&record)?).then_some("other users' records"),
+        };
+        if let Some(cause) = cause {
+            *self.tally.left_out.entry(cause.into()).or_default() += 1;
             return Ok(());
         }
         self.tally.count(&record);

@@ -24,6 +24,8 @@ pub(super) struct Transcript {
     session: Session,
     /// The last prompt had a private part, which its replies may repeat.
     is_private: bool,
+    /// Some prompt had, and so may a title that a model wrote.
+    was_private: bool,
 }
 
 impl Default for Transcript {
@@ -31,7 +33,14 @@ impl Default for Transcript {
         Self {
             session: Session::new(Format::ClaudeCode, None),
             is_private: false,
+            was_private: false,
         }
+    }
+}
+
+impl Transcript {
+    fn go_private(&mut self) {
+        (self.is_private, self.was_private, self.session.title) = (true, true, None);
     }
 }
 
@@ -48,6 +57,7 @@ impl Reader for Transcript {
             _ => {
                 self.session.title = row
                     .text(&["customTitle", "aiTitle", "summary"])
+                    .filter(|_| !self.was_private)
                     .or(self.session.title.take());
                 sink.leave_out("records that are not messages", 1);
                 return Ok(());
@@ -55,6 +65,12 @@ impl Reader for Transcript {
         };
         let message = message.ok_or_else(|| missing("message"))?;
         let raw = spoken(message.field(&["content", "prompt"]));
+        // A slash command is no speech, but its reply may repeat its arguments.
+        let is_private_command =
+            |text: &str| text.contains("<command-args>") && without_private(text).is_some();
+        if role == "user" && raw.iter().any(|text| is_private_command(text)) {
+            self.go_private();
+        }
         let blocks = raw.iter().map(|text| strip_harness_tags(text));
         let blocks: Vec<_> = blocks
             .filter(|text| !text.is_empty() && !text.starts_with("[Request interrupted by"))
@@ -70,7 +86,10 @@ impl Reader for Transcript {
         let text = blocks.join("\n\n");
         let public = without_private(&text);
         if role == "user" {
-            self.is_private = public.is_some() || self.is_private && queued.is_some();
+            self.is_private &= queued.is_some();
+            if public.is_some() {
+                self.go_private();
+            }
             let origin = row
                 .row("origin")
                 .or(message.row("origin"))

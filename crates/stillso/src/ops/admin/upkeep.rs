@@ -14,6 +14,7 @@ use crate::model::{
     ChunkRecord, DAY, DocumentRecord, ErrorCode, FactRecord, Item, MessageRecord, NoteRecord,
     Number, Policy, Record, ReplyRecord, Result, Scope, SpaceName, State, Time, is_default,
 };
+use crate::ops::erase::actor_in;
 use crate::ops::knowledge::Rollup;
 use crate::ops::{Erase, operation};
 use crate::reconcile::Held;
@@ -129,14 +130,15 @@ fn maintain(call: &Call, name: &SpaceName, done: &mut Maintained) -> Result<()> 
     Ok(())
 }
 
-/// Erases the user whose space this is, if nobody has written to any of theirs since `cutoff`. Gives how many items went.
+/// Erases the user whose space this is, if nobody has written to any of theirs since `cutoff`, nor they to a team's.
+/// Gives how many items went.
 fn erase_if_idle(call: &Call, name: &SpaceName, cutoff: Option<Time>) -> Result<Option<u64>> {
     let Some((cutoff, user)) = cutoff.zip(name.user.clone()) else {
         return Ok(None);
     };
     let scope = Scope {
         tenant: Some(name.tenant.clone()),
-        ..Scope::user(user)
+        ..Scope::user(&user)
     };
     let theirs = Call::new(call.engine, call.caller, &scope, operation("erase")?)?;
     let (names, mut is_active) = (theirs.covered_names(true)?, false);
@@ -144,6 +146,18 @@ fn erase_if_idle(call: &Call, name: &SpaceName, cutoff: Option<Time>) -> Result<
         call.ledger().space(name)?.walk_back(None, |event| {
             is_active |= event.at >= cutoff && !UPKEEP.contains(&&*event.op);
             Ok(!is_active && event.at >= cutoff)
+        })?;
+    }
+    let ledger = call.ledger();
+    if !is_active {
+        ledger.walk_spaces(ledger.teams_of(&name.tenant), |team| {
+            if let Some(actor) = actor_in(&team, &user)? {
+                team.walk_back(None, |event| {
+                    is_active |= event.at >= cutoff && event.actor == actor.number;
+                    Ok(!is_active && event.at >= cutoff)
+                })?;
+            }
+            Ok(!is_active)
         })?;
     }
     if is_active || names.is_empty() {

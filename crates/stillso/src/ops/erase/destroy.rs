@@ -3,10 +3,12 @@
 //! An erased item's row keeps its number and loses its body. The log, which never held the content, stays
 //! whole. Erasing revives nothing: an older value was judged stale once, and stays so.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::listing::{list_items, list_spaces};
+use super::listing::{list_items, list_key, list_member, list_spaces};
 use super::receipt::Receipt;
 use super::rehearsal::{rehearse_items, rehearse_spaces};
 use super::teams::{Contributions, erase_copies, part_with};
@@ -162,6 +164,9 @@ impl Erase {
         if self.all {
             return self.everything(call);
         }
+        if let Some(id) = self.id.filter(|_| !self.dry_run) {
+            finish_earlier(call, id)?;
+        }
         let every = [
             HitKind::Fact,
             HitKind::Message,
@@ -221,6 +226,7 @@ impl Erase {
         // The teams go first and the keys last, so that an erasure which is cut short can be asked for again.
         let choice = self.contributions.unwrap_or_default();
         if let Some(user) = whole {
+            list_member(call, user, choice == Contributions::HandOver)?;
             part_with(call, &mut receipt, user, choice)?;
         }
         if choice == Contributions::Erase {
@@ -232,7 +238,12 @@ impl Erase {
                 Ok(spaces.contains(&original.space))
             })?;
         }
-        let receipt = erase_spaces(call, &names, receipt)?;
+        // A customer is not told how much staff had noted.
+        let (told, untold): (Vec<_>, Vec<_>) = names
+            .into_iter()
+            .partition(|name| !name.internal || call.caller.is_staff());
+        erase_spaces(call, &untold, Receipt::default())?;
+        let receipt = erase_spaces(call, &told, receipt)?;
         whole.map_or(Ok(()), |user| revoke_keys(call, user))?;
         sealed(call, receipt, Vec::new(), self.scrub)
     }
@@ -240,15 +251,18 @@ impl Erase {
 
 /// Revokes the keys that are bound to a user, and takes the user's name out of them.
 fn revoke_keys(call: &Call, user: &str) -> Result<()> {
-    call.commits.write_to(call.control()?.name(), |draft| {
+    let revoked = call.commits.write_to(call.control()?.name(), |draft| {
+        let mut revoked = Vec::new();
         for mut key in draft.space.list::<KeyRecord>(Scan::kept())? {
             if key.user.as_deref() == Some(user) {
                 (key.user, key.actor) = (Some(ERASED.into()), ERASED.into());
+                revoked.push(key.number);
                 draft.put_as(State::Retracted, key)?;
             }
         }
-        Ok(())
-    })
+        Ok(revoked)
+    })?;
+    revoked.into_iter().try_for_each(|key| list_key(call, key))
 }
 
 impl EraseTenant {
@@ -376,11 +390,13 @@ pub(super) fn erase_items(
             .events
             .extend(seq.map(|seq| format!("{space:016x}:{seq}")));
         changes.extend(swept.changes);
-        let after = call.ledger().space(name)?;
-        list_items(call, &after, &named, &gone)?;
-        erase_copies(call, &mut receipt, |original| {
-            Ok(original.space == space && after.raw(original)?.is_none())
-        })?;
+        follow_through(
+            call,
+            &mut receipt,
+            &call.ledger().space(name)?,
+            &named,
+            &gone,
+        )?;
     }
     if receipt.events.is_empty() {
         call.notices.add(NO_MATCH);
@@ -389,6 +405,36 @@ pub(super) fn erase_items(
         call.notices.add("The texts in `review` may still tell what was erased, and are not served. `withheld` shows them: `erase` or `release` each.");
     }
     sealed(call, receipt, changes, scrub)
+}
+
+/// Lists an erasure that has been committed, and erases the teams' copies of what went.
+fn follow_through(
+    call: &Call,
+    receipt: &mut Receipt,
+    after: &Space,
+    named: &[Number],
+    gone: &HashSet<Number>,
+) -> Result<()> {
+    list_items(call, after, named, gone)?;
+    erase_copies(call, receipt, |original| {
+        Ok(original.space == after.head.space && after.raw(original)?.is_none())
+    })
+}
+
+/// An item that is gone may have been erased by a call that was cut short before it had followed through.
+fn finish_earlier(call: &Call, id: Id) -> Result<()> {
+    let space = call.ledger().space(&call.name)?;
+    let was_here = id.space == space.head.space && id.number <= space.head.items;
+    if was_here && matches!(space.raw(id), Ok(None)) {
+        follow_through(
+            call,
+            &mut Receipt::default(),
+            &space,
+            &[id.number],
+            &[id.number].into(),
+        )?;
+    }
+    Ok(())
 }
 
 /// Drafts the erasure of `targets`, and of all that goes with them.

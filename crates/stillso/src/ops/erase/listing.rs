@@ -6,12 +6,14 @@
 use std::collections::HashSet;
 
 use super::destroy::{erase_items, erase_spaces};
+use super::teams::{actor_in, part_with};
 use super::{Contributions, Erase, Receipt};
 use crate::engine::{Call, Engine, OperationInfo};
 use crate::ledger::{Erasure, Space};
 use crate::lineage::remove;
 use crate::model::{
-    Caller, Head, KeyRecord, Number, Result, SettingsRecord, SpaceKind, SpaceName, State,
+    ActorRecord, Caller, ERASED, Head, Item, KeyRecord, Number, Record, Result, SettingsRecord,
+    SpaceKind, SpaceName, State,
 };
 
 /// The name under which the log records an erasure that was made again.
@@ -73,15 +75,44 @@ pub(super) fn list_items(
 pub(in crate::ops) fn list_key(call: &Call, key: Number) -> Result<()> {
     list(call, || {
         let control = call.control()?;
-        let mark = control
-            .marks(|number| number == key)?
-            .remove(&key)
-            .unwrap_or_default();
         Ok(Erasure::Key {
             space: control.head.space,
-            mark,
+            mark: mark_of(&control, key)?,
         })
     })
+}
+
+/// A backup may hold what a user gave to teams, and none of the user's own spaces.
+pub(super) fn list_member(call: &Call, user: &str, hand_over: bool) -> Result<()> {
+    let ledger = call.ledger();
+    ledger.walk_spaces(ledger.teams_of(&call.name.tenant), |team| {
+        if let Some(actor) = actor_in(&team, user)? {
+            list(call, || {
+                Ok(Erasure::Member {
+                    space: team.head.space,
+                    mark: mark_of(&team, actor.number)?,
+                    hand_over,
+                })
+            })?;
+        }
+        Ok(true)
+    })
+}
+
+fn mark_of(space: &Space, item: Number) -> Result<String> {
+    Ok(space
+        .marks(|number| number == item)?
+        .remove(&item)
+        .unwrap_or_default())
+}
+
+/// The item that has a mark, if the space holds it.
+fn marked<T: Record>(space: &Space, mark: &str) -> Result<Option<Item<T>>> {
+    let found = space
+        .marks(|_| true)?
+        .into_iter()
+        .find(|(_, other)| other == mark);
+    found.map_or(Ok(None), |(number, _)| space.get(number))
 }
 
 /// Makes a listed erasure again, if the store has missed it. True if it had. `op` is the table's row of `erase`.
@@ -93,7 +124,9 @@ pub(in crate::ops) fn make_again(
     let (owner, mut was_missed) = (Caller::owner(ACTOR), false);
     let ids = match &erasure {
         Erasure::Spaces { ids, .. } => ids.clone(),
-        Erasure::Items { space, .. } | Erasure::Key { space, .. } => vec![*space],
+        Erasure::Items { space, .. }
+        | Erasure::Key { space, .. }
+        | Erasure::Member { space, .. } => vec![*space],
     };
     for id in ids {
         let Some(space) = engine.ledger.space_by_id(id)? else {
@@ -146,20 +179,26 @@ fn make_again_in(call: &Call, space: &Space, erasure: &Erasure) -> Result<bool> 
                 > 0)
         }
         Erasure::Key { mark, .. } => call.commits.write_to(space.name(), |draft| {
-            for (number, _) in draft
-                .space
-                .marks(|_| true)?
-                .into_iter()
-                .filter(|(_, other)| other == mark)
+            if let Some(key) =
+                marked::<KeyRecord>(draft.space, mark)?.filter(|key| key.state.is_live())
             {
-                if let Some(key) = draft
-                    .get::<KeyRecord>(number)?
-                    .filter(|key| key.state.is_live())
-                {
-                    draft.put_as(State::Retracted, key)?;
-                }
+                draft.put_as(State::Retracted, key)?;
             }
             Ok(false)
         }),
+        Erasure::Member {
+            mark, hand_over, ..
+        } => {
+            let actor = marked::<ActorRecord>(space, mark)?;
+            let Some(actor) = actor.filter(|actor| !actor.name.starts_with(ERASED)) else {
+                return Ok(false);
+            };
+            let choice = if *hand_over {
+                Contributions::HandOver
+            } else {
+                Contributions::Erase
+            };
+            part_with(call, &mut Receipt::default(), &actor.name, choice).map(|()| true)
+        }
     }
 }

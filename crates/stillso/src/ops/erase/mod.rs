@@ -15,5 +15,6 @@ pub use destroy::{Erase, EraseTenant, Erased};
 pub(super) use listing::{list_key, make_again};
 pub use receipt::{Reached, Receipt};
 pub use teams::Contributions;
+pub(super) use teams::actor_in;
 pub use undo_import::{ImportUndone, UndoImport};
 pub use withheld::{Release, Released, Withheld, WithheldText};

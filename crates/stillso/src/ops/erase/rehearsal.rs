@@ -49,7 +49,7 @@ pub(super) fn rehearse_items(
 }
 
 pub(super) fn rehearse_spaces(call: &Call) -> Result<Erased> {
-    let names = call.covered_names(call.sees_internal)?;
+    let names = call.covered_names(call.caller.is_staff())?;
     let erased = names
         .iter()
         .map(|name| content_of(&call.ledger().space(name)?))

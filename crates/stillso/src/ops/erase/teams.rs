@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::receipt::Receipt;
 use crate::engine::Call;
 use crate::ledger::{Draft, Space};
-use crate::lineage::{remove, remove_facts};
+use crate::lineage::{remove_with_records, sweep};
 use crate::model::{
     ActorRecord, DocumentRecord, ERASED, FactRecord, Id, Item, NoteRecord, Record, Result,
     SpaceName,
@@ -38,12 +38,16 @@ pub(super) fn erase_copies(
     in_every_team(call, receipt, |draft| {
         let mut copies = Vec::new();
         for fact in draft.space.list::<FactRecord>(Scan::kept())? {
-            copies.extend(fact.copy_of.map_or(Ok(false), &is_gone)?.then_some(fact));
+            copies.extend(
+                fact.copy_of
+                    .map_or(Ok(false), &is_gone)?
+                    .then_some(fact.number),
+            );
         }
         if copies.is_empty() {
             Ok(0)
         } else {
-            remove_facts(draft, &copies.iter().collect::<Vec<_>>())
+            remove_with_records(draft, &copies)
         }
     })
 }
@@ -54,23 +58,26 @@ pub(super) fn part_with(
     user: &str,
     choice: Contributions,
 ) -> Result<()> {
+    let stays =
+        |text: &str| choice == Contributions::HandOver && occurrences(text, user).is_empty();
+    // Notes go first and by a sweep, which takes their sentences out of rollups.
+    let policy = call.policy()?;
     in_every_team(call, receipt, |draft| {
-        let space = draft.space;
-        let Some(mut actor) =
-            space.at::<ActorRecord>(&ActorRecord { name: user.into() }.place())?
-        else {
+        let mut notes = draft.space.list::<NoteRecord>(Scan::kept())?;
+        notes.retain(|note| note.actor == user && !stays(&note.text));
+        let gone: Vec<_> = notes.iter().map(|note| note.number).collect();
+        Ok(sweep(call.writing(), draft, &policy, &gone, true, &|_| Vec::new())?.erased)
+    })?;
+    in_every_team(call, receipt, |draft| {
+        let Some(mut actor) = actor_in(draft.space, user)? else {
             return Ok(0);
         };
-        let stays =
-            |text: &str| choice == Contributions::HandOver && occurrences(text, user).is_empty();
         let mut gone = unname(draft, user, |fact: &mut FactRecord| {
             let stays = stays(&fact.text()) && fact.slot.subject != name_key(user);
             fact.copy_of = None;
             (&mut fact.actor, stays)
         })?;
-        gone.extend(unname(draft, user, |note: &mut NoteRecord| {
-            (&mut note.actor, stays(&note.text))
-        })?);
+        unname(draft, user, |note: &mut NoteRecord| (&mut note.actor, true))?;
         gone.extend(unname(draft, user, |it: &mut DocumentRecord| {
             it.source = None;
             (&mut it.actor, stays(""))
@@ -78,8 +85,13 @@ pub(super) fn part_with(
         // The log knows its actors by this item.
         actor.name = format!("{ERASED} {}", actor.number);
         draft.put(actor)?;
-        remove(draft, &gone)
+        remove_with_records(draft, &gone)
     })
+}
+
+/// The item that holds a user's name in a space to which they have written.
+pub(in crate::ops) fn actor_in(space: &Space, user: &str) -> Result<Option<Item<ActorRecord>>> {
+    space.at(&ActorRecord { name: user.into() }.place())
 }
 
 /// Takes the user's name off the items that stay, and gives those that do not. `of` gives an item's actor, and whether

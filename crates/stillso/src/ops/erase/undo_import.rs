@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Call;
 use crate::ledger::{Draft, Space};
-use crate::lineage::remove;
-use crate::lineage::remove_facts;
-use crate::lineage::stated_by;
+use crate::lineage::{remove, remove_with_records, stated_by};
 use crate::model::{
     Change, Error, FactRecord, Item, MarkerRecord, MessageRecord, Proposal, Record, Result,
     SessionRecord, Vectors, limits,
@@ -101,8 +99,9 @@ impl UndoImport {
             if numbers.is_empty() && gone.is_empty() && changes.is_empty() {
                 return Err(Error::not_found("import"));
             }
+            let gone: Vec<_> = gone.iter().map(|fact| fact.number).collect();
             Ok(ImportUndone {
-                erased: erased + remove_facts(draft, &gone)?,
+                erased: erased + remove_with_records(draft, &gone)?,
                 changes,
             })
         })

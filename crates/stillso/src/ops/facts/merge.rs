@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::edit::Changed;
 use crate::engine::{Call, Switches};
 use crate::ledger::{Draft, Space};
-use crate::model::{Change, Error, Result, SpaceName, limits};
-use crate::store::{Commit, Spaces};
+use crate::model::{
+    Change, DocumentRecord, Error, FactRecord, NoteRecord, Result, SpaceName, limits,
+};
+use crate::store::{Commit, Scan, Spaces};
 use crate::write::merging::merge_into;
 
 /// Move one user's whole memory into another's, as when a visitor signs in. It cannot be undone.
@@ -48,6 +50,7 @@ impl Merge {
                 "Give `user`, who stays, and `from`, who goes.",
             ));
         }
+        refuse_a_contributor(call, &self.from)?;
         let ledger = call.ledger();
         let changes = call.commits.contend(&call.name, |_| {
             let (mut changes, mut commits, mut sources) = (Vec::new(), Vec::new(), Vec::new());
@@ -84,6 +87,26 @@ impl Merge {
             ..Changed::default()
         })
     }
+}
+
+/// What a team holds is tied to its author's name and ids. After a merge, erasing them would no longer reach it.
+fn refuse_a_contributor(call: &Call, user: &str) -> Result<()> {
+    let ledger = call.ledger();
+    ledger.walk_spaces(ledger.teams_of(&call.name.tenant), |team| {
+        let facts = team.list::<FactRecord>(Scan::kept())?;
+        let notes = team.list::<NoteRecord>(Scan::kept())?;
+        let documents = team.list::<DocumentRecord>(Scan::kept())?;
+        let mut actors = (facts.iter().map(|it| &it.actor))
+            .chain(notes.iter().map(|it| &it.actor))
+            .chain(documents.iter().map(|it| &it.actor));
+        match actors.any(|actor| actor == user) {
+            true => Err(Error::conflict(
+                "`from` has given something to a team",
+                "`erase` it there first, and share it again after the merge.",
+            )),
+            false => Ok(true),
+        }
+    })
 }
 
 /// Adds the two commits that move one space.

@@ -228,9 +228,10 @@ impl Alias {
             if changes[0].action == Action::Flagged {
                 return Ok(changes);
             }
-            for fact in facts.into_iter().rev() {
-                let (testimony, target) =
-                    (Testimony::of(&fact), Target::slot_of(&fact).about(&name));
+            facts.sort_by_key(|fact| (fact.confirmed_at, fact.number));
+            for fact in facts {
+                let target = Target::slot_of(&fact).about(&name);
+                let testimony = writer.restating(&fact, &target)?;
                 changes.extend(writer.refile(fact, testimony, &target, false)?);
             }
             Ok(changes)

@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::engine::Call;
 use crate::ledger::Space;
+use crate::lineage::remove_with_records;
 use crate::model::{
     Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Result, Role, State, Status,
     Time, Vectors, is_default, limits,
@@ -20,7 +21,7 @@ use crate::ops::given::labels;
 use crate::ops::page::Page;
 use crate::ops::page::Pager;
 use crate::retrieve::Hit;
-use crate::retrieve::items::{may_read, may_read_version};
+use crate::retrieve::items::{may_read, may_read_version, whole_text};
 use crate::search::Searchable;
 use crate::store::{Scan, States};
 use crate::text::chunks::{Chunk, chunks};
@@ -267,12 +268,12 @@ impl Ingest {
                 "Give a later time.",
             ));
         }
-        if let Some(internal) = call.scope.internal
-            && call.caller.is_staff()
-            && !call.is_off()?
-        {
-            self.withdraw_from(call, !internal)?;
-        }
+        let withdrawn = match call.scope.internal {
+            Some(internal) if call.caller.is_staff() && !call.is_off()? => {
+                self.withdraw_from(call, !internal)?
+            }
+            _ => None,
+        };
         call.commits.answer(|draft| {
             if call.is_off()? {
                 return Ok(Ingested {
@@ -294,7 +295,8 @@ impl Ingest {
                     "Use another name for the document.",
                 ));
             }
-            let (record, chunks) = self.after(earlier.map(|it| &it.record)).records(call)?;
+            let before = withdrawn.as_ref().or(earlier.map(|it| &it.record));
+            let (record, chunks) = self.after(before).records(call)?;
             let displaced = match record.has_begun(now) {
                 true => DocumentRecord::leading(&versions, now),
                 false => versions
@@ -340,8 +342,8 @@ impl Ingest {
         })
     }
 
-    /// A document that is made internal, or public, does not also stay what it was.
-    fn withdraw_from(&self, call: &Call, internal: bool) -> Result<()> {
+    /// A document that is made internal, or public, does not also stay what it was. Gives its last version on that side.
+    fn withdraw_from(&self, call: &Call, internal: bool) -> Result<Option<DocumentRecord>> {
         self.records(call)?;
         call.commits
             .write_to(&call.name.with_internal(internal), |draft| {
@@ -354,8 +356,16 @@ impl Ingest {
                         "replacing a document whose access list leaves this key out",
                     )?;
                 }
-                live.into_iter()
-                    .try_for_each(|version| retire(draft, version, State::Retracted))
+                let last = live.last().map(|version| version.record.clone());
+                for version in live {
+                    // Its owner can read a withdrawn version. The same words are about to be kept as internal.
+                    if !internal && whole_text(draft.space, &version)? == self.text {
+                        remove_with_records(draft, &[version.number])?;
+                    } else {
+                        retire(draft, version, State::Retracted)?;
+                    }
+                }
+                Ok(last)
             })
     }
 }

@@ -292,10 +292,20 @@ impl FactsWriter<'_, '_> {
             };
             return Ok(vec![self.propose(guarded, Proposal::Undo, undoes)?]);
         }
-        facts
+        let moved: HashMap<_, _> = facts
             .iter()
-            .map(|fact| self.step_back(fact, fact.earlier.last().cloned()))
-            .collect()
+            .filter_map(|fact| Some((fact.now.moved_to?, fact.number)))
+            .collect();
+        let mut changes = Vec::new();
+        for fact in &facts {
+            changes.push(self.step_back(fact, fact.earlier.last().cloned())?);
+            if let Some(&from) = moved.get(&fact.number).filter(|_| fact.earlier.is_empty()) {
+                self.amend(fact.number, |fact| {
+                    (fact.now.misread, fact.now.moved_to) = (true, Some(from))
+                })?;
+            }
+        }
+        Ok(changes)
     }
 
     fn require_unchanged(&self, slot: &Slot, facts: &[&Held], seq: i64) -> Result<()> {
@@ -351,6 +361,18 @@ impl FactsWriter<'_, '_> {
             |standing: &&Standing| standing.ending.is_none() && standing.superseded_by.is_none();
         match fact.earlier.iter().rfind(stood) {
             Some(standing) => self.reinstate(fact, standing.clone()),
+            // One write made it and displaced it, so it never stood in between.
+            None if fact.now.superseded_by.is_some() && fact.flag.is_none() => {
+                let standing = Standing {
+                    status: Status::Active,
+                    valid_to: None,
+                    ending: None,
+                    ended_at: None,
+                    superseded_by: None,
+                    ..fact.now.clone()
+                };
+                self.reinstate(fact, standing)
+            }
             None => Ok(None),
         }
     }

@@ -5,9 +5,10 @@
 
 use super::FactsWriter;
 use crate::model::{
-    Action, Change, Ending, FactRecord, Mention, MessageRecord, Number, Proposal, Result, Status,
+    Action, Cardinality, Change, Ending, FactRecord, Mention, MessageRecord, Number, Proposal,
+    Result, Status,
 };
-use crate::reconcile::{Held, Target, Testimony};
+use crate::reconcile::{Held, Key, Known, Target, Testimony};
 use crate::store::Scan;
 
 /// How many of a slot's newest rows are looked at for those that a fact displaced.
@@ -63,6 +64,19 @@ impl FactsWriter<'_, '_> {
         Ok(changes)
     }
 
+    /// What states a fact again in the slot `target`. It does not narrow a slot that holds many values.
+    pub fn restating(&self, fact: &Held, target: &Target) -> Result<Testimony> {
+        let mut testimony = Testimony::of(fact);
+        let held = self.find(Key::slot(&target.slot), 1)?;
+        if held
+            .iter()
+            .any(|it| it.now.cardinality == Cardinality::Many)
+        {
+            testimony.cardinality = Some(Cardinality::Many);
+        }
+        Ok(testimony)
+    }
+
     /// States what the fact `old` should have said. With `was_misread`, it had no right to displace anything.
     pub fn refile(
         &mut self,
@@ -75,6 +89,7 @@ impl FactsWriter<'_, '_> {
             let proposed = self.state(
                 &Testimony {
                     proposes: true,
+                    actor: self.writing.caller.actor.clone(),
                     ..testimony
                 },
                 target,
@@ -82,11 +97,14 @@ impl FactsWriter<'_, '_> {
             return Ok(vec![proposed, self.propose(&old, Proposal::Void, |_| {})?]);
         }
         let mut changes = vec![self.disown(old.number)?];
-        if was_misread && old.slot != target.slot {
+        if was_misread && (old.slot != target.slot || old.negated != testimony.claim.negated) {
             changes.extend(self.bring_back_displaced(&old)?);
         }
         let mut change = self.state(&testimony, target)?;
         let number = change.fact.id.number;
+        if change.fact.value == old.value {
+            self.amend(old.number, |old| old.now.moved_to = Some(number))?;
+        }
         if old.now.disabled && number > self.draft.space.head.items {
             let disabled = self.amend(number, |fact| fact.now.disabled = true)?;
             change.fact = self.view(&disabled);
