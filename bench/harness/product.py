@@ -52,9 +52,10 @@ class Stillso(Child):
         return timed(self.cpu_seconds, lambda: leads_with(self.call("recall", user=user, query=fact.question), fact))
 
     def answer(self, fact: Fact) -> Sample:
-        return timed(
-            self.cpu_seconds, lambda: self.call("answer", user=USER, query=fact.question)["answer"] == fact.value
-        )
+        def is_right() -> bool:
+            return bool(self.call("answer", user=USER, query=fact.question)["answer"].endswith(f": {fact.value}"))
+
+        return timed(self.cpu_seconds, is_right)
 
     def write(self, fact: Fact) -> Sample:
         return timed(self.cpu_seconds, lambda: supersedes(self.call("remember", user=USER, text=fact.news)))

@@ -1,12 +1,15 @@
 """How many items a second go into an empty store, embedding included?"""
 
 import json
+from collections import defaultdict
 
 from .. import peer, product, workload
 from ..lab import Lab
 from ..report import Cell, Report, Table, ratio
 from ..timing import Sample, Timing, timed
 from ..workload import USER, Json
+
+ROUNDS = 3
 
 
 def imported(lab: Lab, kind: str, records: list[Json]) -> Sample:
@@ -28,13 +31,22 @@ def run(lab: Lab) -> Report:
     count = lab.size(5_000)
     facts = [fact.fields() for fact in workload.facts(count)]
     turns = [{**workload.turn(number), "session": f"chat {number // 50}"} for number in range(count)]
-    ours = {"messages": imported(lab, "messages", turns), "facts": imported(lab, "facts", facts)}
-    theirs = {}
-    for name in lab.peers:
+
+    def loaded(name: str) -> Sample:
         with peer.Peer(lab, name, lab.folder()) as system:
             # A load of nothing waits for the peer to start, so that its start is not counted.
             system.load(0)
-            theirs[peer.NAMES[name]] = system.load(count)
+            return system.load(count)
+
+    samples: dict[str, list[Sample]] = defaultdict(list)
+    for _ in range(ROUNDS):
+        for kind, records in (("messages", turns), ("facts", facts)):
+            samples[kind].append(imported(lab, kind, records))
+        for name in lab.peers:
+            samples[name].append(loaded(name))
+    median = {name: sorted(each, key=lambda sample: sample.wall)[ROUNDS // 2] for name, each in samples.items()}
+    ours = {kind: median[kind] for kind in ("messages", "facts")}
+    theirs = {peer.NAMES[name]: median[name] for name in lab.peers}
     rows = [row(f"`stillso import`, {kind}", count, sample) for kind, sample in ours.items()]
     rows += [row(f"{name}, facts", count, sample) for name, sample in theirs.items()]
     report = Report([Table(["Import", "Items", "Items a second", "CPU ms an item"], rows)])

@@ -16,7 +16,7 @@ use stillso::ops::{Drain, Drained, Maintain, Maintained};
 use stillso::{Caller, Engine, Result, Scope, limits};
 
 /// Texts in one call of `drain`: whole steps of the queue, and few enough that progress is told often.
-const TEXTS_A_CALL: usize = 2 * limits::QUEUE_STEP;
+const TEXTS_A_CALL: usize = 4 * limits::QUEUE_STEP;
 
 /// A thread that works in the background, and ends when this is dropped.
 pub struct Worker {

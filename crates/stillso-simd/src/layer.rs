@@ -12,6 +12,8 @@ use crate::laid::{Laying, Piece};
 /// The width of an attention head.
 const HEAD: usize = 32;
 const LANES: usize = 16;
+/// So many queries take each step of attention in turn, so that the processor need not wait for one to finish.
+const ABREAST: usize = 8;
 /// Adding this rounds a small float to a whole number, and leaves that number in its low bits.
 const ROUNDING: f32 = 12_582_912.0;
 
@@ -232,20 +234,37 @@ dispatched! {
         let [queries, keys, values] = [queries, keys, values].map(|states| states.as_chunks::<HEAD>().0);
         // A head's keys, turned so that several tokens are scored at once.
         let mut turned = vec![[[0.0; LANES]; HEAD]; count.div_ceil(LANES)];
-        let mut scores = vec![0.0; turned.len() * LANES];
+        let (padded, out) = (turned.len() * LANES, out.as_chunks_mut::<HEAD>().0);
+        let (mut scores, mut totals) = (vec![0.0; ABREAST * padded], [0.0; ABREAST]);
         for head in 0..heads {
             for (token, key) in keys.iter().skip(head).step_by(heads).enumerate() {
                 (0..HEAD).for_each(|at| turned[token / LANES][at][token % LANES] = key[at] / (HEAD as f32).sqrt());
             }
-            for (query, out) in queries.iter().zip(out.as_chunks_mut::<HEAD>().0).skip(head).step_by(heads) {
-                for (scores, keys) in scores.as_chunks_mut::<LANES>().0.iter_mut().zip(&turned) {
-                    *scores = weighted(query.iter().copied().zip(keys));
+            for first in (0..count).step_by(ABREAST) {
+                let scores = &mut scores[..ABREAST.min(count - first) * padded];
+                for (at, scores) in scores.chunks_exact_mut(padded).enumerate() {
+                    for (scores, keys) in scores.as_chunks_mut::<LANES>().0.iter_mut().zip(&turned) {
+                        *scores = weighted(queries[(first + at) * heads + head].iter().copied().zip(keys));
+                    }
+                    scores[count..].fill(f32::MIN);
                 }
-                scores[count..].fill(f32::MIN);
-                let top = fold(&scores, f32::MIN, |x| x, greater);
-                scores.iter_mut().for_each(|score| *score = decay(*score - top));
-                let total = fold(&scores, 0.0, |x| x, |a, b| a + b);
-                *out = weighted(scores.iter().copied().zip(values[head..].iter().step_by(heads))).map(|x| x / total);
+                for (scores, top) in scores.chunks_exact(padded).zip(&mut totals) {
+                    *top = fold(scores, f32::MIN, |x| x, greater);
+                }
+                for (scores, top) in scores.chunks_exact_mut(padded).zip(totals) {
+                    for scores in scores.as_chunks_mut::<LANES>().0 {
+                        for score in scores {
+                            *score = decay(*score - top);
+                        }
+                    }
+                }
+                for (scores, total) in scores.chunks_exact(padded).zip(&mut totals) {
+                    *total = fold(scores, 0.0, |x| x, |a, b| a + b);
+                }
+                for (at, scores) in scores.chunks_exact(padded).enumerate() {
+                    let values = values[head..].iter().step_by(heads);
+                    out[(first + at) * heads + head] = weighted(scores.iter().copied().zip(values)).map(|x| x / totals[at]);
+                }
             }
         }
     }

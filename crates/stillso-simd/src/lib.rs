@@ -53,12 +53,7 @@ dispatched! {
                     lanes[lane] += a[lane] * b[lane];
                 }
             }
-            for width in [16, 8, 4, 2, 1] {
-                for lane in 0..width {
-                    lanes[lane] += lanes[lane + width];
-                }
-            }
-            *out += lanes[0] + row_rest.iter().zip(rest).map(|(a, b)| a * b).sum::<f32>();
+            *out += total(lanes) + row_rest.iter().zip(rest).map(|(a, b)| a * b).sum::<f32>();
         }
     }
 }
@@ -71,6 +66,48 @@ dispatched! {
             *out *= row.iter().zip(vector).fold(0, product) as f32;
         }
     }
+}
+
+dispatched! {
+    /// Sets each of `out` to the dot product of `vector` with one row of bytes. Its length is a multiple of 32.
+    fn byte_products(matrix: &[u8], vector: &[f32], out: &mut [f32]) {
+        sum_rows(matrix, vector, out, |byte, value| byte * value);
+    }
+}
+
+dispatched! {
+    /// The same for each row's squared distance from `vector`.
+    fn byte_distances(matrix: &[u8], vector: &[f32], out: &mut [f32]) {
+        sum_rows(matrix, vector, out, |byte, value| (byte - value) * (byte - value));
+    }
+}
+
+#[inline(always)]
+fn sum_rows(matrix: &[u8], vector: &[f32], out: &mut [f32], term: impl Fn(f32, f32) -> f32) {
+    for (out, row) in out.iter_mut().zip(matrix.chunks_exact(vector.len().max(1))) {
+        let mut lanes = [0.0; 32];
+        for (bytes, values) in row
+            .as_chunks::<32>()
+            .0
+            .iter()
+            .zip(vector.as_chunks::<32>().0)
+        {
+            for lane in 0..32 {
+                lanes[lane] += term(bytes[lane].into(), values[lane]);
+            }
+        }
+        *out = total(lanes);
+    }
+}
+
+#[inline(always)]
+fn total(mut lanes: [f32; 32]) -> f32 {
+    for width in [16, 8, 4, 2, 1] {
+        for lane in 0..width {
+            lanes[lane] += lanes[lane + width];
+        }
+    }
+    lanes[0]
 }
 
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {

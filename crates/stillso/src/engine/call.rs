@@ -24,6 +24,8 @@ pub(crate) struct Call<'a> {
     pub name: SpaceName,
     pub commits: Commits<'a>,
     pub embeddings: Embeddings<'a>,
+    /// The question that it last read. A prompt asks the same one of each kind of memory.
+    pub last_query: parking_lot::Mutex<Option<crate::search::Query>>,
     pub notices: Notices,
     /// It serves memory, and the user has switched theirs off.
     pub is_blind: bool,
@@ -121,6 +123,7 @@ impl<'a> Call<'a> {
                 name.clone(),
             ),
             embeddings: Embeddings::new(&*engine.embedder),
+            last_query: None.into(),
             notices: Notices::default(),
             scope,
             name,

@@ -4,12 +4,18 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::{Raw, Space};
 use crate::model::{
     ActorRecord, ERASE_SPACE, Error, Event, Item, Kind, Number, Place, Record, Result, State, Time,
     Vectors,
 };
+use crate::providers::cores;
 use crate::store::{Commit, EventRow, SpaceRow};
+
+/// Fewer items are sealed sooner than another thread wakes.
+const SEALED_ON_ALL_CORES: usize = 128;
 
 pub(crate) struct Draft<'a> {
     pub space: &'a Space<'a>,
@@ -187,11 +193,11 @@ impl<'a> Draft<'a> {
             hash: row.head.hash,
             body,
         }];
-        let items = self
-            .changed
-            .values()
-            .map(|(raw, place)| space.seal(raw, place, self.seq))
-            .collect::<Result<_>>()?;
+        let seal = |(_, (raw, place)): (&Number, &(Raw, Place))| space.seal(raw, place, self.seq);
+        let items = match self.changed.len() {
+            ..SEALED_ON_ALL_CORES => self.changed.iter().map(seal).collect::<Result<_>>()?,
+            _ => cores().run(|| self.changed.par_iter().map(seal).collect::<Result<_>>())?,
+        };
         Ok(Commit {
             after: space.head.seq,
             space: row,

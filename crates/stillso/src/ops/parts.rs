@@ -19,6 +19,7 @@ impl Call<'_> {
             indexes: &engine.indexes,
             attribute_states: &engine.attribute_states,
             lexicon: &engine.lexicon,
+            last_query: &self.last_query,
             minilm: &engine.minilm,
             embedder: engine.options.embedder.as_deref(),
             reranker: engine.options.reranker.as_deref(),

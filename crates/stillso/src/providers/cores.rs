@@ -1,4 +1,4 @@
-//! On which threads do the local models run?
+//! On which threads does work run that wants every core, as the local models do?
 //!
 //! On one pool for the process. A forked child has none of its parent's threads, and would wait for them for ever, so it
 //! starts a pool of its own.

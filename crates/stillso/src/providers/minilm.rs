@@ -109,11 +109,16 @@ impl MiniLm {
         Ok(words(text, &encoding).into_iter().map(spelt).collect())
     }
 
-    /// The words that are one token each, with that token.
-    pub(crate) fn whole_words(&self) -> Result<Vec<(String, u32)>> {
-        let tokens = self.loaded()?.tokenizer.get_vocab(false).into_iter();
-        let is_word = |word: &str| word.len() > 2 && word.bytes().all(|it| it.is_ascii_lowercase());
-        Ok(tokens.filter(|(word, _)| is_word(word)).collect())
+    /// The word that a token is, if it is a whole one.
+    pub(crate) fn whole_word(&self, token: u32) -> Result<Option<String>> {
+        let is_word =
+            |word: &String| word.len() > 2 && word.bytes().all(|it| it.is_ascii_lowercase());
+        Ok(self.loaded()?.tokenizer.id_to_token(token).filter(is_word))
+    }
+
+    /// Every token's embedding, as a row of bytes. All have one scale.
+    pub(crate) fn token_bytes(&self) -> Result<&[u8]> {
+        Ok(self.loaded()?.weights.token_bytes())
     }
 
     /// The tokens' embeddings, one after another.

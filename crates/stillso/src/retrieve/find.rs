@@ -7,6 +7,8 @@ mod facts;
 mod rivals;
 mod sources;
 
+use std::collections::HashSet;
+
 pub(crate) use self::facts::facts_then;
 use super::hit::{Hit, HitKind, Shown};
 use super::{Searcher, aliases};
@@ -148,17 +150,21 @@ impl Searcher<'_> {
     }
 
     pub(super) fn query(&self, text: &str) -> Result<Query> {
+        if let Some(last) = self
+            .last_query
+            .lock()
+            .as_ref()
+            .filter(|last| last.text == text)
+        {
+            return Ok(last.clone());
+        }
         let encoded = self.minilm.encode(text)?;
         let vector = match self.embedder {
             Some(embedder) => embedder.embed(&[text])?.pop().unwrap_or_default(),
             None => encoded.vector,
         };
-        Ok(Query::new(
-            text,
-            &vector,
-            &encoded.words,
-            asks(&encoded.words),
-        ))
+        let query = Query::new(text, &vector, &encoded.words, asks(&encoded.words));
+        Ok(self.last_query.lock().insert(query).clone())
     }
 
     /// Embeds the query and runs `load`: side by side in a cold process, where each takes a while.
@@ -258,7 +264,7 @@ impl Search<'_> {
             self.limit.max(RIVALS)
         };
         let mut best = ranked.best();
-        let (mut hits, mut read) = (Vec::<Hit>::new(), 0);
+        let (mut hits, mut read, mut seen) = (Vec::<Hit>::new(), 0, HashSet::new());
         while hits.len() < wanted {
             let batch = if self.question.filter.is_some() || read > wanted {
                 FILTERED_BATCH
@@ -279,9 +285,15 @@ impl Search<'_> {
                 let mut hit = R::hit(item, space, Some(found.part))?;
                 hit.relevance = found.relevance;
                 hit.behind = found.behind + ranked.for_speaker(found);
-                let is_new = hits.iter().all(|other| !hit.repeats(other));
-                if hits.len() < wanted && !hit.text.is_empty() && is_new {
-                    hits.extend(self.admit(hit, found.score, || ranked.why(found)));
+                let marks = hit.marks();
+                let is_new = marks.iter().all(|mark| !seen.contains(mark));
+                if hits.len() < wanted
+                    && !hit.text.is_empty()
+                    && is_new
+                    && let Some(hit) = self.admit(hit, found.score, || ranked.why(found))
+                {
+                    seen.extend(marks);
+                    hits.push(hit);
                 }
             }
             if found.is_empty() {

@@ -186,11 +186,11 @@ impl Hit {
         };
     }
 
-    /// Whether it is the same item as `other`, or the same speaker's same words once more.
-    pub(crate) fn repeats(&self, other: &Self) -> bool {
-        let is_alike =
-            self.kind == HitKind::Message && (&self.role, &self.name) == (&other.role, &other.name);
-        self.id == other.id || is_alike && name_key(&self.text) == name_key(&other.text)
+    /// What a hit that repeats it would share: its id, or of a turn the speaker and the words.
+    pub(crate) fn marks(&self) -> Vec<String> {
+        let said = || format!("{:?}", (&self.role, &self.name, name_key(&self.text)));
+        let said = (self.kind == HitKind::Message).then(said);
+        said.into_iter().chain([self.id.to_string()]).collect()
     }
 
     pub(crate) fn used(&self) -> Used {

@@ -4,11 +4,12 @@
 //! read is given those and not the whole engine.
 
 use jiff::tz::TimeZone;
+use parking_lot::Mutex;
 
 use crate::ledger::Space;
 use crate::model::{Access, Caller, MessageRecord, Notices, Result, Role, Scope, Time};
 use crate::providers::{Embedder, Llm, MiniLm, Reranker};
-use crate::search::{AttributeStates, Handle, Index, Indexes, Lexicon, Sight};
+use crate::search::{AttributeStates, Handle, Index, Indexes, Lexicon, Query, Sight};
 
 /// What any read needs. It reaches no space by itself: it is always given a view.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub(crate) struct Searcher<'a> {
     pub indexes: &'a Indexes,
     pub attribute_states: &'a AttributeStates,
     pub lexicon: &'a Lexicon,
+    pub last_query: &'a Mutex<Option<Query>>,
     pub minilm: &'a MiniLm,
     /// `None` is the built-in model.
     pub embedder: Option<&'a dyn Embedder>,

@@ -44,7 +44,7 @@ pub(crate) trait Index: Sized + Send + Sync + 'static {
         false
     }
 
-    fn read(_bytes: &[u8]) -> Option<Self> {
+    fn read(_bytes: &mut impl std::io::Read) -> Option<Self> {
         None
     }
 

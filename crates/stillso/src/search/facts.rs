@@ -501,8 +501,8 @@ impl Index for FactIndex {
         borsh::to_writer(bytes, self).is_ok()
     }
 
-    fn read(bytes: &[u8]) -> Option<Self> {
-        borsh::from_slice(bytes).ok()
+    fn read(bytes: &mut impl std::io::Read) -> Option<Self> {
+        borsh::from_reader(bytes).ok()
     }
 
     fn lend(&mut self, shelf: Shelf) {

@@ -7,11 +7,11 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use stillso_simd::scale_by_products;
+use stillso_simd::{byte_distances, byte_products, dot};
 
 use super::corpus::best_first;
 use super::query::unit;
-use crate::model::{Result, Vector};
+use crate::model::Result;
 use crate::providers::{MiniLm, WIDTH};
 use crate::text::terms::{Term, TermMap, hash, term};
 
@@ -34,11 +34,11 @@ pub(crate) struct Lexicon {
     known: Mutex<TermMap<Near>>,
 }
 
+/// The model's own bytes are compared where they lie, so that a new process need not lay them out again.
 struct Table {
     /// What all vectors have in common, which would make any two words look alike.
     mean: Vec<f32>,
-    terms: Vec<Term>,
-    matrix: Vec<i8>,
+    /// For each token, one over its distance from that, or 0 if it is no whole word.
     scales: Vec<f32>,
 }
 
@@ -56,15 +56,27 @@ impl Lexicon {
             .into_iter()
             .flat_map(|it| it.tokens)
             .collect();
-        let vector = centred(&model.look_up(&tokens)?, &table.mean);
-        let values: Vec<_> = vector.values.iter().map(|&value| value.into()).collect();
-        let mut cosines: Vec<_> = table.scales.iter().map(|it| it * vector.scale).collect();
-        scale_by_products(&table.matrix, &values, &mut cosines);
-        let related = cosines.into_iter().zip(0..).filter(|it| it.0 > UNRELATED);
+        let bytes = model.token_bytes()?;
+        let own = mean_of(bytes, &tokens).into_iter().zip(&table.mean);
+        let direction = unit(&own.map(|(own, mean)| own - mean).collect::<Vec<_>>());
+        let (mut products, common) = (vec![0.0; table.scales.len()], dot(&direction, &table.mean));
+        byte_products(bytes, &direction, &mut products);
+        let cosines = products
+            .iter()
+            .zip(&table.scales)
+            .map(|(product, scale)| (product - common) * scale);
+        let related = cosines
+            .zip(0..)
+            .filter(|it| it.0 > UNRELATED && !tokens.is_empty());
         let strength = |cosine: f32| ((cosine - UNRELATED) / (ALIKE - UNRELATED)).min(1.0);
         let near: Near = best_first(related.collect(), i64::from)
+            .filter_map(|(cosine, token)| {
+                Some((
+                    term(&model.whole_word(token as u32).ok()??)?,
+                    strength(cosine),
+                ))
+            })
             .take(NEAREST)
-            .map(|(cosine, row)| (table.terms[row], strength(cosine)))
             .collect();
         let mut known = self.known.lock();
         if known.len() >= KEPT_WORDS {
@@ -82,34 +94,33 @@ impl Lexicon {
 
 impl Table {
     fn new(model: &MiniLm) -> Result<Self> {
-        let mut words = model.whole_words()?;
-        words.sort_by_key(|(_, token)| *token);
-        let sample: Vec<_> = words.iter().step_by(SAMPLED).map(|it| it.1).collect();
-        let mut table = Self {
-            mean: crate::providers::mean(&model.look_up(&sample)?, 0..sample.len()),
-            terms: Vec::new(),
-            matrix: Vec::with_capacity(words.len() * WIDTH),
-            scales: Vec::new(),
-        };
-        for (word, token) in words {
-            if let Some(term) = term(&word) {
-                let vector = centred(&model.look_up(&[token])?, &table.mean);
-                table.terms.push(term);
-                table.matrix.extend(vector.values);
-                table.scales.push(vector.scale);
-            }
+        let (bytes, mut words) = (model.token_bytes()?, Vec::new());
+        let count = bytes.len() / WIDTH;
+        for token in 0..count as u32 {
+            words.extend(model.whole_word(token)?.map(|_| token));
         }
-        Ok(table)
+        let sample: Vec<_> = words.iter().copied().step_by(SAMPLED).collect();
+        let (mean, mut distances, mut scales) =
+            (mean_of(bytes, &sample), vec![0.0; count], vec![0.0; count]);
+        byte_distances(bytes, &mean, &mut distances);
+        for token in words {
+            scales[token as usize] = distances[token as usize].sqrt().recip();
+        }
+        Ok(Self { mean, scales })
     }
 }
 
-/// The direction of a word's pieces together, from the mean.
-fn centred(pieces: &[f32], mean: &[f32]) -> Vector {
+fn mean_of(bytes: &[u8], tokens: &[u32]) -> Vec<f32> {
     let mut sum = vec![0.0; WIDTH];
-    for piece in pieces.chunks(WIDTH) {
-        for ((sum, value), mean) in sum.iter_mut().zip(piece).zip(mean) {
-            *sum += value - mean;
-        }
+    for row in tokens
+        .iter()
+        .filter_map(|&token| bytes.as_chunks::<WIDTH>().0.get(token as usize))
+    {
+        sum.iter_mut()
+            .zip(row)
+            .for_each(|(sum, &byte)| *sum += f32::from(byte));
     }
-    Vector::quantize(&unit(&sum))
+    sum.iter()
+        .map(|sum| sum / tokens.len().max(1) as f32)
+        .collect()
 }

@@ -332,8 +332,8 @@ impl<R: Searchable> Index for PassageIndex<R> {
         borsh::to_writer(bytes, self).is_ok()
     }
 
-    fn read(bytes: &[u8]) -> Option<Self> {
-        borsh::from_slice(bytes).ok()
+    fn read(bytes: &mut impl std::io::Read) -> Option<Self> {
+        borsh::from_reader(bytes).ok()
     }
 
     fn bytes(&self) -> usize {

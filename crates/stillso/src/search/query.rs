@@ -24,6 +24,7 @@ const SURELY_ASKED: f32 = 0.5;
 /// Keeps a vector of zeros from being divided by zero.
 const LEAST_LENGTH: f32 = 1e-9;
 
+#[derive(Clone)]
 pub(crate) struct Query {
     pub text: String,
     pub vector: Vector,
@@ -34,6 +35,7 @@ pub(crate) struct Query {
     pub(super) asks: Vec<(&'static str, f32)>,
 }
 
+#[derive(Clone)]
 pub(super) struct QueryWord {
     pub range: Range<usize>,
     pub plain: String,

@@ -4,6 +4,9 @@
 //! process then applies only the rows written since. A snapshot is a cache. One that is missing, damaged or of another
 //! layout is passed over, and an erasure deletes it in its own transaction.
 
+use std::io::{self, BufReader, Cursor, Read};
+use std::sync::mpsc::{Receiver, sync_channel};
+
 use borsh::BorshDeserialize;
 
 use super::Index;
@@ -12,12 +15,38 @@ use crate::ledger::Space;
 use crate::model::{Error, Head, Result};
 use crate::text::keywords::Keywords;
 use crate::text::terms::{Term, hash};
-use crate::vault::random_id;
+use crate::vault::{random, random_id};
 
 /// Raise it with any change to what an index holds, or to how that is worked out from a row.
-const LAYOUT: u32 = 3;
+const LAYOUT: u32 = 4;
 /// So many pages of vectors are written in one transaction, which keeps it short and small.
 const PAGES_AT_ONCE: usize = 64;
+/// A snapshot is sealed in parts of so many bytes. One thread opens them while another takes them in, and none is ever
+/// held whole.
+const PART: usize = 112 << 10;
+/// How many parts may wait to be taken in.
+const PARTS_AHEAD: usize = 8;
+/// Each part ends in the same random bytes, which tell it from a part of another snapshot.
+const EDITION: usize = 8;
+
+/// What a part is kept under. Pages of vectors have the positive numbers.
+fn place_of(part: usize) -> Option<i64> {
+    (part > 0).then(|| -1 - part as i64)
+}
+
+struct Parts {
+    current: Cursor<Vec<u8>>,
+    rest: Receiver<Vec<u8>>,
+}
+
+impl Read for Parts {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.current.position() == self.current.get_ref().len() as u64 {
+            self.current = Cursor::new(self.rest.recv().unwrap_or_default());
+        }
+        self.current.read(buffer)
+    }
+}
 
 /// What must be the same for a snapshot to be of use. Terms are hashes, which another build may make differently.
 fn fingerprint(model: &str) -> Term {
@@ -31,13 +60,31 @@ fn fingerprint(model: &str) -> Term {
 }
 
 pub(super) fn load<I: Index>(space: &Space, model: &str) -> Option<(Head, I)> {
-    let bytes = space.snapshot(I::KINDS[0], None).ok()??;
-    let mut rest = &bytes[..];
-    let (made_by, head) = <(Term, Head)>::deserialize(&mut rest).ok()?;
-    if made_by != fingerprint(model) {
-        return None;
-    }
-    Some((head, I::read(rest)?))
+    let part = |number| {
+        let mut bytes = space.snapshot(I::KINDS[0], place_of(number)).ok()??;
+        let edition = bytes.split_off(bytes.len().checked_sub(EDITION)?);
+        Some((bytes, edition))
+    };
+    let (first, edition) = part(0)?;
+    let (opened, rest) = sync_channel(PARTS_AHEAD);
+    std::thread::scope(|threads| {
+        threads.spawn(move || {
+            let later = (1..)
+                .map_while(part)
+                .take_while(|(_, other)| *other == edition);
+            drop(
+                later
+                    .map(|(bytes, _)| bytes)
+                    .try_for_each(|bytes| opened.send(bytes)),
+            );
+        });
+        let mut bytes = BufReader::new(Parts {
+            current: Cursor::new(first),
+            rest,
+        });
+        let (made_by, head) = <(Term, Head)>::deserialize_reader(&mut bytes).ok()?;
+        (made_by == fingerprint(model)).then(|| Some((head, I::read(&mut bytes)?)))?
+    })
 }
 
 /// Keeps `index`, which is at the space's head. It gives up if the head moves, since that may have been an erasure.
@@ -66,7 +113,12 @@ pub(super) fn save<I: Index>(space: &Space, model: &str, index: &I) -> Result<()
     }
     let mut bytes = borsh::to_vec(&(fingerprint(model), space.head)).map_err(Error::internal)?;
     if index.write(&mut bytes) {
-        space.keep_snapshot(kind, [(None, bytes)])?;
+        let edition = random::<EDITION>()?;
+        let parts = bytes.chunks(PART).enumerate();
+        space.keep_snapshot(
+            kind,
+            parts.map(|(number, part)| (place_of(number), [part, &edition].concat())),
+        )?;
     }
     Ok(())
 }

@@ -22,6 +22,8 @@ use crate::search::Index;
 const ATTEMPTS: u32 = 6;
 /// For so many seconds, one process has a queue to itself: longer than any call to an LLM.
 const LEASE: i64 = 120;
+/// The most messages that the built-in reader takes for one commit. It has no prompt to fit them into.
+const LOCAL_STEP: usize = 4 * limits::QUEUE_STEP;
 /// The most changes in a reply. The rest are only counted.
 const CHANGES_LISTED: usize = 1000;
 
@@ -59,7 +61,14 @@ impl Draining<'_> {
     pub fn space(&self, space: &Space, reply: &mut Drained) -> Result<()> {
         reread::finish(&self.intake, space.name())?;
         while self.limit.is_none_or(|limit| reply.processed < limit) {
-            let mut step = || self.step(space.name(), limits::QUEUE_STEP, reply);
+            let left = self
+                .limit
+                .map_or(usize::MAX, |limit| limit - reply.processed);
+            let most = match self.intake.readers.extractor {
+                Extractor::Local => left.clamp(limits::QUEUE_STEP, LOCAL_STEP),
+                _ => limits::QUEUE_STEP,
+            };
+            let mut step = || self.step(space.name(), most, reply);
             let went_on = match self.intake.readers.extractor {
                 Extractor::Local => step()?,
                 // The write is safe without the lease, which only keeps two servers from paying for one call.

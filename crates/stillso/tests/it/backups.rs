@@ -203,18 +203,21 @@ fn member(world: &World, user: &str) -> (String, impl Fn(&str, Value) -> Value) 
 fn a_member_with_no_space_of_their_own_leaves_nothing_in_a_team_or_its_backup() {
     on_every_store(|world| {
         let ((key, ana), (_, ben)) = (member(world, "anabel"), member(world, "ben"));
-        ana(
-            "note",
-            json!({"team": "web", "text": "The kiln runs hot."}),
-        );
+        ana("note", json!({"team": "web", "text": "The kiln runs hot."}));
         ben(
             "note",
             json!({"team": "web", "text": "Staging resets on Mondays."}),
         );
-        world.call("set_policy", json!({"policy": {"retention": {"rollup_days": 1}}}));
+        world.call(
+            "set_policy",
+            json!({"policy": {"retention": {"rollup_days": 1}}}),
+        );
         world.pass_days(2);
         assert_eq!(world.call("maintain", json!({}))["rolled_up"], 2);
-        ana("note", json!({"team": "web", "text": "The kiln is mended.", "idempotency_key": "once"}));
+        ana(
+            "note",
+            json!({"team": "web", "text": "The kiln is mended.", "idempotency_key": "once"}),
+        );
         assert_eq!(
             world.refusal("merge", json!({"user": "bo", "from": "anabel"})),
             "conflict"

@@ -41,7 +41,14 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
             .filter(|c| c.is_alphanumeric())
             .map(|c| c.to_ascii_lowercase())
     }
-    letters(a).eq(letters(b))
+    // Each row is tried against many names, and most differ at once.
+    let initial = |name: &str| {
+        name.bytes()
+            .next()
+            .filter(u8::is_ascii_alphabetic)
+            .map(|it| it.to_ascii_lowercase())
+    };
+    initial(a).zip(initial(b)).is_none_or(|(a, b)| a == b) && letters(a).eq(letters(b))
 }
 
 pub(super) fn is_among(name: &str, names: &[&str]) -> bool {

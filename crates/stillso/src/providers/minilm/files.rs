@@ -93,11 +93,11 @@ fn lay_out(graph: Vec<u8>, tokenizer: &[u8]) -> Option<Vec<u8>> {
 
 fn tokenizer(file: &mut Piece) -> Option<Tokenizer> {
     let (words, mut tokenizer) = (file.bytes()?, Tokenizer::from_bytes(&*file.bytes()?).ok()?);
-    let vocabulary: ahash::AHashMap<_, _> = str::from_utf8(&words)
-        .ok()?
-        .split('\n')
+    let words: Vec<_> = str::from_utf8(&words).ok()?.split('\n').collect();
+    let vocabulary: ahash::AHashMap<_, _> = words
+        .into_iter()
         .map(String::from)
-        .zip(0..)
+        .zip(0..u32::MAX)
         .collect();
     let cut = TruncationParams {
         max_length: POSITIONS,

@@ -42,6 +42,12 @@ impl Table {
         })
     }
 
+    fn rows(&self, numbers: impl Iterator<Item = usize>) -> Vec<f32> {
+        let mut rows = Vec::new();
+        numbers.for_each(|number| rows.extend(self.row(number)));
+        rows
+    }
+
     fn row(&self, number: usize) -> impl Iterator<Item = f32> {
         let bytes = self
             .bytes
@@ -96,11 +102,12 @@ impl Weights {
         })
     }
 
+    pub fn token_bytes(&self) -> &[u8] {
+        &self.words.bytes
+    }
+
     pub fn look_up(&self, tokens: &[u32]) -> Vec<f32> {
-        tokens
-            .iter()
-            .flat_map(|&token| self.words.row(token as usize))
-            .collect()
+        self.words.rows(tokens.iter().map(|&token| token as usize))
     }
 
     /// The last states of each text's tokens, one after another.
@@ -109,15 +116,14 @@ impl Weights {
             self.look_up(&texts.concat()),
             texts.iter().map(|text| text.len()).collect::<Vec<_>>(),
         );
-        words
-            .iter_mut()
-            .zip(self.first.iter().cycle())
-            .for_each(|(word, first)| *word += first);
-        let positions: Vec<_> = lengths
-            .iter()
-            .flat_map(|&length| 0..length)
-            .flat_map(|at| self.positions.row(at))
-            .collect();
+        for word in words.chunks_exact_mut(WIDTH) {
+            word.iter_mut()
+                .zip(&self.first)
+                .for_each(|(word, first)| *word += first);
+        }
+        let positions = self
+            .positions
+            .rows(lengths.iter().flat_map(|&length| 0..length));
         self.stack.apply(words, &positions, &lengths)
     }
 }
