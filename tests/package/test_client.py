@@ -4,8 +4,8 @@ import asyncio
 import doctest
 import json
 import os
-import signal
 import pickle
+import signal
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime

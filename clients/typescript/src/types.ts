@@ -12,8 +12,13 @@ export interface Scope {
   run?: string;
   /** Labels what is written, and hides other projects' items from what is read. */
   project?: string;
+  /** Use this team's space. A key's `groups` are its teams. */
+  team?: string;
   /** Use the tenant's shared space, which every user reads and only an admin writes. */
   shared?: boolean;
+  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+   * `context` and `answer` may use what is. With false, any read leaves it out. */
+  internal?: boolean;
 }
 
 /** The stable, machine-readable class of an [`Error`]. */
@@ -102,11 +107,6 @@ export interface RememberRequest extends Scope {
   key?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -135,11 +135,6 @@ export interface RecallRequest extends Scope {
   all_projects?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface AnswerRequest extends Scope {
@@ -153,11 +148,6 @@ export interface AnswerRequest extends Scope {
   filter?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface FactsRequest extends Scope {
@@ -179,11 +169,6 @@ export interface FactsRequest extends Scope {
   quotes?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface HistoryRequest extends Scope {
@@ -207,11 +192,6 @@ export interface HistoryRequest extends Scope {
   quotes?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** Which way a fact is followed. */
@@ -230,11 +210,6 @@ export interface RelatedRequest extends Scope {
   limit?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** What sort of thing a fact says. */
@@ -267,11 +242,6 @@ export interface EditRequest extends Scope {
   ttl?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -283,11 +253,6 @@ export interface AliasRequest extends Scope {
   same_as: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -299,11 +264,6 @@ export interface MergeRequest extends Scope {
   dry_run?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -325,11 +285,6 @@ export interface ForgetRequest extends Scope {
   propose?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -341,11 +296,6 @@ export interface DisableRequest extends Scope {
   all?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -357,11 +307,6 @@ export interface EnableRequest extends Scope {
   all?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -373,11 +318,6 @@ export interface UndoRequest extends Scope {
   event?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -387,11 +327,6 @@ export interface RereadRequest extends Scope {
   dry_run?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -403,11 +338,6 @@ export interface ShareRequest extends Scope {
   critical?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -419,11 +349,6 @@ export interface PendingRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ResolveRequest extends Scope {
@@ -435,11 +360,6 @@ export interface ResolveRequest extends Scope {
   value?: unknown;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -451,11 +371,6 @@ export interface SettingsRequest extends Scope {
   renamed_from?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -475,11 +390,6 @@ export interface PutRequest extends Scope {
   ttl?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -489,11 +399,6 @@ export interface GetRequest extends Scope {
   key: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface DeleteRequest extends Scope {
@@ -501,11 +406,6 @@ export interface DeleteRequest extends Scope {
   key: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -521,11 +421,6 @@ export interface KeysRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** How much of a session its prompts hold. */
@@ -561,11 +456,6 @@ export interface AppendRequest extends Scope {
   rewind_to?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -585,11 +475,6 @@ export interface MessagesRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface SessionsRequest extends Scope {
@@ -599,11 +484,6 @@ export interface SessionsRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface HandoverRequest extends Scope {
@@ -611,11 +491,6 @@ export interface HandoverRequest extends Scope {
   session: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface NoteRequest extends Scope {
@@ -637,11 +512,6 @@ export interface NoteRequest extends Scope {
   replaces?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -655,11 +525,6 @@ export interface NotesRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** What came of trying something. */
@@ -674,11 +539,6 @@ export interface LearnRequest extends Scope {
   outcome: Outcome;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -690,11 +550,6 @@ export interface FeedbackRequest extends Scope {
   helped: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -706,11 +561,6 @@ export interface RollupRequest extends Scope {
   filter?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -744,11 +594,6 @@ export interface IngestRequest extends Scope {
   expires_at?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -764,11 +609,6 @@ export interface DocumentsRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface DocumentRequest extends Scope {
@@ -780,11 +620,6 @@ export interface DocumentRequest extends Scope {
   as_of?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface DrainRequest extends Scope {
@@ -796,11 +631,6 @@ export interface DrainRequest extends Scope {
   retry?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -812,11 +642,6 @@ export interface ReembedRequest extends Scope {
   limit?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -828,11 +653,6 @@ export interface MaintainRequest extends Scope {
   force?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -904,11 +724,6 @@ export interface ContextRequest extends Scope {
   verbatim?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface BriefRequest extends Scope {
@@ -916,11 +731,6 @@ export interface BriefRequest extends Scope {
   session?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface SummariesRequest extends Scope {
@@ -932,11 +742,6 @@ export interface SummariesRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface StateRequest extends Scope {
@@ -944,11 +749,6 @@ export interface StateRequest extends Scope {
   session: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface SetStateRequest extends Scope {
@@ -960,11 +760,6 @@ export interface SetStateRequest extends Scope {
   expected_version?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -978,11 +773,6 @@ export interface ArtifactsRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface CreateArtifactRequest extends Scope {
@@ -996,11 +786,6 @@ export interface CreateArtifactRequest extends Scope {
   overwrite?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1020,11 +805,6 @@ export interface ReadArtifactRequest extends Scope {
   max_bytes?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface EditArtifactRequest extends Scope {
@@ -1042,11 +822,6 @@ export interface EditArtifactRequest extends Scope {
   after_line?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1060,11 +835,6 @@ export interface RenameArtifactRequest extends Scope {
   to: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1076,11 +846,6 @@ export interface DeleteArtifactRequest extends Scope {
   name: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1096,11 +861,6 @@ export interface GrepArtifactsRequest extends Scope {
   limit?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface JqArtifactRequest extends Scope {
@@ -1112,11 +872,6 @@ export interface JqArtifactRequest extends Scope {
   program: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface IndexArtifactRequest extends Scope {
@@ -1128,11 +883,6 @@ export interface IndexArtifactRequest extends Scope {
   tags?: string[];
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1142,11 +892,6 @@ export interface ToolsRequest extends Scope {
   format?: PromptFormat;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface CallToolRequest extends Scope {
@@ -1158,11 +903,6 @@ export interface CallToolRequest extends Scope {
   arguments?: unknown;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1172,11 +912,6 @@ export interface InstructionsRequest extends Scope {
   version?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface SetInstructionsRequest extends Scope {
@@ -1186,11 +921,6 @@ export interface SetInstructionsRequest extends Scope {
   expected_version?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1219,11 +949,6 @@ export interface EraseRequest extends Scope {
   dry_run?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1235,11 +960,6 @@ export interface WithheldRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ReleaseRequest extends Scope {
@@ -1247,11 +967,6 @@ export interface ReleaseRequest extends Scope {
   ids: string[];
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1263,11 +978,6 @@ export interface EraseTenantRequest extends Scope {
   scrub?: boolean | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1277,11 +987,6 @@ export interface UndoImportRequest extends Scope {
   batch: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1295,11 +1000,6 @@ export interface DecideRequest extends Scope {
   metadata?: Record<string, unknown>;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1313,11 +1013,6 @@ export interface DecisionsRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface WhyRequest extends Scope {
@@ -1325,11 +1020,6 @@ export interface WhyRequest extends Scope {
   id: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ItemRequest extends Scope {
@@ -1337,11 +1027,6 @@ export interface ItemRequest extends Scope {
   id: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface AuditRequest extends Scope {
@@ -1353,11 +1038,6 @@ export interface AuditRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ChangesRequest extends Scope {
@@ -1371,11 +1051,6 @@ export interface ChangesRequest extends Scope {
   limit?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface AuditTenantRequest extends Scope {
@@ -1385,11 +1060,6 @@ export interface AuditTenantRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ChainRequest extends Scope {
@@ -1397,21 +1067,11 @@ export interface ChainRequest extends Scope {
   space?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface CheckpointRequest extends Scope {
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** The end of a space's log, as the store signed it. */
@@ -1449,11 +1109,6 @@ export interface VerifyRequest extends Scope {
   checkpoint?: Checkpoint | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface CheckRequest extends Scope {
@@ -1471,11 +1126,6 @@ export interface CheckRequest extends Scope {
   min_age?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** What a caller may do. Each role includes those before it. */
@@ -1492,11 +1142,6 @@ export interface CreateAccessKeyRequest extends Scope {
   expires_at?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1508,11 +1153,6 @@ export interface AccessKeysRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface RevokeAccessKeyRequest extends Scope {
@@ -1520,11 +1160,6 @@ export interface RevokeAccessKeyRequest extends Scope {
   id: string;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1538,21 +1173,11 @@ export interface SpacesRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface StatsRequest extends Scope {
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface DeskSessionsRequest extends Scope {
@@ -1564,11 +1189,6 @@ export interface DeskSessionsRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface DeskSearchRequest extends Scope {
@@ -1584,11 +1204,6 @@ export interface DeskSearchRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface PolicyRequest extends Scope {
@@ -1596,11 +1211,6 @@ export interface PolicyRequest extends Scope {
   version?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** How the facts of one attribute are treated. */
@@ -1658,11 +1268,6 @@ export interface SetPolicyRequest extends Scope {
   expected_version?: number | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }
@@ -1672,11 +1277,6 @@ export interface TakeoutRequest extends Scope {
   markdown?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 export interface ExportRequest extends Scope {
@@ -1686,11 +1286,6 @@ export interface ExportRequest extends Scope {
   cursor?: string | null;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
 }
 
 /** Whom a space serves. */
@@ -1781,11 +1376,6 @@ export interface RestoreRequest extends Scope {
   keys?: boolean;
   /** The branch that is checked out. Facts that are tied to another are hidden. */
   branch?: string | null;
-  /** Use this team's space. A key's `groups` are its teams. */
-  team?: string | null;
-  /** What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
-   * `context` and `answer` may use what is. With false, any read leaves it out. */
-  internal?: boolean | null;
   /** A write repeated with the same key within a day gets its first reply, and is not done again. */
   idempotency_key?: string | null;
 }

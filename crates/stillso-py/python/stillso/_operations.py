@@ -37,8 +37,6 @@ class Operations(ABC):
         batch: str | None = None,
         key: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Remembered:
@@ -64,16 +62,13 @@ class Operations(ABC):
             batch: The import that it belongs to.
             key: A text with a key that was seen before is skipped.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Remembered, self.call(
             "remember", text=text, facts=facts, at=at, cardinality=cardinality, subject=subject, tags=tags,
             metadata=metadata, expires_at=expires_at, ttl=ttl, this_branch=this_branch, file=file, propose=propose,
-            wait=wait, near=near, origin=origin, batch=batch, key=key, branch=branch, team=team, internal=internal,
+            wait=wait, near=near, origin=origin, batch=batch, key=key, branch=branch,
             idempotency_key=idempotency_key, **whose
         ))
 
@@ -90,8 +85,6 @@ class Operations(ABC):
         quotes: bool | None = None,
         all_projects: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Recalled:
         """Find what is true now, and what was said or filed, for a question. An unrelated question finds nothing.
@@ -108,14 +101,10 @@ class Operations(ABC):
             quotes: Give each fact's source sentence.
             all_projects: Search the user's other projects too.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Recalled, self.call(
             "recall", query=query, kinds=kinds, limit=limit, filter=filter, as_of=as_of, known_at=known_at,
-            explain=explain, quotes=quotes, all_projects=all_projects, branch=branch, team=team, internal=internal,
-            **whose
+            explain=explain, quotes=quotes, all_projects=all_projects, branch=branch, **whose
         ))
 
     def answer(
@@ -126,8 +115,6 @@ class Operations(ABC):
         as_of: str | date | None = None,
         filter: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Answered:
         """Answer a question from current memory, with the ids that support the answer, or say \"I don't know.\"
@@ -139,13 +126,9 @@ class Operations(ABC):
             as_of: Answer from what was true at this time.
             filter: A SQL-like condition on what may be used.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Answered, self.call(
-            "answer", query=query, history=history, as_of=as_of, filter=filter, branch=branch, team=team,
-            internal=internal, **whose
+            "answer", query=query, history=history, as_of=as_of, filter=filter, branch=branch, **whose
         ))
 
     def facts(
@@ -160,8 +143,6 @@ class Operations(ABC):
         newest_first: bool | None = None,
         quotes: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List the active facts and the flags, oldest first. Needs the role `reader`.
@@ -176,13 +157,10 @@ class Operations(ABC):
             newest_first: Reverse the order.
             quotes: Give each fact's source sentence.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
             "facts", limit=limit, cursor=cursor, filter=filter, as_of=as_of, known_at=known_at, all=all,
-            newest_first=newest_first, quotes=quotes, branch=branch, team=team, internal=internal, **whose
+            newest_first=newest_first, quotes=quotes, branch=branch, **whose
         ))
 
     def history(
@@ -198,8 +176,6 @@ class Operations(ABC):
         cursor: str | None = None,
         quotes: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List facts of every status, oldest first: how a value changed over time. Needs the role `reader`.
@@ -215,13 +191,10 @@ class Operations(ABC):
             cursor: From the page before.
             quotes: Give each fact's source sentence.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
             "history", subject=subject, attribute=attribute, scope=scope, id=id, key=key, filter=filter,
-            limit=limit, cursor=cursor, quotes=quotes, branch=branch, team=team, internal=internal, **whose
+            limit=limit, cursor=cursor, quotes=quotes, branch=branch, **whose
         ))
 
     def related(
@@ -233,8 +206,6 @@ class Operations(ABC):
         depth: int | None = None,
         limit: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Links:
         """Follow current facts from an entity: its neighbours, or with `depth` everything that, say, depends on it.
@@ -247,13 +218,10 @@ class Operations(ABC):
             depth: How many hops, up to 16. By default, 1.
             limit: The most results. By default, 100.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Links, self.call(
             "related", entity=entity, attribute=attribute, direction=direction, depth=depth, limit=limit,
-            branch=branch, team=team, internal=internal, **whose
+            branch=branch, **whose
         ))
 
     def edit(
@@ -272,8 +240,6 @@ class Operations(ABC):
         expires_at: str | date | None = None,
         ttl: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -294,16 +260,13 @@ class Operations(ABC):
             expires_at: When it stops being served.
             ttl: Seconds from now until it expires. With 0, it never does.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
             "edit", id=id, value=value, subject=subject, attribute=attribute, scope=scope, category=category,
             negated=negated, tags=tags, metadata=metadata, critical=critical, expires_at=expires_at, ttl=ttl,
-            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def alias(
@@ -312,8 +275,6 @@ class Operations(ABC):
         same_as: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -324,15 +285,11 @@ class Operations(ABC):
             entity: The name that gives way.
             same_as: The name that facts are filed under. `user` is the user.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "alias", entity=entity, same_as=same_as, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "alias", entity=entity, same_as=same_as, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def merge(
@@ -341,8 +298,6 @@ class Operations(ABC):
         *,
         dry_run: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -353,15 +308,11 @@ class Operations(ABC):
             from_: The user whose memory moves into `user`'s. They are left with none.
             dry_run: Move nothing, and say what would become of their facts.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "merge", **{"from": from_}, dry_run=dry_run, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "merge", **{"from": from_}, dry_run=dry_run, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def forget(
@@ -375,8 +326,6 @@ class Operations(ABC):
         dry_run: bool | None = None,
         propose: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Forgotten:
@@ -392,15 +341,12 @@ class Operations(ABC):
             dry_run: Only list what would be forgotten.
             propose: Only raise a flag against each fact, for somebody to accept or reject.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Forgotten, self.call(
             "forget", id=id, query=query, filter=filter, kinds=kinds, void=void, dry_run=dry_run, propose=propose,
-            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def disable(
@@ -409,8 +355,6 @@ class Operations(ABC):
         *,
         all: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -421,15 +365,11 @@ class Operations(ABC):
             id: One fact.
             all: The user's whole memory, or with `project` that project's part.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "disable", id=id, all=all, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
-            **whose
+            "disable", id=id, all=all, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def enable(
@@ -438,8 +378,6 @@ class Operations(ABC):
         *,
         all: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -449,15 +387,11 @@ class Operations(ABC):
             id: One fact.
             all: The user's whole memory, or with `project` that project's part.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "enable", id=id, all=all, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
-            **whose
+            "enable", id=id, all=all, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def undo(
@@ -466,8 +400,6 @@ class Operations(ABC):
         *,
         event: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -478,15 +410,11 @@ class Operations(ABC):
             id: The latest change to this fact.
             event: The change that this event of the log made.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "undo", id=id, event=event, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "undo", id=id, event=event, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def reread(
@@ -494,8 +422,6 @@ class Operations(ABC):
         *,
         dry_run: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -505,15 +431,11 @@ class Operations(ABC):
         Args:
             dry_run: Only list what would change.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "reread", dry_run=dry_run, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
-            **whose
+            "reread", dry_run=dry_run, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def share(
@@ -522,8 +444,6 @@ class Operations(ABC):
         *,
         critical: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -533,15 +453,11 @@ class Operations(ABC):
             id: The fact.
             critical: Mark the copy critical, so that it outranks each member's own.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "share", id=id, critical=critical, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "share", id=id, critical=critical, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def pending(
@@ -550,8 +466,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PendingFlagPage:
         """List the flags that wait to be accepted or rejected: the user's, or with no user the tenant's. Needs the
@@ -561,12 +475,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.PendingFlagPage, self.call(
-            "pending", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "pending", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def resolve(
@@ -576,8 +487,6 @@ class Operations(ABC):
         accept: bool,
         value: Any = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -588,15 +497,11 @@ class Operations(ABC):
             accept: True to do what it proposes, and false to reject it.
             value: The new value, for a flag whose value could not be read.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "resolve", id=id, accept=accept, value=value, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "resolve", id=id, accept=accept, value=value, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def settings(
@@ -605,8 +510,6 @@ class Operations(ABC):
         time_zone: str | None = None,
         renamed_from: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SpaceSettings:
@@ -617,14 +520,11 @@ class Operations(ABC):
             time_zone: An IANA name. \"Yesterday\" and \"next Monday\" are read in this zone.
             renamed_from: What `project` was called before. Its memory follows it, and either name finds that.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.SpaceSettings, self.call(
-            "settings", time_zone=time_zone, renamed_from=renamed_from, branch=branch, team=team, internal=internal,
+            "settings", time_zone=time_zone, renamed_from=renamed_from, branch=branch,
             idempotency_key=idempotency_key, **whose
         ))
 
@@ -638,8 +538,6 @@ class Operations(ABC):
         expires_at: str | date | None = None,
         ttl: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -654,15 +552,12 @@ class Operations(ABC):
             expires_at: When it stops being served.
             ttl: Seconds from now until it expires.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
             "put", key=key, value=value, tags=tags, metadata=metadata, expires_at=expires_at, ttl=ttl,
-            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def get(
@@ -670,8 +565,6 @@ class Operations(ABC):
         key: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Got:
         """Give the current value of a key: the project's, else the user's, else the tenant's. Needs the role
@@ -680,12 +573,9 @@ class Operations(ABC):
         Args:
             key: As given to `put`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Got, self.call(
-            "get", key=key, branch=branch, team=team, internal=internal, **whose
+            "get", key=key, branch=branch, **whose
         ))
 
     def delete(
@@ -693,8 +583,6 @@ class Operations(ABC):
         key: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Changed:
@@ -704,14 +592,11 @@ class Operations(ABC):
         Args:
             key: As given to `put`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Changed, self.call(
-            "delete", key=key, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            "delete", key=key, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def keys(
@@ -722,8 +607,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.FactPage:
         """List the keys that have a value, as facts, oldest first. Needs the role `reader`.
@@ -734,13 +617,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.FactPage, self.call(
-            "keys", prefix=prefix, filter=filter, limit=limit, cursor=cursor, branch=branch, team=team,
-            internal=internal, **whose
+            "keys", prefix=prefix, filter=filter, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def append(
@@ -759,8 +638,6 @@ class Operations(ABC):
         max_tool_bytes: int | None = None,
         rewind_to: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Appended:
@@ -784,17 +661,14 @@ class Operations(ABC):
             rewind_to: These messages replace the session's from this position on. The facts that only those stated
                 go, and what they displaced comes back.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Appended, self.call(
             "append", session=session, messages=messages, extract=extract, wait=wait, origin=origin, batch=batch,
             state=state, expected_version=expected_version, history=history, window=window,
-            max_tool_bytes=max_tool_bytes, rewind_to=rewind_to, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            max_tool_bytes=max_tool_bytes, rewind_to=rewind_to, branch=branch, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def messages(
@@ -807,8 +681,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.MessagePage:
         """List a session's messages as they were stored, oldest first. Needs the role `reader`.
@@ -821,13 +693,10 @@ class Operations(ABC):
             limit: The most results. By default, 10,000.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.MessagePage, self.call(
             "messages", session=session, last=last, **{"from": from_}, details=details, limit=limit, cursor=cursor,
-            branch=branch, team=team, internal=internal, **whose
+            branch=branch, **whose
         ))
 
     def sessions(
@@ -836,8 +705,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionPage:
         """List the sessions, newest first. Needs the role `reader`.
@@ -846,12 +713,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SessionPage, self.call(
-            "sessions", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "sessions", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def handover(
@@ -859,8 +723,6 @@ class Operations(ABC):
         session: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.HandedOver:
         """Sum up a session for whoever takes it over: what it was about, what is open, and what the assistant has
@@ -869,12 +731,9 @@ class Operations(ABC):
         Args:
             session: The conversation's name.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.HandedOver, self.call(
-            "handover", session=session, branch=branch, team=team, internal=internal, **whose
+            "handover", session=session, branch=branch, **whose
         ))
 
     def note(
@@ -889,8 +748,6 @@ class Operations(ABC):
         ttl: int | None = None,
         replaces: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -907,15 +764,12 @@ class Operations(ABC):
             ttl: Seconds from now until it expires.
             replaces: A note that this one takes the place of. Its tags and metadata stay, unless they are given.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
             "note", text=text, tags=tags, metadata=metadata, session=session, at=at, expires_at=expires_at, ttl=ttl,
-            replaces=replaces, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            replaces=replaces, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def notes(
@@ -925,8 +779,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.NotePage:
         """List the notes, newest first. Needs the role `reader`.
@@ -936,12 +788,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.NotePage, self.call(
-            "notes", filter=filter, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "notes", filter=filter, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def learn(
@@ -951,8 +800,6 @@ class Operations(ABC):
         outcome: types.Outcome,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -963,15 +810,11 @@ class Operations(ABC):
             text: What was tried.
             outcome: `worked` or `failed`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
-            "learn", task=task, text=text, outcome=outcome, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "learn", task=task, text=text, outcome=outcome, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def feedback(
@@ -980,8 +823,6 @@ class Operations(ABC):
         *,
         helped: bool,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -991,15 +832,11 @@ class Operations(ABC):
             id: The lesson.
             helped: False if it misled.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
-            "feedback", id=id, helped=helped, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "feedback", id=id, helped=helped, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def rollup(
@@ -1008,8 +845,6 @@ class Operations(ABC):
         before: str | date | None = None,
         filter: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Noted:
@@ -1020,15 +855,11 @@ class Operations(ABC):
             before: The notes that were written before this time.
             filter: The notes that meet a SQL-like condition.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Noted, self.call(
-            "rollup", before=before, filter=filter, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "rollup", before=before, filter=filter, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def ingest(
@@ -1044,8 +875,6 @@ class Operations(ABC):
         valid_from: str | date | None = None,
         expires_at: str | date | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Ingested:
@@ -1064,16 +893,12 @@ class Operations(ABC):
             valid_from: When it comes into force, if not now. Until then the earlier version is served.
             expires_at: When it stops being served.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Ingested, self.call(
             "ingest", name=name, text=text, access=access, tags=tags, metadata=metadata, reset=reset, source=source,
-            valid_from=valid_from, expires_at=expires_at, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            valid_from=valid_from, expires_at=expires_at, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def documents(
@@ -1084,8 +909,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DocumentPage:
         """List the documents that the user may read. Needs the role `reader`.
@@ -1096,13 +919,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DocumentPage, self.call(
-            "documents", all=all, filter=filter, limit=limit, cursor=cursor, branch=branch, team=team,
-            internal=internal, **whose
+            "documents", all=all, filter=filter, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def document(
@@ -1112,8 +931,6 @@ class Operations(ABC):
         version: str | None = None,
         as_of: str | date | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Document:
         """Give a document's whole text. Needs the role `reader`.
@@ -1123,13 +940,9 @@ class Operations(ABC):
             version: The id of one of its versions, from `documents` with `all`. By default, the one in force.
             as_of: Give the version that was, or will be, in force at this time.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Document, self.call(
-            "document", name=name, version=version, as_of=as_of, branch=branch, team=team, internal=internal,
-            **whose
+            "document", name=name, version=version, as_of=as_of, branch=branch, **whose
         ))
 
     def drain(
@@ -1139,8 +952,6 @@ class Operations(ABC):
         all: bool | None = None,
         retry: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Drained:
@@ -1152,15 +963,11 @@ class Operations(ABC):
             all: Every tenant's queues. For the store's owner.
             retry: Try failed messages now, and not after their pause.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Drained, self.call(
-            "drain", limit=limit, all=all, retry=retry, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "drain", limit=limit, all=all, retry=retry, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def reembed(
@@ -1169,8 +976,6 @@ class Operations(ABC):
         all: bool | None = None,
         limit: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Reembedded:
@@ -1181,15 +986,11 @@ class Operations(ABC):
             all: Every tenant. For the store's owner.
             limit: Stop after about this many items.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Reembedded, self.call(
-            "reembed", all=all, limit=limit, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "reembed", all=all, limit=limit, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def maintain(
@@ -1198,8 +999,6 @@ class Operations(ABC):
         all: bool | None = None,
         force: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Maintained:
@@ -1210,15 +1009,11 @@ class Operations(ABC):
             all: Every tenant. For the store's owner.
             force: Also the spaces that are not due.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Maintained, self.call(
-            "maintain", all=all, force=force, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "maintain", all=all, force=force, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def context(
@@ -1246,8 +1041,6 @@ class Operations(ABC):
         explain: bool | None = None,
         verbatim: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.BuiltContext:
         """Build a valid prompt that fits a budget: instructions, current facts, the session and what the query
@@ -1280,16 +1073,13 @@ class Operations(ABC):
             explain: Also list what there was no room for.
             verbatim: Keep every field of a chat message, and not only those that providers are known to take.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.BuiltContext, self.call(
             "context", query=query, session=session, system=system, budget=budget, model=model, reserve=reserve,
             format=format, messages=messages, rewind_to=rewind_to, tools=tools, sections=sections,
             last_turns=last_turns, history_share=history_share, flush=flush, recalled=recalled,
             max_entries=max_entries, memory_in=memory_in, filter=filter, kinds=kinds, explain=explain,
-            verbatim=verbatim, branch=branch, team=team, internal=internal, **whose
+            verbatim=verbatim, branch=branch, **whose
         ))
 
     def brief(
@@ -1297,8 +1087,6 @@ class Operations(ABC):
         *,
         session: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Briefed:
         """Give what an agent should know as it starts: the rules, the project's decisions and open tasks, and where
@@ -1307,12 +1095,9 @@ class Operations(ABC):
         Args:
             session: The session that is starting, which is not the last one.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Briefed, self.call(
-            "brief", session=session, branch=branch, team=team, internal=internal, **whose
+            "brief", session=session, branch=branch, **whose
         ))
 
     def summaries(
@@ -1322,8 +1107,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SummaryPage:
         """List the summaries that `context` has stored of a session's earlier turns. Needs the role `reader`.
@@ -1333,13 +1116,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SummaryPage, self.call(
-            "summaries", session=session, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
-            **whose
+            "summaries", session=session, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def state(
@@ -1347,8 +1126,6 @@ class Operations(ABC):
         session: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionState:
         """Show a session's state: a JSON object that is in every context of the session. Needs the role `reader`.
@@ -1356,12 +1133,9 @@ class Operations(ABC):
         Args:
             session: The conversation's name.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SessionState, self.call(
-            "state", session=session, branch=branch, team=team, internal=internal, **whose
+            "state", session=session, branch=branch, **whose
         ))
 
     def set_state(
@@ -1371,8 +1145,6 @@ class Operations(ABC):
         *,
         expected_version: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SessionState:
@@ -1383,15 +1155,12 @@ class Operations(ABC):
             patch: Objects are merged, null removes a field, and anything else replaces it.
             expected_version: Refuse unless this is the current version. A new session's is 0.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.SessionState, self.call(
-            "set_state", session=session, patch=patch, expected_version=expected_version, branch=branch, team=team,
-            internal=internal, idempotency_key=idempotency_key, **whose
+            "set_state", session=session, patch=patch, expected_version=expected_version, branch=branch,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def artifacts(
@@ -1401,8 +1170,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactPage:
         """List a session's artifacts. Needs the role `reader`.
@@ -1412,13 +1179,9 @@ class Operations(ABC):
             limit: The most results. The default is 100.
             cursor: The `cursor` of the previous page.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactPage, self.call(
-            "artifacts", session=session, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
-            **whose
+            "artifacts", session=session, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def create_artifact(
@@ -1429,8 +1192,6 @@ class Operations(ABC):
         *,
         overwrite: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1442,15 +1203,12 @@ class Operations(ABC):
             text: Its whole content.
             overwrite: Replace an artifact that has this name.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "create_artifact", session=session, name=name, text=text, overwrite=overwrite, branch=branch, team=team,
-            internal=internal, idempotency_key=idempotency_key, **whose
+            "create_artifact", session=session, name=name, text=text, overwrite=overwrite, branch=branch,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def read_artifact(
@@ -1463,8 +1221,6 @@ class Operations(ABC):
         offset: int | None = None,
         max_bytes: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactText:
         """Read an artifact, or a range of its lines. Needs the role `reader`.
@@ -1477,13 +1233,10 @@ class Operations(ABC):
             offset: Bytes of those lines to skip: the `next_offset` of a read that was cut.
             max_bytes: The most bytes to give. The default is 12,000.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactText, self.call(
             "read_artifact", session=session, name=name, from_line=from_line, to_line=to_line, offset=offset,
-            max_bytes=max_bytes, branch=branch, team=team, internal=internal, **whose
+            max_bytes=max_bytes, branch=branch, **whose
         ))
 
     def edit_artifact(
@@ -1496,8 +1249,6 @@ class Operations(ABC):
         all: bool | None = None,
         after_line: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1512,15 +1263,12 @@ class Operations(ABC):
             all: Replace every occurrence of `old`.
             after_line: The line to insert after. 0 is the start.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
             "edit_artifact", session=session, name=name, text=text, old=old, all=all, after_line=after_line,
-            branch=branch, team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def rename_artifact(
@@ -1530,8 +1278,6 @@ class Operations(ABC):
         to: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1542,15 +1288,12 @@ class Operations(ABC):
             name: Its present name.
             to: A name that is not in use.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "rename_artifact", session=session, name=name, to=to, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "rename_artifact", session=session, name=name, to=to, branch=branch, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def delete_artifact(
@@ -1559,8 +1302,6 @@ class Operations(ABC):
         name: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Artifact:
@@ -1570,15 +1311,11 @@ class Operations(ABC):
             session: The conversation that holds it.
             name: Which artifact.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Artifact, self.call(
-            "delete_artifact", session=session, name=name, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "delete_artifact", session=session, name=name, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def grep_artifacts(
@@ -1589,8 +1326,6 @@ class Operations(ABC):
         name: str | None = None,
         limit: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactLines:
         """Find the lines of artifacts that match a regular expression. Needs the role `reader`.
@@ -1601,13 +1336,9 @@ class Operations(ABC):
             name: Search only this artifact.
             limit: The most lines. The default is 30.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ArtifactLines, self.call(
-            "grep_artifacts", session=session, pattern=pattern, name=name, limit=limit, branch=branch, team=team,
-            internal=internal, **whose
+            "grep_artifacts", session=session, pattern=pattern, name=name, limit=limit, branch=branch, **whose
         ))
 
     def jq_artifact(
@@ -1617,8 +1348,6 @@ class Operations(ABC):
         program: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.JqOutputs:
         """Run a jq program on an artifact that holds JSON or JSON Lines. Needs the role `reader`.
@@ -1628,13 +1357,9 @@ class Operations(ABC):
             name: Which artifact.
             program: Such as `.orders[] | select(.late) | .id`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.JqOutputs, self.call(
-            "jq_artifact", session=session, name=name, program=program, branch=branch, team=team, internal=internal,
-            **whose
+            "jq_artifact", session=session, name=name, program=program, branch=branch, **whose
         ))
 
     def index_artifact(
@@ -1644,8 +1369,6 @@ class Operations(ABC):
         *,
         tags: list[str] | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ArtifactIndexed:
@@ -1656,15 +1379,12 @@ class Operations(ABC):
             name: Which artifact.
             tags: Tags for the note.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ArtifactIndexed, self.call(
-            "index_artifact", session=session, name=name, tags=tags, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "index_artifact", session=session, name=name, tags=tags, branch=branch, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def tools(
@@ -1672,8 +1392,6 @@ class Operations(ABC):
         *,
         format: types.PromptFormat | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ToolDefinitions:
         """Give tool definitions for recall, forgetting and artifacts, to pass to a model. Needs the role `reader`.
@@ -1681,12 +1399,9 @@ class Operations(ABC):
         Args:
             format: `openai` (the default), `responses`, `anthropic` or `ai_sdk`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.ToolDefinitions, self.call(
-            "tools", format=format, branch=branch, team=team, internal=internal, **whose
+            "tools", format=format, branch=branch, **whose
         ))
 
     def call_tool(
@@ -1696,8 +1411,6 @@ class Operations(ABC):
         *,
         arguments: Any = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ToolResult:
@@ -1708,15 +1421,12 @@ class Operations(ABC):
             name: The tool that the model called.
             arguments: As the model gave them: an object, or a string that holds one.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ToolResult, self.call(
-            "call_tool", session=session, name=name, arguments=arguments, branch=branch, team=team,
-            internal=internal, idempotency_key=idempotency_key, **whose
+            "call_tool", session=session, name=name, arguments=arguments, branch=branch,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def instructions(
@@ -1724,8 +1434,6 @@ class Operations(ABC):
         *,
         version: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Instructions:
         """Show the tenant's standing instructions, which are in every context. Needs the role `reader`.
@@ -1733,12 +1441,9 @@ class Operations(ABC):
         Args:
             version: An earlier version to show.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Instructions, self.call(
-            "instructions", version=version, branch=branch, team=team, internal=internal, **whose
+            "instructions", version=version, branch=branch, **whose
         ))
 
     def set_instructions(
@@ -1747,8 +1452,6 @@ class Operations(ABC):
         *,
         expected_version: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Instructions:
@@ -1758,15 +1461,12 @@ class Operations(ABC):
             text: Up to 16 KiB. An empty text clears them.
             expected_version: Refuse unless this is the current version.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Instructions, self.call(
-            "set_instructions", text=text, expected_version=expected_version, branch=branch, team=team,
-            internal=internal, idempotency_key=idempotency_key, **whose
+            "set_instructions", text=text, expected_version=expected_version, branch=branch,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def erase(
@@ -1781,8 +1481,6 @@ class Operations(ABC):
         scrub: bool | None = None,
         dry_run: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Erased:
@@ -1801,16 +1499,12 @@ class Operations(ABC):
             scrub: With false, a SQLite file is not rewritten, which is quicker but can leave the ciphertext in it.
             dry_run: Erase nothing, and say what would go.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Erased, self.call(
             "erase", id=id, filter=filter, kinds=kinds, session=session, all=all, contributions=contributions,
-            scrub=scrub, dry_run=dry_run, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            scrub=scrub, dry_run=dry_run, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def withheld(
@@ -1819,8 +1513,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.WithheldTextPage:
         """List the texts that an erasure withheld, because they may still tell what was erased. Erase or release
@@ -1830,12 +1522,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.WithheldTextPage, self.call(
-            "withheld", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "withheld", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def release(
@@ -1843,8 +1532,6 @@ class Operations(ABC):
         ids: list[str],
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Released:
@@ -1853,15 +1540,11 @@ class Operations(ABC):
         Args:
             ids: From `withheld`, or from a receipt's `review`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Released, self.call(
-            "release", ids=ids, branch=branch, team=team, internal=internal, idempotency_key=idempotency_key,
-            **whose
+            "release", ids=ids, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def erase_tenant(
@@ -1870,8 +1553,6 @@ class Operations(ABC):
         confirm: bool | None = None,
         scrub: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Erased:
@@ -1881,15 +1562,11 @@ class Operations(ABC):
             confirm: Must be true.
             scrub: With false, a SQLite file is not rewritten.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Erased, self.call(
-            "erase_tenant", confirm=confirm, scrub=scrub, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "erase_tenant", confirm=confirm, scrub=scrub, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def undo_import(
@@ -1897,8 +1574,6 @@ class Operations(ABC):
         batch: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.ImportUndone:
@@ -1907,15 +1582,11 @@ class Operations(ABC):
         Args:
             batch: The `batch` that the import was given.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.ImportUndone, self.call(
-            "undo_import", batch=batch, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "undo_import", batch=batch, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def decide(
@@ -1925,8 +1596,6 @@ class Operations(ABC):
         *,
         metadata: Mapping[str, Any] | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Decision:
@@ -1938,15 +1607,12 @@ class Operations(ABC):
             facts: The ids of the facts that it rests on.
             metadata: Any JSON to keep with it.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Decision, self.call(
-            "decide", action=action, facts=facts, metadata=metadata, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "decide", action=action, facts=facts, metadata=metadata, branch=branch, idempotency_key=idempotency_key,
+            **whose
         ))
 
     def decisions(
@@ -1956,8 +1622,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DecisionPage:
         """List decisions, newest first, each with its facts as they stood then. Needs the role `reader`.
@@ -1967,12 +1631,9 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DecisionPage, self.call(
-            "decisions", id=id, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "decisions", id=id, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def why(
@@ -1980,8 +1641,6 @@ class Operations(ABC):
         id: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Basis:
         """Show what a reply was told: each remembered item of its prompt, as it stood then. Needs the role
@@ -1990,12 +1649,9 @@ class Operations(ABC):
         Args:
             id: A message that was appended with the `used` of its prompt.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Basis, self.call(
-            "why", id=id, branch=branch, team=team, internal=internal, **whose
+            "why", id=id, branch=branch, **whose
         ))
 
     def item(
@@ -2003,8 +1659,6 @@ class Operations(ABC):
         id: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Found:
         """Show one item by its id, whether or not it is current. Needs the role `reader`.
@@ -2012,12 +1666,9 @@ class Operations(ABC):
         Args:
             id: From any reply, such as an event of `audit`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Found, self.call(
-            "item", id=id, branch=branch, team=team, internal=internal, **whose
+            "item", id=id, branch=branch, **whose
         ))
 
     def audit(
@@ -2027,8 +1678,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AuditEventPage:
         """List the events of a space's log, newest first. Needs the role `reader`.
@@ -2038,12 +1687,9 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AuditEventPage, self.call(
-            "audit", id=id, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "audit", id=id, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def changes(
@@ -2054,8 +1700,6 @@ class Operations(ABC):
         flags: bool | None = None,
         limit: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Feed:
         """Give the changes to the user's or the tenant's spaces since a cursor, each once and oldest first. Needs
@@ -2067,13 +1711,9 @@ class Operations(ABC):
             flags: Only the changes that raised a flag.
             limit: The most results. By default, 100.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Feed, self.call(
-            "changes", cursor=cursor, from_now=from_now, flags=flags, limit=limit, branch=branch, team=team,
-            internal=internal, **whose
+            "changes", cursor=cursor, from_now=from_now, flags=flags, limit=limit, branch=branch, **whose
         ))
 
     def audit_tenant(
@@ -2082,8 +1722,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AuditEventPage:
         """List the changes to the tenant's policy, instructions and access keys, and each look across its users,
@@ -2093,12 +1731,9 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AuditEventPage, self.call(
-            "audit_tenant", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "audit_tenant", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def chain(
@@ -2106,8 +1741,6 @@ class Operations(ABC):
         *,
         space: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Chain:
         """Give a space's whole signed log, which an auditor can check with the public key alone. Needs the role
@@ -2117,20 +1750,15 @@ class Operations(ABC):
             space: A space's id, from `spaces`, a checkpoint or a receipt, in place of its names. It may be an
                 erased space.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Chain, self.call(
-            "chain", space=space, branch=branch, team=team, internal=internal, **whose
+            "chain", space=space, branch=branch, **whose
         ))
 
     def checkpoint(
         self,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Checkpoint:
         """Sign the heads of the user's, the tenant's or all spaces. Keep the result outside the database, for
@@ -2138,12 +1766,9 @@ class Operations(ABC):
 
         Args:
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Checkpoint, self.call(
-            "checkpoint", branch=branch, team=team, internal=internal, **whose
+            "checkpoint", branch=branch, **whose
         ))
 
     def verify(
@@ -2151,8 +1776,6 @@ class Operations(ABC):
         *,
         checkpoint: types.Checkpoint | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Verified:
         """Check the signed logs and the stored rows of the user's, the tenant's or all spaces. Needs the role
@@ -2162,12 +1785,9 @@ class Operations(ABC):
             checkpoint: An earlier reply of `checkpoint`. With it, a log that was rolled back or dropped is found
                 too.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Verified, self.call(
-            "verify", checkpoint=checkpoint, branch=branch, team=team, internal=internal, **whose
+            "verify", checkpoint=checkpoint, branch=branch, **whose
         ))
 
     def check(
@@ -2180,8 +1800,6 @@ class Operations(ABC):
         max_age: int | None = None,
         min_age: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Checked:
         """Say whether a fact is safe to act on, and if not, why. Name it by `id`, or by `attribute`. Needs the role
@@ -2195,13 +1813,10 @@ class Operations(ABC):
             max_age: It is too old if it was last confirmed more than this many seconds ago.
             min_age: It has just changed if it became current less than this many seconds ago.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Checked, self.call(
             "check", id=id, subject=subject, attribute=attribute, scope=scope, max_age=max_age, min_age=min_age,
-            branch=branch, team=team, internal=internal, **whose
+            branch=branch, **whose
         ))
 
     def create_access_key(
@@ -2212,8 +1827,6 @@ class Operations(ABC):
         groups: list[str] | None = None,
         expires_at: str | date | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.CreatedAccessKey:
@@ -2226,15 +1839,12 @@ class Operations(ABC):
             groups: The groups that documents' access lists may name.
             expires_at: When it stops letting anyone in.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.CreatedAccessKey, self.call(
             "create_access_key", role=role, actor=actor, groups=groups, expires_at=expires_at, branch=branch,
-            team=team, internal=internal, idempotency_key=idempotency_key, **whose
+            idempotency_key=idempotency_key, **whose
         ))
 
     def access_keys(
@@ -2243,8 +1853,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AccessKeyPage:
         """List the tenant's access keys, revoked ones too. With `user`, only those bound to that user. Needs the
@@ -2254,12 +1862,9 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.AccessKeyPage, self.call(
-            "access_keys", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "access_keys", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def revoke_access_key(
@@ -2267,8 +1872,6 @@ class Operations(ABC):
         id: str,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.AccessKey:
@@ -2277,15 +1880,11 @@ class Operations(ABC):
         Args:
             id: The key's id, from `create_access_key` or `access_keys`.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.AccessKey, self.call(
-            "revoke_access_key", id=id, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "revoke_access_key", id=id, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
     def spaces(
@@ -2295,8 +1894,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.SpaceInfoPage:
         """List the user's, the tenant's or all spaces, with what each holds. Needs the role `reader`.
@@ -2306,32 +1903,24 @@ class Operations(ABC):
             limit: The most results to give.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.SpaceInfoPage, self.call(
-            "spaces", named=named, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "spaces", named=named, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def stats(
         self,
         *,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Stats:
         """Count what the user's, the tenant's or all spaces hold. Needs the role `reader`.
 
         Args:
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Stats, self.call(
-            "stats", branch=branch, team=team, internal=internal, **whose
+            "stats", branch=branch, **whose
         ))
 
     def desk_sessions(
@@ -2341,8 +1930,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DeskSessionPage:
         """List the sessions of all of the tenant's users. The look is logged. Needs the role `admin`.
@@ -2352,13 +1939,9 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DeskSessionPage, self.call(
-            "desk_sessions", since=since, limit=limit, cursor=cursor, branch=branch, team=team, internal=internal,
-            **whose
+            "desk_sessions", since=since, limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def desk_search(
@@ -2370,8 +1953,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.DeskHitPage:
         """Search the facts, messages, notes and documents of all of the tenant's users, by their words. The look is
@@ -2384,13 +1965,10 @@ class Operations(ABC):
             limit: The most results. By default, 100.
             cursor: From the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.DeskHitPage, self.call(
             "desk_search", query=query, exact=exact, **{"except": except_}, limit=limit, cursor=cursor,
-            branch=branch, team=team, internal=internal, **whose
+            branch=branch, **whose
         ))
 
     def policy(
@@ -2398,8 +1976,6 @@ class Operations(ABC):
         *,
         version: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PolicyVersion:
         """Give the tenant's policy. Needs the role `reader`.
@@ -2407,12 +1983,9 @@ class Operations(ABC):
         Args:
             version: An earlier version, in place of the current one.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.PolicyVersion, self.call(
-            "policy", version=version, branch=branch, team=team, internal=internal, **whose
+            "policy", version=version, branch=branch, **whose
         ))
 
     def set_policy(
@@ -2421,8 +1994,6 @@ class Operations(ABC):
         *,
         expected_version: int | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.PolicyVersion:
@@ -2433,15 +2004,12 @@ class Operations(ABC):
             policy: The whole policy.
             expected_version: Refuse unless this is the current version.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.PolicyVersion, self.call(
-            "set_policy", policy=policy, expected_version=expected_version, branch=branch, team=team,
-            internal=internal, idempotency_key=idempotency_key, **whose
+            "set_policy", policy=policy, expected_version=expected_version, branch=branch,
+            idempotency_key=idempotency_key, **whose
         ))
 
     def takeout(
@@ -2449,8 +2017,6 @@ class Operations(ABC):
         *,
         markdown: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.TakenOut:
         """Give a user's memory in a form that they can read: plain JSON, or Markdown. Nothing internal is in it.
@@ -2459,12 +2025,9 @@ class Operations(ABC):
         Args:
             markdown: Give one Markdown document in place of the lists.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.TakenOut, self.call(
-            "takeout", markdown=markdown, branch=branch, team=team, internal=internal, **whose
+            "takeout", markdown=markdown, branch=branch, **whose
         ))
 
     def export(
@@ -2473,8 +2036,6 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Exported:
         """Export a user's or the tenant's spaces in the clear, with history, vectors and logs. It needs an admin,
@@ -2485,12 +2046,9 @@ class Operations(ABC):
             limit: The most spaces in a page.
             cursor: The `cursor` of the page before.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
         """
         return cast(types.Exported, self.call(
-            "export", limit=limit, cursor=cursor, branch=branch, team=team, internal=internal, **whose
+            "export", limit=limit, cursor=cursor, branch=branch, **whose
         ))
 
     def restore(
@@ -2499,8 +2057,6 @@ class Operations(ABC):
         *,
         keys: bool | None = None,
         branch: str | None = None,
-        team: str | None = None,
-        internal: bool | None = None,
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Restored:
@@ -2512,15 +2068,11 @@ class Operations(ABC):
             keys: Let its access keys work again. By default they arrive revoked, as some may have been revoked
                 since.
             branch: The branch that is checked out. Facts that are tied to another are hidden.
-            team: Use this team's space. A key's `groups` are its teams.
-            internal: What is internal is for staff, and a key for one user never reads it. With true, a write is
-                internal, and `context` and `answer` may use what is. With false, any read leaves it out.
             idempotency_key: A write repeated with the same key within a day gets its first reply, and is not done
                 again.
         """
         return cast(types.Restored, self.call(
-            "restore", page=page, keys=keys, branch=branch, team=team, internal=internal,
-            idempotency_key=idempotency_key, **whose
+            "restore", page=page, keys=keys, branch=branch, idempotency_key=idempotency_key, **whose
         ))
 
 

@@ -18,8 +18,13 @@ class Scope(TypedDict):
     """Gives one run a memory apart from the user's own."""
     project: NotRequired[str]
     """Labels what is written, and hides other projects' items from what is read."""
+    team: NotRequired[str]
+    """Use this team's space. A key's `groups` are its teams."""
     shared: NotRequired[bool]
     """Use the tenant's shared space, which every user reads and only an admin writes."""
+    internal: NotRequired[bool]
+    """What is internal is for staff, and a key for one user never reads it. With true, a write is internal, and
+    `context` and `answer` may use what is. With false, any read leaves it out."""
 
 
 Cardinality: TypeAlias = Literal["one", "many"]
