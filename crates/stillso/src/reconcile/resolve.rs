@@ -286,10 +286,13 @@ impl Resolver<'_> {
 
     fn read(&self, sentence: &str, sibling: Option<&Target>) -> Result<Option<Target>> {
         let claim = self.claim;
+        let is_faint = claim.is_statement() || claim.in_passing && claim.act == Act::Assert;
+        if let Some(clause) = claim.clause.as_ref().filter(|_| is_faint)
+            && let Some(target) = self.spelt_out(&clause.text)?
+        {
+            return Ok(Some(target));
+        }
         if let Some(clause) = claim.clause.as_ref().filter(|_| claim.is_statement()) {
-            if let Some(target) = self.spelt_out(&clause.text)? {
-                return Ok(Some(target));
-            }
             let repeated = self.repeated(&clause.text)?;
             return Ok(Some(repeated.map_or(self.statement(), |fact| Target {
                 repeats: true,

@@ -130,6 +130,28 @@ fn a_repeated_sentence_is_judged_fact_by_fact() {
 }
 
 #[test]
+fn a_told_sentence_that_spells_out_a_filled_slot_replaces_its_value_however_odd_it_sounds() {
+    quickly(|world| {
+        for (subject, attribute, value) in [
+            ("Ottoman Empire", "head of state", "Gandalf"),
+            ("Roman Empire", "head of government", "Henry VIII"),
+            ("Norrland Mills", "chief engineer", "Wednesday"),
+        ] {
+            world.call(
+                "remember",
+                json!({"facts": [{"subject": subject, "attribute": attribute, "value": "Rudolf"}]}),
+            );
+            let text = format!("The name of the current {attribute} in {subject} is {value}.");
+            assert_eq!(
+                world.act("remember", json!({"text": text})),
+                ["superseded"],
+                "{text}"
+            );
+        }
+    });
+}
+
+#[test]
 fn spellings_of_an_attribute_are_one_slot() {
     quickly(|world| {
         world.set("Database", "MySQL");

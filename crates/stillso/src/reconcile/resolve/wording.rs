@@ -51,7 +51,7 @@ impl Resolver<'_> {
     }
 
     /// The filled slot whose subject and attribute are all that a told clause says beside its value. The reader was not
-    /// sure that it has a slot, but the space is.
+    /// sure that it has a slot, or that it is meant, but the space is.
     pub(super) fn spelt_out(&self, clause: &str) -> Result<Option<Target>> {
         let value = self.claim.value.as_ref().map(as_text).unwrap_or_default();
         if self.testimony.overheard || self.key == USER || value.is_empty() || denies(clause) {
