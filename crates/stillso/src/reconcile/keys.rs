@@ -68,6 +68,11 @@ impl Key {
         Self::Filed(hash(terms.iter().map(|term| term.to_le_bytes())))
     }
 
+    /// The facts whose slots have the words of this one, in any project.
+    pub fn alike(slot: &Slot) -> Self {
+        Self::signature(&signature(slot))
+    }
+
     /// Every key of a fact, but for its words.
     pub fn all(fact: &FactRecord) -> Vec<Self> {
         let slot = &fact.slot;
@@ -78,7 +83,7 @@ impl Key {
         if !slot.keyed {
             let core = core_name(&slot.subject);
             keys.push(Self::subject(node(&slot.subject)));
-            keys.extend((!slot.statement).then(|| Self::signature(&signature(slot))));
+            keys.extend((!slot.statement).then(|| Self::alike(slot)));
             keys.extend(
                 fact.value
                     .is_string()

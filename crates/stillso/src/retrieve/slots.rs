@@ -125,6 +125,11 @@ pub(crate) fn unasked(
             let Some(fact) = index.get(number)? else {
                 continue;
             };
+            if priority != Priority::Critical
+                && index.is_overridden(&fact, searcher.sight(space.now))?
+            {
+                continue;
+            }
             let shown = Fact {
                 critical: priority == Priority::Critical,
                 ..space.view(number, &fact)

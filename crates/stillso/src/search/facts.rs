@@ -19,8 +19,8 @@ use super::shelf::Shelf;
 use super::sight::{Label, Sight};
 use crate::ledger::{Raw, Space};
 use crate::model::{
-    Category, Error, FactRecord, Item, Kind, Number, Record, Result, Slot, Status, Time, USER,
-    Vector, Vectors, as_text,
+    Cardinality, Category, Error, FactRecord, Item, Kind, Number, Origin, Record, Result, Slot,
+    Status, Time, USER, Vector, Vectors, as_text,
 };
 use crate::reconcile::{Held, Key};
 use crate::text::keywords::Keywords;
@@ -329,6 +329,38 @@ impl FactIndex {
             .take(limit)
             .map(|row| self.held(row))
             .collect()
+    }
+
+    /// Whether the reader's project has since been given a value of its own for the slot of this unlabelled fact. The
+    /// fact still holds elsewhere. A model's word hides nothing, and nothing hides a critical fact.
+    pub fn is_overridden(&self, fact: &FactRecord, sight: Sight) -> Result<bool> {
+        let is_single = |fact: &FactRecord| fact.now.cardinality == Cardinality::One;
+        if !sight.is_of_one_project()
+            || fact.slot.project.is_some()
+            || !is_single(fact)
+            || fact.now.labels.critical
+        {
+            return Ok(false);
+        }
+        for row in self
+            .rows(Key::alike(&fact.slot))
+            .filter(|&row| self.is_seen(row, sight))
+        {
+            let other = self.held(row)?;
+            let is_its_own = other.slot.project.is_some()
+                && Slot {
+                    project: None,
+                    ..other.slot.clone()
+                } == fact.slot;
+            if is_its_own
+                && is_single(&other)
+                && other.origin != Origin::Agent
+                && other.confirmed_at >= fact.confirmed_at
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// So many of the facts in sight that are nearest to a vector, each with its cosine.

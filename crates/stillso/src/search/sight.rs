@@ -60,6 +60,10 @@ impl<'a> Sight<'a> {
         }
     }
 
+    pub(super) fn is_of_one_project(&self) -> bool {
+        self.project.is_some()
+    }
+
     pub(super) fn sees_project(&self, label: Label) -> bool {
         let is_among = |names: &[String]| names.iter().any(|name| hash([name]) == label.project);
         let is_ours = |project| project == label.project || is_among(self.known_as);

@@ -142,6 +142,37 @@ fn each_project_has_its_own_slots_and_all_share_the_person() {
 }
 
 #[test]
+fn a_projects_newer_value_hides_the_unlabelled_one_in_that_project_alone() {
+    on_every_store(|world| {
+        world.call(
+            "remember",
+            json!({"text": "We use Redux for state management."}),
+        );
+        world.pass_days(1);
+        world.call(
+            "remember",
+            json!({"project": "web", "text": "We switched from Redux to Zustand."}),
+        );
+        let query = "what do we use for state?";
+        for (project, holds, lacks) in [("web", "Zustand", "Redux"), ("api", "Redux", "Zustand")] {
+            for limit in [1, 10] {
+                let request = json!({"project": project, "query": query, "limit": limit});
+                assert_eq!(world.list("recall", request, "value"), [holds]);
+            }
+            for query in [query, "Plan my week."] {
+                let request = json!({"project": project, "query": query, "budget": 1000});
+                let prompt = world.call("context", request)["messages"].to_string();
+                assert!(
+                    prompt.contains(holds) && !prompt.contains(lacks),
+                    "{prompt}"
+                );
+            }
+        }
+        assert_eq!(world.active(), ["Redux", "Zustand"]);
+    });
+}
+
+#[test]
 fn a_key_is_exact_and_holds_any_json() {
     quickly(|world| {
         let get = |key: &str| world.call("get", json!({"key": key}));

@@ -38,12 +38,16 @@ impl Searcher<'_> {
         let query = self.query(&text[..text.floor_char_boundary(limits::QUERY)])?;
         let index = self.index::<FactIndex>(space)?;
         let index = index.read();
-        let ranked = RankedFacts::new(&index, &query, self.sight(space.now), false)?;
-        ranked
-            .best()
-            .take(count)
-            .map(|(_, row)| ranked.fact(row).map(|fact| space.view(fact.number, &fact)))
-            .collect()
+        let sight = self.sight(space.now);
+        let ranked = RankedFacts::new(&index, &query, sight, false)?;
+        let mut nearest = Vec::new();
+        for (_, row) in ranked.best().take(count) {
+            let fact = ranked.fact(row)?;
+            if !index.is_overridden(&fact, sight)? {
+                nearest.push(space.view(fact.number, &fact));
+            }
+        }
+        Ok(nearest)
     }
 }
 
@@ -280,6 +284,9 @@ impl Search<'_> {
         self.note_unembedded(ranked.unembedded());
         for (score, row) in ranked.best() {
             let fact = ranked.fact(row)?;
+            if index.is_overridden(&fact, self.sight())? {
+                continue;
+            }
             if let Some(mut hit) = self.admit(Hit::of_fact(self.view(space, &fact)), score, || {
                 ranked.why(row)
             }) {
