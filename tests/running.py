@@ -44,7 +44,7 @@ class Home:
     def run(self, *args: str, stdin: str = "") -> str:
         """The standard output of a command that must succeed."""
         ran = subprocess.run(
-            [self.binary, *args], input=stdin, env=self.env, capture_output=True, text=True, check=False
+            [self.binary, *args], input=stdin, env=self.env, cwd=self.path, capture_output=True, text=True, check=False
         )
         assert ran.returncode == 0, ran.stderr
         return ran.stdout

@@ -64,6 +64,7 @@ impl Renderer {
         );
         remarks.extend(hit.at.map(|time| self.day(time)));
         remarks.extend(hit.shared.then(|| "shared".into()));
+        remarks.extend(hit.internal.then(|| "internal".into()));
         remarks.extend(hit.team.iter().map(|team| escape(&format!("team {team}"))));
         let words: Vec<_> = hit.text.split_whitespace().collect();
         self.remarked(escape(&words.join(" ")), remarks)

@@ -3,7 +3,7 @@
 //! Requests are made from the operations' schemas, so a new operation or field is covered as soon as it exists.
 
 use serde_json::{Value, json};
-use stillso::ops::{Effect, OPERATIONS, OperationInfo, Reach};
+use stillso::ops::{Effect, Grain, OPERATIONS, OperationInfo, Reach};
 use stillso::{Id, Role};
 
 use crate::served::Served;
@@ -94,18 +94,17 @@ impl Scene {
             ),
             ("note", json!({"text": text})),
             ("note", json!({"team": TEAM, "text": text})),
-            (
-                "remember",
-                json!({"team": TEAM, "facts": [{"attribute": NAME, "value": SECRET}]}),
-            ),
+            ("share", json!({"team": TEAM})),
             (
                 "create_access_key",
                 json!({"role": "reader", "actor": SECRET}),
             ),
         ] {
-            let reply = owner
-                .call(op, with(&request, json!({"tenant": "acme", "user": "ada"})))
-                .to_string();
+            let mut request = with(&request, json!({"tenant": "acme", "user": "ada"}));
+            if op == "share" {
+                request["id"] = json!(ids[0]);
+            }
+            let reply = owner.call(op, request).to_string();
             ids.extend(
                 reply
                     .split('"')
@@ -169,7 +168,8 @@ fn each_operation_needs_its_role_and_no_more() {
                         .0
                 };
                 let case = format!("{} as {role}", op.name);
-                if op.reach == Reach::Space && op.effect != Effect::Read {
+                if op.reach == Reach::Space && op.effect != Effect::Read && op.grain != Grain::Whole
+                {
                     assert_eq!(
                         post(json!({"shared": true})) == 403,
                         role < Role::Admin,
