@@ -131,7 +131,10 @@ impl Dense {
         multiply: impl Fn(&[u8], &[Step]) -> [[i32; WIDE]; ROWS],
     ) -> Vec<f32> {
         let outputs = self.bias.len();
-        let mut out = vec![0.0; states.levels.len() * outputs];
+        let size = states.levels.len() * outputs;
+
+        let mut filled = Vec::with_capacity(size);
+        let (out, mut written) = (&mut filled.spare_capacity_mut()[..size], 0);
         let columns = self
             .totals
             .as_chunks::<WIDE>()
@@ -157,14 +160,17 @@ impl Dense {
                 {
                     let out = &mut out.as_chunks_mut::<WIDE>().0[panel];
                     for at in 0..WIDE {
-                        out[at] = (sums[at] - totals[at] * level.zero) as f32
-                            * (scales[at] * level.scale)
-                            + bias[at];
+                        let sum = (sums[at] - totals[at] * level.zero) as f32;
+                        out[at].write(sum * (scales[at] * level.scale) + bias[at]);
                     }
+                    written += WIDE;
                 }
             }
         }
-        out
+        assert_eq!(written, size);
+        // SAFETY: no place was written twice, so each has been once.
+        unsafe { filled.set_len(size) };
+        filled
     }
 }
 

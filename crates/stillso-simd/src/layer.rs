@@ -4,6 +4,7 @@
 //! built-in model's layer is written out here. It runs on the caller's thread. Several texts go through end to end, with
 //! no padding, and each gets just what it would alone.
 
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 use std::ops::Range;
 
 use crate::dense::{Dense, Level, Quantized};
@@ -12,8 +13,8 @@ use crate::laid::{Laying, Piece};
 /// The width of an attention head.
 const HEAD: usize = 32;
 const LANES: usize = 16;
-/// So many queries take each step of attention in turn, so that the processor need not wait for one to finish.
-const ABREAST: usize = 8;
+/// So many sums take each step of attention in turn, so that the processor need not wait for one to finish.
+const ABREAST: usize = 4;
 /// Adding this rounds a small float to a whole number, and leaves that number in its low bits.
 const ROUNDING: f32 = 12_582_912.0;
 
@@ -154,21 +155,28 @@ fn quantize(states: &[f32], texts: &[Range<usize>]) -> Quantized {
     Quantized { bytes, levels }
 }
 
-/// Folds in lanes, which unlike a plain fold can be vectorised. The length must be a multiple of [`LANES`].
+/// Sums in lanes, which unlike a plain sum can be vectorised. The length must be a multiple of [`LANES`].
 #[inline(always)]
-fn fold(
-    values: &[f32],
-    start: f32,
-    each: impl Fn(f32) -> f32,
-    join: impl Fn(f32, f32) -> f32,
-) -> f32 {
-    let mut lanes = [start; LANES];
+fn sum(values: &[f32], each: impl Fn(f32) -> f32) -> f32 {
+    let mut lanes = [0.0; LANES];
     for chunk in values.as_chunks::<LANES>().0 {
         for at in 0..LANES {
-            lanes[at] = join(lanes[at], each(chunk[at]));
+            lanes[at] += each(chunk[at]);
         }
     }
-    lanes.into_iter().fold(start, join)
+    lanes.into_iter().sum()
+}
+
+/// The least and the greatest of some values and zero. They are found among the values' bits, as that can be vectorised:
+/// the greatest is greatest as a signed number, and the least as an unsigned one.
+#[inline(always)]
+fn extremes(values: &[f32]) -> (f32, f32) {
+    let (mut least, mut most) = ((-0.0f32).to_bits(), 0);
+    for value in values {
+        least = value.to_bits().max(least);
+        most = value.to_bits().cast_signed().max(most);
+    }
+    (f32::from_bits(least), f32::from_bits(most.cast_unsigned()))
 }
 
 #[inline(always)]
@@ -176,26 +184,45 @@ fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// e to a power that is not positive, by a polynomial.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// The highest power's coefficient comes first.
+#[inline(always)]
+fn polynomial(x: f32, coefficients: [f32; 7]) -> f32 {
+    coefficients[1..]
+        .iter()
+        .fold(coefficients[0], |sum, &next| sum.mul_add(x, next))
+}
+
+/// e to a power that is not positive.
 #[inline(always)]
 fn decay(power: f32) -> f32 {
+    const SERIES: [f32; 7] = [
+        1.0 / 720.0,
+        1.0 / 120.0,
+        1.0 / 24.0,
+        1.0 / 6.0,
+        0.5,
+        1.0,
+        1.0,
+    ];
     let power = greater(power, -50.0);
-    let halvings = power * std::f32::consts::LOG2_E + ROUNDING;
-    let rest = power - (halvings - ROUNDING) * std::f32::consts::LN_2;
-    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
-        .iter()
-        .fold(1.0 / 720.0, |sum, c| sum * rest + c);
-    series * f32::from_bits(halvings.to_bits().wrapping_add(127) << 23)
+    let halvings = power.mul_add(LOG2_E, ROUNDING);
+    let rest = (ROUNDING - halvings).mul_add(LN_2, power);
+    polynomial(rest, SERIES) * f32::from_bits(halvings.to_bits().wrapping_add(127) << 23)
 }
 
 dispatched! {
     fn to_bytes(states: &[f32], bytes: &mut [u8], out: &mut Level) {
-        let (below, above) = (fold(states, 0.0, |x| -x, greater), fold(states, 0.0, |x| x, greater));
-        let scale = greater((above + below) / 255.0, f32::MIN_POSITIVE);
-        let zero = (below / scale).round_ties_even();
+        let (least, most) = extremes(states);
+        let scale = greater((most - least) / 255.0, f32::MIN_POSITIVE);
+        let (zero, steps) = ((-least / scale).round_ties_even(), 1.0 / scale);
         for (byte, state) in bytes.iter_mut().zip(states) {
-            let level = (state / scale + ROUNDING) - ROUNDING + zero;
-            *byte = (ROUNDING - greater(-greater(level, 0.0), -255.0)).to_bits() as u8;
+            let level = state.mul_add(steps, ROUNDING + zero);
+            *byte = lesser(greater(level, ROUNDING), ROUNDING + 255.0).to_bits() as u8;
         }
         (out.scale, out.zero) = (scale, zero as i32);
     }
@@ -206,24 +233,24 @@ dispatched! {
         states.iter_mut().zip(residual).for_each(|(state, residual)| *state += residual);
         let width = weight.len() as f32;
         for row in states.chunks_exact_mut(weight.len()) {
-            let mean = fold(row, 0.0, |x| x, |a, b| a + b) / width;
-            let spread = (fold(row, 0.0, |x| (x - mean) * (x - mean), |a, b| a + b) / width + 1e-12).sqrt();
-            for ((state, weight), bias) in row.iter_mut().zip(weight).zip(bias) {
-                *state = (*state - mean) / spread * weight + bias;
+            let mean = sum(row, |x| x) / width;
+            let variance = sum(row, |x| (x - mean) * (x - mean)) / width;
+            let shrink = 1.0 / (variance + 1e-12).sqrt();
+            for ((state, &weight), &bias) in row.iter_mut().zip(weight).zip(bias) {
+                *state = ((*state - mean) * shrink).mul_add(weight, bias);
             }
         }
     }
 }
 
 dispatched! {
-    /// The error function is Abramowitz and Stegun's formula 7.1.26.
+    /// The error function is Abramowitz and Stegun's formula 7.1.28.
     fn gelu(states: &mut [f32]) {
+        const SERIES: [f32; 7] = [4.306_38e-5, 2.765_672e-4, 1.520_143e-4, 9.270_527e-3, 4.228_201e-2, 7.052_308e-2, 1.0];
         for state in states {
-            let x = state.abs() * std::f32::consts::FRAC_1_SQRT_2;
-            let t = 1.0 / (1.0 + 0.327_591_1 * x);
-            let series = [-1.453_152_1, 1.421_413_8, -0.284_496_72, 0.254_829_6].iter().fold(1.061_405_4, |sum, c| sum * t + c);
-            let erf = 1.0 - series * t * decay(-x * x);
-            *state = 0.5 * (*state + state.abs() * erf);
+            let root = polynomial(state.abs() * FRAC_1_SQRT_2, SERIES);
+            let sixteenth_power = (0..4).fold(root, |power, _| power * power);
+            *state = (state.abs() / sixteenth_power).mul_add(-0.5, greater(*state, 0.0));
         }
     }
 }
@@ -232,53 +259,75 @@ dispatched! {
     fn attend(queries: &[f32], keys: &[f32], values: &[f32], width: usize, out: &mut [f32]) {
         let (count, heads) = (out.len() / width, width / HEAD);
         let [queries, keys, values] = [queries, keys, values].map(|states| states.as_chunks::<HEAD>().0);
-        // A head's keys, turned so that several tokens are scored at once.
-        let mut turned = vec![[[0.0; LANES]; HEAD]; count.div_ceil(LANES)];
-        let (padded, out) = (turned.len() * LANES, out.as_chunks_mut::<HEAD>().0);
-        let (mut scores, mut totals) = (vec![0.0; ABREAST * padded], [0.0; ABREAST]);
+        let out = out.as_chunks_mut::<HEAD>().0;
+        // A head's queries, turned so that several are scored at once. Each has a lane of its own to the end.
+        let (mut turned, mut scores) = ([[0.0; LANES]; HEAD], vec![[0.0; LANES]; count.next_multiple_of(ABREAST)]);
         for head in 0..heads {
-            for (token, key) in keys.iter().skip(head).step_by(heads).enumerate() {
-                (0..HEAD).for_each(|at| turned[token / LANES][at][token % LANES] = key[at] / (HEAD as f32).sqrt());
-            }
-            for first in (0..count).step_by(ABREAST) {
-                let scores = &mut scores[..ABREAST.min(count - first) * padded];
-                for (at, scores) in scores.chunks_exact_mut(padded).enumerate() {
-                    for (scores, keys) in scores.as_chunks_mut::<LANES>().0.iter_mut().zip(&turned) {
-                        *scores = weighted(queries[(first + at) * heads + head].iter().copied().zip(keys));
+            let of = |token: usize| token.min(count - 1) * heads + head;
+            for first in (0..count).step_by(LANES) {
+                let lanes = LANES.min(count - first);
+                for lane in 0..lanes {
+                    let query = &queries[of(first + lane)];
+                    (0..HEAD).for_each(|at| turned[at][lane] = query[at]);
+                }
+                for (nth, scores) in scores.as_chunks_mut::<ABREAST>().0.iter_mut().enumerate() {
+                    let keys: [_; ABREAST] = std::array::from_fn(|at| &keys[of(nth * ABREAST + at)]);
+                    *scores = weighted(&turned, |at| keys.map(|key| key[at]));
+                }
+                let shares = soften(&mut scores[..count]);
+                for lane in (0..lanes).step_by(ABREAST) {
+                    let mut sums = [[0.0; HEAD]; ABREAST];
+                    for (token, scores) in scores[..count].iter().enumerate() {
+                        add_weighted(&mut sums, scores.as_chunks().0[lane / ABREAST], &values[token * heads + head]);
                     }
-                    scores[count..].fill(f32::MIN);
-                }
-                for (scores, top) in scores.chunks_exact(padded).zip(&mut totals) {
-                    *top = fold(scores, f32::MIN, |x| x, greater);
-                }
-                for (scores, top) in scores.chunks_exact_mut(padded).zip(totals) {
-                    for scores in scores.as_chunks_mut::<LANES>().0 {
-                        for score in scores {
-                            *score = decay(*score - top);
-                        }
+                    for (lane, sums) in (lane..lanes).zip(&sums) {
+                        out[of(first + lane)] = sums.map(|sum| sum * shares[lane]);
                     }
-                }
-                for (scores, total) in scores.chunks_exact(padded).zip(&mut totals) {
-                    *total = fold(scores, 0.0, |x| x, |a, b| a + b);
-                }
-                for (at, scores) in scores.chunks_exact(padded).enumerate() {
-                    let values = values[head..].iter().step_by(heads);
-                    out[(first + at) * heads + head] = weighted(scores.iter().copied().zip(values)).map(|x| x / totals[at]);
                 }
             }
         }
     }
 }
 
+/// Makes each lane's scores a softmax's numerators, and gives one over each lane's sum.
 #[inline(always)]
-fn weighted<'a, const WIDTH: usize>(
-    rows: impl Iterator<Item = (f32, &'a [f32; WIDTH])>,
-) -> [f32; WIDTH] {
-    let mut sum = [0.0; WIDTH];
-    for (weight, row) in rows {
-        for at in 0..WIDTH {
-            sum[at] += weight * row[at];
+fn soften(scores: &mut [[f32; LANES]]) -> [f32; LANES] {
+    let (mut tops, mut totals) = ([f32::MIN; LANES], [0.0; LANES]);
+    for scores in &*scores {
+        for lane in 0..LANES {
+            tops[lane] = greater(tops[lane], scores[lane]);
         }
     }
-    sum
+    for scores in scores {
+        for lane in 0..LANES {
+            scores[lane] = decay((scores[lane] - tops[lane]) * (1.0 / (HEAD as f32).sqrt()));
+            totals[lane] += scores[lane];
+        }
+    }
+    totals.map(|total| 1.0 / total)
+}
+
+#[inline(always)]
+fn weighted(
+    rows: &[[f32; LANES]; HEAD],
+    weights: impl Fn(usize) -> [f32; ABREAST],
+) -> [[f32; LANES]; ABREAST] {
+    let mut sums = [[0.0; LANES]; ABREAST];
+    for (at, row) in rows.iter().enumerate() {
+        add_weighted(&mut sums, weights(at), row);
+    }
+    sums
+}
+
+#[inline(always)]
+fn add_weighted<const WIDE: usize>(
+    sums: &mut [[f32; WIDE]; ABREAST],
+    weights: [f32; ABREAST],
+    row: &[f32; WIDE],
+) {
+    for (sums, weight) in sums.iter_mut().zip(weights) {
+        for at in 0..WIDE {
+            sums[at] = row[at].mul_add(weight, sums[at]);
+        }
+    }
 }

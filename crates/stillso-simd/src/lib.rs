@@ -16,14 +16,14 @@ macro_rules! dispatched {
             {
                 #[target_feature(enable = "avx512f,avx512bw,avx512vl")]
                 fn avx512($($arg: $type),*) { portable($($arg),*) }
-                #[target_feature(enable = "avx2")]
+                #[target_feature(enable = "avx2,fma")]
                 fn avx2($($arg: $type),*) { portable($($arg),*) }
 
                 if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
                     // SAFETY: the processor has the features that the function was compiled for.
                     return unsafe { avx512($($arg),*) };
                 }
-                if is_x86_feature_detected!("avx2") {
+                if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
                     // SAFETY: as above.
                     return unsafe { avx2($($arg),*) };
                 }

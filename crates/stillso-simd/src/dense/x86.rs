@@ -60,8 +60,8 @@ macro_rules! kernel {
                 let mut sums: Sums = [[[$spread(0); $parts]; $panels]; $rows];
                 for at in 0..count {
                     // The next panels are fetched meanwhile. A hint reads nothing, so it may point past the end.
-                    for panel in &panels {
-                        _mm_prefetch::<_MM_HINT_T1>(panel.as_ptr().wrapping_add(steps.len() + at).cast());
+                    for line in 0..$panels {
+                        _mm_prefetch::<_MM_HINT_T1>(steps.as_ptr_range().end.wrapping_add($panels * at + line).cast());
                     }
                     for (row, sums) in quads.iter().zip(&mut sums) {
                         let quad = $spread(i32::from_le_bytes(row[at]));
