@@ -48,11 +48,9 @@ pub(super) fn without_secrets<O: Serialize + DeserializeOwned>(
     for (name, value) in json.as_object_mut().into_iter().flatten() {
         match &**name {
             "value" if is_deliberate => {}
-            "facts" if is_deliberate => {
+            "facts" if value[0].is_object() => {
                 let facts = value.as_array_mut().into_iter().flatten();
-                for (name, field) in facts.filter_map(Value::as_object_mut).flatten() {
-                    found |= LABELS.contains(&&**name) && redact_json(field);
-                }
+                facts.for_each(|fact| found |= redact_fact(fact, is_deliberate));
             }
             name => found |= !NAMES.contains(&name) && redact_json(value),
         }
@@ -60,6 +58,19 @@ pub(super) fn without_secrets<O: Serialize + DeserializeOwned>(
     found
         .then(|| serde_json::from_value(json).map_err(Error::internal))
         .transpose()
+}
+
+/// Whether a structured fact held a secret. Its key names it, and so stays.
+fn redact_fact(fact: &mut Value, is_deliberate: bool) -> bool {
+    if is_deliberate {
+        return LABELS
+            .iter()
+            .fold(false, |found, name| redact_json(&mut fact[name]) | found);
+    }
+    let key = fact["key"].take();
+    let found = redact_json(fact);
+    fact["key"] = key;
+    found
 }
 
 /// The reply, with word that something was redacted.

@@ -14,8 +14,9 @@ use super::Tally;
 use crate::app::App;
 use crate::files::import::{Record, Terms, Turn};
 
-/// Facts in one request.
-const FACTS: usize = 500;
+/// A request is sent once it has so many facts, or so many bytes of their values and metadata.
+const FACTS: usize = 2500;
+const BYTES: usize = 1 << 20;
 
 /// A request that stores records.
 trait Storing: Operation {
@@ -69,6 +70,7 @@ pub(super) struct Writer<'a> {
     app: &'a App,
     /// Facts that have yet to be sent, each with its place in its file.
     facts: Vec<(NewFact, String)>,
+    bytes: usize,
     zone: OnceCell<TimeZone>,
     around: Around,
     /// The one user of the source whose records are taken, and whether that was asked for or is just the first.
@@ -83,6 +85,7 @@ impl<'a> Writer<'a> {
         Self {
             app,
             facts: Vec::new(),
+            bytes: 0,
             zone: OnceCell::new(),
             around: Around::default(),
             owner,
@@ -127,7 +130,7 @@ impl<'a> Writer<'a> {
                 let project = folder
                     .filter(|_| self.app.scope.project.is_none())
                     .map(named);
-                self.send(project.as_deref(), messages(turns, title), |messages| {
+                self.send(project.as_deref(), &messages(turns, title), &|messages| {
                     let mut request = Append::default();
                     (request.session, request.messages) = (session.clone(), messages);
                     request.wait = Some(false);
@@ -201,8 +204,10 @@ impl<'a> Writer<'a> {
                 (fact.tags, fact.metadata) = (tags, metadata);
                 (fact.negated, fact.critical) = (negated, critical);
                 fact.replaces = replaces.filter(|value| !value.is_null());
+                let values = fact.metadata.values().chain([&fact.value]);
+                self.bytes += values.map(|value| value.to_string().len()).sum::<usize>();
                 self.facts.push((fact, place));
-                if self.facts.len() < FACTS {
+                if self.facts.len() < FACTS && self.bytes < BYTES {
                     Ok(())
                 } else {
                     self.flush()
@@ -260,29 +265,34 @@ impl<'a> Writer<'a> {
 
     pub fn flush(&mut self) -> Result<()> {
         let facts = std::mem::take(&mut self.facts);
+        self.bytes = 0;
         if facts.is_empty() {
             return Ok(());
         }
         let around = self.around.clone();
-        self.send(around.project.as_deref(), facts, |facts| {
+        self.send(around.project.as_deref(), &facts, &|facts| {
             let mut request = Remember::default();
             (request.facts, request.expires_at) = (Some(facts), around.expires_at);
             request
         })
     }
 
-    /// Sends `items` together, or one by one if the engine refuses them together.
+    /// Sends `items` together, or each half by itself if the engine refuses them together.
     fn send<T: Clone, O: Storing>(
         &mut self,
         project: Option<&str>,
-        items: Vec<(T, String)>,
-        request: impl Fn(Vec<T>) -> O,
+        items: &[(T, String)],
+        request: &impl Fn(Vec<T>) -> O,
     ) -> Result<()> {
         let together = items.iter().map(|(item, _)| item.clone()).collect();
-        if !self.attempt(project, request(together), None)? {
-            for (item, place) in items {
-                self.attempt(project, request(vec![item]), Some(&place))?;
-            }
+        let place = match items {
+            [(_, place)] => Some(place.as_str()),
+            _ => None,
+        };
+        if !self.attempt(project, request(together), place)? && items.len() > 1 {
+            let (first, second) = items.split_at(items.len() / 2);
+            self.send(project, first, request)?;
+            self.send(project, second, request)?;
         }
         Ok(())
     }
