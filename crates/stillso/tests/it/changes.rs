@@ -201,6 +201,34 @@ fn a_course_of_medicine_holds_until_its_last_day() {
 }
 
 #[test]
+fn a_newer_number_leads_though_facts_were_drawn_from_both_turns() {
+    on_every_store(|world| {
+        for (session, text) in [
+            (
+                "a",
+                "I'm trying to grow my shop's online sales by 10% by next spring, can you help me plan?",
+            ),
+            (
+                "b",
+                "I'm trying to grow our shop's online sales by 15% by next spring, but I don't know where to start",
+            ),
+        ] {
+            world.call(
+                "append",
+                json!({"session": session, "messages": [{"role": "user", "content": text}]}),
+            );
+            world.pass_days(9);
+        }
+        let found = world.list(
+            "recall",
+            json!({"query": "What is the target for my shop's online sales?"}),
+            "text",
+        );
+        assert!(found[0].contains("15%"), "{found:?}");
+    });
+}
+
+#[test]
 fn the_newest_number_leads_unless_the_question_looks_back() {
     on_every_store(|world| {
         let said = [

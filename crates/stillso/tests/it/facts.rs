@@ -152,6 +152,20 @@ fn a_told_sentence_that_spells_out_a_filled_slot_replaces_its_value_however_odd_
 }
 
 #[test]
+fn a_told_aside_that_names_a_filled_slot_replaces_its_value() {
+    quickly(|world| {
+        world.call("remember", json!({"text": "my accountant is Mr Okoro"}));
+        let text = "one more email pls, keep it short. my accountant is Mr Lindqvist and i want to ask about his fees";
+        world.call("remember", json!({"text": text}));
+        let active = world.active().join(" ");
+        assert!(
+            active.contains("Lindqvist") && !active.contains("Okoro"),
+            "{active}"
+        );
+    });
+}
+
+#[test]
 fn spellings_of_an_attribute_are_one_slot() {
     quickly(|world| {
         world.set("Database", "MySQL");

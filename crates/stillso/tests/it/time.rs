@@ -41,6 +41,27 @@ fn yesterday_is_counted_from_the_message_in_the_users_zone() {
 }
 
 #[test]
+fn a_date_in_the_speakers_next_clause_is_not_the_facts() {
+    quickly(|world| {
+        let since = |user: &str, text: &str| {
+            let request = json!({"user": user, "text": text, "at": "2022-03-10T15:00:00Z"});
+            world.call("remember", request)["changes"][0]["fact"]["valid_from"].clone()
+        };
+        assert_eq!(
+            since(
+                "a",
+                "I live in Ghent and I wonder what was on last Saturday"
+            ),
+            "2022-03-10T15:00:00Z"
+        );
+        assert_eq!(
+            since("b", "I moved to Ghent with my dog last Saturday"),
+            "2022-03-05T00:00:00Z"
+        );
+    });
+}
+
+#[test]
 fn statements_are_ordered_by_when_they_were_made() {
     quickly(|world| {
         said(world, "Berlin", "2026-03-09");

@@ -59,6 +59,11 @@ pub(super) fn date(
                 .flatten()
                 .any(|span| span.contains(words) || words.contains(span))
     });
+    found.retain(|period| {
+        !text
+            .get(value.end..period.range.start)
+            .is_some_and(opens_a_clause)
+    });
     // A task is open until it is done, whatever date it names, and the date in a rule is a part of the rule.
     found.retain(|_| !is_open);
     // The nearest comes last, and so wins.
@@ -104,6 +109,17 @@ pub(super) fn date(
         .into_iter()
         .map(|period| period.range.start + offset..period.range.end + offset)
         .collect()
+}
+
+/// Whether the speaker goes on to something else, as with "and I". A date after that is not the claim's.
+fn opens_a_clause(text: &str) -> bool {
+    let words: Vec<_> = words(text)
+        .into_iter()
+        .map(|word| plain(&text[word]))
+        .collect();
+    words
+        .windows(2)
+        .any(|pair| matches!(&*pair[0], "and" | "but" | "so") && matches!(&*pair[1], "i" | "we"))
 }
 
 /// Gives "It expires on 20 March" to the claims of the sentence before it.

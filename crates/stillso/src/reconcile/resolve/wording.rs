@@ -50,11 +50,11 @@ impl Resolver<'_> {
         Ok(target.named.is_some() || self.current([Key::slot(&target.slot)])?.iter().any(differs))
     }
 
-    /// The filled slot whose subject and attribute are all that a told clause says beside its value. The reader was not
-    /// sure that it has a slot, or that it is meant, but the space is.
+    /// The filled slot whose subject and attribute a told clause spells out: it says nothing else beside its value, or the reader
+    /// found that attribute too. The reader was not sure that it has a slot, or that it is meant, but the space is.
     pub(super) fn spelt_out(&self, clause: &str) -> Result<Option<Target>> {
         let value = self.claim.value.as_ref().map(as_text).unwrap_or_default();
-        if self.testimony.overheard || self.key == USER || value.is_empty() || denies(clause) {
+        if self.testimony.overheard || value.is_empty() || denies(clause) {
             return Ok(None);
         }
         let beside = term_set(&format!("{} {value} current name now", self.subject));
@@ -63,10 +63,13 @@ impl Resolver<'_> {
         let is_named = |fact: &Held| {
             let mut words = term_set(&format!("{} {}", fact.attribute, fact.slot.scope));
             words.retain(|word| !beside.contains(word));
+            let is_read_so = self.attribute.as_ref() == Some(&fact.slot.attribute)
+                && self.claim.scope.is_none()
+                && !self.claim.unsure;
             !fact.slot.statement
                 && fact.now.cardinality == Cardinality::One
-                && !said.is_empty()
-                && words == said
+                && !words.is_empty()
+                && (words == said || is_read_so && is_within(&words, &said))
         };
         let held = self.reachable([Key::subject(node(&self.key))])?;
         Ok(held

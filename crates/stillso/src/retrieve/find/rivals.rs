@@ -33,7 +33,7 @@ pub(super) fn lead_with_the_newest(hits: &mut [Hit], query: &Query) {
     let Some(newest) = newest_rival(hits, query) else {
         return;
     };
-    if gives_way(&hits[0], &hits[newest], query) {
+    if gives_way(hits, &hits[newest], query) {
         let score = hits[0].score + NUDGE;
         hits[..=newest].rotate_right(1);
         (hits[0].score, hits[0].answers) = (score, true);
@@ -78,7 +78,9 @@ fn newest_rival(hits: &[Hit], query: &Query) -> Option<usize> {
     rivals.into_iter().max_by(nearer)
 }
 
-fn gives_way(first: &Hit, turn: &Hit, query: &Query) -> bool {
+/// Whether the first of `hits` gives way to `turn`.
+fn gives_way(hits: &[Hit], turn: &Hit, query: &Query) -> bool {
+    let first = &hits[0];
     let is_older = said(turn).seconds_since(said(first)) >= ONE_TELLING;
     let lacks_the_number = query.wants_a_number() && !first.answers && !counts(&first.text, query);
     let Some(fact) = &first.fact else {
@@ -92,8 +94,17 @@ fn gives_way(first: &Hit, turn: &Hit, query: &Query) -> bool {
             .filter(|word| query.terms.contains(word))
             .count()
     };
+    // A fact that is not the slot asked for is found for its sentence, which may have the number that it lacks.
+    let is_its_source =
+        |hit: &&Hit| hit.id.space == first.id.space && hit.stated.contains(&first.id.number);
+    let stands_for_a_number = !first.answers
+        && hits
+            .iter()
+            .filter(is_its_source)
+            .any(|source| has_number(&source.text));
     // What the reconciler holds true is overtaken only in its number, and never if a caller gave it.
-    let is_overtaken = is_older && has_number(&as_text(&fact.value)) && held(turn) > 0;
+    let is_overtaken =
+        is_older && (has_number(&as_text(&fact.value)) || stands_for_a_number) && held(turn) > 0;
     let is_beside_the_point = lacks_the_number || held(turn) >= held(first) + FULLER_BY;
     fact.source.is_some() && has_number(&turn.text) && (is_overtaken || is_beside_the_point)
 }

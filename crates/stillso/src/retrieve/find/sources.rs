@@ -24,7 +24,8 @@ pub(super) fn join_with_sources(hits: &mut Vec<Hit>, query: &Query) {
                 && text.stated.contains(&hit.id.number)
         };
         let stated: Vec<_> = (0..hits.len()).filter(|&n| is_stated(&hits[n])).collect();
-        let Some(&first) = stated.first() else {
+        let answering = stated.iter().find(|&&n| hits[n].answers);
+        let Some(&first) = answering.or(stated.first()) else {
             at += 1;
             continue;
         };
@@ -33,7 +34,7 @@ pub(super) fn join_with_sources(hits: &mut Vec<Hit>, query: &Query) {
         let lacked = |word: &_| {
             (query.wants_a_reason() || query.terms.contains(word)) && !given.contains(word)
         };
-        let is_asked_for = !query.wants_a_reason() && stated.iter().any(|&n| hits[n].answers);
+        let is_asked_for = !query.wants_a_reason() && answering.is_some();
         // It has more to say than its facts if another of its sentences was found, or is no longer so.
         if !text.outdated.is_empty()
             || term_set(&text.unstated)
