@@ -166,6 +166,42 @@ fn a_told_aside_that_names_a_filled_slot_replaces_its_value() {
 }
 
 #[test]
+fn a_word_for_what_a_value_measures_names_no_other_slot() {
+    quickly(|world| {
+        for (first, second, action) in [
+            (
+                "The monthly rent is $900.",
+                "Monthly rent amount: $950",
+                "superseded",
+            ),
+            (
+                "The max upload is 5 MB.",
+                "Max upload size: 10 MB",
+                "superseded",
+            ),
+            (
+                "The monthly rent is $900.",
+                "Monthly rent deposit: $1800",
+                "added",
+            ),
+            (
+                "The order number is 1042.",
+                "The order size is 12.",
+                "added",
+            ),
+            ("The batch size is 32.", "The batch count is 8.", "added"),
+        ] {
+            world.call("remember", json!({"user": second, "text": first}));
+            assert_eq!(
+                world.act("remember", json!({"user": second, "text": second})),
+                [action],
+                "{second}"
+            );
+        }
+    });
+}
+
+#[test]
 fn spellings_of_an_attribute_are_one_slot() {
     quickly(|world| {
         world.set("Database", "MySQL");

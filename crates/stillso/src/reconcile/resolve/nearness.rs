@@ -1,5 +1,7 @@
 //! How surely is a filled slot the one that a claim means, judging by their words?
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use super::{Resolver, Target};
@@ -119,6 +121,23 @@ impl<'a> Pair<'a> {
         both && self.ours.slot.attribute != self.theirs.slot.attribute
     }
 
+    /// The claim's slot is the fact's with a word for what its value measures: "upload size" after "the upload is 5 MB".
+    fn only_adds_a_measure(&self) -> bool {
+        static MEASURES: LazyLock<Vec<Term>> =
+            LazyLock::new(|| term_set("amount count level size value version"));
+        let words = |slot: &Slot| {
+            let subject = if slot.subject == USER {
+                ""
+            } else {
+                &slot.subject
+            };
+            term_set(&format!("{subject} {}", slot.attribute))
+        };
+        let mut ours = words(self.ours.slot);
+        ours.retain(|word| !MEASURES.contains(word));
+        !ours.is_empty() && ours == words(self.theirs.slot)
+    }
+
     pub fn nearness(&self) -> Option<Nearness> {
         let Self {
             ours, theirs, fit, ..
@@ -151,10 +170,13 @@ impl<'a> Pair<'a> {
         if self.differ() && !(ours.is_loose() && theirs.is_loose()) {
             return None;
         }
+        let single = self.fact.now.cardinality == Cardinality::One;
+        if single && *fit == Some(true) && theirs.is_loose() && self.only_adds_a_measure() {
+            return Some(Nearness::Same);
+        }
         if self.changes() {
             return self.changed();
         }
-        let single = self.fact.now.cardinality == Cardinality::One;
         (shorter && single && ours.common.is_none() && *fit == Some(true) && !theirs.is_coded())
             .then_some(Nearness::Possible)
     }
