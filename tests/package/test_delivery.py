@@ -86,6 +86,8 @@ def test_the_npm_package_does_the_main_job_outside_the_checkout(home: Home, tmp_
 def test_cargo_install_from_a_clone_does_the_main_job(home: Home, tmp_path: Path) -> None:
     clone, root = tmp_path / "clone", tmp_path / "installed"
     subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    # The dependencies' builds are reused. Cargo would take the checkout's own crates for the clone's too.
+    subprocess.run(["cargo", "clean", "--quiet", "--release", "--workspace"], cwd=ROOT, check=True)
     install = ["cargo", "install", "--quiet", "--locked", "--git", clone.as_uri(), "stillso-cli", "--root", root]
     subprocess.run([*install, "--target-dir", ROOT / "target"], cwd=tmp_path, check=True)
     installed = Home(root / "bin/stillso", home.path)
