@@ -4,18 +4,17 @@ The word that is sought is in the last user's space alone, so each search reads 
 """
 
 import threading
-import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .. import product, workload
-from ..child import cpu_seconds
 from ..lab import Lab
 from ..product import Stillso
 from ..report import TIMING_COLUMNS, Report, Table, Target, cells, ratio, timings_table
-from ..timing import ROUNDS, Sample, Timing, timed
+from ..timing import Timing, timed
 from ..workload import Json
-from .flood import PAUSE
+from .flood import quiet_recalls
 from .server import Client, serving
 
 FACTS, RARE = 5, "Ouagadougou"
@@ -49,30 +48,28 @@ def search(lab: Lab, users: int) -> tuple[Timing, Timing, float]:
         return Timing.of(first), Timing.of(whole), stillso.peak_megabytes()
 
 
+@contextmanager
+def searching(admin: Client) -> Iterator[None]:
+    done = threading.Event()
+
+    def searches() -> None:
+        while not done.is_set():
+            admin.post("desk_search", query=RARE)
+
+    (searcher := threading.Thread(target=searches)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        searcher.join()
+
+
 def disturbance(lab: Lab, users: int) -> tuple[Timing, Timing]:
-    alone, beside, home = list[Sample](), list[Sample](), lab.copy(store(lab, users))
+    home = lab.copy(store(lab, users))
     with serving(lab, home) as server:
-        quiet = Client(server.port, server.key("quiet"), "quiet", lab.size(1_000)).fill()
         key = product.command(lab, home, "key", "create", "--tenant", "default", "--role", "admin").strip()
-        admin, done = Client(server.port, key, None, 1), threading.Event()
-
-        def searches() -> None:
-            while not done.is_set():
-                admin.post("desk_search", query=RARE)
-
-        def recalls() -> Iterator[Sample]:
-            for _ in range(max(1, lab.calls(300) // ROUNDS)):
-                time.sleep(PAUSE)
-                yield timed(lambda: cpu_seconds(server.pid), quiet.recall)
-
-        for _ in range(ROUNDS):
-            alone += recalls()
-            done.clear()
-            (searcher := threading.Thread(target=searches)).start()
-            beside += recalls()
-            done.set()
-            searcher.join()
-    return Timing.of(alone), Timing.of(beside)
+        admin = Client(server.port, key, None, 1)
+        return quiet_recalls(lab, server, lambda: searching(admin))
 
 
 def run(lab: Lab) -> Report:

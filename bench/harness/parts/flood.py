@@ -6,14 +6,14 @@ The flood comes from another process, so that its clients do not hold up the one
 import multiprocessing
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from ..child import Failed, cpu_seconds
 from ..lab import Lab
 from ..report import Report, ratio, timings_table
 from ..timing import ROUNDS, Sample, Timing, timed
-from .server import Client, serving
+from .server import Client, Server, serving
 
 CONNECTIONS = 96
 PAUSE = 0.02
@@ -43,23 +43,31 @@ def flooded(port: int, key: str, size: int) -> Iterator[None]:
         time.sleep(0.5)
 
 
+def quiet_recalls(
+    lab: Lab, server: Server, disturbed: Callable[[], AbstractContextManager[None]]
+) -> tuple[Timing, Timing]:
+    """A quiet tenant's recalls alone and while the server is disturbed, in rounds that take turns."""
+    quiet = Client(server.port, server.key("quiet"), "quiet", lab.size(1_000)).fill()
+    alone, beside = list[Sample](), list[Sample]()
+
+    def recalls() -> Iterator[Sample]:
+        for _ in range(max(1, lab.calls(300) // ROUNDS)):
+            time.sleep(PAUSE)
+            yield timed(lambda: cpu_seconds(server.pid), quiet.recall)
+
+    for _ in range(ROUNDS):
+        alone += recalls()
+        with disturbed():
+            beside += recalls()
+    return Timing.of(alone), Timing.of(beside)
+
+
 def run(lab: Lab) -> Report:
-    size, alone, beside = lab.size(1_000), list[Sample](), list[Sample]()
+    size = lab.size(1_000)
     with serving(lab) as server:
         loud = server.key("loud")
         Client(server.port, loud, "loud", size).fill()
-        quiet = Client(server.port, server.key("quiet"), "quiet", size).fill()
-
-        def recalls() -> Iterator[Sample]:
-            for _ in range(max(1, lab.calls(300) // ROUNDS)):
-                time.sleep(PAUSE)
-                yield timed(lambda: cpu_seconds(server.pid), quiet.recall)
-
-        for _ in range(ROUNDS):
-            alone += recalls()
-            with flooded(server.port, loud, size):
-                beside += recalls()
-    calm, stormy = Timing.of(alone), Timing.of(beside)
+        calm, stormy = quiet_recalls(lab, server, lambda: flooded(server.port, loud, size))
     timings = {"Alone": calm, f"Beside {CONNECTIONS} connections of another tenant": stormy}
     target = ratio("A quiet tenant's recall during a flood ÷ alone", stormy, calm, "at most", 3)
     # The server's CPU time during a flood is mostly the other tenant's.
