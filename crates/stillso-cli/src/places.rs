@@ -94,7 +94,10 @@ impl App {
     /// Whether the configuration keeps this path off the record, by its project's name or by a folder above it.
     pub fn excludes(&self, path: &Path) -> Result<bool> {
         let config = self.config()?;
-        let Some(own) = Place::of_folder(path).filter(|_| !config.file.exclude.is_empty()) else {
+        if config.file.exclude.is_empty() {
+            return Ok(false);
+        }
+        let Some(own) = Place::of_folder(path) else {
             return Ok(false);
         };
         let place = self.place_of(path).unwrap_or(own.clone());
