@@ -47,6 +47,10 @@ impl Piece {
         })
     }
 
+    pub fn copied(bytes: &[u8]) -> Option<Self> {
+        Self::filled(bytes.len(), |room| room.copy_from_slice(bytes))
+    }
+
     /// Splits off the next piece that [`Laying`] wrote.
     pub fn bytes(&mut self) -> Option<Self> {
         let length = usize::try_from(u64::from_le_bytes(*self.first_chunk()?)).ok()?;

@@ -186,6 +186,13 @@ impl Hit {
         };
     }
 
+    /// Whether it is a text that stated the fact `other`.
+    pub(crate) fn states(&self, other: &Self) -> bool {
+        other.fact.is_some()
+            && other.id.space == self.id.space
+            && self.stated.contains(&other.id.number)
+    }
+
     /// What a hit that repeats it would share: its id, or of a turn the speaker and the words.
     pub(crate) fn marks(&self) -> Vec<String> {
         let said = || format!("{:?}", (&self.role, &self.name, name_key(&self.text)));

@@ -4,7 +4,7 @@
 //! have reached, in its own transaction.
 
 use super::Store;
-use super::backend::Statement;
+use super::backend::{Cell, Statement};
 use super::commit::{guard, keeping, statement};
 use crate::model::{DAY, Error, Head, Kind, Result, SpaceId, Time};
 use crate::vault::{Lookup, Sealed, random};
@@ -16,6 +16,11 @@ const SWEEPS_EVERY: u8 = 64;
 
 fn prompt_name(tenant: Lookup, place: Lookup) -> String {
     format!("prompt {} {}", hex::encode(tenant), hex::encode(place))
+}
+
+/// The first and the last name that a tenant's prompts can have.
+fn prompt_names(tenant: Lookup) -> [Cell; 2] {
+    [0, u8::MAX].map(|byte| Some(&*prompt_name(tenant, [byte; 16])).into())
 }
 
 fn snapshot_name(space: SpaceId, kind: Kind, page: Option<i64>) -> String {
@@ -38,7 +43,7 @@ fn dropping_snapshots(space: SpaceId, kind: Option<Kind>) -> Statement {
 }
 
 pub(super) fn emptying(tenant: Lookup, space: SpaceId) -> [Statement; 2] {
-    let [first, last] = [0, u8::MAX].map(|byte| Some(&*prompt_name(tenant, [byte; 16])).into());
+    let [first, last] = prompt_names(tenant);
     let sql = "UPDATE stillso_meta SET value = $3 WHERE name BETWEEN $1 AND $2";
     [
         statement(sql, [first, last, Some(Vec::new()).into()]),
@@ -112,8 +117,7 @@ impl Store {
             ],
         )])?;
         if random::<1>()?[0].is_multiple_of(SWEEPS_EVERY) {
-            let [first, last] =
-                [0, u8::MAX].map(|byte| Some(&*prompt_name(tenant, [byte; 16])).into());
+            let [first, last] = prompt_names(tenant);
             let sql = "DELETE FROM stillso_meta WHERE name BETWEEN $1 AND $2 AND until < $3";
             self.backend
                 .transact(vec![statement(sql, [first, last, now.micros().into()])])?;

@@ -51,8 +51,7 @@ pub(super) fn load(source: &ModelSource) -> Result<Parts> {
             drop(replace(&path, |part| {
                 fs::write(part, &bytes).map_err(|cause| Error::io(part, &cause))
             }));
-            Piece::filled(bytes.len(), |room| room.copy_from_slice(&bytes))
-                .ok_or_else(|| broken("there is no room for it"))?
+            Piece::copied(&bytes).ok_or_else(|| broken("there is no room for it"))?
         }
     };
     let (tokenizer, weights) = (tokenizer(&mut file), Weights::read(&mut file));

@@ -161,7 +161,7 @@ impl File {
         let zero = *self.tensors.get(&part("zero_point"))?.int32_data.first()?;
         let bytes = self.bytes(&part("quantized"))?;
         Some(Table {
-            bytes: Piece::filled(bytes.len(), |room| room.copy_from_slice(&bytes))?,
+            bytes: Piece::copied(&bytes)?,
             scale: self.floats(&part("scale"))?.pop()?,
             zero,
         })

@@ -95,13 +95,10 @@ fn gives_way(hits: &[Hit], turn: &Hit, query: &Query) -> bool {
             .count()
     };
     // A fact that is not the slot asked for is found for its sentence, which may have the number that it lacks.
-    let is_its_source =
-        |hit: &&Hit| hit.id.space == first.id.space && hit.stated.contains(&first.id.number);
     let stands_for_a_number = !first.answers
         && hits
             .iter()
-            .filter(is_its_source)
-            .any(|source| has_number(&source.text));
+            .any(|hit| hit.states(first) && has_number(&hit.text));
     // What the reconciler holds true is overtaken only in its number, and never if a caller gave it.
     let is_overtaken =
         is_older && (has_number(&as_text(&fact.value)) || stands_for_a_number) && held(turn) > 0;

@@ -18,12 +18,7 @@ use crate::text::vocabulary::words_of;
 pub(super) fn join_with_sources(hits: &mut Vec<Hit>, query: &Query) {
     let mut at = 0;
     while let Some(text) = hits.get(at) {
-        let is_stated = |hit: &Hit| {
-            hit.fact.is_some()
-                && hit.id.space == text.id.space
-                && text.stated.contains(&hit.id.number)
-        };
-        let stated: Vec<_> = (0..hits.len()).filter(|&n| is_stated(&hits[n])).collect();
+        let stated: Vec<_> = (0..hits.len()).filter(|&n| text.states(&hits[n])).collect();
         let answering = stated.iter().find(|&&n| hits[n].answers);
         let Some(&first) = answering.or(stated.first()) else {
             at += 1;
