@@ -21,6 +21,7 @@ use super::slots::is_a_stay;
 use super::{Held, Key, Known, Target, Testimony, resolve};
 use crate::model::{
     Act, Cardinality, Category, Claim, ERASED, FactRecord, Policy, Result, Status, USER, Verdict,
+    as_text,
 };
 use crate::text::terms::{Term, is_within, name_key, term_set, words};
 use crate::text::vocabulary::{attribute_key, common_of, core_name, is_component};
@@ -196,10 +197,8 @@ impl Passage<'_> {
         let is_its_subject = match slot.subject == speaker {
             true => subjects.is_empty() || !subjects.iter().all(is_a_stranger),
             false => {
-                let is_named = term_set(core_name(&slot.subject))
-                    .iter()
-                    .any(|word| said.contains(word));
-                subjects.contains(&slot.subject) || slot.subject != USER && is_named
+                subjects.contains(&slot.subject)
+                    || slot.subject != USER && self.names_subject(&slot.subject, said)
             }
         };
         let names = [&*slot.subject, &slot.attribute, &slot.scope].join(" ");
@@ -218,6 +217,28 @@ impl Passage<'_> {
             && (slot.scope.is_empty()
                 || self.claims.is_empty()
                 || self.claims.iter().any(is_its_scope))
+    }
+
+    /// Whether the words speak of a subject that none of their claims is about. A word of its name will do, unless that word
+    /// belongs to another name: "Radio Oslo" and a move to Oslo say nothing of "Oslo Airport".
+    fn names_subject(&self, subject: &str, said: &[Term]) -> bool {
+        let name = term_set(core_name(subject));
+        let mut taken = Vec::new();
+        for claim in &self.claims {
+            let own = term_set(core_name(&name_key(
+                claim.subject.as_deref().unwrap_or_default(),
+            )));
+            // "Priya has left" may mean Priya Nair.
+            if !(is_within(&own, &name) && (self.shifts || claim.act != Act::Assert)) {
+                taken.extend(own);
+            }
+            let value = term_set(&claim.value.as_ref().map(as_text).unwrap_or_default());
+            if value != name && !claim.act.removes() {
+                taken.extend(value);
+            }
+        }
+        name.iter()
+            .any(|word| said.contains(word) && !taken.contains(word))
     }
 
     /// The chance that the fact is over at which this passage retires it. `None` if nothing but likeness ties the two.

@@ -249,3 +249,46 @@ fn the_newest_number_leads_unless_the_question_looks_back() {
         );
     });
 }
+
+#[test]
+fn what_is_said_of_one_name_retires_nothing_of_another_that_shares_a_word() {
+    let world = World::sqlite(|_| {});
+    let towns = ["Bergen", "Ghent", "Porto", "Tartu", "Graz"];
+    let names = [
+        "Radio _",
+        "_ Airport",
+        "FC _",
+        "_ Savings Bank",
+        "_ F.C.",
+        "_ Town F.C.",
+    ];
+    let names = names
+        .iter()
+        .flat_map(|name| towns.map(|town| name.replace('_', town)));
+    for (at, name) in names.enumerate() {
+        let town = towns[(2 * at + at / 5 + 1) % 5];
+        let text = format!("The headquarters of {name} are in the town of {town}.");
+        assert_eq!(world.say(&text), ["added"], "{text}");
+    }
+}
+
+#[test]
+fn a_name_is_read_whole_and_a_past_post_is_not_the_present_one() {
+    let world = World::sqlite(|_| {});
+    for (text, subject) in [
+        (
+            "The Song in the Rain was written by Ana Silva.",
+            "The Song in the Rain",
+        ),
+        ("James speaks Danish.", "James"),
+        ("James I speaks the language of the court.", "James I"),
+        ("Ines Vidal works at Halden.", "Ines Vidal"),
+        ("Ines Vidal worked in the town of Graz.", "Ines Vidal"),
+        ("Tom Berg worked in the town of Graz.", "Tom Berg"),
+        ("Tom Berg is employed by Halden.", "Tom Berg"),
+    ] {
+        let changes = &world.call("remember", json!({"text": text}))["changes"];
+        assert_eq!(column(changes, "action"), ["added"], "{text}");
+        assert_eq!(changes[0]["fact"]["subject"], subject);
+    }
+}

@@ -39,7 +39,7 @@ impl Sketch {
             |run: &Range<usize>| sentence.contains(&run.start) || run.start < excerpt.asked;
         let clause = spans::clause(excerpt, &marks, &anchor, sentence);
         let subject = span(SpanRole::Subject)
-            .map(|run| with_relation(excerpt, run))
+            .map(|run| with_relation(excerpt, spans::uncut(excerpt, run, &anchor, sentence)))
             .or_else(|| thing_described(excerpt, clause.start..anchor.start, &marks));
         Self {
             clause,

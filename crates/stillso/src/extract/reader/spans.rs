@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::network::{Marks, SpanRole, WordTag};
 use super::window::Excerpt;
-use crate::text::terms::term;
+use crate::text::terms::{plain, term};
 
 /// A word is in an anchor from this chance, or from this share of the sentence's best, if that is less. A sentence
 /// that has passed the gate so has an anchor, even if the network cannot choose among its words.
@@ -133,6 +133,46 @@ pub(super) fn name(
             tidy
         }
     })
+}
+
+/// A subject's name with what was cut from it, or two things would be taken for one. No name begins or ends with a
+/// small word next to a capital, as "in the Garden" does in "The Song in the Garden".
+pub(super) fn uncut(
+    window: &Excerpt,
+    mut run: Range<usize>,
+    anchor: &Range<usize>,
+    sentence: &Range<usize>,
+) -> Range<usize> {
+    let is_free =
+        |at: usize| sentence.contains(&at) && !anchor.contains(&at) && is_word(window, at);
+    let is_capital = |at: usize| is_free(at) && window.word(at).starts_with(char::is_uppercase);
+    let is_small = |at: usize| is_free(at) && !is_capital(at) && term(window.word(at)).is_none();
+    if !run.clone().any(is_capital) {
+        return run;
+    }
+    let beyond = |words: &mut dyn Iterator<Item = usize>| {
+        let mut words = words.skip_while(|&at| is_small(at));
+        words.by_ref().take_while(|&at| is_capital(at)).last()
+    };
+    if is_small(run.start) && window.word(run.start) != "the" {
+        run.start = beyond(&mut (sentence.start..run.start).rev()).unwrap_or(run.start);
+    }
+    if is_small(run.end - 1) {
+        run.end = beyond(&mut (run.end..sentence.end)).map_or(run.end, |last| last + 1);
+    }
+    // The "I" of "Charles I died" is a number. That of "the Volvo I drive" and "Ana I think" is not.
+    let next = window.word(run.end + 1);
+    let is_of_a_third = ["is", "was", "has", "of"].contains(&next)
+        || next.len() > 3 && (next.ends_with('s') || next.ends_with("ed"))
+        || window.is_glued(run.end + 1) && window.word(run.end + 2) == "s";
+    let is_described = run.start > 0
+        && ["the", "a", "that", "this", "my"].contains(&&*plain(window.word(run.start - 1)));
+    let is_numbered = is_free(run.end)
+        && window.word(run.end) == "I"
+        && is_capital(run.end - 1)
+        && is_of_a_third
+        && !is_described;
+    run.start..run.end + usize::from(is_numbered)
 }
 
 /// The stretch of `sentence` around the anchor whose words are likeliest to be its clause.

@@ -8,7 +8,7 @@ use super::{Resolver, Target};
 use crate::model::{Act, Cardinality, Claim, FactRecord, Slot, USER, as_text};
 use crate::reconcile::keys::signature;
 use crate::reconcile::matching::{Likeness, fits, may_end, names_value};
-use crate::text::terms::{Term, is_within, term_set};
+use crate::text::terms::{Term, is_within, term, term_set};
 use crate::text::vocabulary::{Common, common_of, core_name, is_component, tool};
 
 /// Least sure first.
@@ -97,6 +97,15 @@ impl<'a> Pair<'a> {
         self.ours.slot.subject == self.theirs.slot.subject
     }
 
+    /// No word beside the value makes "Leeds F.C." another name for "Leeds City F.C.".
+    fn are_both_proper_names(&self) -> bool {
+        let is_proper = |name: &str| {
+            name.split(' ')
+                .all(|word| word.starts_with(char::is_uppercase))
+        };
+        is_proper(&self.fact.subject) && self.claim.subject.as_deref().is_some_and(is_proper)
+    }
+
     /// The fact is the user's, and the claim is about somebody whom nothing ties to it, such as a competitor.
     fn is_an_outsiders(&self) -> bool {
         let (subject, theirs) = (&self.ours.slot.subject, &self.theirs);
@@ -121,6 +130,19 @@ impl<'a> Pair<'a> {
         both && self.ours.slot.attribute != self.theirs.slot.attribute
     }
 
+    /// One attribute is a common one, and the other its verb in the past: where somebody "worked" is not where she "works".
+    fn differ_in_tense(&self) -> bool {
+        let verb = |side: &Side<'a>| side.slot.attribute.split(' ').next().unwrap_or_default();
+        let is_past_of = |past: &Side<'a>, present: &Side<'a>| {
+            present.common.is_some()
+                && verb(present).ends_with('s')
+                && verb(past).ends_with("ed")
+                && term(verb(past)) == term(verb(present))
+        };
+        !self.changes()
+            && (is_past_of(&self.ours, &self.theirs) || is_past_of(&self.theirs, &self.ours))
+    }
+
     /// The claim's slot is the fact's with a word for what its value measures: "upload size" after "the upload is 5 MB".
     fn only_adds_a_measure(&self) -> bool {
         static MEASURES: LazyLock<Vec<Term>> =
@@ -142,7 +164,7 @@ impl<'a> Pair<'a> {
         let Self {
             ours, theirs, fit, ..
         } = self;
-        if self.personal && !self.same_subject() {
+        if self.personal && !self.same_subject() || self.differ_in_tense() {
             return None;
         }
         let reworded =
@@ -150,7 +172,9 @@ impl<'a> Pair<'a> {
         let strangers =
             !self.same_subject() && ours.slot.subject != USER && theirs.slot.subject != USER;
         let equal = ours.words == theirs.words;
-        if (reworded(ours, theirs) || reworded(theirs, ours)) && !(strangers && equal) {
+        if (reworded(ours, theirs) || reworded(theirs, ours))
+            && !(strangers && (equal || self.are_both_proper_names()))
+        {
             let apart =
                 *fit == Some(false) && (ours.common.is_some() || theirs.common.is_some() || !equal);
             return (!apart && (!self.differ() || *fit == Some(true))).then_some(Nearness::Same);

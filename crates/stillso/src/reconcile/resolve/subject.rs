@@ -115,6 +115,8 @@ fn entity(
         .and_then(common)
         .is_some_and(|common| common.is_personal());
     let mut longer = known.find(Key::Word(word), FEW)?;
+    // With more facts than are looked at, one bearer of the name in sight may not be the only one.
+    let is_common = longer.len() == FEW;
     longer.retain(|fact| {
         let held = &fact.slot.subject;
         let is_person = of_person
@@ -127,7 +129,7 @@ fn entity(
         let is_fuller = testimony.claim.act.replaces() && is_first_name(held, key);
         is_abbreviated(held, key)
             || is_abbreviated(key, held)
-            || is_person && (is_first_name(key, held) || is_fuller)
+            || is_person && !is_common && (is_first_name(key, held) || is_fuller)
     });
     Ok(only(longer))
 }
