@@ -42,6 +42,8 @@ const CAPITALISED_NAME_WORD: f32 = 0.8;
 const PLAIN_NAME_WORD: f32 = 0.3;
 /// What a word such as "city" can pay, where others can pay 1. It is less than a hop costs.
 const SORT_WORD: f32 = 0.35;
+/// And a word that qualifies one which has paid already.
+const QUALIFIER: f32 = 0.1;
 /// What every hop costs, so that a longer path wins only by explaining more.
 const HOP_COST: f32 = 0.45;
 /// The further cost of going from a value to its subject.
@@ -56,6 +58,8 @@ const ASKED_WEIGHT: f32 = 0.7;
 const ASKED_WITHOUT_WORDS: f32 = 0.4;
 /// A hop that cannot bridge is taken only if it gains more than this.
 const LEAST_GAIN: f32 = -0.25;
+/// A question that asks where takes a path to a place that is only so far behind: "founded in", and not "founder".
+const PLACE_MARGIN: f32 = 0.25;
 
 /// A word that is more open than this was explained by no hop.
 const UNEXPLAINED: f32 = 0.9;
@@ -121,14 +125,17 @@ impl Graph<'_> {
                             Fit::new(query, &relations, attribute, model, states)?,
                         );
                     }
-                    next.extend(self.extend(path, edge, backward, &fits[&attribute.key], query));
+                    let longer = self.extend(path, edge, backward, &fits[&attribute.key], query);
+                    next.extend(
+                        longer.map(|longer| longer.with_qualifiers_spent(path, query, &relations)),
+                    );
                 }
             }
             next.sort_by(|a, b| b.score.total_cmp(&a.score));
             next.truncate(BEAM);
             best = best
                 .into_iter()
-                .chain(next.first().cloned())
+                .chain(self.best_ending(&next, query).cloned())
                 .reduce(|a, b| if b.score > a.score { b } else { a });
             beam = next;
         }
@@ -148,6 +155,21 @@ impl Graph<'_> {
         })
     }
 
+    /// The best of some paths that are equally long and in order.
+    fn best_ending<'p>(&self, paths: &'p [Path], query: &Query) -> Option<&'p Path> {
+        let first = paths.first()?;
+        let tells_where = |path: &&Path| {
+            let last = path.edges.last();
+            path.score > first.score - PLACE_MARGIN
+                && last.is_some_and(|&edge| self.attribute(edge).tells_a_place())
+        };
+        let placed = paths
+            .iter()
+            .filter(|_| query.wants_a_place())
+            .find(tells_where);
+        placed.or(Some(first))
+    }
+
     /// A path of no hops at each entity that the question names, if it has words enough for a chain.
     fn starts(&self, query: &Query) -> Vec<Path> {
         let named = query.named(|node| {
@@ -155,7 +177,9 @@ impl Graph<'_> {
                 .into_iter()
                 .any(|node| self.exists(node))
         });
-        let user = query.is_first_person().then(|| (node(USER), 0..0));
+        let user = query
+            .is_first_person_beside(&named)
+            .then(|| (node(USER), 0..0));
         let start = |(node, name): (Term, Range<usize>)| {
             let is_open = |(at, word): (usize, &QueryWord)| {
                 if word.term.is_none() || name.contains(&at) {
@@ -229,7 +253,7 @@ impl Graph<'_> {
         if path.edges.contains(&edge) {
             return None;
         }
-        let (explained, open) = path.pay(fit, query);
+        let (explained, open) = path.pay(fit, query, |term| self.is_worded_with(edge, term));
         let repeats = path
             .edges
             .iter()
@@ -291,15 +315,20 @@ impl Graph<'_> {
 }
 
 impl Path {
-    /// How much of the question a hop with this fit explains, and what is open of each word after it.
-    fn pay(&self, fit: &Fit, query: &Query) -> (f32, Vec<f32>) {
+    /// How much of the question a hop with this fit explains, and what is open of each word after it. The other words
+    /// of its fact earn nothing, but ask for no further hop: "located" is spent on "its office is located in Porto".
+    fn pay(&self, fit: &Fit, query: &Query, is_stated: impl Fn(Term) -> bool) -> (f32, Vec<f32>) {
         let mut open = self.open.clone();
         let (mut gains, mut used) = (Vec::new(), Vec::new());
         for (at, word) in query.words.iter().enumerate() {
             // A word that stands twice pays for two hops.
-            if fit.words[at] > 0.0 && open[at] > 0.0 && !used.contains(&word.term) {
+            if open[at] == 0.0 || used.contains(&word.term) {
+                continue;
+            }
+            let is_stated = word.term.is_some_and(&is_stated);
+            if fit.words[at] > 0.0 || is_stated {
                 gains.push(fit.words[at].min(open[at]));
-                open[at] = if fit.words[at] < USES_UP {
+                open[at] = if fit.words[at] < USES_UP && !is_stated {
                     (open[at] - fit.words[at]).max(0.0)
                 } else {
                     0.0
@@ -310,6 +339,22 @@ impl Path {
         gains.sort_by(|a, b| b.total_cmp(a));
         let shares = gains.iter().zip(WORD_SHARES);
         (shares.map(|(gain, share)| gain * share).sum(), open)
+    }
+
+    /// A word right before one that the last hop used up only qualifies it, unless it names a relation itself. "The
+    /// original publisher" asks for no origin.
+    fn with_qualifiers_spent(mut self, before: &Self, query: &Query, relations: &[Term]) -> Self {
+        for at in 1..self.open.len() {
+            let is_used_up = before.open[at] > SORT_WORD && self.open[at] == 0.0;
+            if is_used_up
+                && query.words[at - 1]
+                    .term
+                    .is_some_and(|it| !relations.contains(&it))
+            {
+                self.open[at - 1] = self.open[at - 1].min(QUALIFIER);
+            }
+        }
+        self
     }
 
     /// Whether the question has this path's start right before the attribute's verb. "What billing depends on"

@@ -94,6 +94,12 @@ pub(super) struct Attribute {
     facts: usize,
 }
 
+impl Attribute {
+    pub fn tells_a_place(&self) -> bool {
+        self.key.ends_with(" in") || self.key.ends_with(" at")
+    }
+}
+
 fn write_common<W: std::io::Write>(
     common: &Option<&Common>,
     writer: &mut W,

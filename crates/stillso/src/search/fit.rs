@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use stillso_simd::dot;
+use strsim::osa_distance;
 
 use super::Query;
 use super::facts::Attribute;
@@ -22,6 +23,11 @@ const UNRELATED: f32 = 0.3;
 const RISE_OVER: f32 = 0.5;
 /// The best fit of a word that is only near, so that the name's own word beats it.
 const BEST_NEAR: f32 = 0.9;
+/// The sort of thing that is wanted fits this well or not at all. "Which faith" asks for a hop to a religion, and "which
+/// company" for none to its headquarters.
+const SAME_SORT: f32 = LEAST_LISTED;
+/// Words of so many letters are one if a slip of the finger is all that parts them.
+const MISSPELT_FROM: usize = 8;
 /// The least fit of a word that the vocabulary lists for the attribute.
 const LEAST_LISTED: f32 = 0.6;
 /// How many words of an attribute's name are compared.
@@ -84,8 +90,20 @@ impl Fit {
                 .is_some_and(|common| common.terms.contains(term))
         };
         let named = attribute.common.is_some() && query.terms.iter().any(listed);
-        let fit = |word: &QueryWord| match word.term {
-            Some(term) if attribute.terms.contains(&term) => 1.0,
+        let is_misspelt = |word: &str| {
+            let mut own = attribute
+                .key
+                .split(' ')
+                .filter(|own| own.len().min(word.len()) >= MISSPELT_FROM);
+            // Another ending makes another word: "employee" is no slip for "employer".
+            own.any(|own| {
+                own.chars().last() == word.chars().last()
+                    && own.len().abs_diff(word.len()) <= 1
+                    && osa_distance(own, word) == 1
+            })
+        };
+        let fit = |(at, word): (usize, &QueryWord)| match word.term {
+            Some(term) if attribute.terms.contains(&term) || is_misspelt(&word.plain) => 1.0,
             // "Leads" is near "owner", but beside "owns" it is a second relation.
             Some(term) if named && relations.contains(&term) && !listed(&term) => 0.0,
             Some(term) => {
@@ -95,11 +113,13 @@ impl Fit {
                     .map(|state| dot(state, &word.state));
                 let nearest = near.fold(0.0, f32::max);
                 let least = if listed(&term) { LEAST_LISTED } else { 0.0 };
-                ((nearest - UNRELATED) / RISE_OVER).clamp(least, BEST_NEAR)
+                let fit = ((nearest - UNRELATED) / RISE_OVER).clamp(least, BEST_NEAR);
+                let is_only_a_sort = query.wanted_sort() == Some(at) && fit < SAME_SORT;
+                if is_only_a_sort { 0.0 } else { fit }
             }
             None => 0.0,
         };
-        let words: Vec<f32> = query.words.iter().map(fit).collect();
+        let words: Vec<f32> = query.words.iter().enumerate().map(fit).collect();
         let asked = attribute.common.map_or_else(
             || words.iter().copied().fold(0.0, f32::max).powi(2),
             |common| query.asks(common.name),

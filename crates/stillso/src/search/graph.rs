@@ -63,6 +63,12 @@ impl Graph<'_> {
         &self.indexes[n].attributes[self.indexes[n].entries[row].attribute as usize]
     }
 
+    /// Whether a fact has a word, in any of its parts or in the clause that stated it.
+    pub(super) fn is_worded_with(&self, (n, row): Edge, term: Term) -> bool {
+        let rows = self.indexes[n].corpus.postings(term);
+        rows.binary_search_by_key(&row, |it| it.0 as usize).is_ok()
+    }
+
     pub(super) fn far_end(&self, (n, row): Edge, backward: bool) -> Term {
         let entry = &self.indexes[n].entries[row];
         if backward { entry.subject } else { entry.value }

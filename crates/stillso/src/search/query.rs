@@ -209,12 +209,42 @@ impl Query {
         self.terms.iter().all(|term| usual.contains(term))
     }
 
+    /// Whether it asks where, or in what.
+    pub(super) fn wants_a_place(&self) -> bool {
+        let mut ends = self.words.first().into_iter().chain(self.words.last());
+        ends.any(|word| ["where", "in"].contains(&&*word.plain))
+    }
+
+    /// The word that says what sort of thing is wanted: "company", in "Which company makes it?"
+    pub(super) fn wanted_sort(&self) -> Option<usize> {
+        let asking = self
+            .words
+            .iter()
+            .position(|word| ["which", "what"].contains(&&*word.plain));
+        asking.filter(|&at| at < 2).map(|at| at + 1)
+    }
+
     pub fn is_first_person(&self) -> bool {
+        self.is_first_person_beside(&[])
+    }
+
+    /// The same, where the "I" of a known name such as "Charles I" is nobody.
+    pub(super) fn is_first_person_beside(&self, named: &[Named]) -> bool {
         // "Tell me about Ines" is not about the speaker.
         let is_told = self.has(&["tell", "show", "remind"]);
-        self.words
-            .iter()
-            .any(|word| is_first_person(&word.plain) && !(is_told && word.plain == "me"))
+        let is_in_a_name = |at: usize| {
+            let mut names = named
+                .iter()
+                .filter(|it| it.words.len() > 1 && it.words.contains(&at));
+            names.any(|it| {
+                it.words.clone().all(|at| {
+                    self.is_capitalised(at) || at > it.words.start && self.words[at].term.is_none()
+                })
+            })
+        };
+        self.words.iter().enumerate().any(|(at, word)| {
+            is_first_person(&word.plain) && !(is_told && word.plain == "me" || is_in_a_name(at))
+        })
     }
 
     /// The longest runs of words for which `exists` holds.

@@ -46,6 +46,8 @@ const NAMED_VALUE: f32 = 0.15;
 const ANCHORED_ATTRIBUTE: f32 = 0.5;
 /// And when neither does, so that the fact may be anybody's.
 const LOOSE_ATTRIBUTE: f32 = 0.25;
+/// It asks where, and an attribute that it may ask for tells a place: "founded in", and not "founder".
+const PLACE_ATTRIBUTE: f32 = 0.1;
 
 /// The parts of a score, by name.
 pub(crate) type Why = BTreeMap<&'static str, f32>;
@@ -61,6 +63,7 @@ pub(crate) struct RankedFacts<'a> {
     values: Vec<Term>,
     user: Term,
     first_person: bool,
+    wants_a_place: bool,
     /// It is about somebody or something else than the user, known or not.
     elsewhere: bool,
     profile: bool,
@@ -101,7 +104,8 @@ impl<'a> RankedFacts<'a> {
             gated,
             unembedded: index.corpus.unembedded(&visible),
             values,
-            first_person: query.is_first_person(),
+            first_person: query.is_first_person_beside(&named),
+            wants_a_place: query.wants_a_place(),
             elsewhere: !subjects.is_empty() || names_a_stranger(index, query, &visible),
             profile: query.asks("profile") > ASKED && !query.wants_the_tasks(),
             tasks: query.wants_the_tasks(),
@@ -168,9 +172,12 @@ impl<'a> RankedFacts<'a> {
             } else {
                 LOOSE_ATTRIBUTE
             };
+        let tells_where = self.wants_a_place
+            && asked > 0.0
+            && self.index.attributes[entry.attribute as usize].tells_a_place();
         Merits {
             subject,
-            attribute,
+            attribute: attribute + PLACE_ATTRIBUTE * f32::from(tells_where),
             value: if value { NAMED_VALUE } else { 0.0 },
             resolved,
             passes: resolved || relevant,

@@ -197,3 +197,39 @@ fn generated_chains_of_ownership_and_dependency_are_seldom_answered_wrongly() {
         "too many whole chains go unanswered"
     );
 }
+
+#[test]
+fn a_question_takes_no_hop_that_it_does_not_ask_for() {
+    let world = World::sqlite(|_| {});
+    world.say("The headquarters of Norda are located in the town of Graz.");
+    for (subject, attribute, value) in [
+        ("Graz", "location", "Austria"),
+        ("Lumo", "creator", "Halden"),
+        ("Lumo", "publisher", "Halden"),
+        ("Vela", "origianl broadcaster", "Halden"),
+        ("Halden", "headquarters", "Bergen"),
+        ("Halden", "founder", "Ines Vidal"),
+        ("Halden", "founded in", "Tartu"),
+        ("user", "partner", "Omar"),
+        ("Omar", "lives in", "Oslo"),
+        ("Edward I", "lives in", "Bath"),
+    ] {
+        world.state(link(subject, attribute, value));
+    }
+    for (query, value) in [
+        (
+            "Which town are the headquarters of Norda located in?",
+            "Graz",
+        ),
+        ("Which company is Lumo made by?", "Halden"),
+        ("Who is the original publisher of Lumo?", "Halden"),
+        ("Who is the original broadcaster of Vela?", "Halden"),
+        ("Where was Halden founded?", "Tartu"),
+        ("Who founded Halden?", "Ines Vidal"),
+        ("Where does Edward I live?", "Bath"),
+        ("Where was the publisher of Lumo founded?", "Tartu"),
+    ] {
+        let found = world.call("recall", json!({"query": query}));
+        assert_eq!(found["results"][0]["value"], value, "{query}");
+    }
+}
