@@ -14,16 +14,17 @@ macro_rules! dispatched {
 
             #[cfg(target_arch = "x86_64")]
             {
-                #[target_feature(enable = "avx512f,avx512bw,avx512vl")]
+                #[target_feature(enable = "avx512f,avx512bw,avx512vl,popcnt")]
                 fn avx512($($arg: $type),*) { portable($($arg),*) }
-                #[target_feature(enable = "avx2,fma")]
+                #[target_feature(enable = "avx2,fma,popcnt")]
                 fn avx2($($arg: $type),*) { portable($($arg),*) }
 
-                if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
+                let counts_bits = is_x86_feature_detected!("popcnt");
+                if counts_bits && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
                     // SAFETY: the processor has the features that the function was compiled for.
                     return unsafe { avx512($($arg),*) };
                 }
-                if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+                if counts_bits && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
                     // SAFETY: as above.
                     return unsafe { avx2($($arg),*) };
                 }
@@ -36,10 +37,12 @@ macro_rules! dispatched {
 mod dense;
 mod laid;
 mod layer;
+mod signs;
 
 pub use dense::Dense;
 pub use laid::{Laying, Piece};
 pub use layer::{Layer, Norm, Stack, gelu};
+pub use signs::{Probe, Signs, best_cosines, signs};
 
 dispatched! {
     /// Adds to each of `out` the dot product of `vector` with one row of `matrix`.
