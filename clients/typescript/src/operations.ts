@@ -206,8 +206,8 @@ export abstract class Operations {
     return this.call("drain", request, options);
   }
 
-  /** Give new vectors to whatever another embedding model embedded. It can be stopped, and run again. Needs the
-   * role `admin`. */
+  /** Give new vectors to whatever another embedding model embedded, and to an older release's messages. It can be
+   * stopped, and run again. Needs the role `admin`. */
   reembed(request: types.ReembedRequest = {}, options?: CallOptions): Promise<types.Reembedded> {
     return this.call("reembed", request, options);
   }

@@ -979,8 +979,8 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **whose: Unpack[types.Scope],
     ) -> types.Reembedded:
-        """Give new vectors to whatever another embedding model embedded. It can be stopped, and run again. Needs
-        the role `admin`.
+        """Give new vectors to whatever another embedding model embedded, and to an older release's messages. It can
+        be stopped, and run again. Needs the role `admin`.
 
         Args:
             all: Every tenant. For the store's owner.

@@ -122,7 +122,10 @@ impl<'a> Call<'a> {
                 &caller.actor,
                 name.clone(),
             ),
-            embeddings: Embeddings::new(&*engine.embedder),
+            embeddings: Embeddings::new(
+                &*engine.embedder,
+                engine.options.embedder.is_none().then_some(&engine.minilm),
+            ),
             last_query: None.into(),
             notices: Notices::default(),
             scope,

@@ -136,43 +136,77 @@ fn counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     rest.split_at_checked(u32::from_le_bytes(*length) as usize)
 }
 
+/// Set in the dimension if each vector is followed by its words' signs.
+const WITH_WORDS: u32 = 1 << 31;
+
 pub(super) fn encode(vectors: &Vectors) -> Vec<u8> {
     let Some(first) = vectors.rows.first() else {
         return Vec::new();
     };
-    let lengths =
-        [vectors.model.len(), first.values.len()].map(|length| (length as u32).to_le_bytes());
+    let with_words = if vectors.words.is_empty() {
+        0
+    } else {
+        WITH_WORDS
+    };
+    let lengths = [
+        vectors.model.len() as u32,
+        first.values.len() as u32 | with_words,
+    ]
+    .map(u32::to_le_bytes);
     let mut bytes = [&lengths[0], vectors.model.as_bytes(), &lengths[1]].concat();
-    for row in &vectors.rows {
-        bytes.extend(
-            row.scale
-                .to_le_bytes()
-                .into_iter()
-                .chain(row.values.iter().map(|value| value.cast_unsigned())),
-        );
+    for (at, row) in vectors.rows.iter().enumerate() {
+        bytes.extend(row.scale.to_le_bytes());
+        bytes.extend(row.values.iter().map(|value| value.cast_unsigned()));
+        if let Some(signs) = vectors.words.get(at).map(|signs| signs.as_flattened()) {
+            bytes.extend((signs.len() as u32).to_le_bytes());
+            bytes.extend(signs);
+        }
     }
     bytes
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Option<Vectors> {
+    let mut vectors = Vectors::default();
     if bytes.is_empty() {
-        return Some(Vectors::default());
+        return Some(vectors);
     }
     let (model, rest) = counted(bytes)?;
-    let (dimension, rest) = rest.split_first_chunk()?;
-    let row = |bytes: &[u8]| {
-        let (scale, values) = bytes.split_first_chunk()?;
-        Some(Vector {
+    let (dimension, mut rest) = rest.split_first_chunk()?;
+    let dimension = u32::from_le_bytes(*dimension);
+    vectors.model = String::from_utf8(model.into()).ok()?;
+    while let Some((scale, after)) = rest.split_first_chunk() {
+        let values;
+        (values, rest) = after.split_at_checked((dimension & !WITH_WORDS) as usize)?;
+        vectors.rows.push(Vector {
             scale: f32::from_le_bytes(*scale),
             values: values.iter().map(|v| v.cast_signed()).collect(),
-        })
-    };
-    let rows = rest
-        .chunks_exact(4 + u32::from_le_bytes(*dimension) as usize)
-        .map(row)
-        .collect::<Option<_>>()?;
-    Some(Vectors {
-        model: String::from_utf8(model.into()).ok()?,
-        rows,
-    })
+        });
+        if dimension & WITH_WORDS != 0 {
+            let signs;
+            (signs, rest) = counted(rest)?;
+            vectors.words.push(signs.as_chunks().0.to_vec());
+        }
+    }
+    Some(vectors)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_come_back_with_or_without_their_words_and_never_from_a_part_of_their_bytes() {
+        for words in [vec![], vec![vec![[7; 48], [9; 48]], vec![]]] {
+            let vectors = Vectors {
+                model: "model".into(),
+                rows: [[0.6, -0.8], [1.0, 0.0]]
+                    .map(|it| Vector::quantize(&it))
+                    .into(),
+                words,
+            };
+            let bytes = encode(&vectors);
+            assert_eq!(decode(&bytes), Some(vectors));
+            assert_eq!(decode(&bytes[..bytes.len() - 1]), None);
+        }
+    }
 }

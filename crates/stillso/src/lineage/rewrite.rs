@@ -16,8 +16,8 @@ use crate::text::sentences::{PASSAGE, passages, sentences};
 use crate::write::index_whole;
 
 /// An erasure must not wait for a model. A text with no vector is still found by its words.
-fn embed(embeddings: &Embeddings, text: &impl Searchable) -> Vectors {
-    embeddings.of(&text.passages()).unwrap_or_default()
+fn embed<T: Searchable>(embeddings: &Embeddings, text: &T) -> Vectors {
+    embeddings.of(T::KIND, &text.passages()).unwrap_or_default()
 }
 
 pub(super) fn messages(

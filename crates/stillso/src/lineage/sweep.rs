@@ -228,7 +228,9 @@ fn spare_the_rest(
             fact = draft.get::<FactRecord>(fact.number)?.unwrap_or(fact);
             fact.cues.retain(|cue| !tells(cue));
             if fact.wording.take_if(|_| restates).is_some() {
-                fact.vectors = embeddings.of(&[embedded_text(&fact)]).unwrap_or_default();
+                fact.vectors = embeddings
+                    .of(Kind::Fact, &[embedded_text(&fact)])
+                    .unwrap_or_default();
             }
             draft.put(fact.clone())?;
         }

@@ -163,6 +163,8 @@ impl<T> std::ops::DerefMut for Item<T> {
 pub(crate) struct Vectors {
     pub model: String,
     pub rows: Vec<Vector>,
+    /// For each passage, the signs of its words' states. Only a message that the built-in model embedded has them.
+    pub words: Vec<Vec<stillso_simd::Signs>>,
 }
 
 /// A vector of length one, as `scale` times `values`.

@@ -29,6 +29,8 @@ const LEAST_LENGTH: f32 = 1e-9;
 /// Short texts go through the model together up to so many tokens, so that they share one read of its weights.
 /// With more, their states no longer stay in the processor's cache.
 const BATCH_TOKENS: usize = 48;
+/// A text's tokens take far more memory than the text, so only so many texts' are held.
+const TOKENIZED_AT_ONCE: usize = 1024;
 /// No text needs more bytes than this to fill the model's 512 positions.
 const MOST_BYTES: usize = 8192;
 
@@ -95,6 +97,17 @@ impl MiniLm {
         self.loaded()?.encode(text)
     }
 
+    /// What `keep` makes of each text as it is encoded. All of their words' states would not fit in memory.
+    pub(crate) fn encode_each<T: Send>(
+        &self,
+        texts: &[&str],
+        keep: impl Fn(&str, Encoded) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.loaded()?.run(texts, |text, tokens, states| {
+            keep(text, Encoded::new(text, tokens, states))
+        })
+    }
+
     /// The words of a text, with no marks of its start and end.
     pub(crate) fn spell(&self, text: &str) -> Result<Vec<Spelt>> {
         let encoding = self
@@ -136,11 +149,7 @@ impl Embedder for MiniLm {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let loaded = self.loaded()?;
-        match texts {
-            [only] => Ok(loaded.vectors(&[loaded.tokenize(only)?.get_ids()])),
-            _ => cores().run(|| loaded.vectors_in_batches(texts)),
-        }
+        self.loaded()?.run(texts, |_, _, states| embedding(states))
     }
 }
 
@@ -159,55 +168,81 @@ impl Parts {
             .map_err(broken)
     }
 
-    fn vectors_in_batches(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let tokens = |text: &&str| Ok(self.tokenize(text)?.get_ids().to_vec());
-        let tokens: Vec<_> = texts.par_iter().map(tokens).collect::<Result<_>>()?;
-        // A few texts are sooner done on a core each.
-        let most = (tokens.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads())
-            .min(BATCH_TOKENS);
-        let mut batches = Vec::<Vec<&[u32]>>::new();
-        for text in &tokens {
-            match batches.last_mut() {
-                Some(batch)
-                    if batch.iter().map(|it| it.len()).sum::<usize>() + text.len() <= most =>
-                {
-                    batch.push(text)
-                }
-                _ => batches.push(vec![text]),
-            }
-        }
-        Ok(batches
-            .par_iter()
-            .flat_map_iter(|batch| self.vectors(batch))
-            .collect())
-    }
-
-    fn vectors(&self, texts: &[&[u32]]) -> Vec<Vec<f32>> {
-        let (states, mut end) = (self.weights.run(texts), 0);
-        let vector = |text: &&[u32]| {
-            end += text.len();
-            embedding(&states, end - text.len()..end)
-        };
-        texts.iter().map(vector).collect()
-    }
-
     fn encode(&self, text: &str) -> Result<Encoded> {
-        let encoding = self.tokenize(text)?;
-        let states = self.weights.run(&[encoding.get_ids()]);
-        let vector = embedding(&states, 0..encoding.len());
-        let word = |(range, pieces)| Word {
-            range,
-            state: mean(&states, pieces),
+        let tokens = self.tokenize(text)?;
+        Ok(Encoded::new(
+            text,
+            &tokens,
+            &self.weights.run(&[tokens.get_ids()]),
+        ))
+    }
+
+    /// What `keep` makes of each text, its tokens and their states.
+    fn run<T: Send>(
+        &self,
+        texts: &[&str],
+        keep: impl Fn(&str, &Encoding, &[f32]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let run = |batch: &[(&str, Encoding)]| {
+            let tokens: Vec<_> = batch.iter().map(|(_, tokens)| tokens.get_ids()).collect();
+            let (states, mut end) = (self.weights.run(&tokens), 0);
+            let kept = |(text, tokens): &(&str, Encoding)| {
+                let start = end;
+                end += tokens.len() * WIDTH;
+                keep(text, tokens, &states[start..end])
+            };
+            batch.iter().map(kept).collect::<Vec<_>>()
         };
-        Ok(Encoded {
-            vector,
-            words: words(text, &encoding).into_iter().map(word).collect(),
+        if let [only] = texts {
+            return Ok(run(&[(only, self.tokenize(only)?)]));
+        }
+        cores().run(|| {
+            let mut kept = Vec::with_capacity(texts.len());
+            for texts in texts.chunks(TOKENIZED_AT_ONCE) {
+                let tokenized = texts
+                    .par_iter()
+                    .map(|&text| Ok((text, self.tokenize(text)?)));
+                let tokenized: Vec<_> = tokenized.collect::<Result<_>>()?;
+                kept.par_extend(batches(&tokenized).into_par_iter().flat_map_iter(run));
+            }
+            Ok(kept)
         })
     }
 }
 
-fn embedding(states: &[f32], tokens: Range<usize>) -> Vec<f32> {
-    let mut vector = mean(states, tokens);
+fn batches<'a, 't>(mut texts: &'a [(&'t str, Encoding)]) -> Vec<&'a [(&'t str, Encoding)]> {
+    // A few texts are sooner done on a core each.
+    let tokens: usize = texts.iter().map(|(_, tokens)| tokens.len()).sum();
+    let most = (tokens / rayon::current_num_threads()).min(BATCH_TOKENS);
+    let mut batches = Vec::new();
+    while !texts.is_empty() {
+        let mut total = 0;
+        let fitting = texts.iter().take_while(|(_, tokens)| {
+            total += tokens.len();
+            total <= most
+        });
+        let batch;
+        (batch, texts) = texts.split_at(fitting.count().max(1));
+        batches.push(batch);
+    }
+    batches
+}
+
+impl Encoded {
+    fn new(text: &str, tokens: &Encoding, states: &[f32]) -> Self {
+        let word = |(range, pieces)| Word {
+            range,
+            state: mean(states, pieces),
+        };
+        Self {
+            vector: embedding(states),
+            words: words(text, tokens).into_iter().map(word).collect(),
+        }
+    }
+}
+
+fn embedding(states: &[f32]) -> Vec<f32> {
+    let mut vector = mean(states, 0..states.len() / WIDTH);
     let length = vector
         .iter()
         .map(|x| x * x)

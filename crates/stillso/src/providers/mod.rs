@@ -41,7 +41,7 @@ pub(crate) use hosted::Hosted;
 pub use http::{agent, proxy_for};
 pub use hub::{ModelSource, Progress};
 pub use minilm::MiniLm;
-pub(crate) use minilm::{Spelt, WIDTH, Word, mean};
+pub(crate) use minilm::{Encoded, Spelt, WIDTH, Word, mean};
 pub use multilingual::Multilingual;
 pub use openai::OpenAiChat;
 #[doc(hidden)]

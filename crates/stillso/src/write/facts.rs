@@ -21,8 +21,8 @@ pub(crate) use self::refusals::Refusal;
 use super::Writing;
 use crate::ledger::Draft;
 use crate::model::{
-    Action, Change, Error, Fact, FactRecord, Id, Number, Policy, Reader, Record, Result, Slot,
-    Status, Time, Vectors,
+    Action, Change, Error, Fact, FactRecord, Id, Kind, Number, Policy, Reader, Record, Result,
+    Slot, Status, Time, Vectors,
 };
 use crate::reconcile::{Held, Key, Known, rule_for};
 use crate::search::{FactIndex, Handle, Sight, embedded_text};
@@ -77,14 +77,18 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
         self.mark_late_echoes(&retired)?;
         let bare = |fact: &&mut Held| fact.version == 0 && fact.flag.is_none();
         let mut fresh: Vec<_> = self.changed.values_mut().filter(bare).collect();
-        let vectors = self.writing.embeddings.of(&fresh
-            .iter()
-            .map(|fact| embedded_text(fact))
-            .collect::<Vec<_>>())?;
+        let vectors = self.writing.embeddings.of(
+            Kind::Fact,
+            &fresh
+                .iter()
+                .map(|fact| embedded_text(fact))
+                .collect::<Vec<_>>(),
+        )?;
         for (fact, row) in fresh.iter_mut().zip(vectors.rows) {
             fact.vectors = Vectors {
                 model: vectors.model.clone(),
                 rows: vec![row],
+                ..Vectors::default()
             };
         }
         self.changed
@@ -119,7 +123,11 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
             .iter()
             .map(|fact| embedded_text(fact))
             .chain([text.into()]);
-        let vectors = self.writing.embeddings.of(&texts.collect::<Vec<_>>())?.rows;
+        let vectors = self
+            .writing
+            .embeddings
+            .of(Kind::Fact, &texts.collect::<Vec<_>>())?
+            .rows;
         let own = &vectors[new.len()];
         let mut near = self.index.read().nearest(own, sight, count)?;
         near.retain(|(_, fact)| !self.changed.contains_key(&fact.number));

@@ -18,8 +18,8 @@ use crate::engine::Commits;
 use crate::extract::Reading;
 use crate::ledger::{Draft, Space};
 use crate::model::{
-    Act, Action, Change, Error, ErrorCode, Item, Mention, MessageRecord, Number, Origin, Policy,
-    REDACTED, Result, Voice,
+    Act, Action, Change, Error, ErrorCode, Item, Kind, Mention, MessageRecord, Number, Origin,
+    Policy, REDACTED, Result, Voice,
 };
 use crate::providers::MiniLm;
 use crate::reconcile::{Bearings, Known, Passage, Target, Testimony, Unfolding};
@@ -114,7 +114,10 @@ impl Intake<'_> {
         }
         for (_, mut message) in messages {
             if message.version == 0 || message.voice() == Voice::Told {
-                message.vectors = self.writing.embeddings.of(&message.record.passages())?;
+                message.vectors = self
+                    .writing
+                    .embeddings
+                    .of(Kind::Message, &message.record.passages())?;
             }
             draft.put(message)?;
         }

@@ -6,7 +6,7 @@ use super::echoes::echoes;
 use super::{FactsWriter, Writing};
 use crate::ledger::Draft;
 use crate::model::{
-    DocumentRecord, Item, NoteRecord, Number, Policy, Result, State, Time, Vectors,
+    DocumentRecord, Item, Kind, NoteRecord, Number, Policy, Result, State, Time, Vectors,
 };
 use crate::search::Searchable;
 use crate::store::States;
@@ -27,7 +27,7 @@ pub(crate) fn write_note(
     })?;
     note.passages = passages(&note.text, PASSAGE);
     let mut item = draft.item(note);
-    item.vectors = writing.embeddings.of(&item.record.passages())?;
+    item.vectors = writing.embeddings.of(Kind::Note, &item.record.passages())?;
     let number = item.number;
     draft.put(item).map(|()| number)
 }

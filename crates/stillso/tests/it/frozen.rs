@@ -97,6 +97,24 @@ fn a_store_of_format_1_opens_verifies_and_takes_writes() {
     );
 }
 
+#[test]
+fn reembed_gives_the_messages_of_format_1_their_words_once() {
+    let folder = copied();
+    let world = World::at(
+        Location::File(folder.path().join("store.db")),
+        folder,
+        |_| {},
+    );
+    let reembedded = || {
+        world.call("reembed", json!({"all": true}))["reembedded"]
+            .as_u64()
+            .unwrap()
+    };
+    assert!(reembedded() > 0);
+    assert_eq!(reembedded(), 0);
+    assert_usable(&world);
+}
+
 /// Both databases hold the same cells, so the file's rows are what that release wrote to PostgreSQL too.
 #[test]
 fn the_rows_of_format_1_open_whole_on_postgresql() {

@@ -255,7 +255,7 @@ fn aged(space: &Space, messages: Option<Time>, history: Option<Time>) -> Result<
     Ok(numbers)
 }
 
-/// Give new vectors to whatever another embedding model embedded. It can be stopped, and run again.
+/// Give new vectors to whatever another embedding model embedded, and to an older release's messages. It can be stopped, and run again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -338,7 +338,7 @@ impl Reembed {
         let mut numbers = Vec::new();
         space.each(scan, |item: Item<T>| {
             numbers.extend(
-                (item.vectors.model != reply.model && !texts(&item).is_empty())
+                (call.embeddings.outdate(T::KIND, &item.vectors) && !texts(&item).is_empty())
                     .then_some(item.number),
             );
             Ok(())
@@ -351,14 +351,17 @@ impl Reembed {
             }
             reply.reembedded += call.commits.write_to(space.name(), |draft| {
                 let items = draft.space.many::<T>(numbers)?;
-                call.embeddings.of(&items
-                    .iter()
-                    .flat_map(|item| texts(item))
-                    .collect::<Vec<_>>())?;
+                call.embeddings.of(
+                    T::KIND,
+                    &items
+                        .iter()
+                        .flat_map(|item| texts(item))
+                        .collect::<Vec<_>>(),
+                )?;
                 items.into_iter().try_fold(0, |count, item| {
                     draft
                         .update(Item {
-                            vectors: call.embeddings.of(&texts(&item))?,
+                            vectors: call.embeddings.of(T::KIND, &texts(&item))?,
                             ..item
                         })
                         .map(|()| count + 1)

@@ -13,8 +13,8 @@ use crate::engine::Call;
 use crate::ledger::Space;
 use crate::lineage::remove_with_records;
 use crate::model::{
-    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Labels, Result, Role, State, Status,
-    Time, Vectors, is_default, limits,
+    Access, ChunkRecord, DocumentRecord, Error, Id, Item, Kind, Labels, Result, Role, State,
+    Status, Time, Vectors, is_default, limits,
 };
 use crate::ops::given;
 use crate::ops::given::labels;
@@ -312,10 +312,13 @@ impl Ingest {
             }
             displaced.map_or(Ok(()), |old| retire(draft, old.clone(), State::Superseded))?;
             let replaced = displaced.is_some();
-            let vectors = call.embeddings.of(&chunks
-                .iter()
-                .flat_map(Searchable::passages)
-                .collect::<Vec<_>>())?;
+            let vectors = call.embeddings.of(
+                Kind::Chunk,
+                &chunks
+                    .iter()
+                    .flat_map(Searchable::passages)
+                    .collect::<Vec<_>>(),
+            )?;
             let document = draft.item(DocumentRecord {
                 created_at: draft.at,
                 ..record.clone()
@@ -329,6 +332,7 @@ impl Ingest {
                     vectors: Vectors {
                         model: vectors.model.clone(),
                         rows: vec![row],
+                        ..Vectors::default()
                     },
                     ..chunk
                 })?;

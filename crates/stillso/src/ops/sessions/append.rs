@@ -15,8 +15,8 @@ pub use self::changes::HistoryMode;
 use crate::engine::Call;
 use crate::ledger::{Draft, View};
 use crate::model::{
-    ArtifactRecord, Change, Error, Id, Item, Job, MarkerRecord, MessageRecord, Origin, Record,
-    Result, SessionRecord, Time, Used, as_text, is_default, limits,
+    ArtifactRecord, Change, Error, Id, Item, Job, Kind, MarkerRecord, MessageRecord, Origin,
+    Record, Result, SessionRecord, Time, Used, as_text, is_default, limits,
 };
 use crate::ops::given::{origin, said_at};
 use crate::search::Searchable;
@@ -203,10 +203,13 @@ impl Append {
             .iter()
             .map(|message| message.record.clone())
             .collect();
-        call.embeddings.of(&records
-            .iter()
-            .flat_map(Searchable::passages)
-            .collect::<Vec<_>>())?;
+        call.embeddings.of(
+            Kind::Message,
+            &records
+                .iter()
+                .flat_map(Searchable::passages)
+                .collect::<Vec<_>>(),
+        )?;
         let intake = call.intake();
         let readings = intake.read(&view.own, &records, self.wait)?;
         let policy = view.policy()?;
