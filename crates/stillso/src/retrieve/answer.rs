@@ -33,10 +33,10 @@ use crate::model::{
 use crate::providers::Reranker;
 use crate::search::talk_wanted;
 use crate::text::has_number;
-use crate::text::terms::{is_within, occurrences, term_set};
-use crate::text::wording::closing_question;
+use crate::text::terms::{is_within, term_set};
+use crate::text::wording::{closing_question, places_of};
 
-/// How many hits are considered with no LLM. Other speakers' turns must be among them.
+/// How many hits of each kind are considered with no LLM. Other speakers' turns must be among them.
 const CONSIDERED: usize = 40;
 /// Fewer texts than this are found only in a small memory, or in one of facts.
 const FEW_TEXTS: usize = 20;
@@ -59,7 +59,7 @@ impl Answering<'_> {
     /// The answer, if memory holds one, and the flags against the facts that it cites.
     pub fn to(&self, mut question: Question) -> Result<Option<(Evidence, Vec<Fact>)>> {
         if self.searcher.llm.is_none() {
-            (question.limit, question.with_sources) = (Some(CONSIDERED), true);
+            (question.limit, question.as_evidence) = (Some(CONSIDERED), true);
         }
         let Findings { hits, broken_chain } = self.searcher.find(self.view, &question)?;
         let is_flag = |hit: &Hit| {
@@ -129,7 +129,7 @@ impl Answering<'_> {
         }
         let names = hits.iter().filter_map(|hit| hit.name.as_deref());
         let speakers: Vec<_> = names
-            .filter(|name| !occurrences(question.text, name).is_empty())
+            .filter(|name| !places_of(name, question.text).is_empty())
             .collect();
         let asked = Asked::read(&query, &speakers, (&self.searcher, self.view), &self.zone)?;
         let mut candidates = self.about_it(&asked, &hits, broken_chain)?;

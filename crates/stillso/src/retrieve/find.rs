@@ -14,7 +14,7 @@ use super::hit::{Hit, HitKind, Shown};
 use super::{Searcher, aliases};
 use crate::extract::asks;
 use crate::ledger::{Space, View};
-use crate::model::{ChunkRecord, Error, MessageRecord, NoteRecord, Result, Time, limits};
+use crate::model::{ChunkRecord, Error, Id, MessageRecord, NoteRecord, Result, Time, limits};
 use crate::search::filter::Filter;
 use crate::search::{
     FactIndex, Handle, Index, PassageIndex, Query, RankedPassages, Sight, Surroundings, Why,
@@ -46,8 +46,9 @@ pub(crate) struct Question<'a> {
     pub as_of: Option<Time>,
     pub known_at: Option<Time>,
     pub explain: bool,
-    /// A fact and the text that stated it stay two hits.
-    pub with_sources: bool,
+    /// A fact and the text that stated it stay two hits, and the limit is for each kind. Somebody's many facts would
+    /// otherwise crowd out the turn that answers.
+    pub as_evidence: bool,
 }
 
 impl<'a> Question<'a> {
@@ -146,7 +147,13 @@ impl Searcher<'_> {
         // Facts are filed under one name of each entity. Texts have whichever was said.
         let query = aliases::resolved(question.text, &facts)?
             .map_or(Ok(query), |text| self.query(&text))?;
-        search.with_facts(&spaces, &facts, &query, passages)
+        let is_turn = |id: Id| {
+            let mut indexes = spaces.iter().zip(&messages);
+            indexes.any(|(space, index)| {
+                space.head.space == id.space && index.read().is_turn(id.number)
+            })
+        };
+        search.with_facts(&spaces, &facts, &query, passages, &is_turn)
     }
 
     pub(super) fn query(&self, text: &str) -> Result<Query> {
@@ -233,17 +240,16 @@ impl Search<'_> {
         query: &Query,
         zone: &jiff::tz::TimeZone,
     ) -> Result<Vec<Hit>> {
-        let around = Surroundings {
-            sight: self.sight(),
-            now: self.now,
-            zone,
-            admits: &|access| self.searcher.admits(access),
-            read: &|text| self.searcher.query(text),
-            near: &|word| self.searcher.lexicon.near(self.searcher.minilm, word),
-            is_built_in: self.searcher.embedder.is_none(),
-        };
         let mut hits = Vec::new();
         for (space, index) in spaces.iter().zip(indexes) {
+            let around = Surroundings {
+                sight: self.sight(),
+                now: self.now,
+                zone,
+                admits: &|access| self.searcher.admits(access),
+                read: &|text| self.searcher.query(text),
+                fetch: &|numbers| space.raws(numbers),
+            };
             let index = index.read();
             let ranked = RankedPassages::new(&index, query, &around)?;
             self.note_unembedded(ranked.unembedded());

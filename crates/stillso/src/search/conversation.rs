@@ -12,10 +12,12 @@
 //! Measures with unlike scales are first made standard scores, so their weights are in standard deviations.
 
 use super::Query;
-use super::corpus::{Rows, bm25_weight, idf, standard};
+use super::corpus::{Rows, best_first, bm25_weight, flagged, idf, standard};
 use super::passages::{Passage, PassageIndex};
+use super::query::unit;
 use super::rank_passages::Surroundings;
-use crate::model::{DAY, Result, Time, Vector};
+use super::speakers::Speakers;
+use crate::model::{DAY, Result, Time};
 use crate::text::dates::{Lean, Period, periods};
 
 /// Among fewer turns, each is near most others and the statistics say little, so they count in part.
@@ -24,11 +26,12 @@ pub(super) const LONG_CONVERSATION: usize = 100;
 pub(crate) const TOLD_WITHIN: i64 = 7 * DAY;
 
 /// The BM25 of its whole session.
-const SESSION_WEIGHT: f32 = 0.6;
+const SESSION_WEIGHT: f32 = 0.3;
 /// The logarithm of how many words it is the first to use. A turn that brings something up says more than its echoes.
 const NEWS_WEIGHT: f32 = 0.3;
-/// It was said by the one speaker whom the question names.
-const SPEAKER_BONUS: f32 = 3.0;
+/// It was said by a speaker whom the question is about. If the question names another too, either may have told it.
+const SPEAKER_BONUS: f32 = 4.0;
+const SUBJECT_BONUS: f32 = 2.0;
 /// It was said in a period that the question names.
 const PERIOD_BONUS: f32 = 3.9;
 /// The question asks when, and the turn tells a time.
@@ -36,15 +39,17 @@ const TIME_WORD_BONUS: f32 = 2.1;
 /// The question asks who, where or which, and the turn gives a name.
 const NAME_BONUS: f32 = 0.5;
 /// It ends in a question, and so tells less.
-const ASKING_COST: f32 = 1.0;
+const ASKING_COST: f32 = 1.2;
 /// For the first turn of a session, where news is told. The second has half, and so on.
 const OPENING_BONUS: f32 = 0.5;
 
-/// The share of the question's words that the exchange around it holds, or has a near word for.
-const EXCHANGE_WEIGHT: f32 = 0.5;
-/// How near it, or the turn before, is to each word of the question in turn. One vector for the whole question lets a
-/// strong word drown the others.
-const EACH_WORD_WEIGHT: f32 = 0.5;
+/// How well the exchange around it [matches](super::matches) each word of the question, and how well its session does.
+const EXCHANGE_WEIGHT: f32 = 7.0;
+const TOPIC_WEIGHT: f32 = 2.5;
+/// The turns of an exchange, by their distance from its own, and the share of a match that each lends it.
+const EXCHANGE: [(isize, f32); 4] = [(-2, 0.7), (-1, 0.85), (0, 1.0), (1, 0.7)];
+/// How many turns are read word by word, each with its exchange. More find no more.
+const READ_BY_WORD: usize = 96;
 /// A text of more words is a task and no question, and is not weighed word by word.
 const MOST_WORDS: usize = 12;
 
@@ -87,12 +92,12 @@ impl<'a, R> Conversation<'a, R> {
         }
     }
 
-    /// `own` is each row's score by itself, and `speakers` are those whom the question names.
+    /// `own` is each row's score by itself.
     pub fn parts(
         &self,
         (query, sought): (&Query, &[Rows]),
         own: &[f32],
-        speakers: &[u32],
+        speakers: &Speakers,
         around: &Surroundings,
     ) -> Result<Vec<Part>> {
         let mut parts = vec![
@@ -108,11 +113,17 @@ impl<'a, R> Conversation<'a, R> {
             ("opening", self.openings()),
             ("news", self.standard(&self.news(), NEWS_WEIGHT)),
         ];
-        if let [only] = speakers {
-            parts.push((
-                "speaker",
-                self.bonus(SPEAKER_BONUS, |turn| turn.speaker == Some(*only)),
-            ));
+        if !speakers.subjects.is_empty() {
+            let bonus = if speakers.names_others {
+                SUBJECT_BONUS
+            } else {
+                SPEAKER_BONUS
+            };
+            let is_theirs = |turn: &Passage| {
+                turn.speaker
+                    .is_some_and(|it| speakers.subjects.contains(&it))
+            };
+            parts.push(("speaker", self.bonus(bonus, is_theirs)));
         }
         let named = self.periods(query, around);
         if !named.is_empty() {
@@ -132,9 +143,13 @@ impl<'a, R> Conversation<'a, R> {
             )),
             _ => {}
         }
-        if self.turns >= LONG_CONVERSATION && query.terms.len() <= MOST_WORDS {
-            parts.push(self.exchange(query, around)?);
-            parts.extend(around.is_built_in.then(|| self.each_word(query)));
+        if (1..=MOST_WORDS).contains(&query.terms.len()) {
+            let (index, rows) = (self.index, self.worth_reading(own, &parts));
+            let matches =
+                index
+                    .signs
+                    .matches(query, (&index.passages, own), &rows, around.fetch)?;
+            parts.extend(self.word_by_word(query, &matches));
         }
         Ok(parts)
     }
@@ -200,50 +215,57 @@ impl<'a, R> Conversation<'a, R> {
         scores
     }
 
-    /// For each row, the greatest value among it and so many turns before and after it.
-    fn best_around(&self, values: &[f32], before: usize, after: usize) -> Vec<f32> {
-        let mut best = values.to_vec();
+    /// The rows that are best by these parts, and those around them.
+    fn worth_reading(&self, own: &[f32], parts: &[Part]) -> Vec<usize> {
+        let score = |row: usize| own[row] + parts.iter().map(|(_, part)| part[row]).sum::<f32>();
+        let scored = flagged(self.visible).map(|row| (score(row), row as u32));
+        let mut best = vec![false; own.len()];
+        for (_, row) in best_first(scored.collect(), |row| {
+            self.index.passages[row as usize].number
+        })
+        .take(READ_BY_WORD)
+        {
+            best[row] = true;
+        }
+        let mut wanted = best.clone();
         for rows in &self.threads {
-            for (at, &row) in rows.iter().enumerate() {
-                for &other in &rows[at.saturating_sub(before)..rows.len().min(at + after + 1)] {
-                    best[row] = best[row].max(values[other]);
-                }
+            for at in (0..rows.len()).filter(|&at| best[rows[at]]) {
+                exchange(rows, at).for_each(|(row, _)| wanted[row] = true);
             }
         }
-        best
+        flagged(&wanted).collect()
     }
 
-    fn exchange(&self, query: &Query, around: &Surroundings) -> Result<Part> {
-        let count = self.visible.len();
-        let mut exchange = vec![0.0; count];
-        for (word, term) in query.distinct_words() {
-            let mut held = vec![0.0_f32; count];
-            for &(near, strength) in (around.near)(&word.plain)?.iter().chain([&(term, 1.0)]) {
-                for &(row, _) in self.index.corpus.postings(near) {
-                    held[row as usize] = held[row as usize].max(strength);
+    /// How well each row's exchange, and its session, match the question word by word. Each word may be matched by
+    /// another turn, and counts by its rarity.
+    fn word_by_word(&self, query: &Query, matches: &[Vec<f32>]) -> [Part; 2] {
+        let rarity = |(_, term)| {
+            let rows = self.index.corpus.postings(term).iter();
+            idf(
+                rows.filter(|it| self.visible[it.0 as usize]).count(),
+                self.turns,
+            )
+        };
+        let weights = unit(&query.distinct_words().map(rarity).collect::<Vec<_>>());
+        let mut near = vec![0.0; self.visible.len()];
+        let mut topic = near.clone();
+        for (matches, weight) in matches.iter().zip(weights) {
+            let (mut in_exchange, mut in_session) = (matches.clone(), matches.clone());
+            for rows in &self.threads {
+                let best = rows.iter().map(|&row| matches[row]).fold(0.0, f32::max);
+                for (at, &row) in rows.iter().enumerate() {
+                    let shares = exchange(rows, at).map(|(other, share)| share * matches[other]);
+                    (in_exchange[row], in_session[row]) = (shares.fold(0.0, f32::max), best);
                 }
             }
-            let holders = (0..count).filter(|&row| self.visible[row] && held[row] == 1.0);
-            let rarity = idf(holders.count(), self.turns);
-            add(&mut exchange, &self.best_around(&held, REACH, 1), rarity);
-        }
-        Ok(("exchange", self.standard(&exchange, EXCHANGE_WEIGHT)))
-    }
-
-    fn each_word(&self, query: &Query) -> Part {
-        let mut sum = vec![0.0; self.visible.len()];
-        for (word, _) in query.distinct_words() {
-            let cosines = self
-                .index
-                .corpus
-                .cosines(&Vector::quantize(&word.state), self.visible);
             add(
-                &mut sum,
-                &self.best_around(&self.standard(&cosines, 1.0), 1, 0),
-                1.0,
+                &mut near,
+                &in_exchange,
+                weight * EXCHANGE_WEIGHT * self.trust,
             );
+            add(&mut topic, &in_session, weight * TOPIC_WEIGHT * self.trust);
         }
-        ("each word", self.standard(&sum, EACH_WORD_WEIGHT))
+        [("exchange", near), ("topic", topic)]
     }
 
     /// For each row, the BM25 of its whole session.
@@ -276,6 +298,12 @@ impl<'a, R> Conversation<'a, R> {
             .map(|row| thread(row).map_or(average, |thread| scores[thread]))
             .collect()
     }
+}
+
+/// The rows of the exchange around one of a session's, each with its share.
+fn exchange(rows: &[usize], at: usize) -> impl Iterator<Item = (usize, f32)> {
+    let turn = move |(step, share)| Some((*rows.get(at.checked_add_signed(step)?)?, share));
+    EXCHANGE.into_iter().filter_map(turn)
 }
 
 fn is_told_in(periods: &[Period], at: Time) -> bool {

@@ -1,8 +1,7 @@
 //! Which words are near a word of a question?
 //!
 //! People seldom ask in the words that they told it in. The built-in model has a vector for each whole word that it
-//! knows, and "purchased" lies near "bought" there. Looking those up in an index's postings finds a paraphrase
-//! without a vector for each stored word.
+//! knows, and "purchased" lies near "bought" there. So an answer about "my parent" may speak of a mother.
 
 use std::sync::{Arc, OnceLock};
 

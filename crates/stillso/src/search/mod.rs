@@ -1,7 +1,7 @@
 //! Which items answer a question?
 //!
-//! Each space has an index in memory for each kind, over live items only. Ranking reads indexes and
-//! nothing else.
+//! Each space has an index in memory for each kind, over live items only. Ranking reads those, and from
+//! the store only the signs of the best turns' words.
 //!
 //! Two measures run through all of it. *Relevance* is a row's cosine with the question plus half its
 //! coverage, the share of the question's words that it holds. It means the same in every space, so a
@@ -9,8 +9,9 @@
 //! orders the rows that passed.
 //!
 //! The weights are empirical. They were tuned while measuring on the first five conversations of
-//! LoCoMo and on `tests/fixtures/conversations` (passages), and on the 6k split of FactConsolidation (chains), and are not held out. Each
-//! one's comment says what it is for; only those benchmarks can say whether another value is better.
+//! LoCoMo and on `tests/fixtures/conversations` (passages), and on the 6k split of FactConsolidation
+//! (chains), and are not held out. Each one's comment says what it is for; only those benchmarks can
+//! say whether another value is better.
 
 mod cache;
 mod chain;
@@ -22,6 +23,7 @@ mod fit;
 mod graph;
 mod lexicon;
 mod lists;
+mod matches;
 mod matrix;
 mod passages;
 mod query;
@@ -31,6 +33,7 @@ mod records;
 mod shelf;
 mod sight;
 mod snapshot;
+mod speakers;
 mod talk;
 #[cfg(test)]
 mod tests;

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::Index;
 use super::cache::SPARE_ROWS;
 use super::corpus::Corpus;
+use super::matches::KeptSigns;
 use super::sight::{Label, Sight};
 use crate::ledger::Raw;
 use crate::model::{
@@ -40,6 +41,8 @@ pub(crate) struct PassageIndex<R> {
     spoken: Vec<usize>,
     documents: HashMap<Number, Version>,
     removed: usize,
+    #[borsh(skip)]
+    pub(super) signs: KeptSigns,
     #[borsh(skip, bound(serialize = "", deserialize = ""))]
     record: PhantomData<fn() -> R>,
 }
@@ -56,6 +59,8 @@ pub(super) struct Passage {
     pub ends_asking: bool,
     pub gives_name: bool,
     pub tells_time: bool,
+    /// It is stored with its words' signs.
+    pub has_signs: bool,
     project: Label,
     document: Number,
     until: Time,
@@ -191,6 +196,14 @@ impl<R> PassageIndex<R> {
         self.passages.iter().map(sees).collect()
     }
 
+    /// Whether an item is searchable as a turn of a session.
+    pub fn is_turn(&self, number: Number) -> bool {
+        let rows = self.rows.get(&number).cloned().unwrap_or_default();
+        self.passages[rows]
+            .iter()
+            .any(|passage| passage.thread.is_some())
+    }
+
     /// Up to `limit` of the newest items before the item `before` that have all of `terms` in one passage.
     pub fn holding(&self, terms: &[Term], before: Number, limit: usize) -> Vec<Number> {
         let lists: Vec<_> = terms
@@ -258,6 +271,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
             documents: HashMap::new(),
             spoken: Vec::new(),
             removed: 0,
+            signs: KeptSigns::default(),
             record: PhantomData,
         }
     }
@@ -304,6 +318,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
                 ends_asking: text.ends_with('?'),
                 gives_name: thread.is_some() && gives_name(text),
                 tells_time: thread.is_some() && has_time_word(text),
+                has_signs: part < raw.vectors.words.len(),
                 project: Label::of(&facets.project),
                 document: facets.document,
                 until: facets.expires_at.unwrap_or(Time::MAX),
@@ -318,6 +333,7 @@ impl<R: Searchable> Index for PassageIndex<R> {
         for row in self.rows.remove(&number).unwrap_or_default() {
             self.passages[row].until = Time::MIN;
             self.corpus.matrix.blank(row);
+            self.signs.remove(row);
             self.removed += 1;
             if let Some(speaker) = self.passages[row].speaker.map(|speaker| speaker as usize) {
                 self.spoken[speaker] -= 1;
@@ -337,7 +353,8 @@ impl<R: Searchable> Index for PassageIndex<R> {
     }
 
     fn bytes(&self) -> usize {
-        self.corpus.bytes() + BYTES_A_PASSAGE * self.passages.len()
+        let turns = self.threads.iter().map(Vec::len).sum();
+        self.corpus.bytes() + BYTES_A_PASSAGE * self.passages.len() + KeptSigns::bytes(turns)
     }
 
     fn is_wasteful(&self) -> bool {

@@ -7,14 +7,14 @@ use jiff::tz::TimeZone;
 
 use super::conversation::{Conversation, LONG_CONVERSATION, Part};
 use super::corpus::{Scores, best_first, standard};
-use super::lexicon::Near;
+use super::matches::Fetch;
 use super::passages::PassageIndex;
 use super::sight::Sight;
+use super::speakers::Speakers;
 use super::talk::{Talk, talk_wanted};
 use super::{Query, Why};
 use crate::model::{Access, Number, Result, Time};
 use crate::text::terms::term_set;
-use crate::text::wording::in_own_voice;
 
 /// The gate for a single passage.
 const LOWEST_GATE: f32 = 0.29;
@@ -46,8 +46,6 @@ const LISTED_COVERAGE: f32 = 0.4;
 
 /// How fast a result's score falls for each unit that its fused score is behind the best.
 const FALL: f32 = 0.15;
-/// How many speakers' names are looked for. Each costs a pass over the question.
-const SPEAKERS: usize = 256;
 
 /// The least cosine plus half the coverage that the best passage must have. Among few passages a chance
 /// match is rarer, so the gate is lower.
@@ -61,19 +59,6 @@ fn wording_trust(coverage: &[f32], visible: &[bool]) -> f32 {
     let in_sight = coverage.iter().zip(visible).filter(|(_, seen)| **seen);
     let best = in_sight.map(|(share, _)| *share).fold(0.0, f32::max);
     ((best - WORDED_ALIKE.start) / (WORDED_ALIKE.end - WORDED_ALIKE.start)).clamp(0.0, 1.0)
-}
-
-/// The question as the speakers whom it names would ask it, and those speakers. A name is in every one of that
-/// speaker's turns, so it would drown the rest of the question.
-fn without_speakers(question: &str, speakers: &[String]) -> (String, Vec<u32>) {
-    let (mut text, mut named) = (question.to_owned(), Vec::new());
-    for (speaker, name) in (0..).zip(speakers).take(SPEAKERS) {
-        if let Some(own) = in_own_voice(&text, name) {
-            text = own;
-            named.push(speaker);
-        }
-    }
-    (text, named)
 }
 
 /// Hides the turns outside the talk that is wanted.
@@ -109,9 +94,7 @@ pub(crate) struct Surroundings<'a> {
     pub admits: &'a dyn Fn(&Access) -> bool,
     /// Reads another wording of the question.
     pub read: &'a dyn Fn(&str) -> Result<Query>,
-    pub near: &'a dyn Fn(&str) -> Result<Near>,
-    /// The stored vectors are the built-in model's, so a word's state can be compared with them.
-    pub is_built_in: bool,
+    pub fetch: Fetch<'a>,
 }
 
 pub(crate) struct RankedPassages<'a, R> {
@@ -144,9 +127,11 @@ impl<'a, R> RankedPassages<'a, R> {
         if let Some(talk) = &talk {
             keep_to(talk, index, around.now, &mut visible);
         }
-        let (text, named) = without_speakers(&query.text, &index.speakers);
-        let is_reworded = !named.is_empty() && !term_set(&text).is_empty();
-        let reworded = is_reworded.then(|| (around.read)(&text)).transpose()?;
+        let named = Speakers::of(&query.text, &index.speakers);
+        let is_reworded = !named.subjects.is_empty() && !term_set(&named.question).is_empty();
+        let reworded = is_reworded
+            .then(|| (around.read)(&named.question))
+            .transpose()?;
         let (query, corpus) = (reworded.as_ref().unwrap_or(query), &index.corpus);
         let sought = corpus.sought(query);
         let mut scores = Scores {
@@ -179,7 +164,7 @@ impl<'a, R> RankedPassages<'a, R> {
         }
         let in_sight = visible.iter().filter(|seen| **seen).count();
         let gate = gate(in_sight)
-            * if named.is_empty() {
+            * if named.subjects.is_empty() {
                 1.0
             } else {
                 GATE_WITH_SPEAKER

@@ -18,7 +18,7 @@ use crate::text::terms::{Term, hash};
 use crate::vault::{random, random_id};
 
 /// Raise it with any change to what an index holds, or to how that is worked out from a row.
-const LAYOUT: u32 = 4;
+const LAYOUT: u32 = 5;
 /// So many pages of vectors are written in one transaction, which keeps it short and small.
 const PAGES_AT_ONCE: usize = 64;
 /// A snapshot is sealed in parts of so many bytes. One thread opens them while another takes them in, and none is ever

@@ -47,6 +47,7 @@ fn index<I: Index, R: Record>(model: &str, rows: impl IntoIterator<Item = (R, f3
         let vectors = Vectors {
             model: model.into(),
             rows: vec![Vector::quantize(&vector(cosine))],
+            ..Vectors::default()
         };
         let item = Item {
             number,
@@ -247,8 +248,7 @@ fn best_passages(index: &PassageIndex<MessageRecord>, text: &str) -> Vec<Number>
         zone: &zone,
         admits: &|_| true,
         read: &|text| Ok(question(text, &[])),
-        near: &|_| Ok([].into()),
-        is_built_in: false,
+        fetch: &|_| Ok(Vec::new()),
     };
     let ranked = RankedPassages::new(index, &question(text, &[]), &around).unwrap();
     ranked.best().map(|found| found.number).collect()

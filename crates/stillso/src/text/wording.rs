@@ -3,6 +3,7 @@
 //! Whether it is about the speaker, whether it denies, and what it asks. These are closed classes of English, and
 //! each is listed here once.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -76,10 +77,27 @@ pub(crate) fn closing_question(turn: &str) -> &str {
         .unwrap_or_default()
 }
 
+/// Where a question names somebody: by the whole name, or else by its first word alone, as "Ana" does Ana Silva.
+pub(crate) fn places_of(name: &str, question: &str) -> Vec<Range<usize>> {
+    let whole = occurrences(question, name);
+    let Some((first, _)) = name
+        .split_once(' ')
+        .filter(|(first, _)| whole.is_empty() && term(first).is_some())
+    else {
+        return whole;
+    };
+    let is_capital = |text: &str| text.starts_with(char::is_uppercase);
+    let mut found = occurrences(question, first);
+    found.retain(|it| {
+        is_capital(&question[it.clone()]) && !is_capital(question[it.end..].trim_start())
+    });
+    found
+}
+
 /// A question about `name` as they would ask it themselves, or `None` if it does not name them.
 pub(crate) fn in_own_voice(question: &str, name: &str) -> Option<String> {
     let mut text = question.to_owned();
-    let found = occurrences(question, name);
+    let found = places_of(name, question);
     for name in found.iter().rev() {
         let owns = ["'s", "’s"]
             .into_iter()

@@ -1,6 +1,7 @@
 //! A question is read for whom, which and when it is about, and finds its text in whatever form that was written.
 
 use serde_json::{Value, json};
+use stillso::Caller;
 
 use crate::doubles::NONE;
 use crate::support::{World, column, on_every_store};
@@ -283,6 +284,65 @@ fn with_no_second_model_the_best_match_is_given_and_the_caller_is_told() {
     );
 }
 
+#[test]
+fn a_speakers_many_facts_do_not_crowd_out_the_turn_that_answers() {
+    on_every_store(|world| {
+        let likes =
+            "olives jazz chess tennis sushi opera camping poetry pottery skiing sailing baking";
+        let likes: Vec<_> = likes.split(' ').map(|it| format!("I love {it}.")).collect();
+        let mut turns: Vec<_> = likes.iter().map(|it| ("Ana Silva", it.as_str())).collect();
+        turns.extend([
+            ("Ana Silva", "I live in Porto."),
+            ("Ben", "How was the concert?"),
+            ("Ana Silva", "The drummer was the best part of the concert."),
+        ]);
+        said(world, "2026-02-03T10:00:00Z", &turns);
+        let question = "What did Ana like most about the concert?";
+        assert!(
+            world.recalls(question)[0].contains("drummer"),
+            "{:?}",
+            world.recalls(question)
+        );
+        assert_answers(world, &[(question, Some("drummer"))]);
+        assert_eq!(
+            world.recalls("Where does Ana Silva live?")[0],
+            "Ana Silva · lives in: Porto"
+        );
+        let liked = world.list(
+            "recall",
+            json!({"query": "What does Ana Silva like?"}),
+            "kind",
+        );
+        assert_eq!(liked, ["fact"; 10]);
+    });
+}
+
+#[test]
+fn one_word_of_a_long_turn_finds_it_in_any_process() {
+    on_every_store(|world| {
+        let long = "The move went well, the boxes are nearly unpacked and the neighbours brought us a cake, though my \
+            kickboxing gloves are lost and the internet is not connected until Friday.";
+        let others = (0..110)
+            .map(|day| format!("Day {day} was a quiet one at the office, with little to report."));
+        let others: Vec<_> = others.collect();
+        let mut turns: Vec<_> = others.iter().map(|it| ("user", it.as_str())).collect();
+        turns.insert(50, ("user", long));
+        said(world, "2026-02-03T10:00:00Z", &turns);
+        let question = json!({"query": "Which martial art are the lost gloves for?", "kinds": ["message"], "explain": true});
+        let found = &world.call("recall", question.clone())["results"];
+        let matched = |at: usize| found[at]["explain"]["exchange"].as_f64().unwrap();
+        assert!(
+            found[0]["text"] == long && matched(0) > 2.0 * matched(9),
+            "{found}"
+        );
+        let again = world
+            .reopen()
+            .call(&Caller::owner("owner"), "recall", question)
+            .unwrap();
+        assert_eq!(&again["results"], found);
+    });
+}
+
 /// `fixtures/conversations` holds five model-written conversations. `#` starts a session, `?` gives a question with the
 /// turns that answer it, and `!` one that nothing answers. Most questions avoid their answer's words.
 #[test]
@@ -339,5 +399,5 @@ fn most_evidence_in_long_conversations_is_among_the_first_ten() {
         "{} questions: {share:.1}% of the evidence is among the first ten",
         shares.len()
     );
-    assert!(share >= 73.0, "{share}");
+    assert!(share >= 77.5, "{share}");
 }

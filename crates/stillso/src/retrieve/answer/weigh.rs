@@ -19,8 +19,10 @@ use crate::providers::Reranker;
 use crate::retrieve::{Hit, HitKind};
 use crate::text::has_number;
 use crate::text::sentences::sentences;
-use crate::text::terms::{occurrences, term_set};
-use crate::text::wording::{closing_question, in_own_voice, mentions_speaker, only_asks};
+use crate::text::terms::term_set;
+use crate::text::wording::{
+    closing_question, in_own_voice, mentions_speaker, only_asks, places_of,
+};
 
 /// How many texts are read, and how many more of other speakers.
 const READ: usize = 8;
@@ -150,7 +152,7 @@ impl Scales<'_> {
     /// The question in the voice of the first speaker whom it names, and that speaker if it names no other.
     fn as_they_would_ask<'c>(&self, candidates: &'c [Candidate]) -> (String, Option<&'c str>) {
         let question = &self.asked.query.text;
-        let place = |name: &'c str| Some((occurrences(question, name).first()?.start, name));
+        let place = |name: &'c str| Some((places_of(name, question).first()?.start, name));
         let mut named: Vec<_> = candidates
             .iter()
             .filter_map(|it| place(it.speaker()?))

@@ -1,16 +1,19 @@
 //! Where do facts stand among the results?
 //!
-//! They are merged with passages by score, with four exceptions. The newest of some rival turns leads. A text that
-//! holds an outdated fact comes after every fact that was found. The end of a chain comes first. A flag comes right
-//! after the fact that it challenges, and does not count towards the limit.
+//! They are merged with passages by score, with five exceptions. A named speaker's turns come before the facts that
+//! they stated. The newest of some rival turns leads. A text that holds an outdated fact comes after every fact that
+//! was found. The end of a chain comes first. A flag comes right after the fact that it challenges, and does not count
+//! towards the limit.
 
 use std::collections::HashMap;
 
 use super::rivals::lead_with_the_newest;
-use super::sources::join_with_sources;
+use super::sources::{join_with_sources, put_turns_first};
 use super::{Findings, Search};
 use crate::ledger::Space;
-use crate::model::{Cardinality, Fact, FactRecord, Result, Slot, Standing, Status, Time, limits};
+use crate::model::{
+    Cardinality, Fact, FactRecord, Id, Result, Slot, Standing, Status, Time, limits,
+};
 use crate::reconcile::{Held, Key};
 use crate::retrieve::slots::overruled;
 use crate::retrieve::{Hit, HitKind, Searcher};
@@ -182,6 +185,7 @@ impl Search<'_> {
         live: &[Handle<FactIndex>],
         query: &Query,
         mut hits: Vec<Hit>,
+        is_turn: &dyn Fn(Id) -> bool,
     ) -> Result<Findings> {
         let past = spaces
             .iter()
@@ -191,14 +195,18 @@ impl Search<'_> {
             .collect::<Result<Vec<_>>>()?;
         let live: Vec<_> = live.iter().map(Handle::read).collect();
         let indexes: Vec<&FactIndex> = live.iter().map(|index| &**index).chain(&past).collect();
-        let (mut flags, mut lowest_fact) = (HashMap::new(), f32::MAX);
+        let mut flags = HashMap::new();
         for (space, index) in spaces.iter().zip(&indexes) {
             for (hit, fact) in self.best_facts(space, index, query)? {
-                lowest_fact = lowest_fact.min(hit.score);
                 flags.insert(hit.id, self.flags_against(space, index, &fact)?);
                 hits.push(hit);
             }
         }
+        if !self.question.as_evidence {
+            put_turns_first(&mut hits, query, is_turn);
+        }
+        let facts = hits.iter().filter(|hit| hit.fact.is_some());
+        let lowest_fact = facts.map(|hit| hit.score).fold(f32::MAX, f32::min);
         // What is true now comes before any text that says otherwise.
         for hit in hits
             .iter_mut()
@@ -214,7 +222,7 @@ impl Search<'_> {
         if !self.is_past() {
             lead_with_the_newest(&mut hits, query);
         }
-        if !self.question.with_sources {
+        if !self.question.as_evidence {
             join_with_sources(&mut hits, query);
         }
         let chain = self.trail(spaces, &indexes, query)?;
@@ -245,11 +253,10 @@ impl Search<'_> {
                     .map(move |flag| Hit::of_fact(flag).scored(score)),
             )
         };
-        let results = hits
-            .into_iter()
-            .take(self.limit)
-            .flat_map(followed)
-            .collect();
+        if !self.question.as_evidence {
+            hits.truncate(self.limit);
+        }
+        let results = hits.into_iter().flat_map(followed).collect();
         Ok(Findings {
             hits: results,
             broken_chain: matches!(chain, Trail::Broken),

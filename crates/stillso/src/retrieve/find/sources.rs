@@ -8,11 +8,42 @@
 //!     "Which database do we use?"     the fact
 //!     "What did the auditors want?"   the text
 //! ```
+//!
+//! A question that names a speaker is near to every fact about them, and their many facts would fill the results. So
+//! there a fact that was overheard has only the place that its turn earns, unless it is just what is asked for.
 
+use super::facts::NUDGE;
+use crate::model::{Cardinality, Fact, Id};
 use crate::retrieve::Hit;
 use crate::search::Query;
-use crate::text::terms::term_set;
+use crate::text::terms::{is_within, term_set};
 use crate::text::vocabulary::words_of;
+use crate::text::wording::places_of;
+
+/// Scores such facts below every turn. Joining then lifts those whose turns were found.
+pub(super) fn put_turns_first(hits: &mut [Hit], query: &Query, is_turn: &dyn Fn(Id) -> bool) {
+    let is_named = |name: &str| !places_of(name, &query.text).is_empty();
+    let turns = hits.iter().filter(|hit| hit.name.is_some());
+    if !turns
+        .clone()
+        .any(|turn| turn.name.as_deref().is_some_and(is_named))
+    {
+        return;
+    }
+    let lowest = turns.map(|turn| turn.score).fold(f32::MAX, f32::min);
+    let is_all_that_is_asked = |fact: &Fact| {
+        fact.cardinality == Cardinality::One || is_within(&query.terms, &words_of(fact))
+    };
+    let gives_way = |hit: &&mut Hit| {
+        hit.fact.as_ref().is_some_and(|fact| {
+            fact.source.is_some_and(is_turn) && !(hit.answers && is_all_that_is_asked(fact))
+        })
+    };
+    let mut facts: Vec<_> = hits.iter_mut().filter(gives_way).collect();
+    let best = facts.iter().map(|hit| hit.score).fold(0.0, f32::max);
+    let share = (lowest / (best + NUDGE)).min(1.0);
+    facts.iter_mut().for_each(|hit| hit.score *= share);
+}
 
 /// `hits` are in order, and stay so.
 pub(super) fn join_with_sources(hits: &mut Vec<Hit>, query: &Query) {
