@@ -5,8 +5,9 @@
 
 use super::bearing::{FACTS_A_WORD, Outcome, displaced};
 use super::{Held, Judged, Key, Known, Passage, Target};
-use crate::model::{Act, Cardinality, Claim, FactRecord, Result, as_text};
-use crate::text::terms::{is_within, term_set};
+use crate::model::{Act, Cardinality, Category, Claim, FactRecord, Result, as_text};
+use crate::text::terms::{Term, is_within, term_set};
+use crate::text::vocabulary::{Common, attribute_key, common, common_of};
 
 /// What follows from the verdicts on a passage, as its claims take them up one by one.
 #[derive(Default)]
@@ -144,4 +145,35 @@ fn is_restated(claim: &Claim, target: &Target, fact: &FactRecord) -> bool {
         && target.slot.scope == fact.slot.scope
         && claim.category == Some(fact.category())
         && is_within(&key, &term_set(&fact.text()))
+        && relates_alike(claim, &key, fact)
+}
+
+/// Whether a claim ties its subject to its `key` words as the fact does. The judge takes one value for one fact, but
+/// somebody can be born in Leeds, live there and have studied there.
+fn relates_alike(claim: &Claim, key: &[Term], fact: &FactRecord) -> bool {
+    let (ours, theirs) = (
+        claim.attribute.as_deref().map(attribute_key),
+        common_of(&fact.slot),
+    );
+    if ours.as_ref() == Some(&fact.slot.attribute) {
+        return true;
+    }
+    let is_definite = |it: Option<&Common>| it.is_some_and(|it| !it.is_generic());
+    if is_definite(ours.as_deref().and_then(common)) && is_definite(theirs) {
+        return false;
+    }
+    // Of a rule, a task or a taste, the category is the relation.
+    if matches!(
+        fact.category(),
+        Category::Instruction | Category::Todo | Category::Preference
+    ) {
+        return true;
+    }
+    let subject = term_set(claim.subject.as_deref().unwrap_or_default());
+    let mut tie = term_set(claim.clause.as_ref().map_or("", |clause| &clause.text));
+    tie.retain(|word| !key.contains(word) && !subject.contains(word));
+    let held = term_set(&fact.text());
+    let is_held =
+        |word: &Term| held.contains(word) || theirs.is_some_and(|it| it.terms.contains(word));
+    tie.is_empty() || tie.iter().any(is_held)
 }

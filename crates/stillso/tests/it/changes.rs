@@ -292,3 +292,35 @@ fn a_name_is_read_whole_and_a_past_post_is_not_the_present_one() {
         assert_eq!(changes[0]["fact"]["subject"], subject);
     }
 }
+
+#[test]
+fn another_tie_to_the_same_value_is_a_fact_of_its_own() {
+    let said_after = |first: &str, second: &str| {
+        let world = World::sqlite(|_| {});
+        world.say(first);
+        world.say(second)
+    };
+    for (first, second) in [
+        ("I live in Leeds.", "I was born in Leeds."),
+        ("I live in Leeds.", "I studied in Leeds."),
+        ("Ana lives in Spain.", "Ana is a citizen of Spain."),
+        (
+            "Ana works at the University of Leeds.",
+            "Ana lives in Leeds.",
+        ),
+        ("Acme was founded by Ana.", "The CEO of Acme is Ana."),
+        (
+            "Acme was founded in Leeds.",
+            "Acme is headquartered in Leeds.",
+        ),
+    ] {
+        assert_eq!(said_after(first, second), ["added"], "{second}");
+    }
+    for (first, second) in [
+        ("I live in Leeds.", "Leeds is home for me."),
+        ("I work at Acme.", "I'm still with Acme."),
+        ("Our database is Postgres.", "We use Postgres."),
+    ] {
+        assert_eq!(said_after(first, second), ["duplicate"], "{second}");
+    }
+}
