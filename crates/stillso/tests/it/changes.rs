@@ -324,3 +324,21 @@ fn another_tie_to_the_same_value_is_a_fact_of_its_own() {
         assert_eq!(said_after(first, second), ["duplicate"], "{second}");
     }
 }
+
+#[test]
+fn told_text_that_spells_out_its_attribute_has_that_slot() {
+    let world = World::sqlite(|_| {});
+    for (text, values) in [
+        (
+            "The head office of Bank of Nutley is in _.",
+            ["Teghra", "Kent"],
+        ),
+        (
+            "The director of Jaworzno Airport is _.",
+            ["Susan Robertson", "Paul Nixon"],
+        ),
+    ] {
+        let actions = values.map(|value| world.say(&text.replace('_', value)));
+        assert_eq!(actions, [["added"], ["superseded"]], "{text}");
+    }
+}

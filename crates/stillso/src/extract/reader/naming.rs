@@ -10,7 +10,7 @@ use super::spans;
 use super::window::Excerpt;
 use crate::model::{Act, Cardinality, Category, Voice};
 use crate::text::normalize::{Shape, shape};
-use crate::text::vocabulary::{Common, common};
+use crate::text::vocabulary::{Common, attribute_key, common};
 
 /// The least chance that some slot says what the clause does. Told text is mostly tidy, and wants its slots.
 const SLOTTED: f32 = 0.4;
@@ -41,10 +41,10 @@ pub(super) fn naming(
     window: &Excerpt,
     labels: &Marks,
     anchor: &Range<usize>,
-    has_subject: bool,
+    subject: Option<&Range<usize>>,
     voice: Voice,
 ) -> Naming {
-    let value = window.phrase(anchor);
+    let (value, has_subject) = (window.phrase(anchor), subject.is_some());
     let worded = |needed: bool| {
         let runs = spans::playing(window, labels, SpanRole::Attribute, anchor, needed);
         (!runs.is_empty()).then(|| {
@@ -81,10 +81,16 @@ pub(super) fn naming(
         };
         (chance >= least * slotted).then_some((name, chance))
     };
-    let chosen = labels
-        .classes
-        .iter()
-        .find_map(sure)
+    // The network wavers between "lead" and "director", but "the director of Acme" must have one slot whoever that is.
+    let is_plain = voice == Voice::Told && has_subject && slotted >= SLOTTED;
+    let spelt_out = worded(false)
+        .filter(|name| is_plain && common(&attribute_key(name)).is_none())
+        .map(|name| (name, slotted));
+    let chosen = spelt_out
+        .clone()
+        .filter(|_| subject.is_some_and(|subject| is_a_title(window, labels, anchor, subject)))
+        .or_else(|| labels.classes.iter().find_map(sure))
+        .or(spelt_out)
         .filter(|_| has_slot(labels, slotted, voice));
     // An open attribute is spelt out by the sentence, so a slot of that name is the one that it means.
     let may_retire = chosen.as_ref().is_none_or(|(name, chance)| {
@@ -118,6 +124,22 @@ pub(super) fn naming(
         words,
         may_retire,
     }
+}
+
+/// Whether the attribute's words lead to the subject, as in "the director of Acme".
+fn is_a_title(
+    window: &Excerpt,
+    labels: &Marks,
+    anchor: &Range<usize>,
+    subject: &Range<usize>,
+) -> bool {
+    let [words] = &spans::playing(window, labels, SpanRole::Attribute, anchor, false)[..] else {
+        return false;
+    };
+    let between = (words.end..subject.start).map(|at| window.word(at));
+    between
+        .filter(|word| !word.eq_ignore_ascii_case("the"))
+        .eq(["of"])
 }
 
 fn chance_of(labels: &Marks, wanted: Class) -> f32 {

@@ -45,7 +45,7 @@ impl Sketch {
             clause,
             scope: span(SpanRole::Scope).filter(is_here),
             old: span(SpanRole::Old).filter(is_here),
-            naming: naming(excerpt, &marks, &anchor, subject.is_some(), voice),
+            naming: naming(excerpt, &marks, &anchor, subject.as_ref(), voice),
             subject,
             anchor,
             marks,
