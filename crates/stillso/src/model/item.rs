@@ -167,6 +167,18 @@ pub(crate) struct Vectors {
     pub words: Vec<Vec<stillso_simd::Signs>>,
 }
 
+impl Vectors {
+    /// Each row by itself, for items of one passage that were embedded together.
+    pub fn apart(self) -> impl Iterator<Item = Self> {
+        let mut words = self.words.into_iter();
+        self.rows.into_iter().map(move |row| Self {
+            model: self.model.clone(),
+            rows: vec![row],
+            words: words.next().into_iter().collect(),
+        })
+    }
+}
+
 /// A vector of length one, as `scale` times `values`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Vector {

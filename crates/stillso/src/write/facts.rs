@@ -22,7 +22,7 @@ use super::Writing;
 use crate::ledger::Draft;
 use crate::model::{
     Action, Change, Error, Fact, FactRecord, Id, Kind, Number, Policy, Reader, Record, Result,
-    Slot, Status, Time, Vectors,
+    Slot, Status, Time,
 };
 use crate::reconcile::{Held, Key, Known, rule_for};
 use crate::search::{FactIndex, Handle, Sight, embedded_text};
@@ -84,12 +84,8 @@ impl<'w, 'a> FactsWriter<'w, 'a> {
                 .map(|fact| embedded_text(fact))
                 .collect::<Vec<_>>(),
         )?;
-        for (fact, row) in fresh.iter_mut().zip(vectors.rows) {
-            fact.vectors = Vectors {
-                model: vectors.model.clone(),
-                rows: vec![row],
-                ..Vectors::default()
-            };
+        for (fact, vectors) in fresh.iter_mut().zip(vectors.apart()) {
+            fact.vectors = vectors;
         }
         self.changed
             .into_values()

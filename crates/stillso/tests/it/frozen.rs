@@ -60,6 +60,12 @@ fn copied() -> TempDir {
     folder
 }
 
+fn opened() -> World {
+    let folder = copied();
+    let file = Location::File(folder.path().join("store.db"));
+    World::at(file, folder, |_| {})
+}
+
 #[track_caller]
 fn assert_whole_and_usable(world: &World) {
     let expected = expected();
@@ -77,12 +83,7 @@ fn assert_whole_and_usable(world: &World) {
 
 #[test]
 fn a_store_of_format_1_opens_verifies_and_takes_writes() {
-    let folder = copied();
-    let world = World::at(
-        Location::File(folder.path().join("store.db")),
-        folder,
-        |_| {},
-    );
+    let world = opened();
     assert_whole_and_usable(&world);
     // The release that wrote it refuses any other format, and so cannot drop the fields that it does not know.
     let store = rusqlite::Connection::open(world.folder.path().join("store.db")).unwrap();
@@ -99,12 +100,7 @@ fn a_store_of_format_1_opens_verifies_and_takes_writes() {
 
 #[test]
 fn reembed_gives_the_messages_of_format_1_their_words_once() {
-    let folder = copied();
-    let world = World::at(
-        Location::File(folder.path().join("store.db")),
-        folder,
-        |_| {},
-    );
+    let world = opened();
     let reembedded = || {
         world.call("reembed", json!({"all": true}))["reembedded"]
             .as_u64()

@@ -14,7 +14,7 @@ use crate::ledger::Space;
 use crate::lineage::remove_with_records;
 use crate::model::{
     Access, ChunkRecord, DocumentRecord, Error, Id, Item, Kind, Labels, Result, Role, State,
-    Status, Time, Vectors, is_default, limits,
+    Status, Time, is_default, limits,
 };
 use crate::ops::given;
 use crate::ops::given::labels;
@@ -323,19 +323,12 @@ impl Ingest {
                 created_at: draft.at,
                 ..record.clone()
             });
-            for (chunk, row) in chunks.iter().zip(vectors.rows) {
+            for (chunk, vectors) in chunks.iter().zip(vectors.apart()) {
                 let chunk = draft.item(ChunkRecord {
                     document: document.number,
                     ..chunk.clone()
                 });
-                draft.put(Item {
-                    vectors: Vectors {
-                        model: vectors.model.clone(),
-                        rows: vec![row],
-                        ..Vectors::default()
-                    },
-                    ..chunk
-                })?;
+                draft.put(Item { vectors, ..chunk })?;
             }
             draft.put(document.clone())?;
             Ok(Ingested {
